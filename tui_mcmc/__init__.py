@@ -1,0 +1,22 @@
+"""Watch MCMC at work in a terminal, then put the same walker to work on your own data."""
+
+from importlib import import_module
+from typing import Any
+
+# Each name is imported on first use, so that the app's first frame does not wait for all of them.
+_HOMES = {
+    "InputError": "errors",
+    "Target": "sampling.target",
+    "metropolis": "sampling.metropolis",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,4 @@
+from tui_mcmc.cli.main import main
+
+if __name__ == "__main__":
+    main()

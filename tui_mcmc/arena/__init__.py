@@ -1,0 +1,1 @@
+"""Many runs of each sampler, and what they say about which is better."""

@@ -1,0 +1,43 @@
+"""Numbers and users' text as people read them."""
+
+import math
+import re
+
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def figure(value: float, precision: float | None = None, *, signed: bool = False) -> str:
+    """`value` to the second digit of `precision` (an interval's width, say), or else to three digits."""
+    if not math.isfinite(value):
+        return "–" if math.isnan(value) else "∞" if value > 0 else "−∞"
+    if precision is None or not 0 < precision < math.inf:
+        precision = abs(value) / 10 or 10.0
+    last = math.floor(math.log10(precision)) - 1
+    first = math.floor(math.log10(abs(value))) if value else last
+    last = max(last, first - 15)
+    if first < -5 or first >= 15:
+        text = f"{abs(value):.{max(first - last, 0)}e}".replace("e-0", "e-").replace("e+", "e")
+    else:
+        text = f"{abs(value):,.{max(-last, 0)}f}"
+    if not text.strip("0.,") or not value:
+        return text if last >= -5 else "0"
+    return ("−" if value < 0 else "+" if signed else "") + text
+
+
+def percent(chance: float) -> str:
+    """A chance, never rounded to certainty."""
+    if chance < 0.001:
+        return "under 0.1%"
+    if chance > 0.999:
+        return "over 99.9%"
+    return f"{chance:.0%}" if 0.05 <= chance <= 0.95 else f"{chance:.1%}"
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    """'1 row', '1,204 rows'."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def printable(text: str) -> str:
+    """Users' text with its control characters spelled out, so that it cannot command the terminal."""
+    return _UNSAFE.sub(lambda match: ascii(match.group())[1:-1], text)

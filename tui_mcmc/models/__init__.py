@@ -1,0 +1,1 @@
+"""Users' models: dials, log densities, loading and fitting."""

@@ -1,0 +1,1 @@
+"""Targets, samplers, warm-up, diagnostics and summaries."""

@@ -1,0 +1,45 @@
+"""The record of one step, and the accept rule that every sampler shares."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_mcmc.sampling.target import Array, Mask
+
+
+class Step(NamedTuple):
+    """What happened to each walker. Scores are logs; every array leads with the walker axis."""
+
+    here: Array
+    here_score: Array
+    proposal: Array
+    proposal_score: Array
+    chance: Array
+    dice: Array
+    moved: Mask
+    position: Array  # where the walker stands afterwards: its footprint
+    score: Array
+    # What some samplers add, for the map to draw and the diagnostics to count:
+    shape: Array | None = None  # (walkers, dials, dials): the proposal is here + shape @ standard normal
+    path: Array | None = None  # (walkers, points, dials): a trajectory, padded with NaN
+    diverged: Mask | None = None
+
+
+def decide(
+    here: Array,
+    here_score: Array,
+    proposal: Array,
+    proposal_score: Array,
+    rng: np.random.Generator,
+    correction: Array | float = 0.0,
+) -> Step:
+    """Move with chance min(1, new score / old score). A proposal that scores NaN is refused.
+
+    `correction` is the log Hastings ratio, for proposals that are easier to make than to undo.
+    """
+    chance = np.fmax(np.exp(np.minimum(proposal_score - here_score + correction, 0.0)), 0.0)
+    dice = rng.random(len(here))
+    moved = dice < chance
+    position = np.where(moved[:, None], proposal, here)
+    score = np.where(moved, proposal_score, here_score)
+    return Step(here, here_score, proposal, proposal_score, chance, dice, moved, position, score)

@@ -1,0 +1,46 @@
+"""One chart's values on their time axis."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """Times in rising order, as datetime64[us] or float64. Charts from one table share one timeline."""
+
+    name: str
+    times: NDArray[Any]
+
+    @classmethod
+    def counting(cls, length: int, name: str = "row", first: int = 0) -> "Timeline":
+        return cls(name, np.arange(first, first + length, dtype=float))
+
+    @property
+    def dated(self) -> bool:
+        return self.times.dtype.kind == "M"
+
+    @cached_property
+    def _unit(self) -> Any:
+        """The coarsest ISO form that loses nothing."""
+        units = ("D", "m", "s", "ms")
+        return next((u for u in units if (self.times.astype(f"M8[{u}]") == self.times).all()), "us")
+
+    def label(self, index: int) -> str:
+        """The time at `index` as the data gives it: 1899, 2026-08-03."""
+        if self.dated:
+            return str(np.datetime_as_string(self.times[index], unit=self._unit))
+        return f"{self.times[index]:.15g}"
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """Values in time order. A blank is NaN and keeps its place; `notes` count the repairs made."""
+
+    name: str
+    values: NDArray[np.float64]
+    timeline: Timeline
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""Many charts: preparation, verdicts and ranking."""
