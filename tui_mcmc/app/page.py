@@ -1,0 +1,117 @@
+"""What every screen shares: its bars, its keys in the help and the palette, and its clock."""
+
+from collections.abc import Iterable, Sequence
+from time import monotonic
+from typing import Any, ClassVar
+
+from rich.console import RenderableType
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+from textual.widget import Widget
+
+from tui_mcmc.app.help import Help
+from tui_mcmc.app.pane import Pane
+from tui_mcmc.figures import printable
+from tui_mcmc.views.bars import key_bar, top_bar
+
+NOTICE_SECONDS = 4
+
+
+class Page(Screen[Any]):
+    """A binding's description goes in the key bar, and its tooltip in the help and the command palette."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("question_mark", "help", "help", key_display="?", tooltip="Help"),
+        Binding("q", "leave", "quit", tooltip="Quit, leaving the answer in the scrollback"),
+        Binding("tab", "turn_tab(1)", show=False, tooltip="Next tab"),
+        Binding("shift+tab", "turn_tab(-1)", show=False),
+        *(Binding(str(n + 1), f"tab({n})", show=False) for n in range(9)),
+    ]
+    HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "-narrow"), (72, "-medium"), (110, "-wide")]
+    VERTICAL_BREAKPOINTS: ClassVar = [(0, "-tiny"), (12, "-short"), (22, "-middling"), (32, "-tall")]
+
+    tab = 0
+    _notice, _notice_ends = Text(), 0.0
+
+    def body(self) -> Iterable[Widget]:
+        """The widgets between the bars."""
+        return ()
+
+    def tabs(self) -> Sequence[str]:
+        return ()
+
+    def status(self) -> Sequence[Text | str]:
+        """The top right, least needed first."""
+        return ()
+
+    def explain(self) -> RenderableType:
+        """What the help says, beside the keys."""
+        return Text()
+
+    def answer(self) -> Any:
+        """What the command is handed when the app ends."""
+        return None
+
+    def working(self) -> bool:
+        """Whether work is going on in the background, for a tour to wait for."""
+        return False
+
+    def advance(self, seconds: float, until: float) -> bool:
+        """Let time pass, stopping work at the monotonic time `until`. Says whether work is left over."""
+        return False
+
+    def animate_frame(self) -> None:
+        """Called once a frame while the line has room for one: repaint whatever has changed."""
+
+    def compose(self) -> ComposeResult:
+        self.top = Pane(lambda w, _: top_bar(self.tabs(), self.tab, self.status(), w), framed=False, id="top")
+        self.foot = Pane(self._foot, framed=False, id="foot")
+        yield self.top
+        yield from self.body()
+        yield self.foot
+
+    def paint(self, afresh: bool = False) -> None:
+        """Repaint every pane. This follows every action."""
+        for pane in self.query(Pane):
+            pane.repaint(afresh)
+
+    def say(self, notice: str, role: str = "strong") -> None:
+        """Show a sentence in place of the keys for a few seconds."""
+        self._notice = Text(f" {printable(notice)}", role, no_wrap=True, overflow="ellipsis")
+        self._notice_ends = monotonic() + NOTICE_SECONDS
+        self.foot.repaint()
+        self.set_timer(NOTICE_SECONDS + 0.05, self.foot.repaint)
+
+    def hush(self) -> None:
+        self._notice_ends = 0.0
+
+    def keys(self) -> list[Binding]:
+        """The bindings that apply now, once each: the page's own in their order, then the shared ones."""
+        listed = [b for kind in type(self).__mro__ for b in vars(kind).get("BINDINGS", ())]
+        own = [b for b in listed if isinstance(b, Binding) and b.tooltip]
+        return [b for b in own if self.check_action(b.action.partition("(")[0], ())]
+
+    def _foot(self, width: int, height: int) -> Text:
+        if monotonic() < self._notice_ends:
+            return self._notice
+        return key_bar([(key_name(b), b.description, b.action) for b in self.keys() if b.show], width)
+
+    def action_tab(self, index: int) -> None:
+        if index < len(self.tabs()):
+            self.tab = index
+
+    def action_turn_tab(self, by: int) -> None:
+        if self.tabs():
+            self.action_tab((self.tab + by) % len(self.tabs()))
+
+    def action_help(self) -> None:
+        self.app.push_screen(Help(self.explain(), [(key_name(b), b.tooltip) for b in self.keys()]))
+
+    async def action_leave(self) -> None:
+        await self.app.action_quit()
+
+
+def key_name(binding: Binding) -> str:
+    return binding.key_display or binding.key.split(",")[0]

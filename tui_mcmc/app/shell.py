@@ -1,0 +1,160 @@
+"""The app: its look, its clock, its command palette, and how it ends."""
+
+import asyncio
+import os
+import signal
+from collections.abc import Callable, Iterable
+from functools import partial
+from importlib import import_module
+from time import monotonic
+from typing import Any, ClassVar
+
+from textual import events
+from textual._compositor import ChopsUpdate, LayoutUpdate
+from textual.app import App, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+from textual.theme import BUILTIN_THEMES, Theme
+
+from tui_mcmc.app.page import Page, key_name
+from tui_mcmc.app.terminal import TERMINATED, Terminal, backed_up, end_soon
+from tui_mcmc.app.wire import LOCAL, REMOTE, Wire
+from tui_mcmc.views.palette import THEMES, palette
+
+INTERRUPTED = 130
+SLICE = 0.008  # seconds of work between chances for a key to be heard
+
+# name: (module whose `demo(seed)` gives the page, what it is for)
+PLACES = {
+    "walk": ("tui_mcmc.app.walk.page", "Watch one walker answer a question"),
+    "scan": ("tui_mcmc.app.scan.page", "Find the changes in ten thousand charts"),
+    "fit": ("tui_mcmc.app.fit.page", "Fit a model with many dials"),
+    "arena": ("tui_mcmc.app.arena.page", "Compare samplers honestly"),
+}
+
+
+class Shell(App[Any]):
+    CSS_PATH = "style.tcss"
+    TITLE = "mcmc-tui"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+c", "interrupt", show=False, priority=True),
+        Binding("ctrl+z", "suspend_process", show=False, priority=True),
+    ]
+
+    def __init__(
+        self, first: Callable[[], Page], seed: int, theme: str = "dark", ascii: bool = False, fps: int = 30
+    ) -> None:
+        super().__init__(driver_class=Terminal)
+        self.seed, self.fps, self._first = seed, fps, first
+        self.animation_level = "none"
+        self.own_clock = True  # a tour keeps the time itself, so that it is the same on any machine
+        self.colours = None if self.no_color else self.console.color_system
+        local = self.console.color_system == "truecolor" and "SSH_CONNECTION" not in os.environ
+        self.wire = Wire(self.console, LOCAL if local else REMOTE, ascii)
+        self._prompt_until = 0.0
+        self._dress(theme)
+
+    def get_default_screen(self) -> Screen[Any]:
+        self.home = self._first()
+        return self.home
+
+    @property
+    def page(self) -> Page:
+        """The topmost page, under any help or palette."""
+        return next(screen for screen in reversed(self.screen_stack) if isinstance(screen, Page))
+
+    def _dress(self, name: str) -> None:
+        self.look, roles = name, palette(name, self.colours)
+        self.console.push_theme(roles)
+        if not (paper := roles.styles["paper"].bgcolor):
+            self.theme = BUILTIN_THEMES[f"ansi-{name}"].name
+            return
+        lit, text = (roles.styles[role].color.name for role in ("lit", "text"))  # type: ignore[union-attr]
+        self.register_theme(Theme(name, lit, foreground=text, background=paper.name, dark=name == "dark"))
+        self.theme = name
+
+    def on_mount(self) -> None:
+        if not self.is_headless:
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self._terminate)
+        self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh())
+        self.run_worker(self._keep_time())
+
+    async def _keep_time(self) -> None:
+        """Steps are taken by the clock, whatever is drawn: a slow line loses frames and nothing else."""
+        last = next_frame = monotonic()
+        while True:
+            now, behind, page = monotonic(), False, self.screen
+            if isinstance(page, Page) and page.is_mounted:
+                behind = self.own_clock and page.advance(min(now - last, 1.0), now + SLICE)
+                if now >= next_frame and self._line_is_free():
+                    next_frame = max(next_frame + 1 / self.fps, now)
+                    page.animate_frame()
+            self._send()
+            last = now
+            await asyncio.sleep(0.002 if behind else min(max(next_frame - monotonic(), 0.01), 0.1))
+
+    def _line_is_free(self) -> bool:
+        return self.is_headless or ((self.wire.free or monotonic() < self._prompt_until) and not backed_up())
+
+    def _display(self, screen: Screen[Any], renderable: Any) -> None:
+        if self.is_headless or not isinstance(renderable, LayoutUpdate | ChopsUpdate):
+            return super()._display(screen, renderable)
+        self.wire.stage(renderable)
+        return self._send()
+
+    def _send(self) -> None:
+        if self.wire.waiting and self._line_is_free():
+            super()._display(self.screen, self.wire)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.MouseDown):
+            self._prompt_until = monotonic() + 0.04  # the answer to a key does not wait its turn
+        await super().on_event(event)
+
+    async def run_action(self, action: Any, default_namespace: Any = None, namespaces: Any = None) -> bool:
+        page = self.screen
+        if isinstance(page, Page):
+            page.hush()
+        done = await super().run_action(action, default_namespace, namespaces)
+        if done and isinstance(page, Page) and page is self.screen:
+            page.paint()
+        return done
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        page = self.page
+        for binding in page.keys():  # noqa: SIM118
+            run = partial(self.run_action, binding.action, page)
+            yield SystemCommand(binding.tooltip, key_name(binding), run)
+        for index, tab in enumerate(page.tabs()):
+            yield SystemCommand(
+                f"Tab: {tab}", str(index + 1), partial(self.run_action, f"tab({index})", page)
+            )
+        for name, (_, purpose) in PLACES.items():
+            yield SystemCommand(f"Go to the {name}", purpose, partial(self.action_go, name))
+        for theme in THEMES:
+            yield SystemCommand(f"Theme: {theme}", "", partial(self.action_look, theme))
+
+    def action_look(self, theme: str) -> None:
+        self._dress(theme)
+        for page in self.screen_stack:
+            if isinstance(page, Page):
+                page.paint(afresh=True)
+
+    async def action_go(self, place: str) -> None:
+        """Return to that screen if it is open, or else open it on made-up data."""
+        module = PLACES[place][0]
+        if any(type(screen).__module__ == module for screen in self.screen_stack):
+            while type(self.screen).__module__ != module:
+                await self.pop_screen()
+        else:
+            await self.push_screen(import_module(module).demo(self.seed))
+
+    async def action_quit(self) -> None:
+        self.exit(self.home.answer())
+
+    def action_interrupt(self) -> None:
+        self.exit(self.home.answer(), INTERRUPTED)
+
+    def _terminate(self) -> None:
+        end_soon(TERMINATED)
+        self.exit(self.home.answer(), TERMINATED)

@@ -1,0 +1,34 @@
+"""Options that mean the same in every command."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
+from functools import wraps
+from typing import Annotated, Any
+
+import typer
+
+DEFAULT_SEED = 7  # the same as sampling's, which would bring NumPy into --help
+
+Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Fixes everything that is random.")]
+Time = Annotated[str | None, typer.Option(metavar="COL", help="The column of times.")]
+Value = Annotated[str | None, typer.Option(metavar="COL", help="The column of values.")]
+Jobs = Annotated[int, typer.Option(min=1, metavar="N", help="Local cores to use.")]
+Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to send the work to.")]
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Let a command take a dataclass of options as one parameter; Typer sees its fields."""
+    own = inspect.signature(command).parameters
+    groups: dict[str, Any] = {name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)}
+    flat = [p for name, p in own.items() if name not in groups]
+    flat += [p for group in groups.values() for p in inspect.signature(group).parameters.values()]
+
+    @wraps(command)
+    def call(**given: Any) -> None:
+        built = {name: g(**{f.name: given.pop(f.name) for f in fields(g)}) for name, g in groups.items()}
+        command(**given, **built)
+
+    call.__signature__ = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in flat])  # type: ignore[attr-defined]
+    call.__annotations__ = {p.name: p.annotation for p in flat}
+    return call

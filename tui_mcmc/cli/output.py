@@ -1,0 +1,94 @@
+"""Where an answer goes: the app, a report, or JSON."""
+
+import json
+import locale
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from tui_mcmc.cli.options import DEFAULT_SEED, Seed
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from tui_mcmc.app.page import Page
+    from tui_mcmc.app.shell import Shell
+
+CHANGED, BAD_INPUT, NOT_CONVERGED = 1, 2, 3
+REPORT_WIDTH = 110  # at most
+
+
+def _option(*names: str, **settings: Any) -> Any:
+    return typer.Option(*names, rich_help_panel="Output", **settings)
+
+
+@dataclass(frozen=True)
+class Output:
+    seed: Seed = DEFAULT_SEED
+    report: Annotated[bool, _option("--report", help="Print a readable summary, not the app.")] = False
+    json: Annotated[bool, _option("--json", help="Print one JSON document, not the app.")] = False
+    ascii: Annotated[bool, _option("--ascii", help="Draw with ASCII alone.")] = False
+    theme: Annotated[Literal["dark", "light"], _option(help="The app's colours.")] = "dark"
+    fps: Annotated[int, _option(min=1, max=60, metavar="N", help="Frames a second, at most.")] = 30
+
+    @property
+    def app(self) -> bool:
+        """Whether to open the app."""
+        return not (self.report or self.json) and _has_terminal()
+
+    @property
+    def _plain(self) -> bool:
+        # Python swaps the C locale for UTF-8 behind our back, and raises this flag when it does.
+        swapped = sys.flags.utf8_mode and "PYTHONUTF8" not in os.environ and sys.version_info < (3, 15)
+        return self.ascii or bool(swapped) or locale.getencoding().lower() != "utf-8"
+
+    def shell(self, page: "Callable[[], Page]") -> "Shell":
+        from tui_mcmc.app.shell import Shell
+
+        return Shell(page, self.seed, self.theme, self._plain, self.fps)
+
+    def run(self, page: "Callable[[], Page]", keep: Callable[[Any], object] = lambda _: None) -> Any:
+        """Run the app and return its first page's `answer()`.
+
+        After Ctrl-C, SIGTERM or a crash it ends the command, once `keep` has had the answer to save.
+        """
+        shell = self.shell(page)
+        answer = shell.run()
+        if shell.return_code:
+            if answer is not None:
+                keep(answer)
+            raise typer.Exit(shell.return_code)
+        return answer
+
+    def show(self, result: Any, report: "Callable[[Any, int], RenderableType]") -> None:
+        """Print `result.to_dict()`, or `report(result, width)`."""
+        if self.json:
+            print(json.dumps(result.to_dict(), allow_nan=False))
+            return
+        self.print(lambda width: report(result, width))
+        if not (self.report or _has_terminal()):
+            print(
+                "No terminal, so this is the report. For the app, use a terminal (ssh -t).", file=sys.stderr
+            )
+
+    def print(self, draw: "Callable[[int], RenderableType]") -> None:
+        from rich.console import Console
+
+        from tui_mcmc.views.glyphs import ASCII
+        from tui_mcmc.views.palette import palette
+
+        # The terminal's own 16 colours suit its background, which a report cannot choose.
+        console = Console(theme=palette(), markup=False, highlight=False, emoji=False)
+        console.width = min(console.width, REPORT_WIDTH)
+        with console.capture() as captured:
+            console.print(draw(console.width))
+        text = "".join(line.rstrip() + "\n" for line in captured.get().splitlines())
+        sys.stdout.write(text.translate(ASCII) if self._plain else text)
+
+
+def _has_terminal() -> bool:
+    return sys.stdout.isatty() and os.environ.get("TERM", "dumb") not in ("dumb", "unknown", "")

@@ -1,0 +1,188 @@
+"""A plot built up in layers: shaded ground, braille dots and lines, bars and marks."""
+
+from collections.abc import Sequence
+from copy import copy
+from typing import Any
+
+import numpy as np
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.segment import Segment
+from rich.text import Text
+
+from tui_mcmc.axis import Axis
+from tui_mcmc.views.glyphs import BRAILLE, DOT_BITS, RISING
+from tui_mcmc.views.palette import GROUND
+
+# Where the terminal has no backgrounds to spare, empty ground is drawn with these.
+_TEXTURES = dict(zip(GROUND[2:], "··░░▒▒", strict=True))
+
+
+def gutter_for(y: Axis, height: int) -> int:
+    """The width of an axis's labels and its line. Plots stacked on one x axis share the widest."""
+    return max((len(label) for _, label in _y_ticks(y, height)), default=0) + 2
+
+
+def _y_ticks(y: Axis, height: int) -> list[tuple[float, str]]:
+    return y.ticks(min(height, max(3, (height + 1) // 2), 7))
+
+
+class Plot:
+    """`width` includes the y labels. Printed by itself it adds a row to `height`, for the x labels.
+
+    Drawing is in the axes' own values. A later layer covers an earlier one, a cell at a time,
+    and whatever is off the plot or not finite is left out.
+    """
+
+    def __init__(
+        self, width: int, height: int, x: Axis, y: Axis | None = None, gutter: int | None = None
+    ) -> None:
+        self.x, self.y = x, y or Axis(0, 1)
+        self.rows = max(height, 1)
+        gutter = (gutter_for(y, self.rows) if y else 0) if gutter is None else gutter
+        self.gutter = gutter if width >= 3 * gutter else 0
+        self.columns = max(width - self.gutter, 1)
+        self._roles = {"": 0}
+        self._cells = np.zeros((3, self.rows, self.gutter + self.columns), np.uint32)
+        self._cells[0] = ord(" ")
+        if self.gutter:
+            self._cells[:2, :, self.gutter - 1] = [[ord("│")], [self._role("frame")]]
+            for value, label in _y_ticks(y, self.rows) if y else ():
+                row = min(self.row(value), self.rows - 1)
+                self.write(-self.gutter, row, label.rjust(self.gutter - 1)[: self.gutter - 1], "muted")
+                self.write(-1, row, "┤", "frame")
+
+    def copy(self) -> "Plot":
+        """To draw what moves over a backdrop that is kept."""
+        other = copy(self)
+        other._roles, other._cells = dict(self._roles), self._cells.copy()
+        return other
+
+    def _role(self, name: str) -> int:
+        return self._roles.setdefault(name, len(self._roles))
+
+    def _layer(self, index: int) -> Any:
+        """Glyphs (0), inks (1) or papers (2), without the gutter."""
+        return self._cells[index, :, self.gutter :]
+
+    def column(self, x: float) -> int:
+        return int(np.floor(np.clip(np.nan_to_num(self.x.share(x), nan=-1), -1, 2) * self.columns))
+
+    def row(self, y: float) -> int:
+        return int(np.floor(np.clip(np.nan_to_num(1 - self.y.share(y), nan=-1), -1, 2) * self.rows))
+
+    def centres(self, across: int = 1, down: int = 1) -> tuple[Any, Any]:
+        """The x of each column and the y of each row, with every cell split `across` by `down`."""
+        columns, rows = self.columns * across, self.rows * down
+        return self.x.at((np.arange(columns) + 0.5) / columns), self.y.at(1 - (np.arange(rows) + 0.5) / rows)
+
+    def dots(self, x: Any, y: Any, role: str | Sequence[str]) -> None:
+        """Braille dots. Given several roles, crowded cells take the later ones."""
+        across, down = self.x.share(x) * (2 * self.columns), (1 - self.y.share(y)) * (4 * self.rows)
+        inside = (across >= 0) & (across < 2 * self.columns) & (down >= 0) & (down < 4 * self.rows)
+        places = down[inside].astype(int) * (2 * self.columns) + across[inside].astype(int)
+        counts = np.bincount(places, minlength=8 * self.rows * self.columns)
+        counts = counts.reshape(self.rows, 4, self.columns, 2).transpose(0, 2, 1, 3).reshape(-1, 8)
+        bits = ((counts > 0) @ DOT_BITS.ravel()).reshape(self.rows, self.columns)
+        drawn = bits > 0
+        self._layer(0)[drawn] = bits[drawn].astype(np.uint32) + BRAILLE
+        if isinstance(role, str):
+            self._layer(1)[drawn] = self._role(role)
+        elif drawn.any():
+            crowds = counts.sum(1)[drawn.ravel()]
+            levels = (len(role) * np.sqrt(crowds / max(crowds.max() + 1, 24))).astype(int)
+            self._layer(1)[drawn] = np.array([self._role(name) for name in role])[levels]
+
+    def line(self, x: Any, y: Any, role: str | Sequence[str]) -> None:
+        """Braille lines through the points, broken at NaN. Each row of a 2-D `y` is a line."""
+        x, y = np.broadcast_arrays(np.atleast_2d(x), np.atleast_2d(y))
+        pieces = np.stack([x[:, :-1], y[:, :-1], x[:, 1:], y[:, 1:]]).reshape(4, -1).astype(float)
+        x0, y0, x1, y1 = pieces[:, np.isfinite(pieces).all(0)]
+        across = abs(x1 - x0) / abs(self.x.high - self.x.low) * 2 * self.columns
+        down = abs(y1 - y0) / abs(self.y.high - self.y.low) * 4 * self.rows
+        lengths = np.minimum(np.maximum(across, down), 8 * self.columns).astype(int) + 2
+        piece = np.repeat(np.arange(len(lengths)), lengths)
+        along = (np.arange(len(piece)) - (lengths.cumsum() - lengths)[piece]) / (lengths - 1)[piece]
+        self.dots(x0[piece] + along * (x1 - x0)[piece], y0[piece] + along * (y1 - y0)[piece], role)
+
+    def bars(self, heights: Any, role: str | Sequence[str]) -> None:
+        """A bar in every column, each a share of the plot's height; one role, or one a column."""
+        eighths = np.round(np.nan_to_num(heights) * 8 * self.rows).astype(int)
+        fill = np.clip(eighths - 8 * np.arange(self.rows)[::-1, None], 0, 8)
+        inks = self._role(role) if isinstance(role, str) else [self._role(name) for name in role]
+        np.copyto(self._layer(0), np.array([ord(glyph) for glyph in RISING], np.uint32)[fill], where=fill > 0)
+        np.copyto(self._layer(1), np.array(inks, np.uint32), where=fill > 0)
+
+    def shade(self, levels: Any, roles: Sequence[str]) -> None:
+        """Backgrounds for (rows, columns) cells. Level 0 is left as it is."""
+        levels = np.asarray(levels, int)
+        papers = np.array([self._role(name) for name in roles], np.uint32)
+        np.copyto(self._layer(2), papers[levels], where=levels > 0)
+
+    def band(self, low: Any, high: Any, role: str = "band") -> None:
+        """A background between two heights: numbers, or one a column."""
+        y = self.centres()[1][:, None] + np.zeros(self.columns)
+        self.shade((y >= low) & (y <= high), ["", role])
+
+    def upright(self, x: float, glyph: str, role: str) -> None:
+        if 0 <= (column := self.column(x)) < self.columns:
+            self._cells[:2, :, self.gutter + column] = [[ord(glyph)], [self._role(role)]]
+
+    def mark(self, x: float, y: float, text: str, role: str, paper: str | None = None) -> None:
+        """Text that starts at a point."""
+        if (column := self.column(x)) >= 0:
+            self.write(column, self.row(y), text, role, paper)
+
+    def write(self, column: int, row: int, text: str, role: str, paper: str | None = None) -> None:
+        """Text at a cell. Its characters must each be one cell wide: users' text belongs in titles."""
+        start = self.gutter + column
+        if 0 <= row < self.rows and start >= 0 and column < self.columns:
+            cells = self._cells[:, row, start : start + len(text)]
+            cells[0] = [ord(character) for character in text[: cells.shape[1]]]
+            cells[1] = self._role(role)
+            if paper:
+                cells[2] = self._role(paper)
+
+    def lines(self, console: Console) -> list[list[Segment]]:
+        styles = [console.get_style(name or "none") for name in self._roles]
+        glyphs, inks, papers = self._cells.copy()
+        for name, paper in self._roles.items():
+            if name in _TEXTURES and not styles[paper].bgcolor:
+                bare = (papers == paper) & (glyphs == ord(" "))
+                glyphs[bare], inks[bare] = ord(_TEXTURES[name]), len(styles)
+        styles.append(console.get_style("faint"))
+        # A blank takes the ink of the glyph before it, which halves the colour runs.
+        inked = np.where(glyphs.ravel() != ord(" "), np.arange(glyphs.size), 0)
+        looks = inks.ravel()[np.maximum.accumulate(inked)] << 8 | papers.ravel()
+        width = glyphs.shape[1]
+        breaks = np.append(True, looks[1:] != looks[:-1])
+        breaks[::width] = True
+        starts = np.flatnonzero(breaks).tolist()
+        text = glyphs.astype("<u4").tobytes().decode("utf-32-le")
+        lines: list[list[Segment]] = [[] for _ in range(self.rows)]
+        for start, stop, look in zip(starts, [*starts[1:], len(text)], looks[breaks].tolist(), strict=True):
+            lines[start // width].append(Segment(text[start:stop], styles[look & 255] + styles[look >> 8]))
+        return lines
+
+    def ruler(self) -> Text:
+        """The x axis as one line, each label centred on its value."""
+        for most in range(max(self.columns // 8, 2), 0, -1):
+            ticks = self.x.ticks(most)
+            if sum(len(label) + 5 for _, label in ticks) <= self.columns + 2:
+                break
+        ruler = Text("─" * (self.gutter - 1) + "┴" if self.gutter else "", "frame")
+        width = self.gutter + self.columns
+        for value, label in ticks:
+            centre = self.gutter + min(self.column(value), self.columns - 1)
+            start = centre - (len(label) + 1) // 2
+            if len(ruler) <= start <= width - len(label) - 2:
+                ruler.append("─" * (start - len(ruler))).append(f" {label} ", "muted")
+        return ruler.append("─" * (width - len(ruler)))
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for line in self.lines(console):
+            yield from line
+            yield Segment.line()
+        ruler = self.ruler()
+        if self.gutter:
+            ruler.plain = "╰".rjust(self.gutter) + ruler.plain[self.gutter :]
+        yield ruler
