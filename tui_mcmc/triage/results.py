@@ -1,0 +1,189 @@
+"""What a scan returns: changes, charts and the whole."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from tui_mcmc.figures import count, figure, percent, printable
+from tui_mcmc.sampling.summary import Estimate, plain
+
+VERDICTS = ("steady", "drift", "change", "several", "skipped")
+GROUPS = ("needs a look", "changed", "drifting", "steady", "skipped")
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """`at` is the first point at the new level; `low` and `high` bound the central 95%."""
+
+    at: str
+    low: str
+    high: str
+    index: int
+    low_index: int
+    high_index: int
+    probability: float
+    level_before: Estimate
+    level_after: Estimate
+    spread_before: Estimate
+    spread_after: Estimate
+    kind: str  # what changed most plainly: "level", "spread" or "slope"
+    size: float  # in standard deviations of the noise
+    time: Any  # `at` as the timeline holds it
+
+    @property
+    def sides(self) -> tuple[Estimate, Estimate]:
+        """Before and after: the spreads where the spread changed, and otherwise the levels."""
+        if self.kind == "spread":
+            return self.spread_before, self.spread_after
+        return self.level_before, self.level_after
+
+    @property
+    def shift(self) -> float:
+        before, after = self.sides
+        return after.median - before.median
+
+    @property
+    def figures(self) -> tuple[str, str]:
+        """Before and after, with enough digits to differ and no more than are known."""
+        doubt = max(side.high - side.low for side in self.sides)
+        before, after = (figure(side.median, min(3 * doubt, abs(self.shift)) or None) for side in self.sides)
+        return before, after
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "at": self.at,
+            "low": self.low,
+            "high": self.high,
+            "index": self.index,
+            "low_index": self.low_index,
+            "high_index": self.high_index,
+            "probability": self.probability,
+            "kind": self.kind,
+            "level_before": self.level_before.to_dict(),
+            "level_after": self.level_after.to_dict(),
+            "spread_before": self.spread_before.to_dict(),
+            "spread_after": self.spread_after.to_dict(),
+        }
+
+    def __str__(self) -> str:
+        when = self.at if self.low == self.high else f"{self.at} (95% between {self.low} and {self.high})"
+        before, after = self.figures
+        if self.kind == "slope":
+            return f"The trend turned at {when}, at a level near {after}."
+        return f"The {self.kind} {'rose' if self.shift > 0 else 'fell'} from {before} to {after} at {when}."
+
+
+@dataclass(frozen=True, slots=True)
+class ChartResult:
+    """One chart's verdict. `n` counts its rows, blanks included."""
+
+    name: str
+    n: int
+    verdict: str
+    p_change: float = math.nan
+    review: str | None = None
+    notes: tuple[str, ...] = ()
+    changes: tuple[Change, ...] = ()
+    drift: float = 0.0  # from the first point to the last, in standard deviations of the noise
+    converged: bool | None = None  # only a checked answer has one
+
+    @property
+    def group(self) -> str:
+        """Which of GROUPS the chart is filed under."""
+        if self.review:
+            return "needs a look"
+        if self.changes:
+            return "changed"
+        return {"drift": "drifting", "skipped": "skipped"}.get(self.verdict, "steady")
+
+    def weight(self, change: Change) -> float:
+        """Large, sure and recent changes weigh most. Weight falls fourfold from the last row to the first."""
+        return change.probability * math.log1p(change.size) * 4 ** (change.index / self.n - 1)
+
+    @property
+    def headline(self) -> Change | None:
+        """The change that matters most."""
+        return max(self.changes, key=self.weight, default=None)
+
+    @property
+    def rank(self) -> tuple[int, float]:
+        """A sort key, lowest first: changes, then doubts, drifts, steady charts and skipped ones."""
+        if self.changes:
+            return 0, -max(map(self.weight, self.changes))
+        if self.group == "drifting":
+            return 2, -abs(self.drift)
+        return (4, 0.0) if self.verdict == "skipped" else (1 if self.review else 3, -self.p_change)
+
+    @property
+    def reason(self) -> str:
+        """The verdict in a sentence."""
+        if self.verdict == "skipped":
+            return f"Skipped: {self.notes[-1]}"
+        if len(self.changes) > 1:
+            return f"{len(self.changes)} changes; above all, t{str(self.headline)[1:]}"
+        if self.changes:
+            return str(self.changes[0])
+        chance = f"the chance of an abrupt change is {percent(self.p_change)}"
+        if self.verdict == "steady":
+            return f"Steady: {chance}."
+        if self.verdict == "drift":
+            way = "wanders" if abs(self.drift) < 0.5 else "drifts up" if self.drift > 0 else "drifts down"
+            return f"It {way} gradually: {chance}."
+        return f"No change is listed, though {chance}."
+
+    def to_dict(self) -> dict[str, Any]:
+        checked = {} if self.converged is None else {"converged": self.converged}
+        return {
+            "name": self.name,
+            "n": self.n,
+            "verdict": self.verdict,
+            "p_change": plain(self.p_change),
+            "review": self.review,
+            "notes": list(self.notes),
+            "changes": [change.to_dict() for change in self.changes],
+            **checked,
+        }
+
+    def __str__(self) -> str:
+        sentences = [*map(str, self.changes)] or [self.reason]
+        return printable(" ".join([f"{self.name}:", *sentences, *filter(None, [self.review])]))
+
+
+@dataclass(frozen=True)
+class ScanResult:
+    """Every chart, in input order. `seconds` has "read" and "scan"."""
+
+    charts: tuple[ChartResult, ...] = field(repr=False)
+    seed: int
+    seconds: dict[str, float] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    def ranked(self) -> list[ChartResult]:
+        """Large and recent changes first."""
+        return sorted(self.charts, key=lambda chart: chart.rank)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """How many charts are in each of GROUPS."""
+        found = Counter(chart.group for chart in self.charts)
+        return {group: found[group] for group in GROUPS}
+
+    @property
+    def changed(self) -> bool:
+        return any(chart.changes for chart in self.charts)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "charts": [chart.to_dict() for chart in self.charts],
+            "seconds": dict(self.seconds),
+            "seed": self.seed,
+            "notes": list(self.notes),
+        }
+
+    def __str__(self) -> str:
+        counts = ", ".join(f"{number:,} {group}" for group, number in self.counts.items() if number)
+        first = [str(chart) for chart in self.ranked()[:10] if chart.changes or chart.review]
+        return "\n".join(
+            [f"{count(len(self.charts), 'chart')}: {counts}.", *first, *map(printable, self.notes)]
+        )
