@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """Times in rising order, as datetime64[us] or float64. Charts from one table share one timeline."""
+    """Times in order (some may be equal), as datetime64[us] or float64. A table's charts share one timeline."""
 
     name: str
     times: NDArray[Any]
@@ -44,3 +44,4 @@ class Series:
     values: NDArray[np.float64]
     timeline: Timeline
     notes: tuple[str, ...] = ()
+    fault: str | None = None  # why the chart could not be read; it then has no values

@@ -1,0 +1,116 @@
+"""An A/B test's counts, from an export with a row a visitor."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tui_mcmc.errors import InputError
+from tui_mcmc.figures import count
+from tui_mcmc.files.numbers import numeric_columns, read_numbers
+from tui_mcmc.files.source import read_table
+from tui_mcmc.files.table import Table, listed, quoted
+
+_CONTROL = re.compile(
+    r"(.*[\W_])?(control|ctrl|baseline|base|original|old|current|default|holdout|placebo|before)([\W_].*)?",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Arm:
+    name: str
+    conversions: int
+    visitors: int
+
+
+@dataclass(frozen=True)
+class Arms:
+    a: Arm  # the control
+    b: Arm
+    notes: tuple[str, ...]
+
+
+def read_arms(
+    source: Any, group: str | None = None, value: str | None = None, control: str | None = None
+) -> Arms:
+    table = read_table(source)
+    group, value = _pick(table, group, value)
+    numbers = read_numbers(table, [value])
+    outcomes = numbers.values[0]
+    wrong = np.union1d(numbers.unread.get(0, []), np.flatnonzero(~_is_outcome(outcomes))).astype(int)
+    if wrong.size:
+        complaint = "is not an outcome. Write yes or no, true or false, 1 or 0, with a row a visitor."
+        raise InputError(table.fault(value, wrong[0], complaint))
+
+    rows = _groups(table, group).with_columns(outcome=pl.Series(outcomes, nan_to_null=True)).drop_nulls()
+    counts = rows.group_by("key").agg(pl.first("name"), pl.sum("outcome").cast(pl.Int64), pl.len())
+    arms = {key: Arm(*arm) for key, *arm in counts.sort("key").rows()}
+    names = [arm.name for arm in arms.values()]
+    if len(arms) != 2:
+        raise table.error(
+            f"{quoted(group)} has {count(len(arms), 'group')} with outcomes ({listed(names)}), and a test "
+            "needs two. Keep the rows of two groups, or give --group another column."
+        )
+    first, why = _control(table, arms, control)
+    a, b = arms.pop(first), arms.popitem()[1]
+    notes = [*table.notes, f"A is {quoted(a.name)}, {why}; B is {quoted(b.name)}."]
+    if rows.height < table.height:
+        notes.append(f"Left out {count(table.height - rows.height, 'row')} with no group or no outcome.")
+    return Arms(a, b, tuple(notes))
+
+
+def _is_outcome(values: np.ndarray) -> np.ndarray:
+    return (values == 0) | (values == 1) | np.isnan(values)
+
+
+def _groups(table: Table, column: str) -> pl.DataFrame:
+    """Each row's group as written, and as a key that ignores letter case. "None" can be a group's name."""
+    name = table.columns[column].cast(pl.String).str.normalize("NFKC").str.strip_chars()
+    name = name.set(
+        name.is_in(["", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL"]).fill_null(False), None
+    )
+    return pl.DataFrame({"name": name, "key": name.str.to_lowercase()})
+
+
+def _pick(table: Table, group: str | None, value: str | None) -> tuple[str, str]:
+    group = None if group is None else table.find(group, "--group")
+    value = None if value is None else table.find(value, "--value")
+    if group is not None and group == value:
+        raise table.error(f"{quoted(group)} is both --group and --value. Give each its own column.")
+    if group is None or value is None:
+        free = [name for name, cells in table.columns.items() if not cells.dtype.is_nested()]
+        free = [name for name in free if name not in (group, value)]
+        numeric = numeric_columns(table, free)
+        outcomes = [
+            name
+            for name, values in zip(numeric, read_numbers(table, numeric).values, strict=True)
+            if _is_outcome(values).all() and np.isfinite(values).any()
+        ]
+        value = value or _only(table, outcomes, "--value", "the outcome (yes or no)")
+        pairs = [n for n in free if n != value and _groups(table, n)["key"].drop_nulls().n_unique() == 2]
+        group = group or _only(table, pairs, "--group", "the two groups")
+    return group, value
+
+
+def _only(table: Table, candidates: list[str], option: str, role: str) -> str:
+    if len(candidates) != 1:
+        cause = f"several columns could hold {role}" if candidates else f"no column clearly holds {role}"
+        raise table.error(f"{cause}. Give {option} one of {listed(candidates or list(table.columns))}.")
+    return candidates[0]
+
+
+def _control(table: Table, arms: dict[str, Arm], control: str | None) -> tuple[str, str]:
+    """The control's key and the reason for it. The order of the rows never decides."""
+    if control is not None:
+        if control.strip().lower() not in arms:
+            names = listed([arm.name for arm in arms.values()])
+            raise table.error(f"there is no group {quoted(control)}. Give --control one of {names}.")
+        return control.strip().lower(), "as --control asks"
+    named = [key for key in arms if _CONTROL.fullmatch(key)]
+    if len(named) == 1:
+        return named[0], "taken as the control for its name (--control changes that)"
+    first = min(arms, key=lambda key: re.sub(r"\d+", lambda digits: digits.group().zfill(20), key))
+    return first, "taken as the control because it sorts first (--control changes that)"

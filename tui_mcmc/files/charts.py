@@ -1,0 +1,159 @@
+"""One chart, or a hundred thousand, from files, frames and arrays."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tui_mcmc.errors import InputError
+from tui_mcmc.files.long import split_long
+from tui_mcmc.files.numbers import numeric_columns, read_numbers
+from tui_mcmc.files.order import in_order, to_charts, unreadable
+from tui_mcmc.files.roles import Roles, chart_keys, find_roles
+from tui_mcmc.files.source import is_path, read_table
+from tui_mcmc.files.table import Table, distinct, is_text, listed, quoted
+from tui_mcmc.files.times import holds_dates, read_times
+from tui_mcmc.series import Series
+
+
+def read_series(source: Any, time: str | None = None, value: str | None = None) -> Series:
+    """The one chart in `source`."""
+    table = read_table(source)
+    roles = _roles(table, time, value, ())
+    if keys := chart_keys(table, roles):
+        raise table.error(
+            f"it holds several charts, told apart by {listed(keys)}. Keep the rows of one, or use mcmc-tui scan."
+        )
+    charts = _from_columns(table, roles, roles.values[:50])
+    if len(roles.values) > 1:
+        charts = [chart for chart in charts if not (chart.fault or "").startswith("it has no")] or charts[:1]
+    if len(charts) > 1:
+        also = " (and --time, if one is the time)" if roles.time is None else ""
+        raise table.error(f"several columns hold numbers. Give --value{also} one of {listed(roles.values)}.")
+    if fault := charts[0].fault:
+        place = "" if fault.startswith(table.name) else f"{table.name}, column {quoted(charts[0].name)}: "
+        raise InputError(place + fault)
+    return charts[0]
+
+
+def read_charts(
+    sources: Any, names: Sequence[str] = (), time: str | None = None, value: str | None = None
+) -> list[Series]:
+    """Every chart in `sources`, in input order. One that cannot be read carries its `fault`."""
+    names = [names] if isinstance(names, str) else names
+    if isinstance(sources, list | tuple) and sources and all(map(is_path, sources)):
+        if len(sources) > 1:
+            return _from_files(list(dict.fromkeys(map(str, sources))), names, time, value)
+        sources = sources[0]
+    if isinstance(sources, np.ndarray | list | tuple):
+        return _from_array(sources)
+    return _from_table(read_table(sources), names, time, value)
+
+
+def _roles(table: Table, time: str | None, value: str | None, keys: Sequence[str]) -> Roles:
+    roles = find_roles(table, time, value, keys)
+    if not roles.values and len(roles.words) == 1 and table.height > 1:
+        return replace(roles, values=roles.words, words=[])  # so that the message names its first bad cell
+    if not roles.values:
+        raise table.error(
+            f"no column holds values. It needs one of numbers, and has {listed(list(table.columns))}."
+        )
+    return roles
+
+
+def _from_table(table: Table, names: Sequence[str], time: str | None, value: str | None) -> list[Series]:
+    keys = list(dict.fromkeys(table.find(name, "--name") for name in names))
+    if time is None and value is None and (charts := _from_rows(table, keys)):
+        return charts
+    roles = _roles(table, time, value, keys)
+    if not keys and (keys := chart_keys(table, roles)):
+        roles = replace(roles, notes=(*roles.notes, f"Charts are named by {listed(keys)}."))
+    if keys:
+        return split_long(table, roles, keys)
+    if len(roles.values) > 1 and roles.times is not None and 2 * np.unique(roles.times).size <= table.height:
+        raise table.error(
+            "its times repeat, as in a long table. Give --name the column that names the charts, or "
+            f"--value the one to scan: {listed(roles.values)}."
+        )
+    wanted = {*roles.values, *(roles.words if value is None else ())}
+    return _from_columns(table, roles, [name for name in table.columns if name in wanted])
+
+
+def _from_columns(table: Table, roles: Roles, names: list[str]) -> list[Series]:
+    """A wide table: a column a chart."""
+    numbers = read_numbers(table, names)
+    order = in_order(roles.time, roles.times, table.height)
+    notes = table.notes + roles.notes
+    if roles.time is None and roles.words:
+        notes += ("No column holds times, so the rows are counted in the order given.",)
+    charts = to_charts(names, numbers.values, order, notes)
+    for place in numbers.unread:
+        charts[place] = unreadable(names[place], numbers.fault(table, names[place], place) or "")
+    return charts
+
+
+def _from_rows(table: Table, keys: list[str]) -> list[Series]:
+    """A table on its side: a row a chart, under a header of dates or years. Any other gives no charts."""
+    columns = list(table.columns)
+    labels = keys or [name for name in columns[:8] if not any(letter.isdigit() for letter in name[:6])]
+    if not labels or columns[0] not in labels or not is_text(table.columns[columns[0]]):
+        return []
+    stamps = [name for name in columns if name not in labels]
+    header = pl.Series(stamps[:40], dtype=pl.String)
+    if len(stamps) < 5 or not (header.str.contains(r"^(1[89]|20)\d\d$").all() or holds_dates(header)):
+        return []
+    if not keys and (numeric_columns(table, labels[:1]) or holds_dates(table.columns[labels[0]][:40])):
+        return []
+    times, notes = read_times(Table(table.name, {"header": pl.Series(stamps)}, unit="time"), "header")
+    numbers = read_numbers(table, stamps)
+    parts = zip(*(table.columns[label].cast(pl.String).fill_null("") for label in labels), strict=True)
+    names = distinct([" / ".join(part) for part in parts])
+    order = in_order("time", times, len(stamps))
+    charts = to_charts(names, np.ascontiguousarray(numbers.values.T), order, table.notes + notes)
+    for place, rows in reversed(numbers.unread.items()):
+        for row in rows:
+            charts[row] = unreadable(names[row], numbers.fault(table, stamps[place], place, row) or "")
+    return charts
+
+
+def _from_files(paths: list[str], names: Sequence[str], time: str | None, value: str | None) -> list[Series]:
+    """Charts are named after their file: by its stem, or by its whole path where stems clash."""
+    stems = [Path(path).stem for path in paths]
+    charts = []
+    for path, label in zip(paths, stems if len(set(stems)) == len(stems) else paths, strict=True):
+        try:
+            found = _from_table(read_table(path), names, time, value)
+        except InputError as error:
+            found = [unreadable(label, str(error))]
+        alone = len(found) == 1 and (not names or found[0].name == label)
+        charts += [replace(chart, name=label if alone else f"{label} / {chart.name}") for chart in found]
+    if all(chart.fault for chart in charts):
+        raise InputError(charts[0].fault)
+    unique = distinct([chart.name for chart in charts])
+    return [replace(chart, name=name) for chart, name in zip(charts, unique, strict=True)]
+
+
+def _from_array(rows: Any) -> list[Series]:
+    """A row a chart, named by its number. A list's rows may differ in length."""
+    try:
+        if not isinstance(rows, np.ndarray) and len(rows) and np.ndim(rows[0]) == 1:
+            blocks = [np.array(row, dtype=float, ndmin=2) for row in rows]
+        else:
+            blocks = [np.array(np.ma.filled(np.ma.asarray(rows, dtype=float), np.nan), ndmin=2, order="C")]
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"The array does not hold numbers ({error}). Give a row of numbers a chart."
+        ) from None
+    if any(block.ndim != 2 for block in blocks) or not any(block.size for block in blocks):
+        raise InputError(
+            f"The array has shape {blocks[0].shape}. Give it two axes: a row of numbers a chart."
+        )
+    orders = {length: in_order(None, None, length) for length in {block.shape[1] for block in blocks}}
+    charts: list[Series] = []
+    for block in blocks:
+        names = [str(len(charts) + row) for row in range(len(block))]
+        charts += to_charts(names, block, orders[block.shape[1]], ())
+    return charts

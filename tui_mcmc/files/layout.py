@@ -1,0 +1,155 @@
+"""Finding the table in a grid of text: under its title, above its total, with or without a header."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from tui_mcmc.errors import InputError
+from tui_mcmc.figures import count
+from tui_mcmc.files.table import BLANKS, NO, YES, Table, distinct, quoted
+
+HEAD = 100  # the header is looked for in this many rows
+_WIDE = 40  # and in this many columns
+
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_VALUE = re.compile(
+    rf"[-+−($€£¥ ]*[.,]?\d([-+\d.,:/' etzqw)%$€£]|[ap]m|utc|{_MONTH})*|{_MONTH}[-. ]+\d[\d,: apm]*|-?inf",
+    re.IGNORECASE,
+)
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[^a-z]*|.*[°%$€£].*|\w{1,3}/\w{1,3}\d?|[kmµnc]?[gmslvw]|[kmg](b|wh)|eur|usd|gbp|units?"
+    r"|count|utc|[ymdhs]{2,4}([-/.: ][ymdhs]{2,4})+",
+    re.IGNORECASE,
+)
+_TOTAL = re.compile(
+    r"((grand |sub)?totals?|sum|summe|gesamt|average|mean|totale?|totaal)( ?[:(].*)?", re.IGNORECASE
+)
+
+
+def is_value(cell: str) -> bool:
+    """Whether a cell looks like data (a number, a date, yes or no) and not like a name."""
+    return bool(_VALUE.fullmatch(cell)) or cell.lower() in ("yes", "no", "true", "false")
+
+
+def from_grid(
+    name: str, grid: pl.DataFrame, unit: str, notes: tuple[str, ...] = (), widths: Sequence[int] = ()
+) -> Table:
+    """`widths` are the numbers of cells in the first lines of a text file."""
+    if grid.is_empty():
+        return Table(name, {})
+    head = [[(cell or "").strip() for cell in row] for row in grid[:HEAD, :_WIDE].rows()]
+    header, start = _find_header(head)
+    titles = sum(any(row) for row in head[:start]) - (header is not None)
+    labels = [""] * grid.width if header is None else [_clean(cell) for cell in grid.row(header)]
+    rows, dropped = _data_rows(grid, start, labels)
+    if titles:
+        notes += (f"Skipped {count(titles, unit)} of titles or units above the data.",)
+    notes += tuple(f"Left out {unit} {row + 1}, {what}." for row, what in dropped[:3])
+
+    whole = not rows.size or rows[-1] - rows[0] + 1 == rows.size
+    body = grid.slice(int(rows[0]) if rows.size else 0, rows.size) if whole else grid[rows]
+    lines = rows + 1
+    names = distinct([label or f"column {place + 1}" for place, label in enumerate(labels)])
+    width = widths[start if header is None else header] if start < len(widths) else grid.width
+    columns = {}
+    for place, (label, cells) in enumerate(zip(labels, body, strict=True)):
+        if not label and (cells.null_count() == len(cells) or not _filled(cells).any()):
+            continue
+        if place >= width and (header is not None or place == grid.width - 1):
+            raise InputError(
+                f"{name}, {unit} {lines[_filled(cells).arg_max()]}: it has more cells than the "
+                f"{count(width, 'column')} of the table. Put quotes round any cell that holds the separator."
+            )
+        columns[names[place]] = cells
+    return Table(name, columns, lines, unit, notes)
+
+
+def _clean(label: str | None) -> str:
+    return unicodedata.normalize("NFC", " ".join((label or "").split()))
+
+
+def _filled(cells: pl.Series) -> pl.Series:
+    return cells.str.contains(r"\S").fill_null(False)
+
+
+def _find_header(head: list[list[str]]) -> tuple[int | None, int]:
+    """The header's row, if there is one, and the first row of data."""
+    rows = [place for place, row in enumerate(head) if any(row) and not _is_remark(row)]
+    if not rows:
+        return None, len(head)
+    late = [[head[row][place] for row in rows[len(rows) // 2 :]] for place in range(len(head[0]))]
+    late = [[cell for cell in cells if cell.lower() not in BLANKS] for cells in late]
+    used = sum(map(bool, late))
+    typed = [place for place, cells in enumerate(late) if 2 * sum(map(is_value, cells)) > len(cells)]
+    if not typed:
+        widest = max(rows, key=lambda row: sum(map(bool, head[row])))
+        return widest, widest + 1
+
+    header, start, worded = None, rows[0], False
+    for row in rows:
+        cells = [head[row][place] for place in typed if head[row][place].lower() not in BLANKS]
+        values, filled = sum(map(is_value, cells)), sum(map(bool, head[row]))
+        if values and values == len(cells) and filled >= min(2, used):
+            if header is None and _is_numbered(head[row]):
+                return row, row + 1
+            return header, row if header is None else start
+        if header is not None and used == 1 and (not cells or re.search(r"\d", cells[0])):
+            break  # in a bare column, a blank or a mistyped number is data
+        if not values and header is not None and start == row and all(map(_UNIT.fullmatch, head[row])):
+            start = row + 1 if used == 1 or not is_value(head[row][0]) else start
+        elif len(cells) > values and 2 * filled >= used and not (values and worded):
+            header, start, worded = row, row + 1, not values
+    return header, start
+
+
+def _is_remark(row: list[str]) -> bool:
+    first = row[0].lower()
+    return first.startswith(("```", "sep=")) or (
+        first[:1] == "#" and first not in BLANKS and not any(row[1:])
+    )
+
+
+def _is_numbered(row: list[str]) -> bool:
+    """Whether a row of values is a header all the same: 0, 1, 2... from pandas, or a run of years or dates."""
+    cells = [cell for cell in row if is_value(cell)]
+    if cells == [str(number) for number in range(len(cells))] and len(cells) > (1 if row[0] == "0" else 0):
+        return len(cells) > 2 or not row[0]
+    dated = all(re.match(r"(1[89]|20)\d\d($|-)|\d\d?[/.]\d\d?[/.]\d\d", cell) for cell in cells)
+    return len(cells) >= 5 and dated and not is_value(row[0]) and len(set(cells)) == len(cells)
+
+
+def _data_rows(grid: pl.DataFrame, start: int, labels: list[str]) -> tuple[np.ndarray, list[tuple[int, str]]]:
+    """The rows that hold data, and those others that deserve a note."""
+    bare = sum(cells.null_count() < grid.height for cells in grid[:, :_WIDE]) == 1
+    dropped, stop = [], grid.height
+    while stop > start:
+        cells = [cell.strip() for cell in grid.row(stop - 1) if cell and not cell.isspace()]
+        if cells and _TOTAL.fullmatch(cells[0]) and not _names_rows(grid, start, stop):
+            dropped.append((stop - 1, f"the {quoted(cells[0])} row"))
+        elif len(cells) == 1 and not bare and not is_value(cells[0]) and " " in cells[0]:
+            dropped.append((stop - 1, "a footnote"))
+        elif cells and not _is_remark(cells):
+            break
+        stop -= 1
+
+    keep = np.zeros(grid.height, bool)
+    keep[start:stop] = True
+    first = grid.to_series().fill_null("")
+    # In a bare column an empty line is a missing value, and keeps its place.
+    suspects = np.flatnonzero(first.str.contains(r"^# " if bare else r"^\s*$|^#").to_numpy() & keep)
+    if suspects.size and grid.width > 1:
+        rest = grid[suspects, 1:].select(pl.concat_str(pl.all(), ignore_nulls=True)).to_series()
+        keep[suspects[~_filled(rest).to_numpy()]] = False
+    if labels[0] and labels[0].lower() not in YES + NO and not is_value(labels[0]):  # files joined by cat
+        for row in np.flatnonzero((first == labels[0]).to_numpy() & keep)[:10_000]:
+            keep[row] = [_clean(cell) for cell in grid.row(int(row))] != labels
+    return np.flatnonzero(keep), dropped
+
+
+def _names_rows(grid: pl.DataFrame, start: int, stop: int) -> bool:
+    """Whether the last row's "total" or "mean" is the name of a chart in a long table."""
+    last = grid.to_series()[stop - 1]
+    return last is not None and (grid.to_series()[start:stop] == last).sum() > 1

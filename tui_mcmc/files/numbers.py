@@ -1,0 +1,169 @@
+"""Columns of cells as numbers. Everything is cast once, and only the columns that fail are repaired."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from tui_mcmc.errors import InputError
+from tui_mcmc.files.table import NO, YES, Table, is_text, tidy
+
+NOT_A_NUMBER = "is not a number. Mend it, or leave the cell blank."
+_AMBIGUOUS = "could hold a decimal mark or a thousands mark. Save it without thousands marks, or as xlsx."
+_UNIT = r"^[-+(]*\s?([$€£¥₹])|[\d)]\s?([$€£¥₹%]|[°\p{L}][\p{L}/]{0,5})$"
+_GRAMMAR = {
+    ".": r"^[-+]?((\d+|[1-9]\d{0,2}([, '’]\d{3})+|\d\d?(,\d\d)+,\d{3})(\.\d*)?|\.\d+)([eE][-+]?\d+)?$",
+    ",": r"^[-+]?((\d+|[1-9]\d{0,2}([. '’]\d{3})+)(,\d*)?|,\d+)([eE][-+]?\d+)?$",
+}
+_GROUPED = r"^-?([1-9]\d{0,2}(\.\d{3})?|0)$"
+_BATCH = 2_000_000  # cells converted at a time, which bounds the memory of the copies
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: NDArray[np.float64]  # (columns, rows); NaN where blank or unreadable
+    unread: dict[int, NDArray[Any]]  # for each column that has any, the rows that are not numbers
+    ambiguous: set[int]  # columns whose marks could be read either way
+
+    def fault(self, table: Table, name: str, place: int, row: int | None = None) -> str | None:
+        if place not in self.unread:
+            return None
+        complaint = _AMBIGUOUS if place in self.ambiguous else NOT_A_NUMBER
+        return table.fault(name, self.unread[place][0] if row is None else row, complaint)
+
+
+def read_numbers(table: Table, names: Sequence[str]) -> Numbers:
+    numbers = Numbers(np.empty((len(names), table.height)), {}, set())
+    texts = []
+    for place, name in enumerate(names):
+        cells = table.columns[name]
+        if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
+            _fill(numbers.values[place], cells)
+        elif is_text(cells):
+            texts.append(place)
+        elif cells.dtype == pl.Duration:
+            _fill(numbers.values[place], cells.dt.total_microseconds() / 1e6)
+        else:
+            numbers.values[place], numbers.unread[place] = np.nan, np.arange(table.height)
+    step = max(1, _BATCH // table.height)
+    for start in range(0, len(texts), step):
+        places = np.array(texts[start : start + step])
+        cells = pl.concat([table.columns[names[place]].cast(pl.String) for place in places], rechunk=True)
+        numbers.values[places], unread, ambiguous = _parse(cells, len(places), table)
+        numbers.ambiguous.update(places[ambiguous].tolist())
+        numbers.unread.update({int(places[i]): np.flatnonzero(unread[i]) for i in unread.any(1).nonzero()[0]})
+    return numbers
+
+
+def numbers_in(table: Table, name: str) -> NDArray[np.float64]:
+    """One column, all of which must be numbers or blank."""
+    numbers = read_numbers(table, [name])
+    if fault := numbers.fault(table, name, 0):
+        raise InputError(fault)
+    return numbers.values[0]
+
+
+def numeric_columns(table: Table, names: Sequence[str]) -> list[str]:
+    """The columns that are meant to hold numbers, though a few cells may not, or all may be blank."""
+    texts = [name for name in names if not table.columns[name].dtype.is_numeric()]
+    if not texts:
+        return list(names)
+    numbers = read_numbers(table.sample_of(texts), texts)
+    read = np.isfinite(numbers.values).sum(axis=1)
+    words = {
+        texts[place]
+        for place, rows in numbers.unread.items()
+        if len(rows) > read[place] and place not in numbers.ambiguous
+    }
+    return [name for name in names if name not in words]
+
+
+def _fill(values: NDArray[np.float64], cells: pl.Series) -> None:
+    if len(cells) <= _BATCH and cells.dtype == pl.Float64:
+        values[:] = cells.to_numpy()
+        return
+    for start in range(0, len(cells), _BATCH):
+        values[start : start + _BATCH] = cells.slice(start, _BATCH).cast(pl.Float64).to_numpy()
+
+
+def _parse(cells: pl.Series, columns: int, table: Table) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+    """Columns laid end to end, as values and unread cells (columns, rows), and ambiguous columns."""
+    cast = cells.cast(pl.Float64, strict=False)
+    values = cast.to_numpy(writable=True).reshape(columns, -1)
+    unread = (cast.is_null() & cells.is_not_null()).to_numpy(writable=True)
+    unread[unread] = tidy(cells.filter(unread)).is_not_null().to_numpy()
+    unread = unread.reshape(columns, -1)
+
+    # The cast reads a German 1.200 as 1.2 without complaint, so columns that are all like it are looked at again.
+    again = unread.any(axis=1)
+    top = cells.gather_every(values.shape[1]).str.contains(_GROUPED).fill_null(True).to_numpy()
+    alike = (top | np.isnan(values[:, 0])) & ~again & (values > np.floor(values)).any(axis=1)
+    if alike.any():
+        grouped = _by_column(cells.str.contains(_GROUPED), columns) | np.isnan(values)
+        again |= alike & grouped.all(axis=1)
+    ambiguous = np.zeros(columns, bool)
+    if again.any():
+        chosen = cells.filter(np.repeat(again, values.shape[1]))
+        repaired, unread[again], ambiguous[again] = _repair(chosen, int(again.sum()), table)
+        values[again] = repaired
+    return values, unread, ambiguous
+
+
+def _by_column(flags: pl.Series, columns: int) -> NDArray[np.bool_]:
+    return flags.fill_null(False).to_numpy().reshape(columns, -1)
+
+
+def _repair(cells: pl.Series, columns: int, table: Table) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+    text = _plain(tidy(cells), columns)
+    filled = _by_column(text.is_not_null(), columns)
+    likely, other = table.decimal, ".,".replace(table.decimal, "")
+    fits = {mark: _by_column(text.str.contains(_GRAMMAR[mark]), columns) for mark in ".,"}
+    lead = fits[other].sum(axis=1) - fits[likely].sum(axis=1)
+    swapped, ambiguous = lead > 0, np.zeros(columns, bool)
+    if (lead == 0).any():
+        has = {mark: _by_column(text.str.contains(mark, literal=True), columns) for mark in ".,"}
+        # Whoever writes 950 without decimals does not write 1.200 with them: that mark groups thousands.
+        padded = _by_column(text.str.contains(r"[.,]\d\d0$"), columns).any(axis=1)
+        grouping = padded & _by_column(text.str.contains(r"^-?[1-9]\d\d$"), columns).any(axis=1)
+        swapped |= (lead == 0) & grouping & has[likely].any(axis=1)
+        doubtful = has[other] & fits[other] & fits[likely]
+        ambiguous = (lead == 0) & ~grouping & doubtful.any(axis=1) & (not table.sure)
+
+    values = np.full(filled.shape, np.nan)
+    for mark, chosen in ((likely, ~swapped), (other, swapped)):
+        if chosen.any():
+            marks = {".": "", ",": "", " ": "", "'": "", "’": "", mark: "."}
+            read = text.str.replace_many(marks).cast(pl.Float64, strict=False).to_numpy()
+            np.copyto(values, read.reshape(columns, -1), where=fits[mark] & chosen[:, None])
+    if ambiguous.any():
+        values[ambiguous[:, None] & doubtful] = np.nan
+    return values, filled & np.isnan(values), ambiguous
+
+
+def _plain(text: pl.Series, columns: int) -> pl.Series:
+    """Without yes and no, accountants' minus signs, or a unit that the whole column shares."""
+    if not text.str.contains(r"[^-\d.,eE ]|-$").any():
+        return text
+    cell, column = pl.col("cell"), pl.int_range(pl.len()) // (len(text) // columns)
+    frame = text.str.replace("[−–]", "-").to_frame("cell").with_columns(column=column)
+    unit = pl.concat_str(cell.str.extract(_UNIT, 1), cell.str.extract(_UNIT, 2), ignore_nulls=True)
+    frame = frame.with_columns(unit=unit, word=cell.str.to_lowercase())
+    shared = 2 * cell.count().over("column", "unit") > cell.count().over("column")
+    united = (shared & (pl.col("unit") != "")).any().over("column")
+    bare = cell.str.replace(r"[$€£¥₹]\s?|\s?(%|[°\p{L}][\p{L}/]{0,5})$", "").str.strip_chars()
+    answers = 2 * pl.col("word").is_in(YES + NO).sum().over("column") > cell.count().over("column")
+    return frame.select(
+        pl.when(answers)
+        .then(pl.col("word").replace(dict.fromkeys(YES, "1") | dict.fromkeys(NO, "0")))
+        .when(pl.col("word").is_in(["inf", "-inf", "infinity", "-infinity"]))
+        .then(pl.lit("1e999"))
+        .when(united & shared)
+        .then(bare)
+        .when(united & (pl.col("unit") == "") & (cell != "0"))
+        .then(cell + "?")  # 0.12 among percentages is not 0.12%
+        .otherwise(cell)
+        .str.replace(r"^\((.*)\)$|^(.*\d)-$", "-${1}${2}")
+    ).to_series()

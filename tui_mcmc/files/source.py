@@ -1,0 +1,194 @@
+"""From whatever the user named (a file, a pipe, an example, a frame) to a table."""
+
+import io
+import json
+import os
+import sys
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from tui_mcmc.errors import InputError
+from tui_mcmc.figures import printable
+from tui_mcmc.files.delimited import read_delimited
+from tui_mcmc.files.layout import from_grid
+from tui_mcmc.files.table import Table, distinct, quoted
+
+MOST_BYTES = 2_000_000_000
+MOST_CELLS = 300_000_000
+
+
+def read_table(source: Any) -> Table:
+    """The table in `source`. A file's format is told by its content, since a pipe has no name."""
+    table = _from_file(os.fspath(source)) if is_path(source) else _from_frame("the table", _to_polars(source))
+    if not table.columns or not table.height:
+        raise table.error("it has no rows of data. Check that the export finished.")
+    return table
+
+
+def is_path(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def _from_file(given: str) -> Table:
+    name = "standard input" if given == "-" else printable(given)
+    try:
+        if given == "-":
+            if sys.stdin is None or sys.stdin.isatty():
+                raise InputError(f"{name}: nothing is piped in. Pipe a table in, or name a file.")
+            return _from_stream(name, sys.stdin.buffer)
+        path = _locate(given)
+        with path.open("rb") as stream:
+            if path.is_file() and stream.peek(4).startswith(b"PAR1"):
+                return _from_parquet(name, path)
+            _check_size(name, path.stat().st_size)
+            return _from_stream(name, stream)
+    except FileNotFoundError:
+        raise InputError(
+            f"{name}: there is no such file. Check the path, or try an example: nile, coal."
+        ) from None
+    except IsADirectoryError:
+        raise InputError(f"{name}: this is a folder. Name the files in it.") from None
+    except OSError as error:
+        raise InputError(f"{name}: it cannot be read ({error.strerror}). Check the path.") from None
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise _damaged(name, error) from None
+
+
+def _locate(given: str) -> Path:
+    path = Path(os.path.expanduser(given))
+    example = resources.files("tui_mcmc.examples") / f"{given}.csv"
+    return Path(str(example)) if given.isalpha() and not path.is_file() and example.is_file() else path
+
+
+def _check_size(name: str, size: int) -> None:
+    if size > MOST_BYTES:
+        raise InputError(
+            f"{name}: it is over the limit of {MOST_BYTES / 1e9:g} GB. Split it, or use Parquet."
+        )
+
+
+def _damaged(name: str, error: BaseException) -> InputError:
+    cause = printable(str(error).partition("\n")[0][:120])
+    return InputError(f"{name}: it cannot be read as a table ({cause}). Save it again as CSV.")
+
+
+def _from_stream(name: str, stream: Any) -> Table:
+    data = stream.read(MOST_BYTES + 1)
+    _check_size(name, len(data))
+    if data.startswith(b"PAR1"):
+        return _from_parquet(name, data)
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return _from_workbook(name, data)
+    text = _decode(name, data)
+    if not text or text.isspace():
+        raise InputError(f"{name}: it is empty. Check that the export finished.")
+    if text[:200].lstrip().startswith("{") or "".join(text[:200].split()).startswith("[{"):
+        return _from_json(name, text)
+    return read_delimited(name, text)
+
+
+def _decode(name: str, data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    # A table is not prose. Judged on one character, the first encoding that fits every byte wins.
+    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1).best()
+    if best is None or str(best).count("\0", 0, 100) > 10:
+        raise InputError(
+            f"{name}: it is binary, or text in an unknown encoding. Save it as UTF-8 CSV, Parquet or xlsx."
+        )
+    return str(best)
+
+
+def _from_parquet(name: str, source: Path | bytes) -> Table:
+    lazy = pl.scan_parquet(io.BytesIO(source) if isinstance(source, bytes) else source, glob=False)
+    cells = lazy.select(pl.len()).collect().item() * len(lazy.collect_schema())
+    if cells > MOST_CELLS:
+        raise InputError(f"{name}: its {cells:,} cells are over the limit of {MOST_CELLS:,}. Split it.")
+    return _from_frame(name, lazy.collect())
+
+
+def _from_workbook(name: str, data: bytes) -> Table:
+    """The sheet with the most numbers in it: the others are usually a cover or notes."""
+    import fastexcel
+
+    try:
+        book = fastexcel.read_excel(data)
+        grids = {
+            sheet: book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string").to_polars()
+            for sheet in book.sheet_names
+        }
+    except fastexcel.FastExcelError as error:
+        raise _damaged(name, error) from None
+    numbers = {
+        sheet: sum(cells.str.contains(r"^-?\d").sum() for cells in grid) for sheet, grid in grids.items()
+    }
+    sheet = max(numbers, key=numbers.__getitem__)
+    notes = (f"Read the sheet {quoted(sheet)}, the fullest of {len(grids)}.",) if len(grids) > 1 else ()
+    return from_grid(name, grids[sheet], unit="row", notes=notes)
+
+
+def _from_json(name: str, text: str) -> Table:
+    """JSON Lines, or one array of the same records. Python's parser accepts the NaN that Python writes."""
+    whole = text.lstrip().startswith("[")
+    records, lines = [], []
+    for number, line in enumerate([text] if whole else text.split("\n"), 1):
+        try:
+            if line.strip():
+                records.append(json.loads(line))
+                lines.append(number)
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"{name}, line {number + error.lineno - 1}: this is not JSON ({error.msg}). "
+                'Write one record a line, like {"time": "2026-06-01", "value": 9.5}.'
+            ) from None
+    records = records[0] if whole else records
+    if not all(isinstance(record, dict) for record in records):
+        raise InputError(f"{name}: not every record is a JSON object. Write one object a line.")
+    keys = dict.fromkeys(key for record in records for key in record)
+    columns = {key: _as_text([record.get(key) for record in records]) for key in keys}
+    if whole:
+        return Table(name, _named(columns), unit="record")
+    return Table(name, _named(columns), pl.Series(lines).to_numpy(), "line")
+
+
+def _as_text(cells: Any) -> pl.Series:
+    return pl.Series([None if cell is None else str(cell) for cell in cells], dtype=pl.String)
+
+
+def _named(columns: dict[Any, pl.Series]) -> dict[str, pl.Series]:
+    names = distinct([str(name).strip() for name in columns])
+    return {name: cells.alias(name) for name, cells in zip(names, columns.values(), strict=True)}
+
+
+def _from_frame(name: str, frame: pl.DataFrame) -> Table:
+    return Table(name, {cells.name: cells for cells in frame})
+
+
+def _to_polars(frame: Any) -> pl.DataFrame:
+    if isinstance(frame, pl.LazyFrame):
+        return frame.collect()
+    if isinstance(frame, pl.DataFrame | pl.Series | dict):
+        return pl.DataFrame(frame)
+    if not type(frame).__module__.startswith("pandas"):
+        raise InputError(
+            f"A {type(frame).__name__} is not a table. Give a path, or a Polars or pandas frame."
+        )
+    frame = frame.to_frame() if frame.ndim == 1 else frame
+    columns = list(frame.items())
+    for level, label in enumerate(frame.index.names):
+        index = frame.index.get_level_values(level)
+        if label is not None or index.dtype.kind != "i":  # an unnamed row count is not data
+            columns.insert(level, ("index" if label is None else label, index.to_series()))
+    names = distinct([" / ".join(map(str, n)) if isinstance(n, tuple) else str(n) for n, _ in columns])
+    return pl.DataFrame([_from_pandas(cells).alias(n) for n, (_, cells) in zip(names, columns, strict=True)])
+
+
+def _from_pandas(cells: Any) -> pl.Series:
+    """Through NumPy or text, because Polars' own conversion needs PyArrow."""
+    array = cells.to_numpy()
+    if array.dtype.kind == "O":
+        return _as_text(array)
+    return pl.Series(array.astype("M8[us]") if array.dtype.kind == "M" else array)

@@ -1,0 +1,93 @@
+"""A table as it was read: named columns, and where each row came from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from tui_mcmc.errors import InputError
+from tui_mcmc.figures import printable
+
+BLANKS = ("", "na", "n/a", "n.a.", "nan", "-nan", "null", "none", "nil", "missing", "nat", "<na>", "\\n")
+BLANKS += ("-", "--", "–", "—", ".", "..", "?", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?")
+YES = ("yes", "y", "true", "t")
+NO = ("no", "n", "false", "f")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Cells are text when the file was text; what they mean is decided only for the columns that are used."""
+
+    name: str
+    columns: dict[str, pl.Series]
+    lines: NDArray[Any] | None = None  # each row's number in the file, if not simply 1, 2, 3...
+    unit: str = "row"  # what those numbers count
+    notes: tuple[str, ...] = ()
+    decimal: str = "."  # the likelier decimal mark
+    sure: bool = True  # whether the other mark can only group thousands
+
+    @property
+    def height(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+    def sample_of(self, names: Sequence[str]) -> "Table":
+        """A few rows from all over the table, enough to tell what these columns hold."""
+        rows = np.unique(np.linspace(0, self.height - 1, 40).astype(int))
+        frame = pl.DataFrame([self.columns[name] for name in names])[rows]
+        return replace(self, columns=dict(zip(names, frame, strict=True)), lines=self.line(rows))
+
+    def line(self, row: Any) -> Any:
+        return row + 1 if self.lines is None else self.lines[row]
+
+    def find(self, wanted: str, option: str) -> str:
+        """The column that the user means by `wanted`, whatever its letter case."""
+        if wanted in self.columns:
+            return wanted
+        alike = [name for name in self.columns if name.casefold() == wanted.strip().casefold()]
+        if len(alike) != 1:
+            raise self.error(
+                f"there is no column {quoted(wanted)}. Give {option} one of {listed(list(self.columns))}."
+            )
+        return alike[0]
+
+    def error(self, message: str) -> InputError:
+        return InputError(f"{self.name}: {message}")
+
+    def fault(self, column: str, row: int, complaint: str) -> str:
+        """A message about one cell."""
+        cell = quoted(str(self.columns[column][int(row)]))
+        return f"{self.name}, {self.unit} {self.line(row)}, column {quoted(column)}: {cell} {complaint}"
+
+
+def quoted(text: str) -> str:
+    return f'"{printable(text if len(text) <= 40 else text[:39] + "…")}"'
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(quoted, names[:most])) + more
+
+
+def is_text(cells: pl.Series) -> bool:
+    return cells.dtype in (pl.String, pl.Categorical, pl.Enum)
+
+
+def tidy(cells: pl.Series) -> pl.Series:
+    """Cells as trimmed text in one Unicode form, with null for every way of writing 'nothing here'."""
+    text = cells.cast(pl.String).str.normalize("NFKC").str.strip_chars()
+    return text.set(text.str.to_lowercase().is_in(BLANKS).fill_null(False), None)
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """The names, with (2), (3)... after any that came before."""
+    taken: dict[str, int] = {}
+    for name in names:
+        unique = name
+        while unique in taken:
+            taken[name] += 1
+            unique = f"{name} ({taken[name]})"
+        taken[unique] = 1
+    return list(taken)

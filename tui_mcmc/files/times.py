@@ -1,0 +1,174 @@
+"""A column of cells as times. Formats are tried on the whole column, and never guessed cell by cell."""
+
+import re
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from tui_mcmc.errors import InputError
+from tui_mcmc.files.numbers import numbers_in
+from tui_mcmc.files.table import Table, is_text, quoted, tidy
+
+Times = tuple[NDArray[Any], tuple[str, ...]]  # datetime64[us] or float64, NaT or NaN where blank; and notes
+
+# How a date starts, and its possible formats. In those, / stands for the separator that the cells use.
+_SHAPES = {
+    r"\d{4}([-/.])\d\d?\1\d\d?(?!\d)": ("%Y/%m/%d",),
+    r"\d\d?(\.)\d\d?\.\d{4}": ("%d/%m/%Y",),
+    r"\d\d?([-/])\d\d?\1\d{4}": ("%d/%m/%Y", "%m/%d/%Y"),
+    r"\d\d?(\.)\d\d?\.\d\d(?!\d)": ("%d/%m/%y", "%y/%m/%d"),
+    r"\d\d?([-/])\d\d?\1\d\d(?!\d)": ("%d/%m/%y", "%m/%d/%y", "%y/%m/%d"),
+    r"\d\d?([-/ ])[a-z]{3,9}\1\d{4}": ("%d/%B/%Y",),
+    r"\d\d?([-/ ])[a-z]{3,9}\1\d\d": ("%d/%B/%y",),
+    r"[a-z]{3,9}( )\d\d?, \d{4}": ("%B %d, %Y",),
+    r"[a-z]{3,9}([- ])\d\d?\1\d{4}": ("%B/%d/%Y",),
+    r"\d{8}()T\d": ("%Y%m%d",),
+    r"\d{4}([-/m])\d\d?$": ("%Y/%m",),
+    r"\d\d?([-/])\d{4}$": ("%m/%Y",),
+    r"[a-z]{3,9}([- ])\d{4}$": ("%B/%Y",),
+    r"[a-z]{3}(-)\d\d$": ("%B/%y",),
+    r"\d{4}(-?)w\d\d$": ("%G/W%V",),
+    r"\d{4}([- ]?)q[1-4]$|q[1-4][- ]\d{4}$": ("quarter",),
+}
+_CLOCKS = ("", " %H:%M:%S", "T%H:%M:%S", " %H:%M:%S%.f", "T%H:%M:%S%.f", " %H:%M", "T%H:%M", "T%H%M%S")
+_CLOCKS += (" %I:%M:%S %p", " %I:%M %p", ", %H:%M:%S", ", %H:%M", ", %I:%M:%S %p", ", %I:%M %p")
+_OFFSET = r"(:\d\d(?:\.\d+)?|T\d{6}) ?(?:Z|UTC|GMT|(?:UTC|GMT)?([-+])(\d\d):?(\d\d)?)$"
+_ORDERS = {"%d": "day first", "%m": "month first", "%y": "year first"}
+_EPOCHS = {"seconds": 1e0, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
+
+
+def holds_dates(cells: pl.Series) -> bool:
+    """Whether most of these few cells are dates."""
+    if not is_text(cells):
+        return cells.dtype in (pl.Date, pl.Datetime)
+    text = tidy(cells).drop_nulls()
+    return any(2 * _parse(_split_offset(text)[0], form).count() > len(text) for form in _formats(text))
+
+
+def read_times(table: Table, name: str) -> Times:
+    cells = table.columns[name]
+    if cells.dtype == pl.Datetime and getattr(cells.dtype, "time_zone", None):
+        return _one_clock(cells.dt.replace_time_zone(None), cells.dt.convert_time_zone("UTC"))
+    if cells.dtype in (pl.Date, pl.Datetime):
+        return _to_numpy(cells), ()
+    if is_text(cells) and holds_dates(table.sample_of([name]).columns[name]):
+        return _from_text(table, name)
+    try:
+        return from_numbers(numbers_in(table, name), name)
+    except InputError as error:
+        mend = "is not a time. Write dates like 2026-08-03, or choose another column with --time."
+        raise InputError(re.sub("is not a number.*", mend, str(error))) from None
+
+
+def from_numbers(numbers: NDArray[np.float64], name: str) -> Times:
+    """Numbers stay numbers, unless they are one of the usual ways to write a date as one."""
+    numbers[np.isinf(numbers)] = np.nan
+    low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+    for unit, size in _EPOCHS.items():
+        if 1e8 * size <= low and high < 5e9 * size:  # 1973 to 2128
+            micros = np.round(numbers * (1e6 / size))
+            return micros.astype("M8[us]"), (f"Read {quoted(name)} as Unix {unit}, in UTC.",)
+    for form, first, last in (("%Y%m%d", 1800_01_01, 2200_01_01), ("%Y%m", 1800_01, 2200_01)):
+        if first <= low and high <= last and not (numbers % 1 > 0).any():
+            dates = _parse(pl.Series(numbers, nan_to_null=True).cast(pl.Int64).cast(pl.String), form)
+            if dates.count() == np.isfinite(numbers).sum():
+                return _to_numpy(dates), ()
+    named = re.search("dat[eu]|day|^time(stamp)?$|month|week", name, re.IGNORECASE)
+    if named and low >= 20_000 and high < 70_000:  # 1954 to 2091
+        seconds = np.round((numbers - 25_569) * 86_400)  # day 25,569 is 1 January 1970
+        return (seconds * 1e6).astype("M8[us]"), (f"Read {quoted(name)} as spreadsheet dates.",)
+    return numbers, ()
+
+
+def _to_numpy(dates: pl.Series) -> NDArray[Any]:
+    return dates.cast(pl.Datetime("us")).to_numpy()
+
+
+def _formats(text: pl.Series) -> tuple[str, ...]:
+    """The formats for the commonest shape among the first cells."""
+    shapes = Counter(
+        tuple(form.replace("/", match[1] or "") for form in forms)
+        for cell in text.drop_nulls()[:25]
+        for shape, forms in _SHAPES.items()
+        if (match := re.match(shape, cell, re.IGNORECASE))
+    )
+    return shapes.most_common(1)[0][0] if shapes else ()
+
+
+def _parse(text: pl.Series, form: str) -> pl.Series:
+    if form == "quarter":
+        month = text.str.extract(r"[qQ](\d)").cast(pl.Int32) * 3 - 2
+        text, form = text.str.extract(r"(\d{4})") + "-" + month.cast(pl.String), "%Y-%m"
+    if "%V" in form:
+        text, form = text + " 1", form + " %u"
+    elif "%d" not in form:
+        text, form = text + " 1", form + " %d"
+    dates = pl.Series([None], dtype=pl.Datetime("us")).new_from_index(0, len(text))
+    for clock in _CLOCKS:
+        left = text.filter(dates.is_null()).drop_nulls()
+        if left.is_empty():
+            break
+        trial = pl.concat([left[:20], left.gather_every(len(left) // 20 + 1)])
+        if trial.str.to_datetime(form + clock, time_unit="us", strict=False).count():
+            dates = dates.fill_null(text.str.to_datetime(form + clock, time_unit="us", strict=False))
+    return dates
+
+
+def _split_offset(text: pl.Series) -> tuple[pl.Series, pl.Series | None]:
+    """The wall-clock part of each cell, and its minutes ahead of UTC."""
+    if not text.str.contains(_OFFSET).any():
+        return text, None
+    _, sign, hours, minutes = text.str.extract_groups(_OFFSET).struct.unnest()
+    ahead = hours.cast(pl.Int64) * 60 + minutes.cast(pl.Int64).fill_null(0)
+    return text.str.replace(_OFFSET, "${1}"), (ahead * (sign + "1").cast(pl.Int64)).fill_null(0)
+
+
+def _from_text(table: Table, name: str) -> Times:
+    cells = table.columns[name].cast(pl.String)
+    distinct = cells.unique(maintain_order=True)  # a long table repeats each time once a chart
+    text, ahead = _split_offset(tidy(distinct))
+    readings = {form: _parse(text, form) for form in _formats(text)}
+    fitting = {form: dates for form, dates in readings.items() if dates.count() == text.count()}
+    if not fitting:
+        nearest = max(readings.values(), key=pl.Series.count, default=text.clear(len(text)))
+        culprit = distinct.filter(nearest.is_null() & text.is_not_null())[0]
+        complaint = "is not a date like the others. Write them all like 2026-08-03."
+        raise InputError(table.fault(name, cells.index_of(culprit) or 0, complaint))
+
+    even = [form for form, dates in fitting.items() if len(fitting) > 1 and _evenly_spaced(dates)]
+    # Two-digit years come first so rarely that only even spacing speaks for that reading.
+    forms = even or [form for form in fitting if not form.startswith("%y")] or list(fitting)
+    if len(forms) > 1 and not fitting[forms[0]].equals(fitting[forms[1]]):
+        culprit = distinct.filter(fitting[forms[0]] != fitting[forms[1]])[0]
+        orders = " or ".join(_ORDERS[form[:2]] for form in forms)
+        complaint = f"could be {orders}. Write the dates like 2026-08-03."
+        raise InputError(table.fault(name, cells.index_of(culprit) or 0, complaint))
+    dates = fitting[forms[0]]
+    notes: tuple[str, ...] = ()
+    if even:
+        notes = (f"Read the dates {_ORDERS[forms[0][:2]]}, which spaces them evenly.",)
+    times = _to_numpy(dates)
+    if ahead is not None and ahead.abs().sum():
+        times, moved = _one_clock(dates, dates - (ahead * 60_000_000).cast(pl.Duration("us")))
+        notes += moved
+    if len(distinct) < len(cells):
+        places = pl.int_range(len(distinct), eager=True, dtype=pl.UInt32)
+        times = times[cells.replace_strict(distinct, places).to_numpy()]
+    return times, notes
+
+
+def _evenly_spaced(dates: pl.Series) -> bool:
+    """Near enough, so that weekends and the lengths of months do not count against it."""
+    gaps = np.diff(dates.dt.date().drop_nulls().unique().sort().to_physical().to_numpy())
+    return bool(gaps.size and gaps.max() <= 5 * gaps.min())
+
+
+def _one_clock(wall: pl.Series, universal: pl.Series) -> Times:
+    """Local midnights are dates, and must not slip a day. Other times go to UTC, which has no repeated hour."""
+    local, utc = _to_numpy(wall), _to_numpy(universal.dt.replace_time_zone(None))
+    if (wall.dt.truncate("1d") == wall).all() or np.array_equal(local, utc, equal_nan=True):
+        return local, ()
+    return utc, ("Times are shown in UTC.",)
