@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tui_mcmc.sampling.summary import plain, quantiles
-from tui_mcmc.sampling.target import Array, Mask
+from tui_mcmc.sampling.target import Array, Mask, Rows
 
 RHAT_LIMIT = 1.01
 FEWEST_DRAWS = 8
@@ -77,6 +77,18 @@ def ess_mean(draws: Array, team: int = 1) -> Array:
     for dials, halves in _blocks(draws, _stuck(draws)):
         ess[dials] = _ess(_standardise(halves)[0], team)
     return ess
+
+
+def suspects(draws: Array, count: int) -> Rows:
+    """The dials whose middle or width the walkers dispute most: a quick screen for R-hat."""
+    half = len(draws) // 2
+    with np.errstate(all="ignore"):
+        centred = draws[: 2 * half].reshape(2, half, *draws.shape[1:]) - draws[half:].mean(axis=(0, 1))
+        means = centred.mean(axis=1)
+        distances = np.abs(centred, out=centred).mean(axis=1)
+        # For a normal dial, the distance from the middle has 0.36 of the dial's own variance.
+        between = np.maximum(means.var(axis=(0, 1)), distances.var(axis=(0, 1)) / 0.36)
+        return np.argsort(between / distances.mean(axis=(0, 1)) ** 2)[-count:]
 
 
 def autocorrelation(draws: Array, lags: int) -> Array:
@@ -147,7 +159,7 @@ def _autocovariance(chains: np.ndarray) -> Array:
     """(dials, chains, draws) to (dials, lags), averaged over the chains."""
     from scipy import fft
 
-    length = chains.shape[2]
+    length = chains.shape[-1]
     padded = fft.next_fast_len(2 * length, real=True)
     spectrum = fft.rfft(chains - chains.mean(axis=2, keepdims=True), padded)
     power = (spectrum.real**2 + spectrum.imag**2).mean(axis=1, dtype=float)

@@ -19,7 +19,8 @@ class Step(NamedTuple):
     moved: Mask
     position: Array  # where the walker stands afterwards: its footprint
     score: Array
-    # What some samplers add, for the map to draw and the diagnostics to count:
+    # What some samplers add, for the card and the map to show and the diagnostics to count:
+    correction: Array | float = 0.0  # chance = min(1, exp(proposal_score - here_score + correction))
     shape: Array | None = None  # (walkers, dials, dials): the proposal is here + shape @ standard normal
     path: Array | None = None  # (walkers, points, dials): a trajectory, padded with NaN
     diverged: Mask | None = None
@@ -42,4 +43,4 @@ def decide(
     moved = dice < chance
     position = np.where(moved[:, None], proposal, here)
     score = np.where(moved, proposal_score, here_score)
-    return Step(here, here_score, proposal, proposal_score, chance, dice, moved, position, score)
+    return Step(here, here_score, proposal, proposal_score, chance, dice, moved, position, score, correction)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+Rows = NDArray[np.intp]
 
 DEFAULT_SEED = 7
 
@@ -19,3 +20,8 @@ class Target:
     names: tuple[str, ...]
     score: Callable[[Array], Array]
     score_and_gradient: Callable[[Array], tuple[Array, Array]] | None = None
+    gradient: Callable[[Array], Array] | None = None  # worth giving when it is quicker without the score
+
+    def among(self, walkers: Rows) -> "Target":
+        """The target to ask when only these walkers need a score, so that the arena can bill them alone."""
+        return self

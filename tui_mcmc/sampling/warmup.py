@@ -1,0 +1,105 @@
+"""The first steps, which tune the step size and learn the ground's shape, and are not counted."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+
+from tui_mcmc.sampling.metric import Metric
+from tui_mcmc.sampling.target import Array
+
+Learner = Callable[[Metric, Array, Array | None], Metric]
+
+_MOST_POINTS = 4096  # footprints kept for each team in one window
+
+
+def stan_windows(length: int) -> list[int]:
+    """The edges of Stan's windows: 75 steps to arrive, windows doubling from 25, and 50 steps to settle."""
+    if length < 20:
+        return []
+    if length < 150:
+        return [int(0.15 * length), length - int(0.1 * length)]
+    edges, width = [75], 25
+    while edges[-1] + 3 * width <= length - 50:
+        edges.append(edges[-1] + width)
+        width *= 2
+    return [*edges, length - 50]
+
+
+def quick_windows(length: int, shortest: int) -> list[int]:
+    """Windows that begin at once and grow by half, for a team that sees much of the ground at every step."""
+    edges = [int(0.85 * length)]
+    while edges[-1] >= 2 * shortest:
+        edges.append(edges[-1] - max(shortest, edges[-1] // 3))
+    return [0, *reversed(edges)] if edges[0] >= shortest else []
+
+
+class Warmup:
+    """What a sampler has learned so far. Each `team` of neighbouring walkers pools what it sees.
+
+    The step size follows dual averaging (Hoffman and Gelman, 2014) until the mean chance is `aim`, and
+    starts afresh, `boldness` times larger, whenever the end of a window brings a new metric.
+    """
+
+    def __init__(
+        self,
+        start: Array,
+        length: int,
+        team: int,
+        *,
+        aim: float,
+        step_size: float,
+        learn: Learner,
+        windows: list[int],
+        damping: float = 0.15,
+        boldness: float = 1.0,
+    ) -> None:
+        self.left = length
+        self.metric = Metric(np.ones(start.shape))
+        self.step_size = np.full(len(start), step_size)
+        self.spread = np.ones(start.shape)  # each dial's sd in the latest window
+        self._length, self._team, self._aim, self._learn = length, team, aim, learn
+        self._damping, self._boldness = damping, boldness
+        self._windows = [range(*edges) for edges in pairwise(windows)]
+        self._seen: list[tuple[Array, ...]] = []
+        self.restart(step_size)
+
+    def restart(self, step_size: Array | float) -> None:
+        self.step_size = np.broadcast_to(step_size, self.step_size.shape)
+        self._mean = np.log(self.step_size[:: self._team])
+        self._centre = self._mean + np.log(self._boldness)
+        self._surplus, self._steps = np.zeros_like(self._mean), 0
+
+    @np.errstate(all="ignore")
+    def observe(self, chance: Array, *seen: Array) -> bool:
+        """Learn from a step's chances, footprints and perhaps gradients. True when the metric has changed."""
+        if not self.left:
+            return False
+        now = self._length - self.left
+        self.left -= 1
+        self._tune(chance.reshape(-1, self._team).mean(axis=1))
+        if not self._windows or now not in self._windows[0]:
+            return False
+        window = self._windows[0]
+        if (window[-1] - now) % -(-len(window) * self._team // _MOST_POINTS) == 0:
+            self._seen.append(seen)
+        if now < window[-1]:
+            return False
+        dials = seen[0].shape[1]
+        footprints, *gradients = (
+            np.stack(rows, axis=1).reshape(len(self._mean), -1, dials)
+            for rows in zip(*self._seen, strict=True)
+        )
+        self.metric = self._learn(self.metric, footprints, gradients[0] if gradients else None)
+        self.spread = np.repeat(footprints.std(axis=1), self._team, axis=0)
+        self._windows, self._seen = self._windows[1:], []
+        self.restart(self.step_size)
+        return True
+
+    def _tune(self, chance: Array) -> None:
+        self._steps += 1
+        self._surplus += chance - self._aim
+        gain = self._steps**0.5 / (self._damping * (self._steps + 10))
+        log_size = np.clip(self._centre + gain * self._surplus, -100, 100)
+        self._mean = self._mean + self._steps**-0.75 * (log_size - self._mean)
+        self.step_size = np.repeat(np.exp(log_size if self.left else self._mean), self._team)
