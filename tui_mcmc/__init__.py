@@ -5,6 +5,11 @@ from typing import Any
 
 # Each name is imported on first use, so that the app's first frame does not wait for all of them.
 _HOMES = {
+    "Between": "models.dials",
+    "Labelled": "models.definition",
+    "Positive": "models.dials",
+    "Real": "models.dials",
+    "model": "models.definition",
     "InputError": "errors",
     "Target": "sampling.target",
     "metropolis": "sampling.metropolis",

@@ -1,0 +1,176 @@
+"""Log densities for model files. The value comes first, then its parameters, and everything broadcasts.
+
+A value outside the support scores -inf. An impossible parameter, such as a negative sd, scores NaN.
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import numpy as np
+
+__all__ = [
+    "bernoulli",
+    "bernoulli_logit",
+    "beta",
+    "binomial",
+    "binomial_logit",
+    "cauchy",
+    "exponential",
+    "gamma",
+    "lognormal",
+    "multivariate_normal",
+    "negative_binomial",
+    "normal",
+    "poisson",
+    "student_t",
+    "uniform",
+    "weibull",
+]
+
+Values = Any  # numbers, arrays, or the stand-ins for them that record a gradient
+_LOG_ROOT_TAU = 0.5 * np.log(2 * np.pi)
+
+
+def _density(formula: Callable[..., Values]) -> Callable[..., Values]:
+    """Let a formula take lists and table columns, and go outside its support without a warning."""
+
+    def numbers(value: Values) -> Values:
+        stand_in = hasattr(value, "__array_function__") and not isinstance(value, np.ndarray)
+        return value if stand_in else np.asarray(value, dtype=float)
+
+    @wraps(formula)
+    def density(*args: Values, **named: Values) -> Values:
+        with np.errstate(all="ignore"):
+            return formula(*map(numbers, args), **{name: numbers(value) for name, value in named.items()})
+
+    return density
+
+
+def _unless(score: Values, outside: Values = np.False_, impossible: Values = np.False_) -> Values:
+    if outside.any():
+        score = np.where(outside, -np.inf, score)
+    return np.where(impossible, np.nan, score) if impossible.any() else score
+
+
+def _times_log(times: Values, value: Values) -> Values:
+    """times × log(value), where 0 × log(0) is 0."""
+    return times * np.log(value if value.all() else value + (times == 0))
+
+
+def _log_gamma(value: Values) -> Values:
+    from scipy.special import gammaln
+
+    return gammaln(value)
+
+
+def _not_a_count(k: Values) -> Values:
+    return (k < 0) | (k > np.floor(k))
+
+
+def _log_choose(n: Values, k: Values) -> Values:
+    return _log_gamma(n + 1) - _log_gamma(k + 1) - _log_gamma(n - k + 1)
+
+
+def _log_one_plus_exp(value: Values) -> Values:
+    # Several times quicker than logaddexp, which is kept for where the exponential would overflow.
+    return np.logaddexp(0, value) if (value > 700).any() else np.log1p(np.exp(np.minimum(value, 700)))
+
+
+@_density
+def normal(x: Values, mean: Values = 0.0, sd: Values = 1.0) -> Values:
+    return -0.5 * np.square((x - mean) / sd) - (np.log(sd) + _LOG_ROOT_TAU)
+
+
+@_density
+def student_t(x: Values, df: Values, centre: Values = 0.0, scale: Values = 1.0) -> Values:
+    height = _log_gamma((df + 1) / 2) - _log_gamma(df / 2) - 0.5 * np.log(np.pi * df) - np.log(scale)
+    return height - (df + 1) / 2 * np.log1p(np.square((x - centre) / scale) / df)
+
+
+@_density
+def cauchy(x: Values, centre: Values = 0.0, scale: Values = 1.0) -> Values:
+    return -np.log(np.pi * scale) - np.log1p(np.square((x - centre) / scale))
+
+
+@_density
+def lognormal(x: Values, log_mean: Values = 0.0, log_sd: Values = 1.0) -> Values:
+    """log(x) is normal, with this mean and sd."""
+    log = np.log(x)
+    return _unless(normal(log, log_mean, log_sd) - log, x <= 0)
+
+
+@_density
+def uniform(x: Values, low: Values, high: Values) -> Values:
+    return _unless(0 * x - np.log(high - low), (x < low) | (x > high))
+
+
+@_density
+def exponential(x: Values, rate: Values) -> Values:
+    """The mean is 1 / rate."""
+    return _unless(np.log(rate) - rate * x, x < 0)
+
+
+@_density
+def gamma(x: Values, shape: Values, rate: Values) -> Values:
+    """The mean is shape / rate."""
+    score = shape * np.log(rate) - _log_gamma(shape) + _times_log(shape - 1, x) - rate * x
+    return _unless(score, x < 0, shape <= 0)
+
+
+@_density
+def beta(x: Values, a: Values, b: Values) -> Values:
+    height = _log_gamma(a + b) - _log_gamma(a) - _log_gamma(b)
+    score = height + _times_log(a - 1, x) + _times_log(b - 1, 1 - x)
+    return _unless(score, (x < 0) | (x > 1), (a <= 0) | (b <= 0))
+
+
+@_density
+def weibull(x: Values, shape: Values, scale: Values) -> Values:
+    """The chance of lasting beyond x is exp(-(x / scale) ** shape)."""
+    score = np.log(shape) - np.log(scale) + _times_log(shape - 1, x / scale) - (x / scale) ** shape
+    return _unless(score, x < 0)
+
+
+@_density
+def bernoulli(k: Values, chance: Values) -> Values:
+    score = np.log(k * chance + (1 - k) * (1 - chance))
+    return _unless(score, _not_a_count(k) | (k > 1), (chance < 0) | (chance > 1))
+
+
+@_density
+def bernoulli_logit(k: Values, log_odds: Values) -> Values:
+    return _unless(k * log_odds - _log_one_plus_exp(log_odds), _not_a_count(k) | (k > 1))
+
+
+@_density
+def binomial(k: Values, n: Values, chance: Values) -> Values:
+    score = _log_choose(n, k) + _times_log(k, chance) + _times_log(n - k, 1 - chance)
+    return _unless(score, _not_a_count(k) | (k > n), (chance < 0) | (chance > 1))
+
+
+@_density
+def binomial_logit(k: Values, n: Values, log_odds: Values) -> Values:
+    score = _log_choose(n, k) + k * log_odds - n * _log_one_plus_exp(log_odds)
+    return _unless(score, _not_a_count(k) | (k > n))
+
+
+@_density
+def poisson(k: Values, mean: Values) -> Values:
+    return _unless(_times_log(k, mean) - mean - _log_gamma(k + 1), _not_a_count(k), mean < 0)
+
+
+@_density
+def negative_binomial(k: Values, mean: Values, shape: Values) -> Values:
+    """The variance is mean + mean² / shape, so a large shape is nearly Poisson."""
+    score = _log_choose(k + shape - 1, k) + _times_log(k, mean / shape) - (k + shape) * np.log1p(mean / shape)
+    return _unless(score, _not_a_count(k), (mean < 0) | (shape <= 0))
+
+
+@_density
+def multivariate_normal(x: Values, mean: Values, covariance: Values) -> Values:
+    """One score for the last axis of x. The covariance is (n, n), or (walkers, n, n)."""
+    root = np.linalg.cholesky(covariance)
+    whitened = np.linalg.solve(root, (x - mean)[..., None])[..., 0]
+    diagonal = np.arange(root.shape[-1])
+    return np.sum(normal(whitened) - np.log(root[..., diagonal, diagonal]), axis=-1)

@@ -1,0 +1,117 @@
+"""The quickest gradient that agrees with the model's own scores.
+
+A gradient only steers. Whether a walker moves is always decided by the user's code, run as written.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tui_mcmc.figures import printable
+from tui_mcmc.models.posterior import Posterior
+from tui_mcmc.models.recording import TooLong, record
+from tui_mcmc.models.source import line_of, place
+from tui_mcmc.sampling.gradient import finite_differences
+from tui_mcmc.sampling.target import Array
+
+OnGuesses = Callable[[Array], Array]
+
+FEW_DIALS = 12
+# Recorded calls. A long loop over few dials is quicker run once, with its nudged guesses stacked as walkers.
+_LONGEST_FOR_FEW, _LONGEST = 600, 60_000
+_AXES = 16  # dials checked one by one; the rest are checked together, along random directions
+
+
+class Gradient(NamedTuple):
+    how: str
+    at: OnGuesses | None
+    note: str = ""
+
+
+def find_gradient(
+    posterior: Posterior, score: OnGuesses, guesses: Array, rng: np.random.Generator
+) -> Gradient:
+    """Verified at `guesses`, which must have finite scores."""
+    dials, nudged = guesses.shape[1], finite_differences(score)
+
+    def differences(guesses: Array) -> Array:
+        return nudged(guesses)[1]
+
+    where, obstacle = place(posterior.path, posterior.line), "its gradient did not match the scores"
+    try:
+        replay = _Replay(posterior, guesses[0])
+        if agrees(replay(guesses), score, guesses, rng):
+            return Gradient("gradients by autograd", _or_else(replay, differences))
+    except TooLong:
+        obstacle = "it takes too many steps to record"
+    except Exception as error:  # whatever autograd cannot follow, the plain score has already been run
+        where, obstacle = place(posterior.path, line_of(error, posterior.path) or posterior.line), str(error)
+    slopes = differences(guesses)
+    if not (slopes.any(axis=0).all() and agrees(slopes, score, guesses, rng)):
+        return Gradient("no gradients, as none could be verified", None)
+    note = f"{where}: autograd was no use here ({printable(obstacle)}), and differences on {dials:,} dials are slow."
+    return Gradient("gradients by finite differences", differences, note if dials > 2 * FEW_DIALS else "")
+
+
+@np.errstate(all="ignore")
+def agrees(slopes: Array, score: OnGuesses, guesses: Array, rng: np.random.Generator) -> bool:
+    """Whether the slopes match central differences, of some width, at every guess and in every direction tried."""
+    dials = guesses.shape[1]
+    axes = rng.permutation(dials)[:_AXES, None] == np.arange(dials)
+    directions = np.concatenate([axes, rng.choice([-1.0, 1.0], (4 * (dials > _AXES), dials))])
+    rows, ways = np.indices((len(guesses), len(directions))).reshape(2, -1)
+    claimed, size = (slopes @ directions.T).ravel(), np.sqrt(slopes**2 @ directions.T**2).ravel()
+    for width in (3e-5, 1e-3, 1e-6, 1e-8):
+        nudges = width * directions[ways]
+        up, down = np.split(score(np.concatenate([guesses[rows] + nudges, guesses[rows] - nudges])), 2)
+        rounding = 1e-14 * (np.abs(up) + 1) / width
+        wrong = ~(np.abs((up - down) / (2 * width) - claimed) <= 1e-3 * size + rounding) | np.isinf(up)
+        rows, ways, claimed, size = rows[wrong], ways[wrong], claimed[wrong], size[wrong]
+        if not len(rows):
+            return True
+    return False
+
+
+class _Replay:
+    """autograd's work on the model, recorded once for each number of walkers."""
+
+    def __init__(self, posterior: Posterior, guess: Array) -> None:
+        self._posterior, self._guess = posterior, guess
+        self._recordings: dict[int, OnGuesses] = {}
+
+    @np.errstate(all="ignore")
+    def __call__(self, guesses: Array) -> Array:
+        if self._posterior.log_prob:
+            replay = self._recording(0)
+            return np.array([replay(guess) for guess in guesses])
+        walkers = len(guesses)
+        rows = 1 << (max(walkers, 4) - 1).bit_length()  # few recordings serve every count
+        if rows == walkers:
+            return self._recording(rows)(guesses)
+        return self._recording(rows)(guesses.take(np.arange(rows), axis=0, mode="clip"))[:walkers]
+
+    def _recording(self, rows: int) -> OnGuesses:
+        if rows not in self._recordings:
+            example = np.tile(self._guess, (rows, 1)) if rows else self._guess
+            few = rows and len(self._guess) <= FEW_DIALS and not self._recordings
+            self._recordings[rows] = record(self._gradient, example, _LONGEST_FOR_FEW if few else _LONGEST)
+        return self._recordings[rows]
+
+    def _gradient(self, guesses: Any) -> Any:
+        from tui_mcmc.models.derivatives import differentiate
+
+        posterior = self._posterior
+        if (log_prob := posterior.log_prob) is not None:
+            return differentiate(lambda parts: log_prob(parts[0] * posterior.units), [guesses])
+        return differentiate(posterior.score_parts, posterior.split(guesses))
+
+
+def _or_else(first: OnGuesses, second: OnGuesses) -> OnGuesses:
+    def gradient(guesses: Array) -> Array:
+        try:
+            return first(guesses)
+        except Exception:  # a singular matrix at one wild guess, say, which the guarded score can step around
+            return second(guesses)
+
+    return gradient

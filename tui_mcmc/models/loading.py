@@ -1,0 +1,171 @@
+"""From a file, an example's name or a `@model` function to a posterior."""
+
+import ast
+import inspect
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tui_mcmc import logpdf
+from tui_mcmc.errors import InputError
+from tui_mcmc.figures import count, printable
+from tui_mcmc.models.data import Data
+from tui_mcmc.models.definition import Model, required
+from tui_mcmc.models.dials import Between, Real, checked_size
+from tui_mcmc.models.examples import locate
+from tui_mcmc.models.posterior import Posterior, Quantity, numbered
+from tui_mcmc.models.source import blamed, parse, place, run_file
+
+MOST_DIALS = 20_000
+
+
+def load(source: str | Path | Model, data: Mapping[str, Any] | None = None) -> Posterior:
+    """`data` maps column names to arrays."""
+    columns = None if data is None else Data(data)
+    if isinstance(source, Model):
+        posterior = _from_model(source, columns)
+    else:
+        posterior = _from_file(str(locate(source)), columns)
+    _check_yields(posterior.path)
+    return replace(posterior, notes=tuple(getattr(data, "notes", ())))
+
+
+def _from_file(path: str, data: Data | None) -> Posterior:
+    names = run_file(path)
+    models = {value: name for name, value in names.items() if isinstance(value, Model)}
+    own = [each for each in models if each.function.__code__.co_filename == path] or list(models)
+    if len(own) > 1:
+        found = " and ".join(models[each] for each in own)
+        raise InputError(f"{place(path)}: it defines several models, {found}. Keep one in each file.")
+    if own:
+        return _from_model(own[0], data)
+    if callable(names.get("log_prob")):
+        return _from_emcee(path, names, data)
+    raise InputError(
+        f"{place(path)}: there is no model here. Decorate a function with @model, or define log_prob(theta) "
+        "and start. `mcmc-tui fit failures --show` prints a model to copy."
+    )
+
+
+def _from_model(model: Model, data: Data | None) -> Posterior:
+    function, code = model.function, model.function.__code__
+    path, line = code.co_filename, code.co_firstlineno
+    takes = inspect.signature(function).parameters
+    sized_by_data = any(isinstance(d.size, str) or callable(d.size) for d in model.dials.values())
+    _check_data(place(path, line), function, data, sized_by_data)
+    with blamed(path, line):
+        dials = {_quantity(name, dial, data): dial for name, dial in model.dials.items()}
+        if (size := sum(len(quantity.names) for quantity in dials)) > MOST_DIALS:
+            raise InputError(f"the model has more than {MOST_DIALS:,} dials, which is the limit. Use fewer")
+    given = {"data": data} if "data" in takes and data is not None else {}
+
+    def run(values: dict[str, Any], rng: Any) -> Any:
+        return function(**values, **given, **({"rng": rng} if "rng" in takes else {}))
+
+    last_line = max(number or line for *_, number in code.co_lines())
+    return Posterior(
+        function.__name__, path, line, last_line, dials, run, np.ones(size), data, model.conclude
+    )
+
+
+def _quantity(name: str, dial: Between, data: Any) -> Quantity:
+    if dial.size is None:
+        labels = None
+    elif isinstance(dial.size, list):
+        labels = tuple(map(str, dial.size))
+    elif isinstance(dial.size, str):
+        labels = data.levels(dial.size)
+    else:
+        size = checked_size(dial.size(data) if callable(dial.size) else dial.size)
+        labels = numbered(min(size, MOST_DIALS + 1))
+    if dial.start is not None and np.shape(dial.start) not in ((), (1,), (len(labels or "1"),)):
+        raise InputError(f"{name} has {count(len(labels or '1'), 'value')}. Give one start, or one for each")
+    return Quantity(name, labels)
+
+
+def _check_data(where: str, function: Callable[..., Any], data: Data | None, sized: bool = False) -> None:
+    title = function.__name__
+    if data is None and (sized or "data" in required(function)):
+        raise InputError(f"{where}: {title} needs data. Give it a table with --data FILE.")
+    if data is not None and not sized and "data" not in inspect.signature(function).parameters:
+        raise InputError(
+            f"{where}: {title} would ignore the data. Add a parameter named data, or drop --data."
+        )
+
+
+def _from_emcee(path: str, names: dict[str, Any], data: Data | None) -> Posterior:
+    lines = _first_lines(parse(path))
+    log_prob, line = names["log_prob"], lines.get("log_prob", 1)
+    if extra := [name for name in required(log_prob)[1:] if name != "data"]:
+        raise InputError(
+            f"{place(path, line)}: log_prob takes {', '.join(extra)} as well as the guess. "
+            "Use the file's own variables instead, or give them defaults."
+        )
+    _check_data(place(path, line), log_prob, data)
+    if "start" not in names:
+        raise InputError(
+            f"{place(path, line)}: log_prob needs a first guess. Add a list, such as start = [0, 1]."
+        )
+    with blamed(path, lines.get("start")):
+        start = np.array(names["start"], dtype=float, ndmin=1)
+        if start.ndim != 1 or not 0 < start.size <= MOST_DIALS or not np.isfinite(start).all():
+            raise InputError(f"start must be one list of 1 to {MOST_DIALS:,} numbers, one for each dial")
+    with blamed(path, lines.get("names")):
+        dials = _named(start, names.get("names"))
+    bound = log_prob if data is None else partial(log_prob, data=data)
+
+    def one(theta: Any) -> Any:
+        score = bound(theta)
+        return score[0] if isinstance(score, tuple) else score  # the rest are emcee's blobs
+
+    def run(values: dict[str, Any], _: Any) -> Iterator[Any]:
+        scores = [one(theta) for theta in np.concatenate(list(values.values()), axis=-1)]
+        if odd := [s for s in scores if not isinstance(s, float) and (s is None or np.size(s) != 1)]:
+            gave = "nothing" if odd[0] is None else f"{np.size(odd[0])} numbers"
+            raise InputError(f"{place(path, line)}: log_prob returned {gave}. Return one number, the sum.")
+        yield np.array([s if isinstance(s, float) else np.ravel(s)[0] for s in scores], dtype=float)
+
+    return Posterior(Path(path).stem, path, line, line, dials, run, np.ones(len(start)), data, log_prob=one)
+
+
+def _named(start: Any, names: Sequence[Any] | None) -> dict[Quantity, Between]:
+    if names is None:
+        return {Quantity("theta", numbered(len(start))): Real(len(start), start)}
+    if len({str(name) for name in names}) != len(start) or len(names) != len(start):
+        raise InputError(
+            f"names must hold {count(len(start), 'different name')}, one for each value in start"
+        )
+    return {Quantity(str(name)): Real(start=value) for name, value in zip(names, start, strict=True)}
+
+
+def _first_lines(tree: ast.Module) -> dict[str, int]:
+    """The line on which each of a file's own names is defined."""
+    lines = {}
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef):
+            lines[node.name] = node.lineno
+        elif isinstance(node, ast.Assign):
+            lines[ast.unparse(node.targets[0])] = node.lineno
+    return lines
+
+
+def _check_yields(path: str) -> None:
+    """A density that is worked out and thrown away would leave a different model, silently."""
+    if not Path(path).is_file():
+        return
+    for function in ast.walk(parse(path)):
+        if isinstance(function, ast.FunctionDef) and any(
+            isinstance(n, ast.Yield) for n in ast.walk(function)
+        ):
+            for node in ast.walk(function):
+                if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+                    called = ast.unparse(node.value.func).removeprefix("logpdf.")
+                    if called in logpdf.__all__ or called.endswith((".logpdf", ".logpmf")):
+                        raise InputError(
+                            f"{place(path, node.lineno)}: {printable(called)}(...) is not part of the score. "
+                            "Put `yield` before it."
+                        )

@@ -1,0 +1,46 @@
+"""From a posterior to ground that a walker can be trusted on."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tui_mcmc.models import checks
+from tui_mcmc.models.gradients import Gradient, find_gradient
+from tui_mcmc.models.guard import Guard
+from tui_mcmc.models.posterior import Posterior
+from tui_mcmc.models.starts import find_starts, find_units, scatter
+from tui_mcmc.sampling.target import Array, Target
+
+
+@dataclass(frozen=True)
+class Prepared:
+    posterior: Posterior
+    target: Target
+    guard: Guard
+    gradient: Gradient
+
+    def starts(self, walkers: int, rng: np.random.Generator) -> Array:
+        return find_starts(self.posterior, self.target.score, walkers, rng)
+
+
+def prepare(posterior: Posterior, rng: np.random.Generator) -> Prepared:
+    """Check the model for mistakes, and find its gradient."""
+    guess = find_starts(
+        posterior, lambda guesses: checks.scores_alone(posterior, guesses), checks.WALKERS, rng
+    )
+    checks.check_walker_axis(posterior, guess)
+    checks.check_strays(posterior, scatter(posterior, checks.WALKERS, rng, width=2))
+    checks.check_returned(posterior, guess)
+
+    posterior = replace(posterior, units=find_units(posterior, Guard(posterior).score, guess[0]))
+    guard = Guard(posterior)
+    guesses = find_starts(posterior, guard.score, 16, rng)
+    guesses = guesses[np.argsort(-guard.score(guesses))[:4]]
+    gradient = find_gradient(posterior, guard.score, guesses, rng)
+    target, suspects = Target(posterior.names, guard.score), np.arange(len(posterior.names))
+    if (slope := gradient.at) is not None:
+        target = replace(target, score_and_gradient=lambda x: (guard.score(x), slope(x)), gradient=slope)
+        suspects = np.flatnonzero(np.ptp(slope(guesses), axis=0) < 0.1)
+    checks.check_constrained(posterior, guesses[0], suspects)
+    guard.forget()
+    return Prepared(posterior, target, guard, gradient)
