@@ -13,6 +13,7 @@ _HOMES = {
     "InputError": "errors",
     "Target": "sampling.target",
     "metropolis": "sampling.metropolis",
+    "scan": "api",
 }
 __all__ = list(_HOMES)
 

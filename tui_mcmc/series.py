@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """Times in order (some may be equal), as datetime64[us] or float64. A table's charts share one timeline."""
+    """Times in order, ties allowed, as datetime64[us] or float64. A table's charts share one timeline."""
 
     name: str
     times: NDArray[Any]

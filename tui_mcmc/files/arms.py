@@ -14,7 +14,8 @@ from tui_mcmc.files.source import read_table
 from tui_mcmc.files.table import Table, listed, quoted
 
 _CONTROL = re.compile(
-    r"(.*[\W_])?(control|ctrl|baseline|base|original|old|current|default|holdout|placebo|before)([\W_].*)?",
+    r"(.*[\W_])?(control|ctrl|baseline|base|original|old|current|default|placebo|before)([\W_].*)?"
+    r"|none|holdout",
     re.IGNORECASE,
 )
 

@@ -13,7 +13,7 @@ from tui_mcmc.files.long import split_long
 from tui_mcmc.files.numbers import numeric_columns, read_numbers
 from tui_mcmc.files.order import in_order, to_charts, unreadable
 from tui_mcmc.files.roles import Roles, chart_keys, find_roles
-from tui_mcmc.files.source import is_path, read_table
+from tui_mcmc.files.source import is_path, read_table, reading
 from tui_mcmc.files.table import Table, distinct, is_text, listed, quoted
 from tui_mcmc.files.times import holds_dates, read_times
 from tui_mcmc.series import Series
@@ -25,7 +25,7 @@ def read_series(source: Any, time: str | None = None, value: str | None = None) 
     roles = _roles(table, time, value, ())
     if keys := chart_keys(table, roles):
         raise table.error(
-            f"it holds several charts, told apart by {listed(keys)}. Keep the rows of one, or use mcmc-tui scan."
+            f"it holds several charts, named by {listed(keys)}. Keep the rows of one, or use mcmc-tui scan."
         )
     charts = _from_columns(table, roles, roles.values[:50])
     if len(roles.values) > 1:
@@ -33,9 +33,8 @@ def read_series(source: Any, time: str | None = None, value: str | None = None) 
     if len(charts) > 1:
         also = " (and --time, if one is the time)" if roles.time is None else ""
         raise table.error(f"several columns hold numbers. Give --value{also} one of {listed(roles.values)}.")
-    if fault := charts[0].fault:
-        place = "" if fault.startswith(table.name) else f"{table.name}, column {quoted(charts[0].name)}: "
-        raise InputError(place + fault)
+    if charts[0].fault:
+        raise _refusal(table, charts[0])
     return charts[0]
 
 
@@ -50,7 +49,18 @@ def read_charts(
         sources = sources[0]
     if isinstance(sources, np.ndarray | list | tuple):
         return _from_array(sources)
-    return _from_table(read_table(sources), names, time, value)
+    with reading(sources) as table:
+        charts = _from_table(table, names, time, value)
+    if all(chart.fault for chart in charts):
+        raise _refusal(table, charts[0])
+    return charts
+
+
+def _refusal(table: Table, chart: Series) -> InputError:
+    fault = chart.fault or ""
+    return InputError(
+        fault if fault.startswith(table.name) else f"{table.name}, {quoted(chart.name)}: {fault}"
+    )
 
 
 def _roles(table: Table, time: str | None, value: str | None, keys: Sequence[str]) -> Roles:
@@ -70,9 +80,12 @@ def _from_table(table: Table, names: Sequence[str], time: str | None, value: str
         return charts
     roles = _roles(table, time, value, keys)
     if not keys and (keys := chart_keys(table, roles)):
-        roles = replace(roles, notes=(*roles.notes, f"Charts are named by {listed(keys)}."))
+        values = [name for name in roles.values if name not in keys]
+        roles = replace(roles, values=values, notes=(*roles.notes, f"Charts are named by {listed(keys)}."))
     if keys:
         return split_long(table, roles, keys)
+    if table.rest is not None:
+        return _from_table(table.whole(), names, time, value)
     if len(roles.values) > 1 and roles.times is not None and 2 * np.unique(roles.times).size <= table.height:
         raise table.error(
             "its times repeat, as in a long table. Give --name the column that names the charts, or "
@@ -91,7 +104,7 @@ def _from_columns(table: Table, roles: Roles, names: list[str]) -> list[Series]:
         notes += ("No column holds times, so the rows are counted in the order given.",)
     charts = to_charts(names, numbers.values, order, notes)
     for place in numbers.unread:
-        charts[place] = unreadable(names[place], numbers.fault(table, names[place], place) or "")
+        charts[place] = unreadable(names[place], numbers.fault(table, place))
     return charts
 
 
@@ -108,6 +121,7 @@ def _from_rows(table: Table, keys: list[str]) -> list[Series]:
     if not keys and (numeric_columns(table, labels[:1]) or holds_dates(table.columns[labels[0]][:40])):
         return []
     times, notes = read_times(Table(table.name, {"header": pl.Series(stamps)}, unit="time"), "header")
+    table = table.whole()
     numbers = read_numbers(table, stamps)
     parts = zip(*(table.columns[label].cast(pl.String).fill_null("") for label in labels), strict=True)
     names = distinct([" / ".join(part) for part in parts])
@@ -115,7 +129,7 @@ def _from_rows(table: Table, keys: list[str]) -> list[Series]:
     charts = to_charts(names, np.ascontiguousarray(numbers.values.T), order, table.notes + notes)
     for place, rows in reversed(numbers.unread.items()):
         for row in rows:
-            charts[row] = unreadable(names[row], numbers.fault(table, stamps[place], place, row) or "")
+            charts[row] = unreadable(names[row], numbers.fault(table, place, row))
     return charts
 
 
@@ -125,8 +139,10 @@ def _from_files(paths: list[str], names: Sequence[str], time: str | None, value:
     charts = []
     for path, label in zip(paths, stems if len(set(stems)) == len(stems) else paths, strict=True):
         try:
-            found = _from_table(read_table(path), names, time, value)
+            found = read_charts(path, names, time, value)
         except InputError as error:
+            if isinstance(error.__context__, FileNotFoundError):  # a slip in the command, not a bad chart
+                raise
             found = [unreadable(label, str(error))]
         alone = len(found) == 1 and (not names or found[0].name == label)
         charts += [replace(chart, name=label if alone else f"{label} / {chart.name}") for chart in found]

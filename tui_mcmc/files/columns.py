@@ -36,7 +36,7 @@ class Columns(Mapping[str, NDArray[Any]]):
         return len(self._table.columns)
 
     def get(self, name: str, default: Any = None) -> Any:
-        return self[name] if name in self else default
+        return super().get(name) if name in self else default
 
     def _convert(self, name: str) -> NDArray[Any]:
         table = self._table

@@ -4,7 +4,9 @@ import csv
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import islice, takewhile
 
+import numpy as np
 import polars as pl
 
 from tui_mcmc.files.layout import HEAD, from_grid, is_value
@@ -12,6 +14,9 @@ from tui_mcmc.files.table import Table
 
 _NO_SEPARATOR = "\x1f"
 _ONE_NUMBER = re.compile(r"[-+]?(\d+([.,]\d+)?|\d{1,3}([, .]\d{3})+([.,]\d+)?)")
+_ONE_LINE = re.compile(
+    r"\[? *+([-+\d.eE]++(, *+| ++)){4,}+[-+\d.eE]*+ *\]?\s*"
+)  # as echo or print gives them
 _DECIMAL = {
     ",": re.compile(r"-?[\d. ]*\d,(\d\d?|\d{4,})|-?0,\d+|\d\d?\.\d\d?\.\d{4}.*"),  # 31.01.2026 is a sign too
     ".": re.compile(r"-?[\d, ]*\d\.(\d\d?|\d{4,})|-?0\.\d+"),
@@ -21,15 +26,14 @@ _DECIMAL = {
 def read_delimited(name: str, text: str) -> Table:
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    head = _first_lines(text)
-    separator = _separator([line for line in head if line.strip() and not line.startswith("#")])
+    if _ONE_LINE.fullmatch(text):
+        text = re.sub(r"[, ]+", "\n", text.strip("[] \n"))
+    separator = _separator([line for line in _first_lines(text) if line.strip() and line[0] != "#"])
     if separator == " ":
-        text, separator = re.sub(r"(?m)^ +| +$", "", text), "\t"
-        text = re.sub(" +", "\t", text)
-        head = _first_lines(text)
+        text, separator = re.sub(" +", "\t", re.sub(r"(?m)^ +| +$", "", text)), "\t"
     if '"' in text:
         text = _mend_quotes(text, separator)
-    rows = [_cut(line, separator) for line in head]
+    rows = _cut(_first_lines(text), separator)
     # One spare column catches rows with too many cells, such as an unquoted 1,200.
     schema = {str(place): pl.String for place in range(max(map(len, rows)) + 1)}
     grid = pl.read_csv(
@@ -40,7 +44,11 @@ def read_delimited(name: str, text: str) -> Table:
         truncate_ragged_lines=True,
         missing_columns="insert",
     )
-    table = from_grid(name, grid, unit="line", widths=[len(row) for row in rows])
+    lines = np.arange(1, grid.height + 1)
+    if '"' in text and text.count("\n") > grid.height:  # some cells hold line breaks
+        breaks = grid.select(pl.sum_horizontal(pl.all().str.count_matches("\n"))).to_series()
+        lines[1:] += breaks.cum_sum().to_numpy()[:-1]
+    table = from_grid(name, grid, lines, "line", widths=[len(row) for row in rows])
     cells = [cell.strip() for row in rows for cell in row[:40]]
     seen = [mark for mark, pattern in _DECIMAL.items() if any(map(pattern.fullmatch, cells))]
     if len(seen) == 1:
@@ -49,24 +57,29 @@ def read_delimited(name: str, text: str) -> Table:
 
 
 def _first_lines(text: str) -> list[str]:
-    return [match.group() for match, _ in zip(re.finditer("(?m)^.*", text), range(HEAD), strict=False)]
+    """Fewer when they are very long."""
+    lines = enumerate(islice(re.finditer("(?m)^.*", text), HEAD))
+    return [
+        line.group() for _, line in takewhile(lambda pair: pair[0] < 8 or pair[1].start() < 300_000, lines)
+    ]
 
 
-def _cut(line: str, separator: str) -> list[str]:
+def _cut(lines: list[str], separator: str) -> list[list[str]]:
     try:
-        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
     except csv.Error:  # one cell of more than 128 kB: the wrong separator for a very wide table
-        return [line]
+        return [[line] for line in lines]
 
 
 def _separator(lines: list[str]) -> str:
     """The separator that cuts the most lines into the same number of cells. A title does not sway it."""
-    if len(lines) > 1 and not re.search("[,;\t| ]", lines[0]) and all(map(_ONE_NUMBER.fullmatch, lines[1:])):
-        return _NO_SEPARATOR  # a bare column, whose commas are inside its numbers
-    lines = lines[-8:] if lines and len(lines[-1]) > 10_000 else lines
+    numbers = len(lines) > 1 and all(_ONE_NUMBER.fullmatch(line.strip()) for line in lines[1:])
+    if numbers and not all("," in line for line in lines) and "," in "".join(lines[1:]):
+        named = "," in lines[0] and not _ONE_NUMBER.fullmatch(lines[0])
+        return "," if named else _NO_SEPARATOR  # a bare column, whose commas are inside its numbers
 
     def agreeing(separator: str) -> int:
-        widths = Counter(len(_cut(line, separator)) for line in lines if separator in line)
+        widths = Counter(len(_cut([line], separator)[0]) for line in lines if separator in line)
         return max((count for width, count in widths.items() if width > 1), default=0)
 
     votes = {separator: agreeing(separator) for separator in "\t;|,"}
@@ -75,7 +88,8 @@ def _separator(lines: list[str]) -> str:
         return best
     words = [line.split() for line in lines[1:]]
     spaced = words and all(len(row) == len(words[0]) > 1 and all(map(is_value, row)) for row in words)
-    return " " if spaced and ":" not in lines[-1] else _NO_SEPARATOR
+    grouped = numbers and len(lines[0].split()) != len(lines[1].split())
+    return " " if spaced and not grouped and ":" not in lines[-1] else _NO_SEPARATOR
 
 
 def _mend_quotes(text: str, separator: str) -> str:

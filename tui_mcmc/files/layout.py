@@ -9,12 +9,12 @@ import polars as pl
 
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count
-from tui_mcmc.files.table import BLANKS, NO, YES, Table, distinct, quoted
+from tui_mcmc.files.table import BLANKS, MONTHS, NO, YES, Table, distinct, quoted
 
 HEAD = 100  # the header is looked for in this many rows
 _WIDE = 40  # and in this many columns
 
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_MONTH = f"({MONTHS})[a-z]*"
 _VALUE = re.compile(
     rf"[-+−($€£¥ ]*[.,]?\d([-+\d.,:/' etzqw)%$€£]|[ap]m|utc|{_MONTH})*|{_MONTH}[-. ]+\d[\d,: apm]*|-?inf",
     re.IGNORECASE,
@@ -35,9 +35,14 @@ def is_value(cell: str) -> bool:
 
 
 def from_grid(
-    name: str, grid: pl.DataFrame, unit: str, notes: tuple[str, ...] = (), widths: Sequence[int] = ()
+    name: str,
+    grid: pl.DataFrame,
+    lines: np.ndarray,
+    unit: str,
+    notes: tuple[str, ...] = (),
+    widths: Sequence[int] = (),
 ) -> Table:
-    """`widths` are the numbers of cells in the first lines of a text file."""
+    """`lines` number the grid's rows as the file does, and `widths` count the cells in its first few."""
     if grid.is_empty():
         return Table(name, {})
     head = [[(cell or "").strip() for cell in row] for row in grid[:HEAD, :_WIDE].rows()]
@@ -47,11 +52,11 @@ def from_grid(
     rows, dropped = _data_rows(grid, start, labels)
     if titles:
         notes += (f"Skipped {count(titles, unit)} of titles or units above the data.",)
-    notes += tuple(f"Left out {unit} {row + 1}, {what}." for row, what in dropped[:3])
+    notes += tuple(f"Left out {unit} {lines[row]}, {what}." for row, what in dropped[:3])
 
     whole = not rows.size or rows[-1] - rows[0] + 1 == rows.size
     body = grid.slice(int(rows[0]) if rows.size else 0, rows.size) if whole else grid[rows]
-    lines = rows + 1
+    lines = lines[rows]
     names = distinct([label or f"column {place + 1}" for place, label in enumerate(labels)])
     width = widths[start if header is None else header] if start < len(widths) else grid.width
     columns = {}
@@ -95,7 +100,7 @@ def _find_header(head: list[list[str]]) -> tuple[int | None, int]:
         if values and values == len(cells) and filled >= min(2, used):
             if header is None and _is_numbered(head[row]):
                 return row, row + 1
-            return header, row if header is None else start
+            return header, row if header is None and used > 1 else start
         if header is not None and used == 1 and (not cells or re.search(r"\d", cells[0])):
             break  # in a bare column, a blank or a mistyped number is data
         if not values and header is not None and start == row and all(map(_UNIT.fullmatch, head[row])):
@@ -113,7 +118,7 @@ def _is_remark(row: list[str]) -> bool:
 
 
 def _is_numbered(row: list[str]) -> bool:
-    """Whether a row of values is a header all the same: 0, 1, 2... from pandas, or a run of years or dates."""
+    """Whether a row of values is a header all the same: 0, 1, 2... from pandas, or a run of dates."""
     cells = [cell for cell in row if is_value(cell)]
     if cells == [str(number) for number in range(len(cells))] and len(cells) > (1 if row[0] == "0" else 0):
         return len(cells) > 2 or not row[0]

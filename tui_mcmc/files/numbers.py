@@ -24,28 +24,28 @@ _BATCH = 2_000_000  # cells converted at a time, which bounds the memory of the 
 
 @dataclass(frozen=True)
 class Numbers:
+    names: Sequence[str]
     values: NDArray[np.float64]  # (columns, rows); NaN where blank or unreadable
     unread: dict[int, NDArray[Any]]  # for each column that has any, the rows that are not numbers
     ambiguous: set[int]  # columns whose marks could be read either way
 
-    def fault(self, table: Table, name: str, place: int, row: int | None = None) -> str | None:
-        if place not in self.unread:
-            return None
+    def fault(self, table: Table, place: int, row: int | None = None) -> str:
+        """What is wrong with a column that has unread rows, at the first of them unless `row` is given."""
         complaint = _AMBIGUOUS if place in self.ambiguous else NOT_A_NUMBER
-        return table.fault(name, self.unread[place][0] if row is None else row, complaint)
+        return table.fault(self.names[place], self.unread[place][0] if row is None else row, complaint)
 
 
 def read_numbers(table: Table, names: Sequence[str]) -> Numbers:
-    numbers = Numbers(np.empty((len(names), table.height)), {}, set())
+    numbers = Numbers(names, np.empty((len(names), table.height)), {}, set())
     texts = []
     for place, name in enumerate(names):
         cells = table.columns[name]
         if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
-            _fill(numbers.values[place], cells)
+            numbers.values[place] = (cells if cells.dtype.is_float() else cells.cast(pl.Float64)).to_numpy()
         elif is_text(cells):
             texts.append(place)
         elif cells.dtype == pl.Duration:
-            _fill(numbers.values[place], cells.dt.total_microseconds() / 1e6)
+            numbers.values[place] = cells.dt.total_microseconds().to_numpy() / 1e6
         else:
             numbers.values[place], numbers.unread[place] = np.nan, np.arange(table.height)
     step = max(1, _BATCH // table.height)
@@ -54,15 +54,17 @@ def read_numbers(table: Table, names: Sequence[str]) -> Numbers:
         cells = pl.concat([table.columns[names[place]].cast(pl.String) for place in places], rechunk=True)
         numbers.values[places], unread, ambiguous = _parse(cells, len(places), table)
         numbers.ambiguous.update(places[ambiguous].tolist())
-        numbers.unread.update({int(places[i]): np.flatnonzero(unread[i]) for i in unread.any(1).nonzero()[0]})
+        numbers.unread.update(
+            {int(places[i]): np.flatnonzero(unread[i]) for i in np.flatnonzero(unread.any(1))}
+        )
     return numbers
 
 
 def numbers_in(table: Table, name: str) -> NDArray[np.float64]:
     """One column, all of which must be numbers or blank."""
     numbers = read_numbers(table, [name])
-    if fault := numbers.fault(table, name, 0):
-        raise InputError(fault)
+    if numbers.unread:
+        raise InputError(numbers.fault(table, 0))
     return numbers.values[0]
 
 
@@ -81,23 +83,16 @@ def numeric_columns(table: Table, names: Sequence[str]) -> list[str]:
     return [name for name in names if name not in words]
 
 
-def _fill(values: NDArray[np.float64], cells: pl.Series) -> None:
-    if len(cells) <= _BATCH and cells.dtype == pl.Float64:
-        values[:] = cells.to_numpy()
-        return
-    for start in range(0, len(cells), _BATCH):
-        values[start : start + _BATCH] = cells.slice(start, _BATCH).cast(pl.Float64).to_numpy()
-
-
 def _parse(cells: pl.Series, columns: int, table: Table) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
     """Columns laid end to end, as values and unread cells (columns, rows), and ambiguous columns."""
     cast = cells.cast(pl.Float64, strict=False)
     values = cast.to_numpy(writable=True).reshape(columns, -1)
     unread = (cast.is_null() & cells.is_not_null()).to_numpy(writable=True)
-    unread[unread] = tidy(cells.filter(unread)).is_not_null().to_numpy()
+    blanks = (failed := cells.filter(unread)).filter(~failed.str.contains(r"[1-9]")).unique()
+    unread[unread] = ~failed.is_in(blanks.filter(tidy(blanks).is_null()).implode()).to_numpy()
     unread = unread.reshape(columns, -1)
 
-    # The cast reads a German 1.200 as 1.2 without complaint, so columns that are all like it are looked at again.
+    # The cast reads a German 1.200 as 1.2 without complaint, so columns full of such are looked at again.
     again = unread.any(axis=1)
     top = cells.gather_every(values.shape[1]).str.contains(_GROUPED).fill_null(True).to_numpy()
     alike = (top | np.isnan(values[:, 0])) & ~again & (values > np.floor(values)).any(axis=1)

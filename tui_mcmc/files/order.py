@@ -71,7 +71,7 @@ def to_charts(
         elif bad == len(row):
             charts.append(unreadable(name, "it has no numbers. Check that the export finished."))
         else:
-            charts.append(Series(name, row, timeline, notes + _blanks(row, bad)))
+            charts.append(Series(name, row, timeline, notes + _blanks(row, int(bad))))
     return charts
 
 

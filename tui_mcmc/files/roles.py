@@ -3,31 +3,46 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tui_mcmc.files.numbers import numbers_in, numeric_columns, read_numbers
-from tui_mcmc.files.table import Table, is_text, listed, quoted, tidy
-from tui_mcmc.files.times import holds_dates, read_times
+from tui_mcmc.files.numbers import numeric_columns, read_numbers
+from tui_mcmc.files.table import MONTHS, Table, is_text, listed, quoted, tidy
+from tui_mcmc.files.times import Times, holds_dates, read_times
 
 _TIME = re.compile(
-    r"(unix|epoch)?[_ ]?(time|timestamp|date|datetime|ts|t|ds|epoch|year|yr|quarter|month|week|day|hour|minute"
-    r"|period|step|x|datum|zeit|jahr|fecha|année)([_ ]?(s|ms|ns|utc)| ?[(\[].*)?",
+    r"(unix|epoch)?[_ ]?(time|timestamp|date|datetime|ts|t|ds|epoch|year|yr|quarter|month|week|day|hour"
+    r"|minute|period|step|x|datum|zeit|jahr|fecha|année)([_ ]?(s|ms|ns|utc)| ?[(\[].*)?",
     re.IGNORECASE,
 )
+_CALENDARS = {
+    ("year", "month", "day"): "{}-{}-{}",
+    ("year", "month"): "{}-{}",
+    ("year", "quarter"): "{}Q{}",
+    ("year", "week"): "{}-W{}",
+}
+_MONTHS = {name: str(number) for number, name in enumerate(MONTHS.split("|"), 1)}
+_CLOCKS = ("time", "clock", "hour", "zeit", "uhrzeit", "heure", "hora")
+_PADDING = r"^1899-12-3\d | 00:00:00(\.0+)?$"  # what a workbook adds to a bare clock, or a bare date
 _COUNTER = re.compile(r"column 1|unnamed: 0|index|__index_level_0__|id|row|n|no\.?|#|", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Roles:
-    time: str | None
+    time_columns: list[str]  # none, one, or those that a time is spread over
     times: NDArray[Any] | None  # one a row, in file order
     values: list[str]  # the other columns of numbers
-    words: list[str]  # and the rest
+    words: list[str]  # the columns that are not numbers
+    spare: list[str]  # the columns of numbers that the values could do without
     notes: tuple[str, ...]
+
+    @property
+    def time(self) -> str | None:
+        return " ".join(self.time_columns) or None
 
 
 def find_roles(table: Table, time: str | None, value: str | None, keys: Sequence[str] = ()) -> Roles:
@@ -37,57 +52,60 @@ def find_roles(table: Table, time: str | None, value: str | None, keys: Sequence
         raise table.error(f"{quoted(time)} is both --time and --value. Give each its own column.")
     free = [name for name in table.columns if name not in (time, value, *keys)]
     numeric = numeric_columns(table, free)
-    words = sorted(set(free) - set(numeric), key=free.index)
-    used: list[str] = []
+    words = list(filterfalse(set(numeric).__contains__, free))
     notes: tuple[str, ...] = ()
 
-    dates = [name for name in words[:20] if holds_dates(table.sample_of([name]).columns[name])]
-    if time is None and dates:
+    used = _time_columns(table, time, numeric, words)
+    if not used and len(numeric) + (value is not None) > 1:
+        used = _numeric_time(table, numeric, value is not None)
+        if used and not _TIME.fullmatch(used[0]):
+            notes = (f"Took {quoted(used[0])} as the time.",)
+    times, read = times_in(table, used) if used else (None, ())
+    values = [name for name in numeric if name not in used]
+    if len(values) > 1:
+        values = [name for name in values if not _is_counter(table, name)] or values
+    words = [name for name in words if name not in used]
+    if value is not None:
+        return Roles(used, times, [value], words, values, notes + read)
+    return Roles(used, times, values, words, values[:-1], notes + read)
+
+
+def times_in(table: Table, used: list[str]) -> Times:
+    """The times in one column, or spread over several: a date and a clock, or a year and its parts."""
+    if len(used) == 1:
+        return read_times(table, used[0])
+    cells = [tidy(table.columns[name]).str.replace(r"^[QW]|\.0$", "") for name in used]
+    if form := _CALENDARS.get(tuple(name.lower() for name in used)):
+        cells[1] = cells[1].str.slice(0, 3).str.to_lowercase().replace(_MONTHS)
+    else:
+        form, cells = "{} {}", [part.str.replace(_PADDING, "") for part in cells]
+    joined = pl.select(pl.format(form, *cells)).to_series()
+    return read_times(replace(table, columns={" ".join(used): joined}), " ".join(used))
+
+
+def _time_columns(table: Table, time: str | None, numeric: list[str], words: list[str]) -> list[str]:
+    sample = table.sample_of(words[:20]).columns if words else {}
+    clocks = [
+        name
+        for name, cells in sample.items()
+        if name.lower() in _CLOCKS
+        and tidy(cells).str.replace(_PADDING, "").str.contains(r"^\d\d?:\d\d").all()
+    ]
+    if time is None:
+        dates = [name for name, cells in sample.items() if name not in clocks and holds_dates(cells)]
         named = [name for name in dates if _TIME.fullmatch(name)]
         if len(dates) > 1 and len(named) != 1:
             raise table.error(f"several columns hold dates. Give --time one of {listed(dates)}.")
-        time = (named or dates)[0]
-    if joined := _joined(table, time, numeric, words):
-        used, cells = joined
-        time = " ".join(used)
-        table = replace(table, columns=table.columns | {time: cells})
-    elif time is None and len(numeric) + (value is not None) > 1:
-        time = _numeric_time(table, numeric, value is not None)
-        if time is not None and not _TIME.fullmatch(time):
-            notes = (f"Took {quoted(time)} as the time.",)
-
-    times = None
+        time = next(iter(named or dates), None)
     if time is not None:
-        times, read = read_times(table, time)
-        notes += read
-    values = [name for name in numeric if name != time and name not in used]
-    if len(values) > 1:
-        values = [name for name in values if not _is_counter(table, name)] or values
-    words = [name for name in words if name != time and name not in used]
-    return Roles(time, times, values if value is None else [value], words, notes)
+        return (
+            [time, *clocks[:1]] if clocks and holds_dates(table.sample_of([time]).columns[time]) else [time]
+        )
+    lower = {name.lower(): name for name in numeric[:20] + words[:20]}
+    return next(([lower[part] for part in parts] for parts in _CALENDARS if set(parts) <= set(lower)), [])
 
 
-def _joined(
-    table: Table, time: str | None, numeric: list[str], words: list[str]
-) -> tuple[list[str], pl.Series] | None:
-    """A time that is spread over columns: a date and a clock, or a year, a month and perhaps a day."""
-    if time is None:
-        named = {name.lower(): name for name in numeric[:20]}
-        if not {"year", "month"} <= named.keys():
-            return None
-        used = [named[part] for part in ("year", "month", "day") if part in named]
-        parts = [pl.Series(numbers_in(table, name)).cast(pl.Int64, strict=False).alias(name) for name in used]
-        return used, pl.DataFrame(parts).select(pl.concat_str(pl.all(), separator="-")).to_series()
-    for name in words[:20]:
-        if name != time and name.lower() in ("time", "clock", "zeit", "uhrzeit", "heure", "hora"):
-            day, clock = tidy(table.columns[time]), tidy(table.columns[name])
-            clock = clock.str.replace(r"^1899-12-3\d ", "")  # how a workbook holds a time of day
-            if clock.str.contains(r"^\d\d?:\d\d").all():
-                return [time, name], day.str.replace(r" 00:00:00(\.0+)?$", "") + " " + clock
-    return None
-
-
-def _numeric_time(table: Table, numeric: list[str], value_given: bool) -> str | None:
+def _numeric_time(table: Table, numeric: list[str], value_given: bool) -> list[str]:
     """A column named like a time, or a first column that runs one way. Being both is best."""
     named = [name for name in numeric if _TIME.fullmatch(name)]
     candidates = list(dict.fromkeys([*named[:5], *numeric[:1]]))
@@ -108,31 +126,42 @@ def _numeric_time(table: Table, numeric: list[str], value_given: bool) -> str | 
     best = [name for name in ranks if ranks[name] == max(ranks.values())]
     if len(best) > 1:
         raise table.error(f"several columns could be the time. Give --time one of {listed(best)}.")
-    return best[0] if best else None
+    return best
 
 
 def _is_counter(table: Table, name: str) -> bool:
-    """A row number that was saved with the table."""
+    """A row number or an id that was saved with the table."""
     if not _COUNTER.fullmatch(name):
         return False
-    values = read_numbers(table, [name]).values[0]
-    return bool(
-        np.isfinite(values).all() and (values % 1 == 0).all() and np.unique(values).size == values.size
-    )
+    values = np.sort(read_numbers(table, [name]).values[0])
+    steps = np.diff(values)
+    return bool((steps == 1).all() or (name.lower() not in ("n", "column 1") and (steps >= 1).all()))
 
 
 def chart_keys(table: Table, roles: Roles) -> list[str]:
-    """The text columns that tell apart rows with the same time, if the table is a long one."""
-    if roles.times is None or not (words := [name for name in roles.words if is_text(table.columns[name])]):
+    """The columns that tell apart rows with the same time, if the table is a long one."""
+    words = [name for name in roles.words[:8] if is_text(table.columns[name])]
+    if roles.times is None or not (words or roles.spare):
         return []
-    rows = min(table.height, 1_000_000)
-    frame = pl.DataFrame([table.columns[name][:rows] for name in words[:8]])
-    frame.columns = [str(place) for place in range(frame.width)]
-    frame = frame.with_columns(time=roles.times[:rows].view(np.int64))
-    told = frame["time"].n_unique()
-    keys: list[str] = []
-    for key in sorted(frame.columns[:-1], key=lambda key: frame[key].n_unique()):
-        more = frame.select("time", *keys, key).n_unique()
-        if more > 1.2 * told and 2 * frame[key].n_unique() <= rows:
-            keys, told = [*keys, key], more
-    return [words[place] for place in sorted(map(int, keys))] if told > 0.9 * frame.n_unique() else []
+    times = pl.Series("time", roles.times.view(np.int64))
+    chosen = times.is_in(
+        times.gather_every(len(times) // 2_000 + 1).unique(maintain_order=True)[:200].implode()
+    )
+    times = times.filter(chosen)
+    if (told := times.n_unique()) > 0.9 * (rows := len(times)):
+        return []
+    # Numbers name charts only where words do not, and only if they leave no two rows alike.
+    for names, needed in ((words, 0.0), (words + roles.spare[:8], 0.98 * rows)):
+        frame = pl.DataFrame(
+            [times, *(table.columns[n].filter(chosen).alias(str(i)) for i, n in enumerate(names))]
+        )
+        kinds = {key: frame[key].n_unique() for key in frame.columns[1:]}
+        keys: list[str] = []
+        apart = told
+        for key in sorted(kinds, key=kinds.__getitem__):
+            more = frame.select("time", *keys, key).n_unique()
+            if more > 1.2 * apart and 3 * kinds[key] <= rows:
+                keys, apart = [*keys, key], more
+        if keys and apart >= needed:
+            return [names[place] for place in sorted(map(int, keys))]
+    return []

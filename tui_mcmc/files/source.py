@@ -4,10 +4,14 @@ import io
 import json
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from tui_mcmc.errors import InputError
@@ -18,14 +22,27 @@ from tui_mcmc.files.table import Table, distinct, quoted
 
 MOST_BYTES = 2_000_000_000
 MOST_CELLS = 300_000_000
+PART_ROWS = 1_000_000
 
 
 def read_table(source: Any) -> Table:
     """The table in `source`. A file's format is told by its content, since a pipe has no name."""
-    table = _from_file(os.fspath(source)) if is_path(source) else _from_frame("the table", _to_polars(source))
+    with reading(source) as table:
+        return table.whole()
+
+
+@contextmanager
+def reading(source: Any) -> Iterator[Table]:
+    """The table in `source`, of which only a part may have been read so far."""
+    table = (
+        _from_file(os.fspath(source)) if is_path(source) else Table("the table", _to_polars(source).to_dict())
+    )
     if not table.columns or not table.height:
         raise table.error("it has no rows of data. Check that the export finished.")
-    return table
+    try:
+        yield table
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise _damaged(table.name, error) from None
 
 
 def is_path(source: Any) -> bool:
@@ -104,10 +121,12 @@ def _decode(name: str, data: bytes) -> str:
 
 def _from_parquet(name: str, source: Path | bytes) -> Table:
     lazy = pl.scan_parquet(io.BytesIO(source) if isinstance(source, bytes) else source, glob=False)
-    cells = lazy.select(pl.len()).collect().item() * len(lazy.collect_schema())
-    if cells > MOST_CELLS:
+    rows = lazy.select(pl.len()).collect().item()
+    if (cells := rows * len(lazy.collect_schema())) > MOST_CELLS:
         raise InputError(f"{name}: its {cells:,} cells are over the limit of {MOST_CELLS:,}. Split it.")
-    return _from_frame(name, lazy.collect())
+    if rows > PART_ROWS:
+        return Table(name, lazy.head(PART_ROWS).collect().to_dict(), rest=lazy)
+    return Table(name, lazy.collect().to_dict())
 
 
 def _from_workbook(name: str, data: bytes) -> Table:
@@ -116,18 +135,23 @@ def _from_workbook(name: str, data: bytes) -> Table:
 
     try:
         book = fastexcel.read_excel(data)
-        grids = {
-            sheet: book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string").to_polars()
-            for sheet in book.sheet_names
-        }
+        load = partial(book.load_sheet, header_row=None, skip_rows=0)
+        grids = {sheet: load(sheet, dtypes="string").to_polars() for sheet in book.sheet_names}
+        sheet = max(grids, key=lambda sheet: sum(c.str.contains(r"^-?\d").sum() for c in grids[sheet]))
+        exact = load(sheet, dtypes="float").to_polars()
     except fastexcel.FastExcelError as error:
         raise _damaged(name, error) from None
-    numbers = {
-        sheet: sum(cells.str.contains(r"^-?\d").sum() for cells in grid) for sheet, grid in grids.items()
-    }
-    sheet = max(numbers, key=numbers.__getitem__)
+    # As text, a number is cut to nine decimals.
+    grid = pl.DataFrame(
+        [
+            number.cast(pl.String).zip_with(
+                (number != text.cast(pl.Float64, strict=False)).fill_null(False), text
+            )
+            for text, number in zip(grids[sheet], exact, strict=True)
+        ]
+    )
     notes = (f"Read the sheet {quoted(sheet)}, the fullest of {len(grids)}.",) if len(grids) > 1 else ()
-    return from_grid(name, grids[sheet], unit="row", notes=notes)
+    return from_grid(name, grid, np.arange(1, grid.height + 1), "row", notes)
 
 
 def _from_json(name: str, text: str) -> Table:
@@ -151,7 +175,7 @@ def _from_json(name: str, text: str) -> Table:
     columns = {key: _as_text([record.get(key) for record in records]) for key in keys}
     if whole:
         return Table(name, _named(columns), unit="record")
-    return Table(name, _named(columns), pl.Series(lines).to_numpy(), "line")
+    return Table(name, _named(columns), np.array(lines), "line")
 
 
 def _as_text(cells: Any) -> pl.Series:
@@ -161,10 +185,6 @@ def _as_text(cells: Any) -> pl.Series:
 def _named(columns: dict[Any, pl.Series]) -> dict[str, pl.Series]:
     names = distinct([str(name).strip() for name in columns])
     return {name: cells.alias(name) for name, cells in zip(names, columns.values(), strict=True)}
-
-
-def _from_frame(name: str, frame: pl.DataFrame) -> Table:
-    return Table(name, {cells.name: cells for cells in frame})
 
 
 def _to_polars(frame: Any) -> pl.DataFrame:

@@ -1,7 +1,8 @@
 """A table as it was read: named columns, and where each row came from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,10 @@ from numpy.typing import NDArray
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import printable
 
-BLANKS = ("", "na", "n/a", "n.a.", "nan", "-nan", "null", "none", "nil", "missing", "nat", "<na>", "\\n")
-BLANKS += ("-", "--", "–", "—", ".", "..", "?", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?")
+BLANKS: tuple[str, ...] = ("", "na", "n/a", "n.a.", "nan", "-nan", "null", "none", "nil", "missing")
+BLANKS += ("nat", "<na>", "\\n", "-", "--", "–", "—", ".", "..", "?")
+BLANKS += ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?")
+MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 YES = ("yes", "y", "true", "t")
 NO = ("no", "n", "false", "f")
 
@@ -28,6 +31,8 @@ class Table:
     notes: tuple[str, ...] = ()
     decimal: str = "."  # the likelier decimal mark
     sure: bool = True  # whether the other mark can only group thousands
+    first: int = 1  # the first row's number, when there are no `lines`
+    rest: pl.LazyFrame | None = None  # all of a huge Parquet file, when `columns` are only its first part
 
     @property
     def height(self) -> int:
@@ -39,8 +44,22 @@ class Table:
         frame = pl.DataFrame([self.columns[name] for name in names])[rows]
         return replace(self, columns=dict(zip(names, frame, strict=True)), lines=self.line(rows))
 
+    def parts(self, names: Sequence[str]) -> Iterator["Table"]:
+        """All the rows of these columns, as many at a time as are held now."""
+        if self.rest is None:
+            yield self
+            return
+        wanted = self.rest.select(pl.nth(list(self.columns).index(name)) for name in names)
+        for start in count(0, self.height):
+            if (frame := wanted.slice(start, self.height).collect()).is_empty():
+                return
+            yield Table(self.name, frame.to_dict(), first=start + 1)
+
+    def whole(self) -> "Table":
+        return self if self.rest is None else Table(self.name, self.rest.collect().to_dict())
+
     def line(self, row: Any) -> Any:
-        return row + 1 if self.lines is None else self.lines[row]
+        return row + self.first if self.lines is None else self.lines[row]
 
     def find(self, wanted: str, option: str) -> str:
         """The column that the user means by `wanted`, whatever its letter case."""
@@ -77,7 +96,9 @@ def is_text(cells: pl.Series) -> bool:
 
 def tidy(cells: pl.Series) -> pl.Series:
     """Cells as trimmed text in one Unicode form, with null for every way of writing 'nothing here'."""
-    text = cells.cast(pl.String).str.normalize("NFKC").str.strip_chars()
+    text = cells.cast(pl.String)
+    if text.str.contains(r"[^!-~]").any():
+        text = text.str.normalize("NFKC").str.strip_chars()
     return text.set(text.str.to_lowercase().is_in(BLANKS).fill_null(False), None)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -25,15 +26,18 @@ _SHAPES = {
     r"\d\d?([-/ ])[a-z]{3,9}\1\d\d": ("%d/%B/%y",),
     r"[a-z]{3,9}( )\d\d?, \d{4}": ("%B %d, %Y",),
     r"[a-z]{3,9}([- ])\d\d?\1\d{4}": ("%B/%d/%Y",),
+    r"[a-z]{3,9},( )\d\d? [a-z]{3,9} \d{4}": ("%A, %d %B %Y",),
+    r"[a-z]{3,9},( )[a-z]{3,9} \d\d?, \d{4}": ("%A, %B %d, %Y",),
     r"\d{8}()T\d": ("%Y%m%d",),
     r"\d{4}([-/m])\d\d?$": ("%Y/%m",),
     r"\d\d?([-/])\d{4}$": ("%m/%Y",),
     r"[a-z]{3,9}([- ])\d{4}$": ("%B/%Y",),
     r"[a-z]{3}(-)\d\d$": ("%B/%y",),
-    r"\d{4}(-?)w\d\d$": ("%G/W%V",),
+    r"\d{4}(-?)w\d\d?$": ("%G/W%V",),
     r"\d{4}([- ]?)q[1-4]$|q[1-4][- ]\d{4}$": ("quarter",),
 }
-_CLOCKS = ("", " %H:%M:%S", "T%H:%M:%S", " %H:%M:%S%.f", "T%H:%M:%S%.f", " %H:%M", "T%H:%M", "T%H%M%S")
+_CLOCKS: tuple[str, ...] = ("", " %H:%M:%S", "T%H:%M:%S", " %H:%M:%S%.f", "T%H:%M:%S%.f")
+_CLOCKS += (" %H:%M", "T%H:%M", "T%H%M%S")
 _CLOCKS += (" %I:%M:%S %p", " %I:%M %p", ", %H:%M:%S", ", %H:%M", ", %I:%M:%S %p", ", %I:%M %p")
 _OFFSET = r"(:\d\d(?:\.\d+)?|T\d{6}) ?(?:Z|UTC|GMT|(?:UTC|GMT)?([-+])(\d\d):?(\d\d)?)$"
 _ORDERS = {"%d": "day first", "%m": "month first", "%y": "year first"}
@@ -45,7 +49,8 @@ def holds_dates(cells: pl.Series) -> bool:
     if not is_text(cells):
         return cells.dtype in (pl.Date, pl.Datetime)
     text = tidy(cells).drop_nulls()
-    return any(2 * _parse(_split_offset(text)[0], form).count() > len(text) for form in _formats(text))
+    text = _split_offset(text)[0]
+    return any(2 * _parse(text, form).count() > len(text) for form in _formats(text))
 
 
 def read_times(table: Table, name: str) -> Times:
@@ -114,6 +119,8 @@ def _parse(text: pl.Series, form: str) -> pl.Series:
         trial = pl.concat([left[:20], left.gather_every(len(left) // 20 + 1)])
         if trial.str.to_datetime(form + clock, time_unit="us", strict=False).count():
             dates = dates.fill_null(text.str.to_datetime(form + clock, time_unit="us", strict=False))
+    if "%y" in form:  # 65 is 1965: data looks back much further than it looks ahead
+        dates = dates.dt.offset_by("-100y").zip_with(dates.dt.year() > date.today().year + 15, dates)
     return dates
 
 
@@ -167,7 +174,7 @@ def _evenly_spaced(dates: pl.Series) -> bool:
 
 
 def _one_clock(wall: pl.Series, universal: pl.Series) -> Times:
-    """Local midnights are dates, and must not slip a day. Other times go to UTC, which has no repeated hour."""
+    """Local midnights are dates, and must not slip a day. Other times go to UTC, where no hour repeats."""
     local, utc = _to_numpy(wall), _to_numpy(universal.dt.replace_time_zone(None))
     if (wall.dt.truncate("1d") == wall).all() or np.array_equal(local, utc, equal_nan=True):
         return local, ()

@@ -1,0 +1,60 @@
+import pytest
+
+from tui_mcmc.errors import InputError
+from tui_mcmc.files.arms import Arm, read_arms
+
+
+def export(first="new", second="old", yes="1", no="0"):
+    rows = [(first, yes)] * 3 + [(second, no)] * 4 + [(first, no), (second, yes)]
+    return "user,variant,bought\n" + "".join(f"{n},{group},{did}\n" for n, (group, did) in enumerate(rows))
+
+
+@pytest.mark.parametrize(
+    ("yes", "no"), [("1", "0"), ("1.0", "0.0"), ("Yes", "no"), ("TRUE", "False"), ("y", "n")]
+)
+def test_outcomes_are_counted(saved, yes, no):
+    arms = read_arms(saved(export(yes=yes, no=no)))
+    assert (arms.a, arms.b) == (Arm("old", 1, 5), Arm("new", 3, 4))
+
+
+@pytest.mark.parametrize(
+    ("names", "control", "a", "why"),
+    [
+        (("blue", "Control"), None, "Control", "for its name"),
+        (("B", "A"), None, "A", "sorts first"),
+        (("gate_100", "gate_30"), None, "gate_30", "sorts first"),
+        (("A", "B"), "b", "B", "as --control asks"),
+        (("1", "0"), None, "0", "sorts first"),
+        (("coupon", "none"), None, "none", "for its name"),
+    ],
+)
+def test_the_choice_of_control_is_explained(saved, names, control, a, why):
+    arms = read_arms(saved(export(*names)), "variant", "bought", control)
+    assert arms.a == Arm(a, 1, 5)
+    assert why in arms.notes[0]
+
+
+def test_blanks_are_left_out_and_counted(saved):
+    arms = read_arms(saved(export() + "9,,1\n10,old,\n11, OLD ,1\n"))
+    assert arms.a == Arm("old", 2, 6)
+    assert "2 rows" in arms.notes[-1]
+
+
+def test_a_table_of_words_alone(saved):
+    arms = read_arms(saved("Test 7\ngroup,converted\nA,y\nB,n\nA,n\nB,n\n"))
+    assert (arms.a, arms.b) == (Arm("A", 1, 2), Arm("B", 0, 2))
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (export() + "9,old,2\n", ("variant", "bought"), 'line 11.*"2" is not an outcome'),
+        (export() + "9,old,maybe\n", ("variant", "bought"), 'line 11.*"maybe" is not an outcome'),
+        (export() + "9,newer,1\n", ("variant", "bought"), '3 groups.*"new", "newer", "old"'),
+        (export(), ("variant", "bought", "older"), 'Give --control one of "new", "old"'),
+        (export("1", "0"), (), 'Give --value one of "variant", "bought"'),
+    ],
+)
+def test_mistakes(saved, text, options, message):
+    with pytest.raises(InputError, match=message):
+        read_arms(saved(text), *options)

@@ -1,0 +1,166 @@
+import numpy as np
+import polars as pl
+import pytest
+
+from tui_mcmc.errors import InputError
+from tui_mcmc.files import order, source
+from tui_mcmc.files.charts import read_charts, read_series
+
+DAYS = np.datetime64("2026-06-01") + np.arange(30)
+BLOCK = np.random.default_rng(0).normal(size=(3, 30))
+WIDE = pl.DataFrame({"day": DAYS, "web": BLOCK[0], "db": BLOCK[1], "cache": BLOCK[2]})
+LONG = WIDE.unpivot(index="day", variable_name="host")
+
+
+def check(charts, names=("web", "db", "cache")):
+    assert [chart.name for chart in charts] == list(names)
+    np.testing.assert_array_equal([chart.values for chart in charts], BLOCK)
+    assert {chart.timeline.label(-1) for chart in charts} == {"2026-06-30"}
+
+
+def test_repairs_are_made_and_counted(saved):
+    rows = [f"{day},{n}" for n, day in enumerate(DAYS)]
+    rows[3], rows[4] = f"{DAYS[3]},", f"{DAYS[4]},N/A"
+    rows = [*rows[:10], *rows[13:], rows[20], rows[21], f"{DAYS[22]},99", ",5"]
+    series = read_series(saved("day,v\n" + "\n".join(np.random.default_rng(1).permutation(rows))))
+    assert sorted(series.values[5:]) == [*range(5, 10), *range(13, 30), 99]
+    np.testing.assert_array_equal(series.values[:5], [0, 1, 2, np.nan, np.nan])
+    for repair in (
+        "Sorted",
+        "2 missing",
+        "3 absent days",
+        "2 repeated rows",
+        "Kept 1 row",
+        "1 row with no time",
+    ):
+        assert repair in " ".join(series.notes)
+
+
+def test_a_clean_file_has_no_notes():
+    assert read_series(WIDE, value="DB").notes == ()
+    months = np.arange("2020-01", "2024-01", dtype="M8[M]").astype("M8[D]")
+    assert read_series({"month": months, "v": np.ones(48)}).notes == ()
+    assert "1 absent month" in read_series({"month": np.delete(months, 5), "v": np.ones(47)}).notes[0]
+
+
+def test_replicates_are_all_kept():
+    series = read_series({"dose": [1, 1, 1, 2, 2, 2], "cured": [4, 4, 5, 7, 8, 8]}, time="dose")
+    assert series.values.tolist() == [4, 4, 5, 7, 8, 8]
+
+
+@pytest.mark.parametrize(
+    ("columns", "time", "value"),
+    [
+        ({"flow": [5, 3, 4], "Year": [1901, 1900, 1902]}, "Year", "flow"),
+        ({"run": [1, 2, 3], "time": [0.5, 0.3, 0.4]}, "run", "time"),
+        ({"depth": [1, 2, 5], "heat": [9, 7, 8]}, "depth", "heat"),
+        ({"id": [7, 8, 9], "day": DAYS[:3], "v": [1, 2, 3], "empty": [None] * 3}, "day", "v"),
+        ({"index": [0, 1, 2], "year": [1900, 1901, 1902], "v": [5, 3, 4]}, "year", "v"),
+        ({"who": ["x", "y", "z"], "v": [1, 2, 3]}, "row", "v"),
+    ],
+)
+def test_columns_are_picked_when_one_choice_makes_sense(columns, time, value):
+    series = read_series(columns)
+    assert (series.timeline.name, series.name) == (time, value)
+
+
+@pytest.mark.parametrize(
+    ("frame", "options", "message"),
+    [
+        (WIDE, {}, 'Give --value one of "web", "db", "cache"'),
+        (WIDE, {"value": "wbe"}, 'no column "wbe".*"day", "web"'),
+        (WIDE, {"value": "db", "time": "db"}, "both --time and --value"),
+        (LONG, {}, 'several charts, named by "host"'),
+        (LONG, {"time": "host"}, '"web" is not a time'),
+        ({"sent": DAYS, "paid": DAYS + 1, "v": BLOCK[0]}, {}, 'Give --time one of "sent", "paid"'),
+    ],
+)
+def test_otherwise_the_columns_are_listed(frame, options, message):
+    with pytest.raises(InputError, match=message):
+        read_series(frame, **options)
+
+
+def test_a_series_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(order, "MOST_POINTS", 29)
+    with pytest.raises(InputError, match="30 points are over the limit of 29"):
+        read_series(WIDE, value="db")
+
+
+def test_wide_long_and_sideways_tables_give_the_same_charts(saved):
+    sideways = LONG.pivot("day", index="host")
+    for frame in (
+        WIDE,
+        WIDE.reverse(),
+        LONG,
+        LONG.sort("day", descending=True, maintain_order=True),
+        sideways,
+    ):
+        check(charts := read_charts(saved(frame.write_csv())))
+        assert len({id(chart.timeline) for chart in charts}) == 1
+        frame.write_parquet(path := saved("", "data.parquet"))
+        check(read_charts([path]))
+
+
+def test_a_huge_parquet_file_is_read_in_parts(saved, monkeypatch):
+    monkeypatch.setattr(source, "PART_ROWS", 20)
+    for frame in (WIDE, LONG, LONG.sort("day", maintain_order=True)):
+        frame.write_parquet(path := saved("", "data.parquet"))
+        check(read_charts(path))
+    LONG.with_columns(pl.col("value").cast(str).replace(str(BLOCK[2, 4]), "oops")).write_parquet(path)
+    assert [bool(chart.fault) for chart in read_charts(path, ["host"])] == [False, False, True]
+    assert "row 65," in read_charts(path, ["host"])[2].fault
+
+
+def test_several_keys_and_several_values():
+    frame = LONG.with_columns(site=7, other=pl.col("value") + 1)
+    check(read_charts(frame, ["site", "host"], value="value"), ["7 / web", "7 / db", "7 / cache"])
+    assert [c.name for c in read_charts(frame.drop("site"), "host")[:2]] == ["web / value", "web / other"]
+
+
+def test_charts_differ_in_length():
+    assert [len(chart.values) for chart in read_charts(LONG[5:-10], ["host"])] == [25, 30, 20]
+
+
+def test_numbered_charts_in_a_long_table_are_not_mistaken_for_values():
+    frame = LONG.with_columns(pl.col("host").rank("dense"))
+    check(read_charts(frame), "321")
+    with pytest.raises(InputError, match="Give --name"):
+        read_charts(frame.select("day", "value", "host"))
+    with pytest.raises(InputError, match="several charts"):
+        read_series(frame, value="value")
+    check(read_charts(frame, ["host"]), "321")
+
+
+@pytest.mark.parametrize("frame", [WIDE, LONG])
+def test_one_bad_chart_does_not_stop_the_rest(saved, frame):
+    web, db, cache = read_charts(saved(frame.write_csv().replace(str(BLOCK[1, 4]), "offline")))
+    assert '"offline" is not a number' in db.fault
+    assert f"line {6 if frame is WIDE else 36}," in db.fault
+    np.testing.assert_array_equal([web.values, cache.values], BLOCK[::2])
+
+
+def test_charts_with_one_name_are_told_apart(saved):
+    assert [chart.name for chart in read_charts(saved("a,a,a (2)\n5,3,4\n1,9,2\n7,1,8\n"))] == [
+        "a",
+        "a (2)",
+        "a (2) (2)",
+    ]
+
+
+def test_many_files(saved):
+    paths = [saved(WIDE.select("day", value=name).write_csv(), f"{name}.csv") for name in WIDE.columns[1:]]
+    *charts, empty = read_charts([*paths, saved("", "empty.csv")])
+    check(charts)
+    assert "it is empty" in empty.fault
+    with pytest.raises(InputError, match="no such file"):
+        read_charts([*paths, paths[0].with_name("mistyped.csv")])
+
+
+def test_arrays_are_copied_and_may_be_ragged():
+    block = np.array([[1, np.inf, 3], [np.nan] * 3])
+    first, second = read_charts(block)
+    assert np.isinf(block[0, 1]) and np.isnan(first.values[1])
+    assert "no numbers" in second.fault
+    assert [len(chart.values) for chart in read_charts([[1, 2, 3], [4, 5]])] == [3, 2]
+    with pytest.raises(InputError, match="two axes"):
+        read_charts(np.zeros((2, 2, 2)))

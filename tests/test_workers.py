@@ -1,0 +1,138 @@
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from tui_mcmc import workers
+from tui_mcmc.errors import InputError
+from tui_mcmc.workers import Workers
+
+
+def spare_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_every_task_comes_back_with_its_place(jobs):
+    with Workers(jobs) as pool:
+        assert dict(pool.stream(abs, range(0, -20, -1))) == {n: n for n in range(20)}
+        with pytest.raises(TypeError):
+            list(pool.stream(abs, ["the task's own error is raised as it is"]))
+
+
+def test_tasks_are_taken_lazily_and_workers_use_one_thread(monkeypatch):
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    names = iter(["OPENBLAS_NUM_THREADS"] * 100)
+    with Workers(2) as pool:
+        assert next(pool.stream(os.getenv, names))[1] == "1"
+    assert len(list(names)) == 96
+    assert "OPENBLAS_NUM_THREADS" not in os.environ
+
+
+def test_a_dead_local_worker_is_a_message():
+    with pytest.raises(InputError, match="worker process died"), Workers(2) as pool:
+        list(pool.stream(os._exit, [1]))
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_no_worker_outlives_its_parent(ending):
+    script = (
+        "import time\nfrom tui_mcmc.workers import Workers\n"
+        "try:\n"
+        "    with Workers(2) as pool:\n"
+        "        for _ in pool.stream(time.sleep, [0, 600, 600, 600]): print(flush=True)\n"
+        "except KeyboardInterrupt: raise SystemExit(130)"
+    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], **pipes, start_new_session=True) as parent:
+        parent.stdout.readline()
+        children = psutil.Process(parent.pid).children()
+        assert len(children) >= 2
+        # A terminal sends Ctrl-C to the whole group.
+        (os.killpg if ending == signal.SIGINT else os.kill)(parent.pid, ending)
+        until(lambda: not any(map(alive, children)))
+        if ending == signal.SIGINT:
+            assert (parent.wait(), parent.stderr.read()) == (130, b"")
+
+
+def test_an_unreachable_scheduler_is_a_message(monkeypatch):
+    monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.3)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        with pytest.raises(InputError, match="no scheduler answers"), Workers(cluster=address):
+            pass
+
+
+@pytest.fixture
+def dask(tmp_path):
+    started = []
+
+    def start(*arguments):
+        command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
+        command += ["--dashboard-address", "127.0.0.1:0"]
+        started.append(subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.wait()
+
+
+def test_a_cluster_finishes_the_work_when_a_worker_is_killed(dask, monkeypatch):
+    port = spare_port()
+    address = f"tcp://127.0.0.1:{port}"
+    dask("scheduler", "--port", str(port))
+    pair = [dask("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
+    monkeypatch.setattr(workers, "CONNECT_SECONDS", 60)
+    monkeypatch.setattr(workers, "DESERTED_SECONDS", 60)
+
+    def slowly(task):
+        time.sleep(0.05)
+        return task, os.getpid()
+
+    with Workers(cluster=address) as pool:
+        until(lambda: len({pid for _, (_, pid) in pool.stream(slowly, range(6))}) == 2)
+        results = {}
+        for place, (task, _) in pool.stream(slowly, range(100, 130)):
+            results[place] = task
+            if len(results) == 5:
+                pair[0].kill()
+        assert results == dict(enumerate(range(100, 130)))
+
+        pair[1].kill()
+        monkeypatch.setattr(workers, "DESERTED_SECONDS", 0.1)
+        with pytest.raises(InputError, match="it has no workers"):
+            list(pool.stream(slowly, [1]))
+
+
+def test_a_scheduler_that_dies_midway_is_a_message(dask, monkeypatch):
+    port = spare_port()
+    scheduler = dask("scheduler", "--port", str(port))
+    dask("worker", f"tcp://127.0.0.1:{port}", "--nthreads", "1", "--no-nanny")
+    until(lambda: any(c.laddr.port == port for c in psutil.Process(scheduler.pid).net_connections()))
+    with pytest.raises(InputError, match="the work was lost"), Workers(cluster=f"127.0.0.1:{port}") as pool:
+        for _ in pool.stream(time.sleep, [0.05] * 100):
+            scheduler.kill()

@@ -1,0 +1,164 @@
+"""The scan from end to end: tables in, chunks to the workers, results out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from tui_mcmc.errors import InputError
+from tui_mcmc.figures import count
+from tui_mcmc.files.marks import DEFAULT_NAME
+from tui_mcmc.files.out import check_out, write_json, write_table
+from tui_mcmc.sampling.target import DEFAULT_SEED
+from tui_mcmc.series import Series
+from tui_mcmc.triage.charts import triage
+from tui_mcmc.triage.filters import Filter
+from tui_mcmc.triage.generated import Truth, generate, how_it_did
+from tui_mcmc.triage.marks import MarkedScan, Marks
+from tui_mcmc.triage.results import ChartResult
+from tui_mcmc.workers import Workers
+
+FIRST_CHUNK, FULL_CHUNK = 60_000, 500_000  # points: a small one first, so that something shows at once
+
+
+def scan(
+    data: Any = None,
+    *,
+    name: str | Sequence[str] = (),
+    time: str | None = None,
+    value: str | None = None,
+    since: object = None,
+    min_shift: object = None,
+    marks: str | Path | None = None,
+    out: str | Path | None = None,
+    seed: int = DEFAULT_SEED,
+    jobs: int = 1,
+    cluster: str | None = None,
+) -> MarkedScan:
+    """Find the changes in many charts, as `mcmc-tui scan` does; the options are the command's.
+
+    `data` is a 2-D array with a row a chart, a Polars or pandas frame, a path or a list of paths.
+    With none, 10,000 charts are generated.
+    """
+    path = None if out is None else check_out(out, [*_paths(data), marks])
+    with Workers(jobs, cluster) as workers:
+        job = Job.prepare(data, name, time, value, since, min_shift, marks, seed)
+        for _ in job.run(workers):
+            pass
+    result = job.result()
+    if path:
+        save(result, path)
+    return result
+
+
+def save(result: MarkedScan, path: Path) -> None:
+    if path.suffix.lower() == ".json":
+        write_json(path, result.to_dict())
+    else:
+        write_table(path, result.to_columns())
+
+
+@dataclass(eq=False)
+class Job:
+    """A scan that can be watched, stopped and taken up again. `results` fills in, by place in `series`."""
+
+    title: str
+    series: list[Series]
+    seed: int = DEFAULT_SEED
+    keep: Filter = field(default_factory=Filter)
+    marks: Marks = field(default_factory=Marks)
+    truths: Sequence[Truth] = ()
+    seconds: dict[str, float] = field(default_factory=lambda: {"read": 0.0, "scan": 0.0})
+    results: dict[int, ChartResult] = field(default_factory=dict)
+    _unfiltered: dict[int, ChartResult] = field(default_factory=dict)
+
+    @classmethod
+    def prepare(
+        cls,
+        data: Any = None,
+        name: str | Sequence[str] = (),
+        time: str | None = None,
+        value: str | None = None,
+        since: object = None,
+        min_shift: object = None,
+        marks: str | Path | None = None,
+        seed: int = DEFAULT_SEED,
+    ) -> "Job":
+        """Read and check everything, so that any mistake is reported before the scan starts."""
+        started, paths = perf_counter(), _paths(data)
+        truths: Sequence[Truth] = ()
+        if data is None:
+            if name or time or value:
+                raise InputError(
+                    "--name, --time and --value choose columns of a file. Name the file, or - for a pipe."
+                )
+            title, (series, truths) = "generated charts", generate(seed=seed)
+        else:
+            from tui_mcmc.files.charts import read_charts
+
+            title, series = _title(paths), read_charts(data, name, time, value)
+        if marks is None and paths:
+            marks = paths[0].parent / DEFAULT_NAME if paths[0].is_file() else DEFAULT_NAME
+        known = Marks(None if marks is None else Path(marks).expanduser(), {chart.name for chart in series})
+        job = cls(title, series, seed, Filter.of(series, since, min_shift), known, truths)
+        job.seconds["read"] = perf_counter() - started
+        return job
+
+    @property
+    def finished(self) -> bool:
+        return len(self.results) == len(self.series)
+
+    @property
+    def points(self) -> int:
+        return sum(len(chart.values) for chart in self.series)
+
+    def run(self, workers: Workers) -> Iterator[list[int]]:
+        """Scan the charts that are left, giving the places of each chunk as it comes back."""
+        chunks = list(self._chunks(workers.count))
+        tasks = ([self.series[place] for place in chunk] for chunk in chunks)
+        started = perf_counter() - self.seconds["scan"]
+        for number, found in workers.stream(partial(triage, seed=self.seed), tasks):
+            if self.truths:
+                self._unfiltered.update(zip(chunks[number], found, strict=True))
+            self.results.update(dict(zip(chunks[number], map(self.keep, found), strict=True)))
+            self.seconds["scan"] = perf_counter() - started
+            yield chunks[number]
+
+    def _chunks(self, workers: int) -> Iterator[list[int]]:
+        """Charts of like length go together, because they are scored as one block."""
+        full = FULL_CHUNK if workers == 1 else min(FULL_CHUNK, self.points // (4 * workers))
+        left = [place for place in range(len(self.series)) if place not in self.results]
+        chunk, points, limit = [], 0, min(FIRST_CHUNK, full)
+        for place in sorted(left, key=lambda place: len(self.series[place].values)):
+            chunk.append(place)
+            points += max(len(self.series[place].values), 100)
+            if points >= limit:
+                yield chunk
+                chunk, points, limit = [], 0, min(2 * limit, full)
+        if chunk:
+            yield chunk
+
+    def result(self) -> MarkedScan:
+        """The charts scanned so far, in input order."""
+        places = sorted(self.results)
+        notes = [*self.marks.notes]
+        if len(places) < len(self.series):
+            notes.append(f"Stopped early: {count(len(self.series) - len(places), 'chart')} not scanned.")
+        if self.truths and places:
+            notes += how_it_did([self._unfiltered[p] for p in places], [self.truths[p] for p in places])
+        charts, series = (tuple(source[place] for place in places) for source in (self.results, self.series))
+        return MarkedScan(charts, self.seed, dict(self.seconds), tuple(notes), series, self.marks)
+
+
+def _paths(data: Any) -> list[Path]:
+    sources = data if isinstance(data, list | tuple) else [data]
+    return [Path(source) for source in sources if isinstance(source, str | PathLike)]
+
+
+def _title(paths: list[Path]) -> str:
+    if len(paths) != 1:
+        return count(len(paths), "file") if paths else "the table"
+    return "standard input" if str(paths[0]) == "-" else paths[0].name

@@ -1,0 +1,57 @@
+"""Results filed under their tabs in rank order, and narrowed by a search."""
+
+from collections.abc import Iterable
+
+from tui_mcmc.api import Job
+from tui_mcmc.triage.results import GROUPS
+
+
+class Shelves:
+    """Charts are known by their place in the job. A mark does not move one: it would jump from the cursor."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._ranks: dict[int, tuple[int, int, float, int]] = {}
+        self._all: dict[str, list[int]] = {group: [] for group in GROUPS}
+        self._found: dict[str, list[int]] = {group: [] for group in GROUPS}
+        self._names: dict[int, str] = {}
+        self._unsorted: set[str] = set()
+        self.query = ""
+
+    def __len__(self) -> int:
+        return len(self._ranks)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {group: len(places) for group, places in self._found.items()}
+
+    def __getitem__(self, group: str) -> list[int]:
+        if group in self._unsorted:
+            self._unsorted.remove(group)
+            self._found[group].sort(key=self._ranks.__getitem__)
+        return self._found[group]
+
+    def add(self, places: Iterable[int]) -> None:
+        fresh: dict[str, list[int]] = {}
+        for place in places:
+            chart = self._job.results[place]
+            self._ranks[place] = (*self._job.marks.rank(chart), place)
+            self._names[place] = chart.name.casefold()
+            fresh.setdefault(chart.group, []).append(place)
+        for group, added in fresh.items():
+            self._all[group] += added
+            self._found[group] += self._matching(added)
+        self._unsorted |= fresh.keys()
+
+    def search(self, query: str) -> None:
+        """Keep the charts whose names hold every word of `query`."""
+        among = self._found if query.startswith(self.query) else self._all
+        self.query = query
+        self._found = {group: self._matching(places) for group, places in among.items()}
+        self._unsorted = set(GROUPS)
+
+    def _matching(self, places: list[int]) -> list[int]:
+        names, places = self._names, list(places)
+        for word in self.query.casefold().split():
+            places = [place for place in places if word in names[place]]
+        return places

@@ -1,0 +1,90 @@
+"""`mcmc-tui scan`: many charts in, the few that need a person out."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tui_mcmc.cli.options import Cluster, Jobs, Time, Value
+from tui_mcmc.cli.output import CHANGED, Output
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+    from tui_mcmc.api import Job
+    from tui_mcmc.workers import Workers
+
+
+def _text(metavar: str, help: str) -> typer.models.OptionInfo:
+    return typer.Option(metavar=metavar, help=help)
+
+
+def scan(
+    output: Output,
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[FILE]...", help="A wide table, a long one, or many files. None: made-up charts."
+        ),
+    ] = None,
+    name: Annotated[
+        list[str] | None, _text("COL", "The column that names a long table's charts. Repeatable.")
+    ] = None,
+    time: Time = None,
+    value: Value = None,
+    since: Annotated[str | None, _text("WHEN", "Keep only changes since then: 7d, 36h, 2026-08-03.")] = None,
+    min_shift: Annotated[str | None, _text("X", "Keep only changes this large: 2.5, or 5%.")] = None,
+    fail_on_change: Annotated[
+        bool, typer.Option("--fail-on-change", help="Exit with 1 if a change is left that is not dismissed.")
+    ] = False,
+    out: Annotated[str | None, _text("FILE", "Write every chart's result: .csv, .parquet or .json.")] = None,
+    marks: Annotated[str | None, _text("FILE", "Where marks are kept. By default, beside the data.")] = None,
+    top: Annotated[int, typer.Option(min=0, metavar="N", help="Charts in each list of the report.")] = 10,
+    jobs: Jobs = 1,
+    cluster: Cluster = None,
+) -> None:
+    """Find what changed in thousands of charts, and which of them need a person."""
+    from tui_mcmc.api import Job, save
+    from tui_mcmc.files.out import check_out
+    from tui_mcmc.views.scan.report import scan_report
+    from tui_mcmc.workers import Workers
+
+    path = None if out is None else check_out(out, [*(files or ()), marks])
+    with Workers(jobs, cluster, apart=output.app) as workers:
+        with _progress() as progress:
+            progress.add_task("Reading", total=None)
+            job = Job.prepare(files or None, name or (), time, value, since, min_shift, marks, output.seed)
+        if output.app:
+            from tui_mcmc.app.scan.page import ScanPage
+
+            output.run(
+                lambda: ScanPage(job, workers),
+                keep=lambda _: path and job.finished and save(job.result(), path),
+            )
+        # A file or an exit status must speak for every chart, even if the app was left early.
+        if not output.app or path or fail_on_change:
+            _finish(job, workers)
+    result = job.result()
+    if path:
+        save(result, path)
+    output.show(result, partial(scan_report, title=job.title, top=top, saved=path))
+    if fail_on_change and result.changed:
+        raise typer.Exit(CHANGED)
+
+
+def _progress() -> "Progress":
+    """On standard error, and only when that is a terminal."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+    console = Console(stderr=True)
+    columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn()
+    shown = console.file.isatty() and console.is_interactive
+    return Progress(*columns, console=console, transient=True, disable=not shown)
+
+
+def _finish(job: "Job", workers: "Workers") -> None:
+    with _progress() as progress:
+        task = progress.add_task("Scanning", total=len(job.series), completed=len(job.results))
+        for chunk in job.run(workers):
+            progress.advance(task, len(chunk))

@@ -1,0 +1,1 @@
+"""The scan, as a table, a chart and a report."""

@@ -1,0 +1,109 @@
+"""The scan as a printed report: the counts, then the charts that matter most in each group."""
+
+from collections import Counter
+from pathlib import Path
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from tui_mcmc.figures import count, printable
+from tui_mcmc.triage.marks import MARKED, STATES, MarkedScan
+from tui_mcmc.triage.results import GROUPS
+from tui_mcmc.views.report import report
+from tui_mcmc.views.scan import cells
+
+SPARK = 6, 24  # a sparkline's least and greatest width
+
+
+def scan_report(
+    scan: MarkedScan, width: int, title: str = "the charts", top: int = 10, saved: Path | None = None
+) -> RenderableType:
+    counts, total = scan.counts, len(scan.charts)
+    summary = [cells.shares(counts, total, width), cells.tally(counts)]
+    states = Counter(state for chart in scan.charts for state in scan.marks.states(chart))
+    if scan.marks.reviewed_before or any(states[state] for state in MARKED):
+        told = ", ".join(f"{states[state]:,} {state}" for state in STATES if states[state] or state == "new")
+        kept = f"Marks are in {scan.marks.path}" if scan.marks.path else "Marks were not saved"
+        summary.append(Text(printable(f"Changes and doubts: {told}. {kept}."), "muted"))
+
+    groups: dict[str, list[int]] = {group: [] for group in GROUPS}
+    for place, chart in enumerate(scan.charts):
+        groups[chart.group].append(place)
+    lists = [
+        _listing(scan, group, places, top if group in GROUPS[:2] or total <= top else top // 3, width)
+        for group, places in groups.items()
+        if places and top and (group != "steady" or total <= top)
+    ]
+    method = f"Read in {scan.seconds['read']:.1f} s, scanned in {scan.seconds['scan']:.1f} s"
+    method += printable(f", written to {saved}") if saved else ""
+    return report(
+        f"Scan of {title}: {count(total, 'chart')}",
+        Group(*summary),
+        *lists,
+        notes=[*_repairs(scan, top), *scan.notes],
+        method=f"{method} · seed {scan.seed}",
+    )
+
+
+def _listing(scan: MarkedScan, group: str, places: list[int], most: int, width: int) -> Group:
+    shown = sorted(places, key=lambda place: scan.marks.rank(scan.charts[place]))[: max(most, 1)]
+    part = f"  the first {len(shown):,} of {len(places):,}" if len(shown) < len(places) else ""
+    lines: list[RenderableType] = [Text.assemble((group.capitalize(), cells.INKS[group]), (part, "faint"))]
+    for place, line in zip(shown, _aligned(scan, shown, width), strict=True):
+        chart = scan.charts[place]
+        lines.append(line)
+        others = [str(change) for change in chart.changes if change is not chart.headline]
+        said = [chart.notes[-1]] if group == "skipped" else [*filter(None, [chart.review]), *others[:3]]
+        if said:
+            aside = Table.grid(padding=(0, 1))
+            aside.add_row(Text(" ╰", "faint"), Text(printable(" ".join(said)), "muted"))
+            lines.append(aside)
+    return Group(*lines)
+
+
+def _aligned(scan: MarkedScan, places: list[int], width: int) -> list[Text]:
+    """A line a chart. Readers search for names, so a long one is not cut but has its own line."""
+    charts, series = ([source[place] for place in places] for source in (scan.charts, scan.series))
+    names = [cells.name(chart) for chart in charts]
+    columns = {
+        "state": [cells.badge(scan.marks.state(chart)) for chart in charts],
+        "verdict": [cells.verdict(chart) for chart in charts],
+        "chance": [cells.chance(chart) for chart in charts],
+        "when": [cells.when(chart) for chart in charts],
+        "doubt": list(map(cells.doubt, series, charts)),
+        "levels": [cells.levels(chart.headline) for chart in charts],
+        "shift": [cells.shift(chart.headline) for chart in charts],
+    }
+    sizes = {title: size for title, column in columns.items() if (size := max(c.cell_len for c in column))}
+    longest = max(name.cell_len for name in names)
+
+    def left(named: int) -> int:
+        return width - named - sum(sizes.values()) - 2 * len(sizes) - 2
+
+    if left(longest) < SPARK[0]:
+        sizes.pop("shift", None)
+    named = longest if left(longest) >= -2 else 0
+    spark = min(left(named), SPARK[1])
+    lines = []
+    for row, name in enumerate(names):
+        for title, size in sizes.items():
+            columns[title][row].align("right" if title in ("chance", "shift") else "left", size)
+        parts = [columns[title][row] for title in sizes]
+        if spark >= SPARK[0]:
+            parts.insert(0, cells.spark(series[row], charts[row], spark))
+        lead = name + (" " * (named - name.cell_len) if named else "\n")
+        lines.append(Text("  ").join([lead, *parts]))
+    return lines
+
+
+def _repairs(scan: MarkedScan, top: int) -> list[str]:
+    """Notes that every chart shares are said once."""
+    charts = [chart for chart in scan.charts if chart.verdict != "skipped"]
+    shared = (
+        [note for note in charts[0].notes if all(note in chart.notes for chart in charts)] if charts else []
+    )
+    own = [chart for chart in charts if len(chart.notes) > len(shared)]
+    if len(own) > top:
+        return [*shared, f"{count(len(own), 'chart')} have notes of their own: see --json or --out."]
+    return shared + [f"{c.name}: {' '.join(note for note in c.notes if note not in shared)}" for c in own]

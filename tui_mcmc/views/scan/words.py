@@ -1,0 +1,72 @@
+"""What the Scan screen says about itself."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from rich.console import Group
+from rich.table import Table
+from rich.text import Text
+
+from tui_mcmc.figures import printable
+from tui_mcmc.triage.marks import MARKED
+from tui_mcmc.triage.results import GROUPS
+from tui_mcmc.views.scan.cells import INKS
+
+# For each group: what it holds, how it is ordered, and what to say when it is empty.
+_MEANINGS = (
+    "In doubt, for a stated reason: a middling chance, a wide or split interval, too few points since.",
+    "The level or the spread shifted abruptly, once or several times.",
+    "It moves, but gradually.",
+    "Nothing but noise. Spikes, memory and a regular cycle are not changes.",
+    "It could not be read, or is too short.",
+)
+_ORDERS = ("large and recent first", "large and recent first", "steepest first", "least certain first", "")
+_EMPTY = (
+    "Nothing needs a look.",
+    "No chart changed.",
+    "No chart drifts.",
+    "No chart is steady.",
+    "Every chart was read.",
+)
+EMPTY = dict(zip(GROUPS, _EMPTY, strict=True))
+
+
+def table_note(group: str, states: Sequence[str], query: str) -> Text:
+    parts = [Text(f"/{printable(query)}", "lit")] if query else []
+    if new := states.count("new"):
+        parts.append(Text(f"{new:,} new", "lit"))
+    if marked := sum(map(states.count, MARKED)):
+        parts.append(Text(f"{marked:,} of {len(states):,} marked"))
+    return Text(" · ").join(parts) or Text(_ORDERS[GROUPS.index(group)])
+
+
+def where_kept(path: Path | None) -> str:
+    if path is None:
+        return "Marks on made-up charts are not saved, unless --marks names a file."
+    return f"Marks are saved at once in {path}"
+
+
+def explanation(path: Path | None, notes: Sequence[str]) -> Group:
+    tabs = Table.grid(padding=(0, 2))
+    tabs.add_column(no_wrap=True)
+    for group, meaning in zip(GROUPS, _MEANINGS, strict=True):
+        tabs.add_row(Text(group, INKS[group]), Text(meaning))
+    sections = {
+        "How it did": Text(printable(" ".join(notes))) if notes else None,
+        "The scan": Text(
+            "Each chart is weighed under rival explanations: nothing, a drift, one change, several. Walkers "
+            "then explore the changed ones, so that each time and each level comes with an honest interval."
+        ),
+        "The tabs": tabs,
+        "The columns": Text(
+            "Chance is that of at least one abrupt change. When is the first point at the new level, and 95% "
+            "is how much earlier or later it could be. A chart with several changes shows the weightiest."
+        ),
+        "Marks": Text(
+            "The next scan remembers what you confirm or dismiss, even if the time has moved within its "
+            f"interval, and puts what is new first. {printable(where_kept(path))}"
+        ),
+    }
+    return Group(
+        *(part for title, body in sections.items() if body for part in (Text(title, "strong"), body, Text()))
+    )
