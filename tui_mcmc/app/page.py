@@ -17,6 +17,13 @@ from tui_mcmc.figures import printable
 from tui_mcmc.views.bars import key_bar, top_bar
 
 NOTICE_SECONDS = 4
+# Each has a module, app/<place>/page.py, whose `demo(seed)` opens it on made-up data.
+PLACES = {
+    "walk": ("W", "watch a walker answer a question"),
+    "scan": ("S", "find the changes in many charts"),
+    "fit": ("F", "a model with many dials"),
+    "arena": ("A", "compare samplers"),
+}
 
 
 class Page(Screen[Any]):
@@ -27,6 +34,10 @@ class Page(Screen[Any]):
         Binding("q", "leave", "quit", tooltip="Quit, leaving the answer in the scrollback"),
         Binding("tab", "turn_tab(1)", show=False, tooltip="Next tab"),
         Binding("shift+tab", "turn_tab(-1)", show=False),
+        *(
+            Binding(key, f"app.go('{place}')", show=False, tooltip=f"Go to the {place}: {purpose}")
+            for place, (key, purpose) in PLACES.items()
+        ),
         *(Binding(str(n + 1), f"tab({n})", show=False) for n in range(9)),
     ]
     HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "-narrow"), (72, "-medium"), (110, "-wide")]

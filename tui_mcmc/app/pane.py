@@ -38,6 +38,10 @@ class Pane(Widget):
         """What the pane shows, without colour."""
         return "\n".join(strip.text for strip in self._strips)
 
+    @property
+    def inside(self) -> tuple[int, int]:
+        return self.frame.inside(*self.size) if self.frame else self.size
+
     def reframe(self, **changes: bool) -> None:
         if self.frame:
             self.frame = replace(self.frame, **changes)
@@ -54,7 +58,7 @@ class Pane(Widget):
         if not (width and height and self.display):
             return []
         console = self.app.console
-        drawn: Card | RenderableType = self.draw(*(self.frame.inside(*size) if self.frame else size))
+        drawn: Card | RenderableType = self.draw(*self.inside)
         if isinstance(drawn, Card):
             rows = (self.frame or Frame()).lines(drawn, console, width, height)[:height]
         else:

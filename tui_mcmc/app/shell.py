@@ -24,14 +24,6 @@ from tui_mcmc.views.palette import THEMES, palette
 INTERRUPTED = 130
 SLICE = 0.008  # seconds of work between chances for a key to be heard
 
-# name: (module whose `demo(seed)` gives the page, what it is for)
-PLACES = {
-    "walk": ("tui_mcmc.app.walk.page", "Watch one walker answer a question"),
-    "scan": ("tui_mcmc.app.scan.page", "Find the changes in ten thousand charts"),
-    "fit": ("tui_mcmc.app.fit.page", "Fit a model with many dials"),
-    "arena": ("tui_mcmc.app.arena.page", "Compare samplers honestly"),
-}
-
 
 class Shell(App[Any]):
     CSS_PATH = "style.tcss"
@@ -129,8 +121,6 @@ class Shell(App[Any]):
             yield SystemCommand(
                 f"Tab: {tab}", str(index + 1), partial(self.run_action, f"tab({index})", page)
             )
-        for name, (_, purpose) in PLACES.items():
-            yield SystemCommand(f"Go to the {name}", purpose, partial(self.action_go, name))
         for theme in THEMES:
             yield SystemCommand(f"Theme: {theme}", "", partial(self.action_look, theme))
 
@@ -142,7 +132,7 @@ class Shell(App[Any]):
 
     async def action_go(self, place: str) -> None:
         """Return to that screen if it is open, or else open it on made-up data."""
-        module = PLACES[place][0]
+        module = f"tui_mcmc.app.{place}.page"
         if any(type(screen).__module__ == module for screen in self.screen_stack):
             while type(self.screen).__module__ != module:
                 await self.pop_screen()

@@ -44,11 +44,12 @@ class Wire(CompositorUpdate):
             self._wanted = {y: self._cells(Strip.join(row)) for y, row in enumerate(update.strips)}
             self._stale = set(self._wanted)
             return
-        for y in {y for y, _, _ in update.spans} & self._wanted.keys():
+        for y, start, stop in update.spans:
             for x, strip in update.chops[y].items():
-                if strip is not None:
-                    self._wanted[y][x : x + strip.cell_length] = self._cells(strip)
-            self._stale.add(y)
+                if strip is not None and y in self._wanted and start - strip.cell_length < x < stop:
+                    cells = self._cells(strip)[: stop - x]
+                    self._wanted[y][x : x + len(cells)] = cells
+                    self._stale.add(y)
 
     def _cells(self, strip: Strip) -> list[Cell]:
         cells: list[Cell] = []

@@ -1,18 +1,47 @@
 """The `mcmc-tui` command."""
 
 import sys
+from typing import Annotated
 
 import typer
 
 from tui_mcmc.cli.options import with_groups
-from tui_mcmc.cli.output import BAD_INPUT
+from tui_mcmc.cli.output import BAD_INPUT, Output
+from tui_mcmc.cli.scan import scan
+from tui_mcmc.cli.walk import Start, ab, changepoint, coin, trend
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import printable
 
-COMMANDS = []
+COMMANDS = [
+    changepoint,
+    trend,
+    ab,
+    coin,
+    scan,
+]
 
 cli = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
-cli.callback(invoke_without_command=True)(lambda: None)
+
+
+@cli.callback(invoke_without_command=True)
+@with_groups
+def story(
+    context: typer.Context,
+    start: Start,
+    output: Output,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Watch MCMC at work, then put the same walker to work. With no command, it tells the story."""
+    if version:
+        from importlib import metadata
+
+        print("mcmc-tui", metadata.version("mcmc-tui"))
+    elif not context.invoked_subcommand:
+        changepoint(start, output)
+    elif (start, output) != (Start(), Output()):
+        raise InputError(f"Options come after the command: mcmc-tui {context.invoked_subcommand} ...")
+
+
 for command in COMMANDS:
     cli.command()(with_groups(command))
 

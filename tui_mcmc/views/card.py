@@ -24,6 +24,7 @@ class Frame:
     """How a card is framed: stacked cards share the line between them."""
 
     lit: bool = False
+    lit_above: bool = False
     joins_above: bool = False
     joins_below: bool = False
 
@@ -33,7 +34,9 @@ class Frame:
     def lines(self, card: Card, console: Console, width: int, height: int) -> list[list[Segment]]:
         role = "lit" if self.lit else "frame"
         title = Text.assemble(" ", card.title, " ", style="lit" if self.lit else "strong")
-        top = _edge("├┤" if self.joins_above else "╭╮", title, card.note, width, role)
+        top = _edge(
+            "├┤" if self.joins_above else "╭╮", title, card.note, width, "lit" if self.lit_above else role
+        )
         left, right = (Segment(side, console.get_style(role)) for side in ("│ ", " │"))
         inner = self.inside(width, height)
         body = [[left, *line, right] for line in render(card.body, console, *inner)]
@@ -42,7 +45,8 @@ class Frame:
             ruler = Text()
             if isinstance(card.body, Plot):
                 ruler = Text.assemble(("─", role), card.body.ruler())
-                ruler.spans = [s._replace(style=role) if s.style == "frame" else s for s in ruler.spans]
+                looks = {"frame": role, "muted": "caption"}
+                ruler.spans = [span._replace(style=looks.get(str(span.style), role)) for span in ruler.spans]
             lines.append(list(_edge("╰╯", ruler, card.foot, width, role).render(console)))
         return lines
 

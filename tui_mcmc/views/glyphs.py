@@ -37,7 +37,7 @@ def sparkline(values: Any, width: int, low: float | None = None, high: float | N
 _STAND_INS = {
     "-": "─╌┄–—−╴╶",
     "=": "━═╸╺",
-    "|": "│┃║▏▕▎▌▐╎",
+    "|": "│╵┃║▏▕▎▌▐╎",
     ":": "┊┆░",
     "+": "╭╮╰╯┌┐└┘├┤┬┴┼┏┓┗┛┣┫╋±✓",
     "#": "█▇▆▓▉▊▋■",

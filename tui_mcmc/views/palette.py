@@ -15,7 +15,8 @@ _INKS = {
     "text": ("#c8d0e0", "#262626", "default", "none"),
     "strong": ("bold #ffffff", "bold #000000", "bold default", "bold"),
     "muted": ("#8a92a8", "#5f5f5f", "default", "none"),
-    "faint": ("#50566b", "#9e9e9e", "bright_black", "dim"),
+    "caption": ("not bold #8a92a8", "not bold #5f5f5f", "not bold default", "not bold"),
+    "faint": ("#666d85", "#808080", "bright_black", "dim"),
     "frame": ("#3d4358", "#b2b2b2", "bright_black", "dim"),
     "lit": ("bold #87afff", "bold #005fd7", "bold bright_blue", "bold"),
     "key": ("bold #87afff", "bold #005fd7", "bold bright_blue", "bold"),
@@ -62,7 +63,7 @@ def palette(theme: str = "dark", colours: str | None = "standard") -> Theme:
     if colours not in ("truecolor", "256"):
         styles = {role: looks[2 if colours else 3] for role, looks in _INKS.items()}
         styles |= {role: looks[4] for role, looks in _PAPERS.items()}
-        return Theme(styles | dict.fromkeys(GROUND, "none"))
+        return Theme(styles | {f"{role}{half}": "none" for role in GROUND for half in ("", ".upper")})
     column = THEMES.index(theme)
     papers = {role: looks[2 * column + (colours == "256")] for role, looks in _PAPERS.items()}
     ends = parse_rgb_hex(papers["paper"][1:]), parse_rgb_hex(_SUMMIT[theme][1:])
@@ -70,6 +71,13 @@ def palette(theme: str = "dark", colours: str | None = "standard") -> Theme:
         blend = blend_rgb(*ends, (level / (len(GROUND) - 1)) ** 1.4).hex
         papers[role] = f"color({_GROUND_256[theme][level]})" if colours == "256" else blend
     inks = {role: looks[column] for role, looks in _INKS.items()}
+    inks |= {f"{role}.upper": papers[role] for role in GROUND}
     if (theme, colours) == ("dark", "256"):  # Rich would round these greyish blues to teal
-        inks |= {"text": "#d0d0d0", "muted": "#949494", "faint": "#585858", "frame": "#444444"}
+        inks |= {
+            "text": "#d0d0d0",
+            "muted": "#949494",
+            "caption": "not bold #949494",
+            "faint": "#6c6c6c",
+            "frame": "#444444",
+        }
     return Theme(inks | {role: f"on {colour}" for role, colour in papers.items()})

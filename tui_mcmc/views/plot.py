@@ -23,7 +23,8 @@ def gutter_for(y: Axis, height: int) -> int:
 
 
 def _y_ticks(y: Axis, height: int) -> list[tuple[float, str]]:
-    return y.ticks(min(height, max(3, (height + 1) // 2), 7))
+    ticks = y.ticks(min((height + 1) // 2, 7))
+    return ticks if len(ticks) > 1 else y.ticks(min(height, 5))
 
 
 class Plot:
@@ -75,16 +76,44 @@ class Plot:
         columns, rows = self.columns * across, self.rows * down
         return self.x.at((np.arange(columns) + 0.5) / columns), self.y.at(1 - (np.arange(rows) + 0.5) / rows)
 
-    def dots(self, x: Any, y: Any, role: str | Sequence[str]) -> None:
-        """Braille dots. Given several roles, crowded cells take the later ones."""
-        across, down = self.x.share(x) * (2 * self.columns), (1 - self.y.share(y)) * (4 * self.rows)
-        inside = (across >= 0) & (across < 2 * self.columns) & (down >= 0) & (down < 4 * self.rows)
-        places = down[inside].astype(int) * (2 * self.columns) + across[inside].astype(int)
-        counts = np.bincount(places, minlength=8 * self.rows * self.columns)
-        counts = counts.reshape(self.rows, 4, self.columns, 2).transpose(0, 2, 1, 3).reshape(-1, 8)
+    def _counts(self, x: Any, y: Any, across: int, down: int) -> Any:
+        """How many points fall in each part of each cell, with cells split `across` by `down`."""
+        columns, rows = across * self.columns, down * self.rows
+        column, row = self.x.share(x) * columns, (1 - self.y.share(y)) * rows
+        inside = (column >= 0) & (column < columns) & (row >= 0) & (row < rows)
+        places = row[inside].astype(int) * columns + column[inside].astype(int)
+        counts = np.bincount(places, minlength=rows * columns).reshape(self.rows, down, self.columns, across)
+        return counts.transpose(0, 2, 1, 3).reshape(-1, across * down)
+
+    def marks(self, x: Any, y: Any, glyph: str, role: str) -> None:
+        """One glyph in every cell that holds a point."""
+        drawn = self._counts(x, y, 1, 1).reshape(self.rows, self.columns) > 0
+        self._layer(0)[drawn], self._layer(1)[drawn] = ord(glyph), self._role(role)
+
+    def cover(self, other: "Plot") -> None:
+        """Lay another plot's glyphs over this one's."""
+        cells = self._adopt(other)
+        np.copyto(self._cells[:2], cells[:2], where=cells[0] != ord(" "))
+
+    def extend(self, below: "Plot") -> None:
+        """Add the rows of another plot on the same x axis. Nothing more can be drawn by its y."""
+        self._cells = np.concatenate([self._cells, self._adopt(below)], axis=1)
+        self.rows += below.rows
+
+    def _adopt(self, other: "Plot") -> Any:
+        roles = np.array([self._role(name) for name in other._roles], np.uint32)
+        return np.concatenate([other._cells[:1], roles[other._cells[1:]]])
+
+    def dots(self, x: Any, y: Any, role: str | Sequence[str], merge: bool = False) -> None:
+        """Braille dots. Given several roles, crowded cells take later ones.
+
+        With `merge`, dots already in a cell stay, and so does a solid bar.
+        """
+        counts = self._counts(x, y, 2, 4)
         bits = ((counts > 0) @ DOT_BITS.ravel()).reshape(self.rows, self.columns)
-        drawn = bits > 0
-        self._layer(0)[drawn] = bits[drawn].astype(np.uint32) + BRAILLE
+        drawn = (bits > 0) & ~(merge & (self._layer(0) == ord("█")))
+        under = self._layer(0)[drawn]
+        self._layer(0)[drawn] = bits[drawn] | np.where(merge & (under >> 8 == BRAILLE >> 8), under, BRAILLE)
         if isinstance(role, str):
             self._layer(1)[drawn] = self._role(role)
         elif drawn.any():
@@ -92,7 +121,7 @@ class Plot:
             levels = (len(role) * np.sqrt(crowds / max(crowds.max() + 1, 24))).astype(int)
             self._layer(1)[drawn] = np.array([self._role(name) for name in role])[levels]
 
-    def line(self, x: Any, y: Any, role: str | Sequence[str]) -> None:
+    def line(self, x: Any, y: Any, role: str | Sequence[str], merge: bool = False) -> None:
         """Braille lines through the points, broken at NaN. Each row of a 2-D `y` is a line."""
         x, y = np.broadcast_arrays(np.atleast_2d(x), np.atleast_2d(y))
         pieces = np.stack([x[:, :-1], y[:, :-1], x[:, 1:], y[:, 1:]]).reshape(4, -1).astype(float)
@@ -102,12 +131,13 @@ class Plot:
         lengths = np.minimum(np.maximum(across, down), 8 * self.columns).astype(int) + 2
         piece = np.repeat(np.arange(len(lengths)), lengths)
         along = (np.arange(len(piece)) - (lengths.cumsum() - lengths)[piece]) / (lengths - 1)[piece]
-        self.dots(x0[piece] + along * (x1 - x0)[piece], y0[piece] + along * (y1 - y0)[piece], role)
+        self.dots(x0[piece] + along * (x1 - x0)[piece], y0[piece] + along * (y1 - y0)[piece], role, merge)
 
-    def bars(self, heights: Any, role: str | Sequence[str]) -> None:
-        """A bar in every column, each a share of the plot's height; one role, or one a column."""
+    def bars(self, heights: Any, role: str | Sequence[str], floor: int = 0) -> None:
+        """A bar in every column, each a share of the plot's height, standing `floor` rows up."""
         eighths = np.round(np.nan_to_num(heights) * 8 * self.rows).astype(int)
-        fill = np.clip(eighths - 8 * np.arange(self.rows)[::-1, None], 0, 8)
+        fill = np.clip(eighths - 8 * np.arange(-floor, self.rows - floor)[::-1, None], 0, 8)
+        fill[self.rows - floor :] = 0
         inks = self._role(role) if isinstance(role, str) else [self._role(name) for name in role]
         np.copyto(self._layer(0), np.array([ord(glyph) for glyph in RISING], np.uint32)[fill], where=fill > 0)
         np.copyto(self._layer(1), np.array(inks, np.uint32), where=fill > 0)
@@ -117,6 +147,14 @@ class Plot:
         levels = np.asarray(levels, int)
         papers = np.array([self._role(name) for name in roles], np.uint32)
         np.copyto(self._layer(2), papers[levels], where=levels > 0)
+
+    def ground(self, levels: Any) -> None:
+        """Levels of `GROUND` for (2 × rows, columns) half cells."""
+        upper, lower = levels[::2], levels[1::2]
+        self.shade(lower, GROUND)
+        inks = np.array([self._role(f"{name}.upper") for name in GROUND], np.uint32)
+        np.copyto(self._layer(0), ord("▀"), where=upper != lower)
+        np.copyto(self._layer(1), inks[upper], where=upper != lower)
 
     def band(self, low: Any, high: Any, role: str = "band") -> None:
         """A background between two heights: numbers, or one a column."""
@@ -145,6 +183,8 @@ class Plot:
     def lines(self, console: Console) -> list[list[Segment]]:
         styles = [console.get_style(name or "none") for name in self._roles]
         glyphs, inks, papers = self._cells.copy()
+        if not console.get_style("paper").bgcolor:
+            glyphs[glyphs == ord("▀")] = ord(" ")
         for name, paper in self._roles.items():
             if name in _TEXTURES and not styles[paper].bgcolor:
                 bare = (papers == paper) & (glyphs == ord(" "))

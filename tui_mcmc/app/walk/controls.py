@@ -1,0 +1,40 @@
+"""The walk's keys."""
+
+from textual.binding import Binding, BindingType
+
+STORY_KEYS: list[BindingType] = [
+    Binding(
+        "enter,n,pagedown", "turn_beat(1)", "next", key_display="⏎", tooltip="Next beat (also n, PageDown)"
+    ),
+    Binding("b,pageup", "turn_beat(-1)", "back", tooltip="Back a beat (also PageUp)"),
+    Binding("escape", "skip", "skip", key_display="esc", tooltip="Skip the story and drive"),
+    Binding("escape", "go_back", "back", key_display="esc", tooltip="Back to the last screen"),
+]
+WALK_KEYS: list[BindingType] = [
+    Binding("space", "play", "play", tooltip="Play"),
+    Binding("space", "pause", "pause", tooltip="Pause"),
+    Binding("c", "next_change", "next change", tooltip="The chart's next change"),
+    Binding("p", "prior", "prior", tooltip="Another prior"),
+    Binding(
+        "right,plus,equals_sign",
+        "step_size(1)",
+        "step size",
+        key_display="←→",
+        tooltip="Larger steps (also +)",
+    ),
+    Binding("left,minus", "step_size(-1)", show=False, key_display="←", tooltip="Smaller steps (also -)"),
+    Binding("up", "speed(1)", "speed", key_display="↑↓", tooltip="Faster"),
+    Binding("down", "speed(-1)", show=False, key_display="↓", tooltip="Slower, down to one step in beats"),
+    Binding("v", "reveal", "reveal", tooltip="Reveal the true ground and the exact answer"),
+    Binding("r", "reset", "reset", tooltip="Reset: replay the same walk"),
+    Binding("d", "new_data", "new data", tooltip="New made-up data, with a new hidden truth"),
+    Binding("full_stop", "one_step", "step", key_display=".", tooltip="One step"),
+    Binding("w", "walkers", "walkers", tooltip="1, 4 or 32 walkers"),
+    Binding("m", "method", "method", tooltip="Another sampling method"),
+    Binding("t", "trace", "trace", tooltip="Trace and autocorrelation"),
+    Binding("right_square_bracket", "amount(2)", "more data", key_display="]", tooltip="More data"),
+    Binding("left_square_bracket", "amount(0.5)", show=False, key_display="[", tooltip="Less data"),
+    Binding("x", "histogram", "dial", tooltip="Another dial in the histogram"),
+    Binding("s", "save", "save", tooltip="Save the footprints as CSV"),
+    Binding("home", "story", show=False, tooltip="Start the story"),
+]

@@ -1,0 +1,292 @@
+"""The walk's screen: what each key does to the walk, and the story that can drive it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from importlib import import_module
+from itertools import count
+from pathlib import Path
+from threading import Thread
+from typing import Any, ClassVar
+
+import numpy as np
+from rich.console import RenderableType
+from rich.text import Text
+from textual import events
+from textual.binding import BindingType
+from textual.widget import Widget
+
+from tui_mcmc.app.page import Page
+from tui_mcmc.app.walk.controls import STORY_KEYS, WALK_KEYS
+from tui_mcmc.app.walk.panels import Panels
+from tui_mcmc.errors import InputError
+from tui_mcmc.figures import printable
+from tui_mcmc.scenarios.catalogue import SCENARIOS
+from tui_mcmc.scenarios.changepoint import ChangePoint
+from tui_mcmc.scenarios.scenario import Scenario
+from tui_mcmc.series import Series
+from tui_mcmc.views.card import Card
+from tui_mcmc.views.walk.help import explanation
+from tui_mcmc.views.walk.map import guess_at
+from tui_mcmc.views.walk.readouts import STEP_SIZES, size_at
+from tui_mcmc.views.walk.words import notes_card, story_card
+from tui_mcmc.walk.player import SPEEDS, Player
+from tui_mcmc.walk.story import Beat, Story
+from tui_mcmc.walk.walk import METROPOLIS, Settings, Walk
+
+KINDS = list(SCENARIOS.values())
+CROWDS = (1, 4, 32)
+LEAST_DATA, MOST_DATA = 1 / 4, 64
+
+
+class WalkPage(Page):
+    """`own` is a user's data, as a scenario for each of its changes. Without it the data is made up."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [*STORY_KEYS, *WALK_KEYS]
+
+    def __init__(
+        self,
+        settings: Settings,
+        kind: type[Scenario] = ChangePoint,
+        own: Sequence[Callable[[], Scenario]] = (),
+        beat: int | None = None,
+    ) -> None:
+        super().__init__()
+        self._own, self._given = list(own), settings
+        self.mine = own[0]() if own else None
+        self.story: Story | None = None
+        self.beat: Beat | None = None  # None during the story too, once the user has taken over
+        self.beat_index = 0
+        self.panels = Panels(lambda: self.player, self._words)
+        self.player = Player(Walk(self.mine or kind.invent(settings.seed), settings))
+        self.tab = KINDS.index(type(self.walk.scenario))
+        if beat is not None:
+            self.action_story(beat)
+
+    @property
+    def walk(self) -> Walk:
+        return self.player.walk
+
+    def body(self) -> Iterable[Widget]:
+        return self.panels.widgets()
+
+    def tabs(self) -> Sequence[str]:
+        return [kind.title for kind in KINDS]
+
+    def status(self) -> Sequence[Text | str]:
+        return [self.walk.settings.title, f"seed {self.walk.settings.seed}"]
+
+    def explain(self) -> RenderableType:
+        return explanation()
+
+    def answer(self) -> tuple[Scenario, int]:
+        return (self.mine, self._given.seed) if self.mine else (self.walk.scenario, self.walk.settings.seed)
+
+    def working(self) -> bool:
+        return self.player.moving and np.isfinite(self.player.stop_at)
+
+    def _words(self, width: int, height: int) -> Card:
+        if self.story:
+            return story_card(self.beat, self.beat_index, len(Story.BEATS))
+        return notes_card(self.walk.scenario.notes)
+
+    def _arrange(self) -> None:
+        worded = bool(self.story or self.walk.scenario.notes)
+        self.panels.arrange(self.player, *self.app.size, worded, self.beat)
+
+    def on_mount(self) -> None:
+        self._arrange()
+        # R-hat and ESS need SciPy: load it once the first frame is out, before a footprint waits for it.
+        load = Thread(
+            target=lambda: [import_module(f"scipy.{part}") for part in ("special", "fft")], daemon=True
+        )
+        self.set_timer(0.3, load.start)
+
+    def on_resize(self) -> None:
+        self.paint()
+
+    def paint(self, afresh: bool = False) -> None:
+        self._arrange()
+        super().paint(afresh)
+
+    def advance(self, seconds: float, until: float) -> bool:
+        moving, behind = self.player.moving, self.player.advance(seconds, until)
+        if moving and not self.player.moving:
+            self.paint()
+        return behind
+
+    def animate_frame(self) -> None:
+        self.panels.animate(self.player)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("turn_beat", "skip"):
+            return bool(self.story)
+        if action == "go_back":
+            return not self.story and len(self.app.screen_stack) > 1 and self is not self.app.screen_stack[0]
+        if action in ("play", "pause"):
+            return self.player.moving == (action == "pause")
+        if action == "next_change":
+            return len(self._own) > 1 and self.walk.scenario is self.mine
+        return action != "prior" or self.walk.scenario.has_priors
+
+    # The story
+
+    def action_story(self, index: int = 0) -> None:
+        self.story = Story(self._given, ChangePoint.invent(self._given.seed))
+        self._tell(self.story, index)
+
+    def _tell(self, story: Story, index: int) -> None:
+        self.beat, self.beat_index = story.beat(index), index
+        self.player = self.beat.player
+        self.tab = KINDS.index(type(self.walk.scenario))
+
+    def action_turn_beat(self, by: int) -> None:
+        if self.story and self.beat_index + by < len(Story.BEATS):
+            self._tell(self.story, max(self.beat_index + (by if self.beat or by > 0 else 0), 0))
+        else:
+            self.action_skip()
+
+    def action_skip(self) -> None:
+        self._take_over()
+        self.story, self.player.playing = None, True
+
+    def _take_over(self) -> None:
+        """The user's keys move the walk from here on, so the beat's words may no longer hold."""
+        if self.beat:
+            self.beat, self.player = None, self.player.released()
+
+    # The walk
+
+    def _start(self, scenario: Scenario | None = None, **changes: Any) -> None:
+        self._take_over()
+        scenario, settings = scenario or self.walk.scenario, replace(self.walk.settings, **changes)
+        self.player = self.player.on(Walk(scenario, settings.suited_to(scenario)))
+        self.tab = KINDS.index(type(scenario))
+
+    def action_tab(self, index: int) -> None:
+        if index < len(KINDS):
+            self.action_skip()
+            self._start(
+                self.mine if type(self.mine) is KINDS[index] else KINDS[index].invent(self.walk.settings.seed)
+            )
+
+    def action_play(self) -> None:
+        if self.player.playing and not self.player.moving:  # the beat is over: walk on
+            self._take_over()
+        self.player.toggle()
+
+    action_pause = action_play
+
+    def action_one_step(self) -> None:
+        self._take_over()
+        self.player.step()
+
+    def action_speed(self, by: int) -> None:
+        self.player.speed = self.player.pace = _next(SPEEDS, self.player.speed, by)
+
+    def action_step_size(self, by: int) -> None:
+        self._resize(_next(STEP_SIZES, self.walk.settings.step_size, by))
+
+    def _resize(self, size: float) -> None:
+        if self.walk.settings.method != METROPOLIS:
+            self.say("This sampler tunes its own steps. Press m until Metropolis to set them yourself.")
+        elif size != self.walk.settings.step_size:
+            self._take_over()
+            self.walk.resize(size)
+            self.player.halt()
+
+    def action_reveal(self) -> None:
+        self.player.revealed = not self.player.revealed
+
+    def action_trace(self) -> None:
+        self.player.tracing = not self.player.tracing
+
+    def action_histogram(self) -> None:
+        self._take_over()
+        self.player.histogram = (self.player.histogram + 1) % len(self.walk.scenario.shown)
+        self.player.tracing = False
+
+    def action_reset(self) -> None:
+        self._start()
+
+    def action_new_data(self) -> None:
+        scenario, seed = self.walk.scenario, self.walk.settings.seed + 1
+        if scenario is self.mine:
+            self.say(f"This data is made up. Press {self.tab + 1} to go back to your own.")
+        self._start(scenario.invent(seed, scenario.size), seed=seed)
+        self.player.revealed = False
+
+    def action_amount(self, factor: float) -> None:
+        scenario = self.walk.scenario
+        if not scenario.truth:
+            self.say("Only made-up data can grow and shrink." + " Press d for some." * bool(scenario.picture))
+        elif LEAST_DATA <= scenario.size * factor <= MOST_DATA:
+            self._start(scenario.resized(self.walk.settings.seed, scenario.size * factor))
+        else:
+            self.say(f"That is the {'most' if factor > 1 else 'least'} data there is.")
+
+    def action_prior(self) -> None:
+        scenario = self.walk.scenario.with_next_prior()
+        if self.walk.scenario is self.mine:
+            self.mine = scenario
+        self._start(scenario)
+
+    def action_next_change(self) -> None:
+        self._own.append(self._own.pop(0))
+        self.mine = self._own[0]()
+        self._start(self.mine)
+
+    def action_walkers(self) -> None:
+        walkers = next((crowd for crowd in CROWDS if crowd > self.walk.settings.walkers), CROWDS[0])
+        self._start(walkers=walkers)
+
+    def action_method(self) -> None:
+        self._start(method=self.walk.settings.next_method(self.walk.scenario))
+
+    def action_save(self) -> None:
+        from tui_mcmc.files.out import check_out, write_table
+
+        if not self.walk.footprints:
+            return self.say("There are no footprints to save yet.")
+        names = (Path(f"footprints{f'-{number}' * (number > 1)}.csv") for number in count(1))
+        path = next(name for name in names if not name.exists())
+        try:
+            write_table(check_out(path), self.walk.footprints.table())
+        except InputError as error:
+            return self.say(str(error), "refused")
+        return self.say(f"Saved {len(self.walk.footprints):,} footprints to {printable(str(path.resolve()))}")
+
+    def action_go_back(self) -> None:
+        self.dismiss()
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        for name in ("map", "walk"):
+            pane = self.panels.panes[name]
+            x, y = event.screen_x - pane.region.x - 2, event.screen_y - pane.region.y - 1
+            width, height = pane.inside
+            if not (event.button and pane.display and 0 <= x < width and 0 <= y < height):
+                continue
+            if name == "walk" and y == 0:
+                self._resize(size_at(x, width))
+            elif name == "map":
+                self._take_over()
+                self.walk.drop(guess_at(self.walk.scenario, x, y, width, height))
+                self.player.halt()
+            self.paint()
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        self.on_mouse_down(event)  # type: ignore[arg-type]
+
+
+def _next(values: Sequence[float], value: float, by: int) -> float:
+    """The neighbour of `value` among `values`, up or down."""
+    return next((other for other in values[::by] if by * (other - value) > 0), value)
+
+
+def demo(seed: int) -> WalkPage:
+    return WalkPage(Settings(seed))
+
+
+def open_chart(series: Series, seed: int) -> WalkPage:
+    from tui_mcmc.walk.opening import open_changes
+
+    return WalkPage(Settings(seed), own=open_changes(series, seed))

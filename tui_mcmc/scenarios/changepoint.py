@@ -1,0 +1,197 @@
+"""When did the level and the spread shift, and from what to what?"""
+
+from typing import Self
+
+import numpy as np
+
+from tui_mcmc.axis import Axis
+from tui_mcmc.errors import InputError
+from tui_mcmc.figures import count, figure, percent
+from tui_mcmc.sampling.summary import estimate
+from tui_mcmc.sampling.target import Array
+from tui_mcmc.scenarios.scenario import (
+    Dice,
+    Picture,
+    Quantities,
+    Scenario,
+    Shown,
+    Sketch,
+    normalised,
+    pick,
+    summed,
+)
+from tui_mcmc.scenarios.segments import MEMORIES, MEMORY_LOG_PRIOR, Posterior, Segments
+from tui_mcmc.series import Series, Timeline
+
+FEWEST = 4  # points
+MOST_CELLS = 5_000  # positions told apart; beyond this, neighbouring rows share a score
+TRAP = 3.5  # a dip in log score that a lone walker is slow to cross
+NARROWEST = 160  # rows on the screen
+
+
+class ChangePoint(Scenario):
+    """Walks on position × level after. The level before, the spreads and the memory are integrated out."""
+
+    title = "Change point"
+    question = "When did the level and the spread shift?"
+    smooth, aligned = False, True
+
+    def __init__(self, series: Series, cleaned: Array | None = None, rows: range | None = None) -> None:
+        """Looks for one change among `rows`, in the `cleaned` values if there are any."""
+        rows = rows or range(len(series.values))
+        values = (series.values if cleaned is None else cleaned)[rows.start : rows.stop]
+        present = np.flatnonzero(np.isfinite(values))
+        self.series, self.notes = series, series.notes
+        self._segments, self._offset, self._length = Segments.of(values), rows.start, len(values)
+
+        margin = 3 if len(present) >= 12 else 2
+        allowed = first, last = int(present[margin - 1]) + 1, int(present[-margin])
+        for _ in range(2):  # close in on where the answer is: a long series hides it in one column
+            self._tabulate(first, last)
+            low, high = self._rows[np.searchsorted(self._curve.cumsum(), [1e-6, 1 - 1e-6])]
+            room = max(NARROWEST, (high - low) // 2, 2 * self._stride)
+            first, last = max(low - room, allowed[0]), min(high + room, allowed[1])
+        self._tabulate(first, last)
+        seen = range(0 if first == allowed[0] else first, len(values) if last == allowed[1] else last + 1)
+        self._frame(values, seen)
+
+    @staticmethod
+    def admit(series: Series) -> None:
+        if (values := np.isfinite(series.values).sum()) < FEWEST:
+            raise InputError(
+                f"{series.name} has {count(values, 'value')}: a change point needs at least {FEWEST}."
+            )
+
+    def _tabulate(self, first: int, last: int) -> None:
+        """For each position and memory, the terms of log score = base − power · log(rate + pull · miss²)."""
+        self._stride = (last - first) // MOST_CELLS + 1
+        self._rows = np.arange(first, last + 1, self._stride)
+        halves = self._segments.flat(0, self._rows), self._segments.flat(self._rows, self._length)
+        self._before, self._after = before, after = [Posterior(*(a.T for a in half)) for half in halves]
+        evidence = MEMORY_LOG_PRIOR + before.evidence + after.evidence
+        self._weights = normalised(evidence)
+        self._curve, self._profile = self._weights.sum(1), summed(evidence)
+
+        # The level after is Student's t. The series is log Γ(a + ½) − log Γ(a), good to 1e-5 for a ≥ 3.
+        a, pull = after.shape, after.precision / 2
+        gammas = np.log(a) / 2 - 1 / (8 * a) + 1 / (192 * a**3)
+        base = evidence + gammas + a * np.log(after.rate) + np.log(pull / np.pi) / 2
+        centre, scale = self._segments.centre, self._segments.scale
+        terms = np.stack([base, a + 0.5, after.rate, pull / scale**2, centre + scale * after.mean])
+        self._terms = np.pad(terms, ((0, 0), (1, 1), (0, 0)), "edge")
+        self._terms[0, [0, -1]] = -np.inf  # off either end
+        self._left = self._offset + first - 0.5 - self._stride
+
+    def _frame(self, values: Array, seen: range) -> None:
+        """Choose the axes and the walker's units from the exact curve."""
+        low, row, high = self._offset + self._rows[np.searchsorted(self._curve.cumsum(), [0.15, 0.5, 0.85])]
+        centre, scale = self._segments.centre, self._segments.scale
+        before, after = (centre + scale * (self._weights * h.mean).sum() for h in (self._before, self._after))
+        doubts = np.sqrt(self._after.rate / self._after.shape / self._after.precision)
+        doubt = scale * np.exp((self._weights * np.log(doubts)).sum())
+        self.origin, self.unit = np.array([row, after]), np.array([max(0.8 * (high - low), 1.2), 1.6 * doubt])
+
+        timeline, first = self.series.timeline, self._offset + seen.start
+        x = Axis(first - 0.5, first + len(seen) - 0.5, timeline.name, timeline=timeline)
+        toward = np.clip((before - after) / doubt, -9, 9)
+        levels = after + doubt * np.array([min(toward, -6), max(toward, 6)])
+        self.axes = (Axis(x.low, x.high, "change", timeline=timeline), Axis(*levels, "level after"))
+        names = ("change", "level after", "level before", "spread after", "spread before")
+        self.shown = [*map(Shown, names), Shown("shift", split=0.0)]
+
+        caption = self.series.name
+        if len(seen) < len(self.series.values):
+            caption += f", {len(seen):,} of {len(self.series.values):,} points"
+        values = values[seen.start : seen.stop]
+        points = first + np.arange(len(seen), dtype=float), values
+        self.picture = Picture(caption, x, Axis.around(values, margin=0.02), points)
+
+    @classmethod
+    def invent(cls, seed: int, size: float = 1.0) -> Self:
+        rng = np.random.default_rng([seed, 4])
+        days = round(120 * size)
+        change = round(days * rng.uniform(0.4, 0.65))
+        levels = 10 + np.array([0, rng.choice([-1, 1]) * rng.uniform(1.25, 1.5)])
+        spreads = np.array([1.0, rng.uniform(0.9, 1.4)])
+        late = (np.arange(days) >= change).astype(int)
+        values = levels[late] + spreads[late] * rng.standard_normal(days)
+        scenario = cls(Series("made up", values, Timeline.counting(days, "day", 1)))
+        scenario.size, scenario.truth = size, {"change": change, "shift": levels[1] - levels[0]}
+        for name, pair in (("level", levels), ("spread", spreads)):
+            scenario.truth |= {f"{name} before": pair[0], f"{name} after": pair[1]}
+        return scenario
+
+    def _by_memory(self, guesses: Array) -> tuple[Array, Array]:
+        cells = ((guesses[:, 0] - self._left) / self._stride).astype(np.intp)
+        base, power, rate, pull, mean = self._terms.take(cells, axis=1, mode="clip")
+        miss = guesses[:, 1:] - mean
+        rate += pull * miss * miss
+        return base - power * np.log(rate), rate
+
+    def score(self, guesses: Array) -> Array:
+        return summed(self._by_memory(guesses)[0])
+
+    def derive(self, guesses: Array, dice: Dice) -> Quantities:
+        scores, rates = self._by_memory(guesses)
+        memory = pick(scores, dice[0])
+        at = ((guesses[:, 0] - self._left) / self._stride).astype(np.intp) - 1, memory
+        before, scale = self._before, self._segments.scale
+        early = before.rate[at] / dice[1].standard_gamma(before.shape[at])
+        late = rates[np.arange(len(memory)), memory] / dice[2].standard_gamma(self._after.shape[at] + 0.5)
+        level = before.mean[at] + np.sqrt(early / before.precision[at]) * dice[3].standard_normal(len(memory))
+        level = self._segments.centre + scale * level
+        spreads = scale * np.sqrt(np.array([early, late]) / (1 - MEMORIES[memory] ** 2))
+        named = {"spread before": spreads[0], "spread after": spreads[1]}
+        return {"level before": level, "shift": guesses[:, 1] - level} | named
+
+    def cells(self) -> list[Array]:
+        rows = self._left + self._stride * np.arange(1, len(self._rows) + 2)
+        return [rows, super().cells()[1][:: 2 if len(rows) < 1000 else 4]]
+
+    def starts(self, walkers: int, rng: np.random.Generator) -> Array:
+        """Within a few hundred steps of the summit, and short of any lesser hill that would trap a walker."""
+        positions, summit, ends = super().starts(walkers, rng), int(self._profile.argmax()), []
+        for way in (-1, 1):
+            outward = self._profile[summit::way]
+            trapped = np.append(outward - np.minimum.accumulate(outward) > TRAP, True).argmax()
+            ends.append(self._offset + self._rows[summit + way * outward[:trapped].argmin()])
+        reach = np.clip((np.array(ends) - self.origin[0]) / self.unit[0], -20, 20)
+        positions[:, 0] = np.interp(self.axes[0].share(self.guesses(positions)[:, 0]), [0, 1], reach)
+        return positions
+
+    def when(self, row: float) -> str:
+        name, label = self.series.timeline.name, self.axes[0].say(row)
+        return f"{name} {label}" if name.lower() in ("day", "row", "week", "step") else label
+
+    def say(self, guess: Array) -> list[str]:
+        inside = self.axes[0].low <= guess[0] < self.axes[0].high
+        return [self.when(guess[0]) if inside else "outside", super().say(guess)[1]]
+
+    def sketch(self, guesses: Quantities) -> Sketch:
+        row, (first, last) = guesses["change"], (self.axes[0].low, self.axes[0].high)
+        x = np.column_stack([np.full_like(row, first), row, row, row, np.full_like(row, last)])
+
+        def steps(name: str) -> Array:
+            before, after = guesses[f"{name} before"], guesses[f"{name} after"]
+            return np.column_stack([before, before, np.full_like(row, np.nan), after, after])
+
+        return Sketch(x, steps("level"), steps("spread"))
+
+    def answer(self, footprints: Quantities) -> list[str]:
+        rows = np.rint(footprints["change"]).astype(int)
+        likeliest, interval = rows.min() + np.bincount(rows - rows.min()).argmax(), estimate(rows)
+        lines = [
+            f"Most likely change: {self.when(likeliest)}",
+            f"95% from {self.when(interval.low)} to {self.axes[0].say(interval.high)}",
+        ]
+        sure = []
+        for name in ("level", "spread"):
+            before, after = footprints[f"{name} before"], footprints[f"{name} after"]
+            precision = 10 * (np.std(after) or self.unit[1])
+            middles = (figure(float(np.median(values)), precision) for values in (before, after))
+            lines.append(f"{name.title()} {' → '.join(middles)}")
+            sure.append(np.mean(after > before))
+        if all(0.025 < share < 0.975 for share in sure):
+            return ["Probably no change", "Before and after overlap", *lines[2:]]
+        way = "rose" if sure[0] >= 0.5 else "fell"
+        return [*lines, f"Chance the level {way}: {percent(max(sure[0], 1 - sure[0]))}"]

@@ -1,0 +1,75 @@
+"""The answer found the slow way: score every possibility."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from tui_mcmc.axis import Axis
+from tui_mcmc.sampling.target import Array
+from tui_mcmc.scenarios.scenario import DICE, Quantities, Scenario, Shown, normalised
+
+POINTS = 30_000
+LIKENESS_BINS = 50
+
+
+def _grid(columns: list[Array]) -> Array:
+    return np.stack(np.meshgrid(*columns, indexing="ij"), -1).reshape(-1, len(columns))
+
+
+def _score_cells(scenario: Scenario) -> tuple[Array, Array, Array, Array]:
+    edges = scenario.cells()
+    centres = scenario.positions(_grid([(e[1:] + e[:-1]) / 2 for e in edges]))
+    widths = _grid([np.diff(e) for e in edges]) / scenario.unit
+    scores = scenario.target.score(centres)
+    return centres, widths, scores, normalised(scores + np.log(widths).sum(1))
+
+
+def survey(scenario: Scenario) -> tuple[Array, Array]:
+    """The position of every cell of a fine grid, and its share of the answer."""
+    centres, _, _, weights = _score_cells(scenario)
+    return centres, weights
+
+
+@dataclass(frozen=True, eq=False)
+class Exact:
+    """Points laid on the grid in exact proportion, so that they can be counted just as footprints are."""
+
+    quantities: Quantities
+    axes: dict[str, Axis]  # a fixed axis for each histogram
+    summit: float  # the highest score
+    cells: int
+
+    def likeness(self, name: str, values: Array) -> float:
+        """The overlap of the footprints' histogram with the exact one, from 0 to 1."""
+        both = (histogram(v, self.axes[name], LIKENESS_BINS) for v in (values, self.quantities[name]))
+        return float(1 - np.abs(np.subtract(*both)).sum() / 2)
+
+
+def histogram(values: Array, axis: Axis, bins: int) -> Array:
+    """The share of the values in each bin."""
+    places = np.clip(axis.share(values) * bins + 1, 0, bins + 1).astype(int)
+    return np.bincount(places, minlength=bins + 2)[1:-1] / max(len(values), 1)
+
+
+@lru_cache(maxsize=8)
+def exact(scenario: Scenario) -> Exact:
+    centres, widths, scores, weights = _score_cells(scenario)
+    rng = np.random.default_rng(0)
+    chosen = np.searchsorted(weights.cumsum(), (np.arange(POINTS) + 0.5) / POINTS)
+    # Multiples of irrational numbers spread the points inside a cell far more evenly than dice would.
+    inside = np.arange(1, POINTS + 1)[:, None] * [0.6180339887, 0.4142135624][: centres.shape[1]] % 1
+    quantities = scenario.quantities(centres[chosen] + widths[chosen] * (inside - 0.5), rng.spawn(DICE))
+    axes = {shown.name: axis_for(scenario, shown, quantities[shown.name]) for shown in scenario.shown}
+    return Exact(quantities, axes, float(scores.max()), len(scores))
+
+
+def axis_for(scenario: Scenario, shown: Shown, values: Array) -> Axis:
+    if shown.name == scenario.axes[0].name:
+        return scenario.axes[0]
+    low, middle, high = np.quantile(values, [0.05, 0.5, 0.95])
+    reach = 2.6 * max(scenario.size, 1) ** 0.5  # keep the scale as data grows, so that the answer shrinks
+    ends = [middle - reach * (middle - low), middle + reach * (high - middle)]
+    if shown.split is not None and abs(shown.split - middle) < 2 * (ends[1] - ends[0]):
+        ends.append(shown.split)
+    return Axis.around(ends, shown.name, 0.02, kind="percent" if shown.percent else "number")

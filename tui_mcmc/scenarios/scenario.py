@@ -1,0 +1,162 @@
+"""What every question provides, so that the walker and the screen never ask which one it is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from tui_mcmc.axis import Axis
+from tui_mcmc.sampling.target import Array, Target
+
+Quantities = dict[str, Array]  # a value of each for every footprint
+Dice = Sequence[np.random.Generator]  # one for each kind of draw, so that batching changes nothing
+DICE = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """The data as the screen shows it."""
+
+    caption: str
+    x: Axis
+    y: Axis | None
+    points: tuple[Array, Array] | None = None
+    line: tuple[Array, Array] | None = None
+    labels: Sequence[tuple[float, float, str]] = ()
+
+
+class Sketch(NamedTuple):
+    """Guesses as lines over the data, a row each, with the half-width of the noise about them."""
+
+    x: Array
+    y: Array
+    spread: Array | None = None
+
+
+class Shown(NamedTuple):
+    """A quantity that the histogram can show, and a value worth splitting it at."""
+
+    name: str
+    split: float | None = None
+    percent: bool = False
+
+
+class Scenario(ABC):
+    """A *guess* is in the data's units. The walker's *position* is (guess − origin) / unit, with `unit`
+    chosen so that a step size of 1 suits any data."""
+
+    title: ClassVar[str]
+    question: ClassVar[str]
+    smooth: ClassVar[bool] = True  # whether the ground has a gradient
+    aligned: ClassVar[bool] = False  # whether data, map and histogram share their x axis
+    diagonal: ClassVar[bool] = False  # whether the map shows where its two dials are equal
+    has_priors: ClassVar[bool] = False  # whether there are several to choose from
+
+    axes: tuple[Axis, ...]  # the map's dials
+    origin: Array
+    unit: Array
+    shown: Sequence[Shown]
+    picture: Picture | None = None
+    notes: tuple[str, ...] = ()
+    truth: dict[str, float] | None = None  # hidden behind made-up data
+    size = 1.0  # made-up data, relative to the usual amount
+
+    @classmethod
+    @abstractmethod
+    def invent(cls, seed: int, size: float = 1.0) -> Self:
+        """Made-up data. The seed alone fixes the truth."""
+
+    @abstractmethod
+    def score(self, guesses: Array) -> Array:
+        """Log scores of (guesses, dials)."""
+
+    @abstractmethod
+    def answer(self, footprints: Quantities) -> list[str]:
+        """Short lines counted from the footprints alone, the most needed first."""
+
+    def derive(self, guesses: Array, dice: Dice) -> Quantities:
+        """Quantities other than the dials: worked out, or drawn given each guess."""
+        return {}
+
+    def sketch(self, guesses: Quantities) -> Sketch | None:
+        return None
+
+    def parts(self, guesses: Array) -> tuple[Array, Array] | None:
+        """The score split into fit and prior, where the prior is on show."""
+        return None
+
+    def with_next_prior(self) -> Self:
+        return self
+
+    def resized(self, seed: int, size: float) -> Self:
+        """More or less of the same made-up data."""
+        return self.invent(seed, size)
+
+    def say(self, guess: Array) -> list[str]:
+        """A guess in words, a dial at a time."""
+        return [axis.say(v, unit) for axis, v, unit in zip(self.axes, guess, self.unit, strict=True)]
+
+    def cells(self) -> list[Array]:
+        """Each dial's cell edges for the exact answer: fine at the centre, and wide in the far tails."""
+        spaced = np.sinh(np.linspace(-4.5, 4.5, 201 if len(self.axes) > 1 else 4001))
+        return [origin + unit * spaced for origin, unit in zip(self.origin, self.unit, strict=True)]
+
+    def starts(self, walkers: int, rng: np.random.Generator) -> Array:
+        """Positions scattered over the map, away from its middle."""
+        shares = 0.5 + rng.uniform(0.2, 0.45, (walkers, 2)) * rng.choice([-1, 1], (walkers, 2))
+        shares[1:, 1] = rng.uniform(0.05, 0.95, walkers - 1)
+        shares[1::2] = shares[1::2, ::-1]
+        return self.positions(np.column_stack([a.at(shares[:, i]) for i, a in enumerate(self.axes)]))
+
+    def guesses(self, positions: Array) -> Array:
+        return self.origin + self.unit * positions
+
+    def positions(self, guesses: Array) -> Array:
+        return (guesses - self.origin) / self.unit
+
+    def quantities(self, positions: Array, dice: Dice) -> Quantities:
+        guesses = self.guesses(positions)
+        return {axis.name: guesses[:, i] for i, axis in enumerate(self.axes)} | self.derive(guesses, dice)
+
+    def _score_at(self, positions: Array) -> Array:
+        return self.score(self.origin + self.unit * positions)
+
+    @cached_property
+    def target(self) -> Target:
+        return Target(tuple(axis.name for axis in self.axes), self._score_at)
+
+
+class Checkable(Scenario):
+    """A question whose checked answer comes from many walkers on this same ground."""
+
+    @abstractmethod
+    def conclusion(self, footprints: Quantities) -> list[str]:
+        """The report's sentences."""
+
+    @abstractmethod
+    def fields(self, footprints: Quantities) -> dict[str, Any]:
+        """The JSON."""
+
+
+def pick(log_weights: Array, die: np.random.Generator) -> Any:
+    """One column for each row, in proportion to its weight."""
+    totals = np.exp(log_weights - log_weights.max(1, keepdims=True)).cumsum(1)
+    return (totals < die.random((len(totals), 1)) * totals[:, -1:]).sum(1)
+
+
+def summed(log_terms: Array) -> Array:
+    """The log of each row's sum. One NumPy call is quickest for a few walkers, and slowest for many."""
+    if log_terms.size < 400:
+        return np.logaddexp.reduce(log_terms, axis=1)
+    terms = log_terms.T.copy()
+    top = terms.max(0)
+    terms -= np.maximum(top, -1e300)
+    return top + np.log(np.maximum(np.exp(np.maximum(terms, -50)).sum(0), 1))
+
+
+def normalised(log_weights: Array) -> Array:
+    weights = np.exp(log_weights - log_weights.max())
+    return weights / weights.sum()

@@ -1,0 +1,33 @@
+"""The walk's words: the story's card, the notes and the status."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from tui_mcmc.figures import printable
+from tui_mcmc.views.bars import clickable
+from tui_mcmc.views.card import Card
+from tui_mcmc.walk.player import Player
+from tui_mcmc.walk.story import Beat
+
+DRIVING = "You are driving. [key]⏎[/] goes on with the story, [key]b[/] replays this beat, and [key]esc[/] leaves it."
+
+
+def story_card(beat: Beat | None, index: int, beats: int) -> Card:
+    title = Text.assemble(
+        (f"{index + 1} of {beats} ", "caption"), (beat.title if beat else "Your turn", "lit")
+    )
+    dots = Text.assemble(("●" * (index + 1), "lit"), ("·" * (beats - index - 1), "faint"))
+    onward = clickable(Text(" Next ⏎ " if index + 1 < beats else " Drive ⏎ ", "tab"), "turn_beat(1)")
+    return Card(title, Text.from_markup(beat.words() if beat else DRIVING, emoji=False), dots, onward)
+
+
+def notes_card(notes: Sequence[str]) -> Card:
+    return Card(Text("Notes", "caution"), Text(printable(" ".join(notes))))
+
+
+def speed(player: Player) -> Text:
+    """The speed asked for, or what the machine manages if that is clearly less."""
+    lagging = player.speed >= 300 and 0 < player.pace < 0.8 * player.speed
+    pace = float(f"{player.pace:.1g}") if lagging else player.speed
+    return Text(f"{pace:,g}/s", "caption") if player.moving else Text("paused", "caution")
