@@ -13,14 +13,14 @@ def figure(value: float, precision: float | None = None, *, signed: bool = False
     if precision is None or not 0 < precision < math.inf:
         precision = abs(value) / 10 or 10.0
     last = math.floor(math.log10(precision)) - 1
-    first = math.floor(math.log10(abs(value))) if value else last
+    if abs(value) <= 10.0**last / 2:
+        return f"{0:.{max(-last, 0)}f}" if last >= -5 else "0"
+    first = math.floor(math.log10(abs(value)))
     last = max(last, first - 15)
     if first < -5 or first >= 15:
         text = f"{abs(value):.{max(first - last, 0)}e}".replace("e-0", "e-").replace("e+", "e")
     else:
         text = f"{abs(value):,.{max(-last, 0)}f}"
-    if not text.strip("0.,") or not value:
-        return text if last >= -5 else "0"
     return ("−" if value < 0 else "+" if signed else "") + text
 
 

@@ -107,6 +107,8 @@ class Page(Screen[Any]):
     def _foot(self, width: int, height: int) -> Text:
         if monotonic() < self._notice_ends:
             return self._notice
+        if caption := getattr(self.app, "caption", None):
+            return caption
         return key_bar([(key_name(b), b.description, b.action) for b in self.keys() if b.show], width)
 
     def action_tab(self, index: int) -> None:

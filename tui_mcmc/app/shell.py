@@ -9,6 +9,7 @@ from importlib import import_module
 from time import monotonic
 from typing import Any, ClassVar
 
+from rich.text import Text
 from textual import events
 from textual._compositor import ChopsUpdate, LayoutUpdate
 from textual.app import App, SystemCommand
@@ -39,7 +40,9 @@ class Shell(App[Any]):
         super().__init__(driver_class=Terminal)
         self.seed, self.fps, self._first = seed, fps, first
         self.animation_level = "none"
-        self.own_clock = True  # a tour keeps the time itself, so that it is the same on any machine
+        self.touring = False  # a tour keeps the time itself, so that it is the same on any machine
+        self.caption: Text | None = None
+        self.answer: Any = None
         self.colours = None if self.no_color else self.console.color_system
         local = self.console.color_system == "truecolor" and "SSH_CONNECTION" not in os.environ
         self.wire = Wire(self.console, LOCAL if local else REMOTE, ascii)
@@ -77,7 +80,7 @@ class Shell(App[Any]):
         while True:
             now, behind, page = monotonic(), False, self.screen
             if isinstance(page, Page) and page.is_mounted:
-                behind = self.own_clock and page.advance(min(now - last, 1.0), now + SLICE)
+                behind = not self.touring and page.advance(min(now - last, 1.0), now + SLICE)
                 if now >= next_frame and self._line_is_free():
                     next_frame = max(next_frame + 1 / self.fps, now)
                     page.animate_frame()
@@ -139,12 +142,16 @@ class Shell(App[Any]):
         else:
             await self.push_screen(import_module(module).demo(self.seed))
 
+    def _end(self, status: int) -> None:
+        self.answer = self.home.answer()
+        self.exit(return_code=status)
+
     async def action_quit(self) -> None:
-        self.exit(self.home.answer())
+        self._end(0)
 
     def action_interrupt(self) -> None:
-        self.exit(self.home.answer(), INTERRUPTED)
+        self._end(INTERRUPTED)
 
     def _terminate(self) -> None:
         end_soon(TERMINATED)
-        self.exit(self.home.answer(), TERMINATED)
+        self._end(TERMINATED)

@@ -8,6 +8,7 @@ import typer
 from tui_mcmc.cli.options import with_groups
 from tui_mcmc.cli.output import BAD_INPUT, Output
 from tui_mcmc.cli.scan import scan
+from tui_mcmc.cli.tour import tour
 from tui_mcmc.cli.walk import Start, ab, changepoint, coin, trend
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import printable
@@ -17,6 +18,7 @@ COMMANDS = [
     trend,
     ab,
     coin,
+    tour,
     scan,
 ]
 

@@ -51,13 +51,17 @@ class Output:
 
         return Shell(page, self.seed, self.theme, self._plain, self.fps)
 
-    def run(self, page: "Callable[[], Page]", keep: Callable[[Any], object] = lambda _: None) -> Any:
+    def run(
+        self, page: "Callable[[], Page]", keep: Callable[[Any], object] = lambda _: None, script: Any = None
+    ) -> Any:
         """Run the app and return its first page's `answer()`.
 
-        After Ctrl-C, SIGTERM or a crash it ends the command, once `keep` has had the answer to save.
+        After Ctrl-C or SIGTERM it ends the command, once `keep` has had the answer to save.
         """
         shell = self.shell(page)
-        answer = shell.run()
+        shell.touring = script is not None
+        shell.run(auto_pilot=script)
+        answer = shell.answer
         if shell.return_code:
             if answer is not None:
                 keep(answer)

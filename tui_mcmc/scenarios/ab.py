@@ -70,7 +70,7 @@ class ABTest(Checkable):
 
     @classmethod
     def invent(cls, seed: int, size: float = 1.0) -> Self:
-        rng = np.random.default_rng([seed, 3])
+        rng = np.random.default_rng([seed, 8])
         rate, lift = rng.uniform(0.08, 0.12), rng.uniform(-0.05, 0.3)
         visitors, rates = round(1000 * size), np.array([rate, rate * (1 + lift)])
         a, b = (rng.random((visitors, 2)) < rates).sum(0).tolist()  # a larger test extends a smaller one

@@ -66,7 +66,7 @@ class Coin(Checkable):
 
     @classmethod
     def invent(cls, seed: int, size: float = 1.0, prior: int = 0) -> Self:
-        rng = np.random.default_rng([seed, 1])
+        rng = np.random.default_rng([seed, 11])
         bias = rng.choice([0.5, rng.uniform(0.6, 0.75), rng.uniform(0.25, 0.4)])
         heads = (rng.random(round(80 * size)) < bias).cumsum()
         scenario = cls(Count(int(heads[-1]), len(heads)), heads=heads, prior=prior)

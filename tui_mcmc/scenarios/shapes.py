@@ -39,9 +39,9 @@ class Shapes(Scenario):
     def __init__(self, index: int) -> None:
         make, x, y, self._split, hard = SHAPES[index % len(SHAPES)]
         self._ground = make(2)
-        self.axes = Axis(*x, "x"), Axis(*y, "y")
+        self.axes = Axis(*x, "east"), Axis(*y, "north")
         self.origin, self.unit = np.zeros(2), np.ones(2)
-        self.shown = [Shown("x", self._split), Shown("y")]
+        self.shown = [Shown("east", self._split), Shown("north")]
         self.notes = (f"{self._ground.title}: {hard}. Press m for another sampler, or d for another shape.",)
 
     @classmethod
@@ -53,16 +53,16 @@ class Shapes(Scenario):
 
     @cached_property
     def target(self) -> Target:
-        return Target(("x", "y"), self.score, self._ground.target.score_and_gradient)
+        return Target(("east", "north"), self.score, self._ground.target.score_and_gradient)
 
     def cells(self) -> list[Array]:
         y = np.linspace(-5, 5, 241) if self.axes[1].high < 5 else np.sinh(np.linspace(-8, 8, 401)) / 10
         return [1.4 * self.axes[0].at(np.linspace(0, 1, 201)), y]
 
     def answer(self, footprints: Quantities) -> list[str]:
-        x, y = footprints["x"], footprints["y"]
+        x, y = footprints["east"], footprints["north"]
         return [
-            f"x averages {figure(x.mean(), 0.1)} ± {figure(x.std(), 0.1)}",
-            f"x is above {figure(self._split, 1)}: {percent(np.mean(x > self._split))}",
-            f"y averages {figure(y.mean(), 0.1)} ± {figure(y.std(), 0.1)}",
+            f"East averages {figure(x.mean(), 0.1)} ± {figure(x.std(), 0.1)}",
+            f"East of {figure(self._split, 1)}: {percent(np.mean(x > self._split))}",
+            f"North averages {figure(y.mean(), 0.1)} ± {figure(y.std(), 0.1)}",
         ]

@@ -113,7 +113,7 @@ class Trend(Checkable):
 
     @classmethod
     def invent(cls, seed: int, size: float = 1.0) -> Self:
-        rng = np.random.default_rng([seed, 2])
+        rng = np.random.default_rng([seed, 6])
         slope, level = rng.choice([-1, 1]) * rng.uniform(0.03, 0.09), rng.uniform(12, 16)
         years = np.linspace(1985, 2025, round(40 * size) + 1)
         values = level + slope * (years - 1985) + rng.standard_normal(len(years))

@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from tui_mcmc.sampling.catalogue import SAMPLERS
+from tui_mcmc.sampling.catalogue import SAMPLERS, choose
 from tui_mcmc.sampling.diagnostics import Diagnostics, diagnose
 from tui_mcmc.sampling.metropolis import metropolis
 from tui_mcmc.sampling.step import Step
@@ -15,6 +15,7 @@ from tui_mcmc.scenarios.scenario import Scenario
 from tui_mcmc.walk.footprints import Footprints
 
 METROPOLIS = "metropolis"
+AS_SHOWN = {"hmc": "hmc:accept=0.95", "nuts": "nuts:accept=0.95"}  # short leaps draw smooth paths
 RECENT = 400  # steps kept whole, for the trail and the trace
 LEVELLED_OFF = 40  # steps without a clearly better score, after which Metropolis's warm-up is over
 TUNING = 200  # steps of warm-up for the samplers that tune themselves
@@ -69,7 +70,9 @@ class Walk:
             self._steps = metropolis(target, self.position, self._rng, settings.step_size)
         else:
             told = {"warmup": TUNING, "team": settings.walkers, "show": True}
-            self._steps = SAMPLERS[settings.method].walk(target, self.position, self._rng, **told)
+            self._steps = choose(AS_SHOWN.get(settings.method, settings.method)).walk(
+                target, self.position, self._rng, **told
+            )
 
     def resize(self, step_size: float) -> None:
         """Go on with another step size. The footprints so far still count."""

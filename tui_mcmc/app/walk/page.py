@@ -5,6 +5,7 @@ from dataclasses import replace
 from importlib import import_module
 from itertools import count
 from pathlib import Path
+from textwrap import wrap
 from threading import Thread
 from typing import Any, ClassVar
 
@@ -90,8 +91,11 @@ class WalkPage(Page):
         return notes_card(self.walk.scenario.notes)
 
     def _arrange(self) -> None:
-        worded = bool(self.story or self.walk.scenario.notes)
-        self.panels.arrange(self.player, *self.app.size, worded, self.beat)
+        (width, height), notes = self.app.size, " ".join(self.walk.scenario.notes)
+        lines = (
+            (2 if width >= 80 else 4) if self.story else len(wrap(notes, max(width - 4, 1))[: height // 8])
+        )
+        self.panels.arrange(self.player, width, height, lines and lines + 2, self.beat)
 
     def on_mount(self) -> None:
         self._arrange()

@@ -62,11 +62,14 @@ class Panels:
         yield Horizontal(Vertical(*plots, id="plots"), Vertical(*readouts, id="readouts"), id="stage")
         yield self.panes["words"]
 
-    def arrange(self, player: Player, width: int, height: int, words: bool, beat: Beat | None) -> None:
-        """Drop panels by priority as room runs short, and join the frames of those that stack."""
+    def arrange(self, player: Player, width: int, height: int, words: int, beat: Beat | None) -> None:
+        """Drop panels by priority as room runs short, and join the frames of those that stack.
+
+        `words` is the height of the story or the notes.
+        """
         scenario, narrow = player.walk.scenario, width < 72
         lit, waiting = (beat.panel, beat.waiting) if beat else (None, ())
-        room = height - 4 * words
+        room = height - words
         has_data = scenario.picture is not None and not player.tracing
         shown = {
             "data": has_data and room >= (22 if narrow else 17),
@@ -77,12 +80,13 @@ class Panels:
             "decision": not narrow and room >= 13,
             "walk": not narrow and room >= 18,
             "answer": not narrow or room >= 11,
-            "words": words and height >= 10,
+            "words": words > 0 and height >= 10,
         }
         for name, pane in self.panes.items():
             pane.display = shown[name]
             pane.set_class(name in waiting and shown["data"], "-waiting")
             pane.reframe(lit=name == lit, lit_above=False, joins_above=False, joins_below=False)
+        self.panes["words"].styles.height = words
         aligned = scenario.aligned and not player.tracing
         joined = [*pairwise(name for name in READOUTS if shown[name])]
         joined += [("data", "map")] * (aligned and shown["data"])

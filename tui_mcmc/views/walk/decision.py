@@ -15,7 +15,11 @@ from tui_mcmc.walk.walk import METROPOLIS
 
 LABEL = 9  # columns
 # What, beyond the two scores, goes into the chance.
-_ALSO = {"ensemble": "with the stretch", "hmc": "with the speed lost", "nuts": "of leaving the start"}
+_ALSO = {
+    "ensemble": "with the stretch counted",
+    "hmc": "with momentum counted",
+    "nuts": "by the path's weight",
+}
 
 
 def decision_card(player: Player, width: int, height: int) -> Card:

@@ -12,6 +12,8 @@ from tui_mcmc.views.plot import Plot
 from tui_mcmc.views.walk.data import shared_gutter
 from tui_mcmc.walk.player import Player
 
+BRACKETED = 5  # rows, from which one can be spared for the 95% bracket
+
 
 def histogram_plot(
     values: Array,
@@ -23,7 +25,7 @@ def histogram_plot(
     curve: Array | None = None,
 ) -> Plot:
     """Bars bright inside the central 95%, or on one side of `split`. `curve` is the exact answer's points."""
-    bracket = int(height >= 5)
+    bracket = int(height >= BRACKETED)
     plot = Plot(width, height, axis, gutter=gutter)
     centres = plot.centres()[0]
     bars = histogram(values, axis, plot.columns)
@@ -67,7 +69,9 @@ def histogram_card(player: Player, width: int, height: int) -> Card:
     curve = known.quantities[name] if player.revealed else None
     plot = histogram_plot(values, known.axes[name], width, height, shared_gutter(scenario), split, curve)
     if (parts := scenario.parts(plot.centres()[0][:, None])) and np.ptp(parts[1]):
-        plot.line(plot.centres()[0], 0.2 + 0.7 * np.exp(parts[1] - parts[1].max()), "prior", merge=True)
+        x, belief = plot.centres()[0], 0.9 * np.exp(parts[1] - parts[1].max())
+        floor = (height >= BRACKETED) / height
+        plot.line(x, np.where(belief > 0.02, floor + (1 - floor) * belief, np.nan), "prior", merge=True)
     note = Text()
     if player.revealed:
         note = Text(f"exact: {known.likeness(name, values):.0%} alike" if len(values) else "exact", "exact")

@@ -20,7 +20,7 @@ from tui_mcmc.walk.player import Phase, Player
 
 DEPTHS = np.array([18, 12, 8, 5, 3, 1.6, 0.6])  # below the summit, where the ground gets a shade brighter
 HILL = 20  # the depth of log score that a one-dial map shows
-TRAIL = 8  # steps
+TRAIL = 6  # steps
 
 
 def brightness(scenario: Scenario, scores: Array) -> Any:
@@ -45,8 +45,6 @@ def backdrop(scenario: Scenario, width: int, height: int, revealed: bool) -> Plo
         scores = scenario.score(guesses).reshape(2 * plot.rows, plot.columns, 2).max(2)
         plot.ground(brightness(scenario, scores))
     if scenario.diagonal:
-        ends = np.array([plot.x.low, plot.x.high])
-        plot.line(ends, ends, "faint")
         plot.write(1, 0, "B is better", "faint")
         plot.write(plot.columns - 12, plot.rows - 1, "A is better", "faint")
     return plot
@@ -79,15 +77,18 @@ def map_card(player: Player, width: int, height: int) -> Card:
     if player.hidden:
         return Card(title, plot)
     if walk.warmup:
-        plot.marks(*_prints(plot, walk.warmup.quantities), "∙", "warmup")
+        plot.marks(*_prints(plot, walk.warmup.quantities), "∘", "warmup")
     if walk.footprints:
         plot.dots(*_prints(plot, walk.footprints.quantities), HEAT)
+    if scenario.diagonal:
+        ends = np.array([plot.x.low, plot.x.high])
+        plot.line(ends, ends, "muted")
     if len(walk.recent) and player.speed <= 30:
         last = list(islice(reversed(walk.recent), TRAIL))
         stops = np.array([last[0].position[0], *(step.here[0] for step in last)])
         x, y = _places(scenario, stops)
-        plot.line(x[3:], y[3:], "trail.old", merge=True)
-        plot.line(x[:4], y[:4], "trail", merge=True)
+        plot.line(x[3:], y[3:], "trail.old")
+        plot.line(x[:4], y[:4], "trail")
     if ghost := player.ghost:
         _draw_proposal(plot, scenario, ghost, player.phase)
     _draw_walkers(plot, scenario, walk.position, walk.score)
@@ -101,7 +102,7 @@ def _draw_proposal(plot: Plot, scenario: Scenario, step: Step, phase: Phase) -> 
     if step.shape is not None and len(scenario.axes) > 1:
         turn = np.linspace(0, 2 * np.pi, 48)
         ellipse = step.here[0] + np.column_stack([np.cos(turn), np.sin(turn)]) @ step.shape[0].T
-        plot.line(*_places(scenario, ellipse), "proposal", merge=True)
+        plot.line(*_places(scenario, ellipse), "proposal")
     if step.path is not None:
         plot.line(*_places(scenario, step.path[0]), "proposal")
     if phase == Phase.SETTLED and step.moved[0]:

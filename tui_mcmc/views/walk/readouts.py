@@ -22,7 +22,7 @@ SLIDER_LABEL, SLIDER_VALUE = 10, 5  # columns either side of the slider
 STICKS, CRAWLS = 0.1, 0.7  # shares of proposals taken
 FEWEST = 10  # footprints worth counting
 LEGEND = [("●", "walker", "walker"), ("○", "proposal", "proposal"), ("×", "refused", "refused")]
-LEGEND += [("⣿", "footprint", "footprints"), ("∙", "warmup", "warm-up, not counted")]
+LEGEND += [("⣿", "footprint", "footprints"), ("∘", "warmup", "warm-up, not counted")]
 
 
 def size_at(column: int, width: int) -> float:

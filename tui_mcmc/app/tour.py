@@ -1,0 +1,90 @@
+"""A script of keys, pauses and captions, played on the real app."""
+
+import asyncio
+from dataclasses import dataclass
+from math import inf
+from time import monotonic
+
+from rich.text import Text
+from textual.keys import Keys, _character_to_key
+from textual.pilot import Pilot
+
+from tui_mcmc.app.shell import Shell
+from tui_mcmc.errors import InputError
+from tui_mcmc.figures import printable
+
+TICK = 1 / 60  # the tour's time passes in these, so a slow machine plays the same walk, only later
+LONGEST_WAIT = 3600
+NAMED_KEYS = {key.value for key in Keys}
+KEY_CAPS = {"enter": "⏎", "escape": "esc", "up": "↑", "down": "↓", "left": "←", "right": "→"}
+
+
+@dataclass(frozen=True)
+class Cue:
+    verb: str
+    text: str = ""
+    seconds: float = 0.0
+
+
+def parse(script: str, name: str) -> list[Cue]:
+    cues: list[Cue] = []
+    for number, line in enumerate(script.splitlines(), 1):
+        if line.strip() and not line.lstrip().startswith("#"):
+            verb, *rest = line.split(None, 1)
+            cues += _cues(verb.lower(), "".join(rest).strip(), f"{name}, line {number}")
+    if not cues:
+        raise InputError(f"{name} has nothing to play. Write a line such as: press enter")
+    return cues
+
+
+def _cues(verb: str, rest: str, place: str) -> list[Cue]:
+    if verb == "say":
+        return [Cue(verb, printable(rest))]
+    if verb == "finish" and not rest:
+        return [Cue(verb)]
+    if verb == "press" and rest:
+        keys = [key if len(key) == 1 else key.lower() for key in rest.split()]
+        if unknown := [key for key in keys if len(key) > 1 and key not in NAMED_KEYS]:
+            raise InputError(
+                f'{place}: "{unknown[0]}" is not a key. Use a character, or a name such as enter.'
+            )
+        return [cue for key in keys for cue in (Cue(verb, key), Cue("wait", seconds=0.2))]
+    if verb == "wait" and rest.replace(".", "", 1).isdecimal() and float(rest) <= LONGEST_WAIT:
+        return [Cue(verb, seconds=float(rest))]
+    forms = f"press KEY..., wait SECONDS (up to {LONGEST_WAIT}), say CAPTION or finish"
+    raise InputError(f'{place}: cannot play "{f"{verb} {rest}".strip()}". A line is one of: {forms}.')
+
+
+async def play(cues: list[Cue], pilot: Pilot[object]) -> None:
+    app = pilot.app
+    assert isinstance(app, Shell)
+    key, caption = Text(), Text()
+    for cue in cues:
+        if cue.verb == "press":
+            key = Text(f" {KEY_CAPS.get(cue.text, printable(cue.text))} ", "tab")
+        elif cue.verb == "say":
+            key, caption = Text(), Text(cue.text, "strong")
+        app.caption = Text.assemble(" ", key, " " * bool(key), caption, no_wrap=True, overflow="ellipsis")
+        if cue.verb == "press":
+            await _press(app, cue.text)
+        app.page.foot.repaint()
+        await _pass_time(app, cue.seconds)
+        while cue.verb == "finish" and app.page.working():
+            await _pass_time(app, 0.1)
+    await app.action_quit()
+
+
+async def _press(app: Shell, key: str) -> None:
+    """A bound key's action is awaited, so that no step of the walk can slip in before it."""
+    name = _character_to_key(key) if len(key) == 1 else key
+    if bound := app.active_bindings.get(name):
+        await app.run_action(bound.binding.action, bound.node)
+    else:
+        app.simulate_key(key if key.isalnum() else name)
+
+
+async def _pass_time(app: Shell, seconds: float) -> None:
+    began = monotonic()
+    for tick in range(1, round(seconds / TICK) + 1):
+        app.page.advance(TICK, inf)
+        await asyncio.sleep(max(began + tick * TICK - monotonic(), 0))
