@@ -61,7 +61,7 @@ def save(result: MarkedScan, path: Path) -> None:
         write_table(path, result.to_columns())
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Job:
     """A scan that can be watched, stopped and taken up again. `results` fills in, by place in `series`."""
 

@@ -127,7 +127,7 @@ class Workers:
             if self._client is None:
                 for name in set(_THREAD_LIMITS) - set(os.environ):
                     os.environ[name] = "1"
-                    undo.callback(os.environ.pop, name)
+                    undo.callback(os.environ.pop, name, None)
                 if hasattr(signal, "pthread_sigmask"):
                     mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
                     undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)

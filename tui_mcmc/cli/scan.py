@@ -57,10 +57,12 @@ def scan(
         if output.app:
             from tui_mcmc.app.scan.page import ScanPage
 
-            output.run(
-                lambda: ScanPage(job, workers),
-                keep=lambda _: path and job.finished and save(job.result(), path),
-            )
+            def keep(_: object) -> None:
+                if path and job.finished:
+                    save(job.result(), path)
+
+            if error := output.run(lambda: ScanPage(job, workers), keep).error:
+                raise error
         # A file or an exit status must speak for every chart, even if the app was left early.
         if not output.app or path or fail_on_change:
             _finish(job, workers)

@@ -37,6 +37,8 @@ def read_marks(path: Path) -> tuple[list[Mark], list[int]]:
     try:
         lines = path.read_bytes().splitlines()
     except FileNotFoundError:
+        if not path.parent.is_dir():
+            raise _error(path, "its folder does not exist") from None
         return [], []
     except OSError as error:
         raise _error(path, f"it cannot be read ({error.strerror})") from None

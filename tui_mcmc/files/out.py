@@ -7,6 +7,7 @@ import secrets
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,7 @@ def check_out(path: str | Path, inputs: Iterable[Any] = (), formats: Sequence[st
             raise InputError(f"{name}: this is a folder. Name a file.")
         if not path.parent.is_dir():
             raise InputError(f"{name}: its folder does not exist. Make the folder, or choose another path.")
-        if path.exists() and any(_is_same(path, source) for source in inputs):
+        if any(_is_same(path, source) for source in inputs):
             raise InputError(f"{name}: this is an input, and would be overwritten. Choose another name.")
         if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
             raise InputError(f"{name}: it is read-only. Choose another name.")
@@ -40,8 +41,17 @@ def check_out(path: str | Path, inputs: Iterable[Any] = (), formats: Sequence[st
     return path
 
 
+def unused(name: str) -> Path:
+    """`name` in the current folder, numbered if it is taken: scan.csv, scan-2.csv..."""
+    first = Path(name)
+    paths = (first.with_stem(f"{first.stem}-{number}") if number > 1 else first for number in count(1))
+    return next(path for path in paths if not os.path.lexists(path))
+
+
 def _is_same(path: Path, source: Any) -> bool:
     try:
+        if not path.exists():
+            return path.resolve() == Path(source).expanduser().resolve()
         return os.path.samestat(path.stat(), os.stat(0 if source == "-" else os.path.expanduser(source)))
     except (OSError, TypeError, ValueError):
         return False

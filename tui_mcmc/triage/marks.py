@@ -51,11 +51,13 @@ class Marks:
         """Mark the changes that have no mark yet or, if all have one, all of them."""
         pairs = list(zip(_subjects(chart), self.states(chart), strict=True))
         unmarked = [change for change, state in pairs if state not in MARKED and mark in MARKED]
-        self._add([_to_mark(chart, change, mark) for change in unmarked or _subjects(chart)])
+        marks = [_to_mark(chart, change, mark) for change in unmarked or _subjects(chart)]
+        self._write(marks)
+        self._keep(marks)
 
     def see(self, charts: Iterable[ChartResult]) -> None:
         """Put on file that these changes have been on show, so that the next scan can tell what is new."""
-        self._add(
+        self._write(
             [
                 _to_mark(chart, change, "seen")
                 for chart in charts
@@ -64,10 +66,9 @@ class Marks:
             ]
         )
 
-    def _add(self, marks: list[Mark]) -> None:
+    def _write(self, marks: list[Mark]) -> None:
         if marks and self.path:
             add_marks(self.path, marks)
-        self._keep(marks)
 
     def _keep(self, marks: Iterable[Mark]) -> None:
         for mark in marks:

@@ -3,43 +3,23 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from rich.console import Group
 
-from tui_mcmc.axis import Axis
 from tui_mcmc.figures import percent
 from tui_mcmc.series import Series
 from tui_mcmc.triage.charts import Detail
 from tui_mcmc.views.plot import Plot
 from tui_mcmc.views.report import report, sentences
+from tui_mcmc.views.scan.chart import Chosen, data_plot, position_plot
 
 
 def chart_plot(series: Series, chart: Detail, width: int, height: int) -> Plot:
-    """The bottom third is kept for the position's posterior, where there is a change to place."""
-    rows, result = np.arange(len(series.values)), chart.result
-    under = max(height // 4, 1) if height > 3 and result.p_change > 0.2 else 0
-    fitted = np.concatenate([chart.cleaned, chart.level])
-    reach = Axis.around(fitted, margin=0.5)  # a lone spike does not flatten the rest
-    y = Axis.around(np.append(fitted, series.values.clip(reach.low, reach.high)), margin=0.02)
-    x = Axis(-0.5, len(rows) - 0.5, timeline=series.timeline)
-    plot = Plot(width, height - under, x, y)
-    at = np.rint(plot.centres()[0]).astype(int).clip(0, len(rows) - 1)
-    plot.band(chart.level[at] - chart.spread[at], chart.level[at] + chart.spread[at])
-    plot.dots(rows, series.values.clip(y.at(0.001), y.at(0.999)), "data")
-    plot.line(rows, np.where(np.isin(rows, [c.index for c in result.changes]), np.nan, chart.level), "walker")
-    for change in result.changes:
-        plot.upright(change.index, "┊", "walker")
+    """The bottom quarter is kept for the position's posterior, where there is a change to place."""
+    chosen = Chosen(series, chart.result, [], chart)
+    under = max(height // 4, 1) if height > 3 and chart.result.p_change > 0.2 else 0
+    plot = data_plot(chosen, width, height - under)
     if under:
-        below = Plot(width, under, x, gutter=plot.gutter)
-        shares = np.diff(
-            np.interp(
-                np.linspace(0, len(rows), below.columns + 1),
-                np.arange(len(rows) + 1),
-                np.append(0, chart.position.cumsum()),
-            )
-        )
-        below.bars(shares / (shares.max() or 1) * min(result.p_change * 1.05, 1), "footprint")
-        plot.extend(below)
+        plot.extend(position_plot(chosen, width, under))
     return plot
 
 

@@ -16,7 +16,7 @@ class Feed:
     """Runs a job on a thread. Chunks wait in `arrived` for the screen to take them."""
 
     def __init__(self, job: Job, workers: Workers | None) -> None:
-        self.arrived: deque[list[int]] = deque()
+        self.arrived: deque[list[int]] = deque([list(job.results)])
         self.error: Exception | None = None
         self._job, self._stopping = job, False
         self._thread = threading.Thread(target=self._scan, args=(workers,), daemon=True)

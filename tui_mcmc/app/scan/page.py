@@ -1,7 +1,8 @@
 """The Scan screen: charts stream into tabs, and a person works through the ones that need a look."""
 
 import gc
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache, partial
 from time import monotonic
 from typing import ClassVar
@@ -14,7 +15,7 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 from textual.widgets import Input
 
-from tui_mcmc.api import Job
+from tui_mcmc.api import Job, save
 from tui_mcmc.app.page import Page
 from tui_mcmc.app.pane import Pane
 from tui_mcmc.app.rows import Rows
@@ -23,11 +24,14 @@ from tui_mcmc.app.scan.feed import Details, Feed
 from tui_mcmc.app.scan.shelves import Shelves
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count, printable
+from tui_mcmc.files.out import unused
 from tui_mcmc.triage.marks import MARKED
 from tui_mcmc.triage.results import GROUPS
+from tui_mcmc.views.bars import spread
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.scan import cells, words
-from tui_mcmc.views.scan.chart import Chosen, data_card, position_card, reason, verdict_card
+from tui_mcmc.views.scan.chart import Chosen, close_card, data_card, position_card
+from tui_mcmc.views.scan.verdict import reason, verdict_card
 from tui_mcmc.workers import Workers
 
 REFRESH_SECONDS = 0.25
@@ -46,6 +50,7 @@ class ScanPage(Page):
         Binding("slash", "search", "filter", key_display="/", tooltip="Filter the charts by name"),
         Binding("escape", "back", "back", key_display="esc", tooltip="Clear the filter, or go back"),
         Binding("right", "turn_tab(1)", "tabs", key_display="←→", tooltip="Another tab"),
+        Binding("s", "save", "save", tooltip="Save every chart's result as CSV"),
         Binding("left", "turn_tab(-1)", show=False),
     ]
     AUTO_FOCUS = "Rows"
@@ -57,6 +62,7 @@ class ScanPage(Page):
         self.rows = Rows((), self._cell, id="charts")
         self.search = Input(placeholder="part of a name", id="search", select_on_focus=False)
         self._cached_cell = lru_cache(2_000)(partial(table.cell, job))
+        self._columns = lru_cache(10)(partial(table.columns, job))
         self._card = lru_cache(12)(lambda draw, chosen, width, height: draw(chosen, width, height))
         self._chosen: Chosen | None = None
         self._kept: dict[int, int] = {}  # for each tab, the chart that the cursor was moved to
@@ -75,7 +81,8 @@ class ScanPage(Page):
         yield self.search
         yield self.rows
         verdict = Pane(partial(self._draw, verdict_card), id="verdict")
-        yield Horizontal(Vertical(data, position), verdict, id="chosen")
+        close = Pane(partial(self._draw, close_card), id="close")
+        yield Horizontal(Vertical(data, position), Vertical(verdict, close, id="aside"), id="chosen")
         yield Pane(self._reason, framed=False, id="reason")
 
     def tabs(self) -> Sequence[str]:
@@ -94,8 +101,8 @@ class ScanPage(Page):
     def explain(self) -> RenderableType:
         return words.explanation(self.job.marks.path, self.job.result().notes if self._over else ())
 
-    def answer(self) -> Job:
-        return self.job
+    def answer(self) -> Feed:
+        return self.feed
 
     def working(self) -> bool:
         return not self._over
@@ -116,7 +123,8 @@ class ScanPage(Page):
         chart, was = self.job.results[place], self._chosen
         states, detail = self.job.marks.states(chart), self.details.of(place)
         if not (was and was.result is chart and was.states == states and was.detail is detail):
-            self._chosen = Chosen(self.job.series[place], chart, states, detail)
+            truth = self.job.truths[place] if self.job.truths else None
+            self._chosen = Chosen(self.job.series[place], chart, states, detail, truth)
         return self._chosen
 
     def _draw(self, draw: Callable[[Chosen, int, int], Card], width: int, height: int) -> Card:
@@ -135,13 +143,14 @@ class ScanPage(Page):
         counts = self.shelves.counts
         told = cells.tally(counts, empty=width >= 100)
         total = sum(counts.values()) if self.shelves.query else len(self.job.series)
-        bar = cells.shares(counts, total, max(width - max(told.cell_len + 4, 60 if self.working() else 0), 0))
-        return Text.assemble(" ", bar, "  ", told, no_wrap=True, overflow="crop")
+        room = width - 4 - told.cell_len
+        bar = cells.shares(counts, total, max(room - room % 8 if self.working() else room, 0))
+        return spread(Text(" ") + bar, told + " ", width)
 
     def _arrange(self) -> None:
         """Bring the table into line with the tab, keeping the cursor on the chart that it was moved to."""
         group, places, kept = GROUPS[self.tab], self.places, self._kept.get(self.tab)
-        self.rows.columns, self.rows.count = table.columns(self.job, group), len(places)
+        self.rows.columns, self.rows.count = self._columns(group, self.app.size.width), len(places)
         self.rows.cursor = places.index(kept) if kept is not None and kept in places else 0
         self.rows.title = group.capitalize()
         self.rows.empty = "Scanning…" if self.working() else words.EMPTY[group]
@@ -160,6 +169,10 @@ class ScanPage(Page):
         self.search.display = False
         self._arrange()
         self.feed.start()
+
+    def on_resize(self) -> None:
+        self._arrange()
+        self.rows.repaint()
 
     def on_unmount(self) -> None:
         self.feed.stop()
@@ -190,7 +203,7 @@ class ScanPage(Page):
         elif self.feed.error:
             raise self.feed.error
         elif self._marked:
-            self._record(lambda: self.job.marks.see(list(self.job.results.values())))
+            self._note_seen()
         elif self.job.truths:
             self.say("These charts were generated. Press ? to see how the scan did against their truth.")
 
@@ -205,7 +218,7 @@ class ScanPage(Page):
             return self.tab < 2 and bool(self.places)
         if action == "open":
             return bool(self.places) and GROUPS[self.tab] != "skipped"
-        return True
+        return action != "save" or self.job.finished
 
     def on_rows_moved(self) -> None:
         self._stay()
@@ -226,40 +239,50 @@ class ScanPage(Page):
 
         self._stay()
         if (place := self.place) is not None:
-            self.app.push_screen(open_chart(self.job.series[place], self.job.results[place], self.job.seed))
+            with self._refusing():
+                self.app.push_screen(open_chart(self.job.series[place], self.job.seed))
 
     def action_mark(self, mark: str) -> None:
-        if (place := self.place) is None or not self._record(
-            lambda: self.job.marks.put(self.job.results[place], mark)
-        ):
+        """A mark shows only once it is on the disk."""
+        if (place := self.place) is None:
             return
-        if not self._marked:
-            self._record(lambda: self.job.marks.see(list(self.job.results.values())))
-            self.say(words.where_kept(self.job.marks.path))
-        self._marked.append(place)
-        self.rows.cursor += 1
-        self._stay()
-        self._count_marks()
+        with self._refusing():
+            self.job.marks.put(self.job.results[place], mark)
+            self._marked.append(place)
+            self.rows.cursor += 1
+            self._stay()
+            self._count_marks()
+            if len(self._marked) == 1:
+                self._note_seen()
+                self.say(words.where_kept(self.job.marks.path))
+
+    def _note_seen(self) -> None:
+        """Once a person has marked anything, the scan counts as reviewed: what it lists is no longer new."""
+        with self._refusing():
+            self.job.marks.see(list(self.job.results.values()))
 
     def action_unmark(self) -> None:
         """A mark moves the cursor on, so the one to take back is often the chart just left."""
         for place in (self.place, *(p for p in reversed(self._marked) if p in self.places)):
-            if place is not None and set(self.job.marks.states(chart := self.job.results[place])) & set(
-                MARKED
-            ):
-                self._record(partial(self.job.marks.put, chart, "cleared"))
+            if place is not None and set(self.job.marks.states(self.job.results[place])) & set(MARKED):
+                with self._refusing():
+                    self.job.marks.put(self.job.results[place], "cleared")
                 self._kept[self.tab] = place
                 self._arrange()
                 return
 
-    def _record(self, write: Callable[[], None]) -> bool:
-        """A mark shows only once it is on the disk."""
+    def action_save(self) -> None:
+        path = unused("scan.csv")
+        with self._refusing():
+            save(self.job.result(), path)
+            self.say(f"Saved {count(len(self.job.results), 'chart')} to {path.resolve()}")
+
+    @contextmanager
+    def _refusing(self) -> Iterator[None]:
         try:
-            write()
+            yield
         except InputError as error:
-            self.say(f"Not saved. {error}", "refused")
-            return False
-        return True
+            self.say(str(error), "refused")
 
     def action_search(self) -> None:
         self.search.display = True

@@ -1,4 +1,4 @@
-"""The columns of the Scan screen's table."""
+"""The columns of the Scan screen's table, and their cells."""
 
 from rich.text import Text
 
@@ -7,42 +7,45 @@ from tui_mcmc.app.rows import Column
 from tui_mcmc.figures import printable
 from tui_mcmc.views.scan import cells
 
+ROOMY = 104  # screen columns from which verdicts and times are written in full
 
-def columns(job: Job, group: str) -> list[Column]:
+
+def columns(job: Job, group: str, width: int) -> list[Column]:
     """Names and times get the room that they need; tabs with no changes have no columns for them."""
-    sample = job.series[:: len(job.series) // 500 + 1]
-    longest = max(Text(printable(chart.name)).cell_len for chart in sample)
-    name = Column("chart", min(max(longest, 5), 20), grow=int(longest > 20) * 2)
+    sample = job.series[:: len(job.series) // 20 + 1]
+    longest = Text(printable(max((chart.name for chart in job.series), key=len))).cell_len
+    longest += 4 if job.marks.reviewed_before else 2
+    name = Column("chart", min(max(longest, 7), max(width // 4, 12)))
     if group == "skipped":
-        return [name, Column("why", 20, grow=4)]
-    shared = [
-        name,
-        Column("shape", 10, grow=2, spare=3),
-        Column("verdict", 9, spare=4),
-        Column("chance", 6, "right", spare=2),
-    ]
+        return [name, Column("why", 10, grow=1)]
+    shape, chance = Column("shape", 8, grow=1, spare=3), Column("chance", 6, "right", spare=2)
+    verdict = Column("verdict", 9, spare=4)
     if group in ("drifting", "steady"):
-        return [*shared, Column("notes", 20, grow=2, spare=5)]
-    label = max(len(chart.timeline.label(-1)) if len(chart.values) else 0 for chart in sample[:20])
+        return [name, shape, verdict, chance, Column("notes", 20, grow=1, spare=5)]
+    label = max((len(chart.timeline.label(-1)) for chart in sample if len(chart.values)), default=0)
+    if width < ROOMY:
+        verdict, label = Column("", 1, spare=4), label - 5 * (label >= 16)
     return [
-        Column("", 3 if job.marks.reviewed_before else 1),
-        *shared,
+        name,
+        shape,
+        verdict,
+        chance,
         Column("when", max(label, 4), spare=1),
         Column("95%", 9, spare=5),
-        Column("before → after", 15, spare=2),
-        Column("shift", 7, "right", spare=6),
+        Column("before → after", 15 if width < ROOMY else 19, spare=2),
+        Column("shift", 6, "right", spare=6),
     ]
 
 
 def cell(job: Job, place: int, title: str, width: int, state: str) -> Text:
     chart, series = job.results[place], job.series[place]
     return {
-        "": lambda: cells.badge(state),
-        "chart": lambda: cells.name(chart, state),
+        "chart": lambda: cells.badged(chart, state, width),
         "shape": lambda: cells.spark(series, chart, width),
         "verdict": lambda: cells.verdict(chart),
+        "": lambda: cells.verdict(chart)[:1],
         "chance": lambda: cells.chance(chart),
-        "when": lambda: cells.when(chart),
+        "when": lambda: cells.when(chart, width),
         "95%": lambda: cells.doubt(series, chart),
         "before → after": lambda: cells.levels(chart.headline, width),
         "shift": lambda: cells.shift(chart.headline),

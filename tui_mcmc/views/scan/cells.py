@@ -1,6 +1,9 @@
 """One chart as a row of a table, and all of them as a tally."""
 
+import re
+
 import numpy as np
+from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from tui_mcmc.figures import percent, printable
@@ -18,30 +21,41 @@ def badge(state: str) -> Text:
     return Text(*BADGES[state])
 
 
-def name(chart: ChartResult, state: str = "open") -> Text:
-    return Text(printable(chart.name), "faint" if state == "dismissed" else "text")
+def name(chart: ChartResult) -> Text:
+    return Text(printable(chart.name))
+
+
+def badged(chart: ChartResult, state: str, width: int) -> Text:
+    """The name, then its badge. A long name loses its middle: names often differ only at one end."""
+    mark, label = badge(state), printable(chart.name)
+    room = width - (mark.cell_len + 1 if mark else 0)
+    if cell_len(label) > room:
+        tail = set_cell_size(label[::-1], max(room - 1, 0) // 2)[::-1]
+        label = set_cell_size(label, max(room - 1 - cell_len(tail), 0)) + "…" + tail
+    line = Text(set_cell_size(label, max(room, 0)), "faint" if state == "dismissed" else "")
+    return Text.assemble(line, " ", mark) if mark else line
 
 
 def spark(series: Series, chart: ChartResult, width: int) -> Text:
-    """The chart on its noise's scale, so that a steady one looks steady, with each change marked."""
-    values = series.values[:: len(series.values) // _SAMPLE + 1]
-    known = np.sort(values[np.isfinite(values)])
+    """The chart on its noise's scale, so that a steady one looks steady, with a bar at each change."""
+    stride = len(series.values) // _SAMPLE + 1
+    known = np.sort(series.values[::stride][np.isfinite(series.values[::stride])])
     if not known.size:
         return Text()
-    low, high = known[known.size // 20], known[-1 - known.size // 20]
     head = chart.headline
-    if head and head.kind == "spread":  # averaging would hide it
-        values = values[:: max(len(values) // width, 1)]
-    for change in chart.changes:
-        levels = change.level_before.median, change.level_after.median
-        low, high = min(low, *levels), max(high, *levels)
-    bars = list(sparkline(values, width, *((low, high) if high > low else ())))
-    cuts = {change.index * width // chart.n for change in chart.changes}
-    line = Text("".join("┃" if place in cuts else bar for place, bar in enumerate(bars)), "warmup")
-    if head:
-        line.stylize("data", head.index * width // chart.n)
-    for place in cuts:
-        line.stylize("walker", place, place + 1)
+    changes = chart.changes if 4 * len(chart.changes) < width or head is None else (head,)
+    levels = [side.median for change in changes for side in (change.level_before, change.level_after)]
+    ends = [known[known.size // 20], known[-1 - known.size // 20], *levels]
+    scale = (min(ends), max(ends)) if min(ends) < max(ends) else (known[0], known[-1])
+    edges = np.array([0, *(change.index for change in changes), len(series.values)])
+    # Every stretch gets a cell, or the bar would hide the level after a recent change.
+    sizes = 1 + np.diff(np.round(edges / edges[-1] * max(width - 2 * len(changes) - 1, 0))).astype(int)
+    line = Text()
+    for start, stop, size in zip(edges, edges[1:], sizes, strict=False):
+        thin = max((stop - start) // size, 1) if head and head.kind == "spread" else stride  # not averaged
+        line.append("┃" if start else "", "walker")
+        after = head and start >= head.index
+        line.append(sparkline(series.values[start:stop:thin], size, *scale), "data" if after else "warmup")
     return line
 
 
@@ -55,9 +69,9 @@ def verdict(chart: ChartResult) -> Text:
         return Text(
             f"{'≈' if abs(chart.drift) < 0.5 else '↗' if chart.drift > 0 else '↘'} drift", INKS["drifting"]
         )
-    if chart.verdict in INKS:
+    if chart.verdict in INKS and not chart.review:
         return Text(chart.verdict, INKS[chart.verdict])
-    return Text("unclear", "caution") if chart.review else Text("left out", "muted")
+    return Text("? unclear", "caution") if chart.review else Text("left out", "muted")
 
 
 def chance(chart: ChartResult) -> Text:
@@ -67,13 +81,22 @@ def chance(chart: ChartResult) -> Text:
     return Text(percent(chart.p_change).replace("over ", ">").replace("under ", "<"), role)
 
 
-def moment(label: str) -> str:
-    """An ISO time, as easier to read."""
-    return label.replace("T", " ")
+def moment(text: str) -> str:
+    """With its ISO times made easier to read."""
+    return re.sub(r"(?<=-\d\d)T(?=\d\d:)", " ", text)
 
 
-def when(chart: ChartResult) -> Text:
-    return Text(moment(chart.headline.at)) if chart.headline else Text()
+def between(change: Change) -> str:
+    """The 95% interval, without saying a date or a year twice."""
+    low, high = moment(change.low), moment(change.high)
+    shared = next((size for size in (11, 5) if ":" in high and low[:size] == high[:size]), 0)
+    return low if low == high else f"{low} to {high[shared:]}"
+
+
+def when(chart: ChartResult, width: int = 99) -> Text:
+    """Without its year, if that is what it takes to fit."""
+    label = moment(chart.headline.at) if chart.headline else ""
+    return Text(label[5:] if len(label) > width and ":" in label else label)
 
 
 def doubt(series: Series, chart: ChartResult) -> Text:
@@ -83,12 +106,11 @@ def doubt(series: Series, chart: ChartResult) -> Text:
     low, at, high = series.timeline.times[[head.low_index, head.index, head.high_index]]
     if low == high:
         return Text("exact", "muted")
-    return Text(f"−{_span(at - low)} +{_span(high - at)}", "footprint")
+    reaches = [sign + _span(gap) for sign, gap in (("−", at - low), ("+", high - at)) if gap]
+    return Text(" ".join(reaches), "footprint")
 
 
 def _span(gap: np.timedelta64 | float) -> str:
-    if not gap:
-        return "0"
     if not isinstance(gap, np.timedelta64):
         return f"{gap:,.0f}" if gap >= 100 else f"{gap:.3g}"
     seconds = gap / np.timedelta64(1, "s")
@@ -101,7 +123,7 @@ def levels(change: Change | None, width: int = 0) -> Text:
     """Before → after, with the arrow in the middle of `width`."""
     if change is None:
         return Text()
-    before, after = change.figures
+    before, after = (("±" if change.kind == "spread" else "") + side for side in change.figures)
     room = min((width - 3) // 2, width - 3 - len(after))
     return Text.assemble((before.rjust(room), "muted"), (" → ", "faint"), after)
 

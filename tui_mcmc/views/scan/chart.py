@@ -1,23 +1,23 @@
-"""The chosen chart, drawn large: its data and fitted levels, when it changed, and the verdict in words."""
+"""The chosen chart, drawn large: its data and fitted levels, and when it changed."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from rich.console import Group
-from rich.table import Table
 from rich.text import Text
 
 from tui_mcmc.axis import Axis
-from tui_mcmc.figures import percent, printable
+from tui_mcmc.figures import printable
 from tui_mcmc.series import Series
 from tui_mcmc.triage.charts import Detail
-from tui_mcmc.triage.results import Change, ChartResult
+from tui_mcmc.triage.generated import Truth
+from tui_mcmc.triage.results import ChartResult
 from tui_mcmc.views.card import Card
-from tui_mcmc.views.glyphs import meter
 from tui_mcmc.views.plot import Plot, gutter_for
 from tui_mcmc.views.scan import cells
 
 _DRAWN = 20_000  # points; more would only fill the same dots
+_CLOSE = 24  # points on each side of a change, in its close-up
 _TALLEST = 14  # rows, for the widest labels that the data's axis can have
 
 
@@ -29,73 +29,81 @@ class Chosen:
     result: ChartResult
     states: list[str]
     detail: Detail | None = None
+    truth: Truth | None = None  # of a generated chart
 
-    @property
-    def x(self) -> Axis:
-        return Axis(-0.5, max(len(self.series.values), 1) - 0.5, timeline=self.series.timeline)
+    @cached_property
+    def whole(self) -> tuple[Axis, Axis, np.ndarray]:
+        return self.view(0, len(self.series.values))
 
-    @property
-    def rows(self) -> np.ndarray:
-        return np.arange(0, len(self.series.values), len(self.series.values) // _DRAWN + 1)
-
-    @property
-    def y(self) -> Axis:
-        """Room for all the data, unless a few spikes would flatten the rest."""
-        values = self.series.values[self.rows]
-        known = np.sort(values[np.isfinite(values)])
-        if not known.size:
-            return Axis(0, 1)
-        levels = [side.median for c in self.result.changes for side in (c.level_before, c.level_after)]
-        bulk = Axis.around([known[known.size // 50], known[-1 - known.size // 50], *levels], margin=0.6)
-        if known[known.size // 50] == known[-1 - known.size // 50]:
-            return Axis.around(known)
-        return Axis.around([*known[(known >= bulk.low) & (known <= bulk.high)], *levels])
+    def view(self, start: int, stop: int) -> tuple[Axis, Axis, np.ndarray]:
+        """The axes for these rows, and the rows to draw. A few spikes may not flatten the rest."""
+        x = Axis(start - 0.5, max(stop, 1) - 0.5, timeline=self.series.timeline)
+        rows = np.arange(start, stop, (stop - start) // _DRAWN + 1)
+        known = np.sort(self.series.values[rows][np.isfinite(self.series.values[rows])])
+        changes = [change for change in self.result.changes if start <= change.index < stop]
+        levels = [side.median for change in changes for side in (change.level_before, change.level_after)]
+        if known.size and (low := known[known.size // 50]) < (high := known[-1 - known.size // 50]):
+            bulk = Axis.around([low, high, *levels], margin=0.6)
+            known = known[(known >= bulk.low) & (known <= bulk.high)]
+        return x, Axis.around(np.r_[known, levels]), rows
 
 
 def data_card(chosen: Chosen, width: int, height: int) -> Card:
-    series, result, detail, rows, y = chosen.series, chosen.result, chosen.detail, chosen.rows, chosen.y
-    title = printable(result.name)
-    if not len(rows):
+    title = printable(chosen.result.name)
+    if not len(chosen.series.values):
         return Card(title, Text("There is nothing to draw.", "muted"))
-    plot = Plot(width, height, chosen.x, y, gutter_for(y, _TALLEST))
-    values = series.values[rows]
-    if detail:
-        under = np.clip(np.round(plot.centres()[0]).astype(int), 0, result.n - 1)
-        plot.band(detail.level[under] - detail.spread[under], detail.level[under] + detail.spread[under])
-    if len(rows) < plot.columns:
-        plot.line(rows, values, "faint")
-    plot.dots(rows, values, "data")
-    if detail:
-        _draw_level(plot, detail.level[under])
-    for change in result.changes:
-        plot.upright(change.index, "┃" if change is result.headline else "│", "walker")
-    for off, row, glyph in ((values > y.high, 0, "↑"), (values < y.low, plot.rows - 1, "↓")):
-        for column in np.unique((chosen.x.share(rows[off]) * plot.columns).astype(int)):
-            plot.write(column, row, glyph, "caution")
-    note = Text.assemble(("━", "walker"), " fitted level") if detail else Text()
-    return Card(title, plot, note)
-
-
-def _draw_level(plot: Plot, level: np.ndarray) -> None:
-    """A solid rule where the level is flat, and a fine line where it slopes."""
-    x = plot.centres()[0]
-    still = np.diff(level) == 0
-    flat = np.r_[still, False] | np.r_[False, still]
-    jumps = np.abs(np.diff(level, prepend=level[0])) > 2 * (plot.y.high - plot.y.low) / plot.rows
-    plot.line(x, np.where(flat | jumps, np.nan, level), "walker")
-    for column in np.flatnonzero(flat):
-        plot.write(column, plot.row(level[column]), "━", "walker")
+    note = Text.assemble(("⠒⠒", "walker"), " fitted level") if chosen.detail else ""
+    return Card(title, data_plot(chosen, width, height), note)
 
 
 def position_card(chosen: Chosen, width: int, height: int) -> Card:
-    """Each change's posterior is drawn to its own height, or a sharp one would hide a vague one."""
-    result, detail = chosen.result, chosen.detail
-    title = "When it changed" if result.changes else "When it might have changed"
-    if not len(chosen.rows):
+    if not len(chosen.series.values):
         return Card("", Text())
-    plot = Plot(width, height, chosen.x, gutter=gutter_for(chosen.y, _TALLEST))
+    plot = position_plot(chosen, width, height)
+    if head := chosen.result.headline:
+        return Card("When it changed", plot, f"95%: {cells.between(head)}")
+    return Card("When it might have changed", plot)
+
+
+def close_card(chosen: Chosen, width: int, height: int) -> Card:
+    """The points on either side of the change or, if there is none, the latest ones."""
+    head, length = chosen.result.headline, len(chosen.series.values)
+    if not length:
+        return Card("Close up", Text())
+    reach = min(max(_CLOSE, head.high_index - head.low_index) if head else _CLOSE, max(length // 4, 4))
+    stop = min(head.index + reach, length) if head else length
+    x, y, rows = chosen.view(max(stop - 2 * reach, 0), stop)
+    return Card("Close up" if head else "Lately", _draw(Plot(width, height, x, y), chosen, rows))
+
+
+def data_plot(chosen: Chosen, width: int, height: int) -> Plot:
+    x, y, rows = chosen.whole
+    return _draw(Plot(width, height, x, y, gutter_for(y, _TALLEST)), chosen, rows)
+
+
+def _draw(plot: Plot, chosen: Chosen, rows: np.ndarray) -> Plot:
+    values = chosen.series.values[rows]
+    plot.dots(rows, values, "data")
+    if detail := chosen.detail:
+        x = plot.centres(2)[0]
+        under = np.clip(np.round(x).astype(int), 0, len(detail.level) - 1)
+        level, spread = detail.level[under], detail.spread[under]
+        plot.band((level - spread)[::2], (level + spread)[::2])
+        plot.dots(x, level, "walker", merge=True)
+    for change in chosen.result.changes:
+        plot.upright(change.index - 0.5, "┃" if change is chosen.result.headline else "│", "walker")
+    for off, row, glyph in ((values > plot.y.high, 0, "↑"), (values < plot.y.low, plot.rows - 1, "↓")):
+        for column in np.unique((plot.x.share(rows[off]) * plot.columns).astype(int)):
+            plot.write(column, row, glyph, "caution")
+    return plot
+
+
+def position_plot(chosen: Chosen, width: int, height: int) -> Plot:
+    """Each change's posterior is drawn to its own height, or a sharp one would hide a vague one."""
+    result, detail, (x, y, _) = chosen.result, chosen.detail, chosen.whole
+    plot = Plot(width, height, x, gutter=gutter_for(y, _TALLEST))
     if detail is None:
-        return Card(title, plot)
+        return plot
     starts = np.arange(plot.columns) * result.n // plot.columns
     heights = np.add.reduceat(np.nan_to_num(detail.position), starts)
     places = [change.index for change in result.changes]
@@ -107,49 +115,6 @@ def position_card(chosen: Chosen, width: int, height: int) -> Card:
     for change in result.changes:
         inside |= (np.r_[starts[1:], result.n] >= change.low_index) & (starts <= change.high_index)
     plot.bars(heights, ["footprint" if lit else "heat0" for lit in inside])
-    return Card(title, plot, _interval(head) if (head := result.headline) else "")
-
-
-def _interval(change: Change) -> str:
-    if change.low == change.high:
-        return f"95% on {cells.moment(change.at)}"
-    low, high = change.low, change.high
-    high = high[11:] if len(high) > 10 and "T" in high and high[:10] == low[:10] else high
-    return cells.moment(f"95% from {low} to {high}")
-
-
-def reason(chosen: Chosen) -> Text:
-    """The verdict in two lines, for a screen with no room for its card."""
-    result = chosen.result
-    if result.review:
-        return Text.assemble(
-            ("! ", "caution"), (printable(result.review), "strong"), " ", printable(result.reason)
-        )
-    return Text(printable(result.reason), "strong")
-
-
-def verdict_card(chosen: Chosen, width: int, height: int) -> Card:
-    result = chosen.result
-    facts = Table.grid(padding=(0, 2))
-    facts.add_column(style="muted", no_wrap=True)
-    if result.verdict != "skipped":
-        said = percent(result.p_change)
-        bar = meter(result.p_change, max(width - 22, 4), "footprint")
-        facts.add_row("chance", Text.assemble(bar, " ", said))
-    for change, state in zip(result.changes, chosen.states, strict=False):
-        when = Text.assemble(cells.moment(change.at), " ", cells.badge(state))
-        facts.add_row("")
-        facts.add_row("when", when)
-        facts.add_row(
-            change.kind.replace("slope", "level"),
-            Text.assemble(cells.levels(change), "  ", cells.shift(change)),
-        )
-    parts: list[Text | Table] = [Text(printable(result.reason), "strong")]
-    if result.review:
-        parts.append(Text.assemble(("! ", "caution"), (printable(result.review), "caution")))
-    parts.append(facts)
-    notes = result.notes[:-1] if result.verdict == "skipped" else result.notes
-    parts.append(Text(printable(" ".join(notes)), "muted"))
-    state = min(chosen.states, key=list(cells.BADGES).index, default="open")
-    note = Text.assemble(cells.badge(state), "" if state in ("new", "open") else f" {state}")
-    return Card("Verdict", Group(*(piece for part in parts for piece in (part, Text()))), note)
+    for row in chosen.truth.changes if chosen.truth and plot.rows > 1 else ():
+        plot.write(plot.column(row), 0, "▼", "exact")
+    return plot

@@ -57,7 +57,7 @@ def _listing(scan: MarkedScan, group: str, places: list[int], most: int, width: 
         said = [chart.notes[-1]] if group == "skipped" else [*filter(None, [chart.review]), *others[:3]]
         if said:
             aside = Table.grid(padding=(0, 1))
-            aside.add_row(Text(" ╰", "faint"), Text(printable(" ".join(said)), "muted"))
+            aside.add_row(Text(" ╰", "faint"), Text(cells.moment(printable(" ".join(said))), "muted"))
             lines.append(aside)
     return Group(*lines)
 

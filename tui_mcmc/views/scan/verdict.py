@@ -1,0 +1,83 @@
+"""The chosen chart's verdict, in words and figures."""
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from tui_mcmc.figures import count, figure, percent, printable
+from tui_mcmc.triage.marks import MARKED, STATES
+from tui_mcmc.triage.results import Change
+from tui_mcmc.views.card import Card
+from tui_mcmc.views.glyphs import meter
+from tui_mcmc.views.scan import cells
+from tui_mcmc.views.scan.chart import Chosen
+
+
+def _said(sentence: str, role: str) -> Text:
+    return Text(cells.moment(printable(sentence)), role)
+
+
+def reason(chosen: Chosen) -> Text:
+    """The verdict in two lines, for a screen with no room for its card."""
+    result = chosen.result
+    if result.review:
+        return Text.assemble(_said(f"! {result.review} ", "caution"), _said(result.reason, ""))
+    return _said(result.reason, "strong")
+
+
+def verdict_card(chosen: Chosen, width: int, height: int) -> Card:
+    result = chosen.result
+    parts: list[RenderableType] = [_said(_headline(chosen), "strong")]
+    if result.review:
+        parts = [Group(*parts, _said(f"! {result.review}", "caution"))]
+    if result.verdict != "skipped":
+        parts.append(_facts(chosen, width))
+        if result.notes:
+            parts.append(_said(" ".join(result.notes), "muted"))
+    state = min(chosen.states, key=STATES.index, default="open")
+    note = Text.assemble(cells.badge(state), f" {state}" if state in MARKED else "")
+    foot = Text()
+    if truth := chosen.truth:
+        hidden = f"▼ {count(len(truth.changes), 'change')}" if truth.changes else "no change"
+        foot = Text(f"truth: {hidden}, {truth.kind}", "exact")
+    return Card("Verdict", Group(*(piece for part in parts for piece in (part, Text()))), note, foot)
+
+
+def _headline(chosen: Chosen) -> str:
+    """The figures follow, so a change needs only a few words."""
+    changes = chosen.result.changes
+    if not changes:
+        return chosen.result.reason
+    if len(changes) > 1:
+        return f"It changed {len(changes)} times."
+    change = changes[0]
+    what = f"The {change.kind} {'rose' if change.shift > 0 else 'fell'}"
+    since = count(chosen.result.n - change.index, "point")
+    return f"{'The trend turned' if change.kind == 'slope' else what}, {since} ago."
+
+
+def _facts(chosen: Chosen, width: int) -> Table:
+    result = chosen.result
+    facts = Table.grid(padding=(0, 2))
+    facts.add_column(style="muted", no_wrap=True)
+    bar = meter(result.p_change, max(width - 19, 4), "footprint")
+    facts.add_row("chance", Text.assemble(bar, " ", percent(result.p_change)))
+    for change, state in zip(result.changes, chosen.states, strict=False):
+        when = Text.assemble((cells.moment(change.at), "walker"), " ", cells.badge(state))
+        facts.add_row("when", when)
+        if len(result.changes) == 1 and change.low != change.high:
+            facts.add_row("95%", Text(cells.between(change), "footprint"))
+        for kind in ("level", "spread"):
+            if len(result.changes) == 1 or (kind == "spread") == (change.kind == "spread"):
+                facts.add_row(kind, _sizes(change, kind))
+    return facts
+
+
+def _sizes(change: Change, kind: str) -> Text:
+    if kind == change.kind:
+        return Text.assemble(cells.levels(change), "  ", cells.shift(change))
+    sides = getattr(change, f"{kind}_before"), getattr(change, f"{kind}_after")
+    doubt = 3 * max(side.high - side.low for side in sides)
+    return Text(
+        " → ".join(("±" if kind == "spread" else "") + figure(s.median, doubt) for s in sides), "muted"
+    )
