@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from tui_mcmc.cli.fit import fit
 from tui_mcmc.cli.options import with_groups
 from tui_mcmc.cli.output import BAD_INPUT, Output
 from tui_mcmc.cli.scan import scan
@@ -20,6 +21,7 @@ COMMANDS = [
     coin,
     tour,
     scan,
+    fit,
 ]
 
 cli = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})

@@ -24,7 +24,7 @@ class Data(Mapping[str, NDArray[Any]]):
             except KeyError:
                 raise InputError(f'the data has no column "{name}". Choose from: {", ".join(self)}') from None
             column.flags.writeable = False  # a model runs thousands of times, so a change would pile up
-            self._read[name] = column
+            self._read[name] = column if column.ndim else column[()]
         return self._read[name]
 
     def __getattr__(self, name: str) -> NDArray[Any]:
@@ -48,6 +48,10 @@ class Data(Mapping[str, NDArray[Any]]):
     def codes(self, name: str) -> NDArray[np.intp]:
         """Each row's place among the levels, so that `effect[:, data.codes("shop")]` has a value a row."""
         return self._grouped(name)[1]
+
+    def repairs(self) -> tuple[str, ...]:
+        """What the reader did to the table, in sentences."""
+        return tuple(getattr(self._source, "notes", ()))
 
     def blanks(self) -> dict[str, int]:
         """How many values are missing from each column that the model has used."""

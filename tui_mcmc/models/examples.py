@@ -1,7 +1,9 @@
 """The models that ship with the package."""
 
 import ast
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from tui_mcmc.errors import InputError
 from tui_mcmc.models.source import parse, place
@@ -17,10 +19,20 @@ def locate(source: str | Path) -> Path:
     if str(source) in EXAMPLES:
         return _FOLDER / f"{source}.py"
     raise InputError(
-        f"{place(source)}: there is no such file. Give a model's .py file, or an example: {', '.join(EXAMPLES)}."
+        f"{place(source)}: there is no such file. "
+        f"Give a model's .py file, or an example: {', '.join(EXAMPLES)}."
     )
 
 
-def question(source: str | Path) -> str:
-    """The first line of a model file's docstring."""
-    return (ast.get_docstring(parse(locate(source))) or "").partition("\n")[0]
+@dataclass(frozen=True)
+class Examples:
+    seed: int
+
+    @property
+    def questions(self) -> dict[str, str]:
+        """The first line of each file's docstring."""
+        docstrings = (ast.get_docstring(parse(_FOLDER / f"{name}.py")) or "" for name in EXAMPLES)
+        return {name: text.partition("\n")[0] for name, text in zip(EXAMPLES, docstrings, strict=True)}
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"examples": self.questions, "seed": self.seed, "notes": []}

@@ -26,6 +26,7 @@ _AXES = 16  # dials checked one by one; the rest are checked together, along ran
 class Gradient(NamedTuple):
     how: str
     at: OnGuesses | None
+    recorded: bool = False
     note: str = ""
 
 
@@ -36,13 +37,13 @@ def find_gradient(
     dials, nudged = guesses.shape[1], finite_differences(score)
 
     def differences(guesses: Array) -> Array:
-        return nudged(guesses)[1]
+        return np.nan_to_num(nudged(guesses)[1], posinf=0, neginf=0)  # beyond an edge, coast
 
     where, obstacle = place(posterior.path, posterior.line), "its gradient did not match the scores"
     try:
         replay = _Replay(posterior, guesses[0])
         if agrees(replay(guesses), score, guesses, rng):
-            return Gradient("gradients by autograd", _or_else(replay, differences))
+            return Gradient("gradients by autograd", _or_else(replay, differences), recorded=True)
     except TooLong:
         obstacle = "it takes too many steps to record"
     except Exception as error:  # whatever autograd cannot follow, the plain score has already been run
@@ -51,7 +52,9 @@ def find_gradient(
     if not (slopes.any(axis=0).all() and agrees(slopes, score, guesses, rng)):
         return Gradient("no gradients, as none could be verified", None)
     note = f"{where}: autograd was no use here ({printable(obstacle)}), and differences on {dials:,} dials are slow."
-    return Gradient("gradients by finite differences", differences, note if dials > 2 * FEW_DIALS else "")
+    return Gradient(
+        "gradients by finite differences", differences, note=note if dials > 2 * FEW_DIALS else ""
+    )
 
 
 @np.errstate(all="ignore")

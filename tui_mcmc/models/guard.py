@@ -16,7 +16,7 @@ from tui_mcmc.sampling.target import Array
 class Guard:
     posterior: Posterior
     failures: int = 0
-    first: Array | None = None
+    _first: tuple[str, str] = ("", "")  # the cause, and the guess
 
     def score(self, guesses: Array) -> Array:
         sane = np.isfinite(guesses).all(axis=1)  # a runaway trajectory is no guess, and could hang a solver
@@ -28,7 +28,8 @@ class Guard:
             scores = self._attempt(guesses)
         failed = ~(scores < np.inf)
         if failed.any():
-            self.first = guesses[failed][0] if self.first is None else self.first
+            if not self.failures:
+                self._first = self._trace(guesses[failed][0])
             self.failures += int(failed.sum())
             scores[failed] = np.nan
         return scores
@@ -45,18 +46,21 @@ class Guard:
         return np.concatenate([self._attempt(half) for half in np.array_split(guesses, 2)])
 
     def forget(self) -> None:
-        self.failures, self.first = 0, None
+        self.failures, self._first = 0, ("", "")
 
+    @property
     def notes(self) -> list[str]:
-        if self.first is None:
-            return []
-        try:
-            terms = terms_at(self.posterior, self.first[None])
-            line = next((term.line for term in terms if not (term.value < np.inf).all()), self.posterior.line)
-            cause = f"{place(self.posterior.path, line)}: the score was NaN"
-        except InputError as error:
-            cause = f"{error} That made the score NaN"
-        return [
-            f"{cause} for {count(self.failures, 'proposal')}, first at {self.posterior.show(self.first)}. "
+        cause, guess = self._first
+        sentence = (
+            f"{cause} the score was NaN for {count(self.failures, 'proposal')}, first at {guess}. "
             "They were refused, so the answer leaves such guesses out."
-        ]
+        )
+        return [sentence] if self.failures else []
+
+    def _trace(self, guess: Array) -> tuple[str, str]:
+        try:
+            terms = terms_at(self.posterior, guess[None])
+        except InputError as error:
+            return f"{error} So", self.posterior.show(guess)
+        line = next((term.line for term in terms if not (term.value < np.inf).all()), self.posterior.line)
+        return f"{place(self.posterior.path, line)}:", self.posterior.show(guess)

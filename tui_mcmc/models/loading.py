@@ -3,7 +3,6 @@
 import ast
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -31,7 +30,7 @@ def load(source: str | Path | Model, data: Mapping[str, Any] | None = None) -> P
     else:
         posterior = _from_file(str(locate(source)), columns)
     _check_yields(posterior.path)
-    return replace(posterior, notes=tuple(getattr(data, "notes", ())))
+    return posterior
 
 
 def _from_file(path: str, data: Data | None) -> Posterior:

@@ -66,7 +66,6 @@ class Posterior:
     data: Data | None = None
     conclude: Conclusion | None = None
     log_prob: Callable[[Any], Any] | None = None  # the score of one guess, for a file written for emcee
-    notes: tuple[str, ...] = ()
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -1,0 +1,259 @@
+"""The Fit screen: every dial, the chosen one drawn large, and the verdict."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, partial
+from itertools import count as counting
+from pathlib import Path
+from threading import Thread
+from time import monotonic
+from typing import ClassVar
+
+import numpy as np
+from rich.console import Group, RenderableType
+from rich.text import Text
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
+from textual.widgets import Input
+
+from tui_mcmc.api_fit import save
+from tui_mcmc.app.fit.job import Job
+from tui_mcmc.app.fit.table import ORDERS, columns, ordered
+from tui_mcmc.app.page import Page
+from tui_mcmc.app.pane import Pane
+from tui_mcmc.app.rows import Rows
+from tui_mcmc.errors import InputError
+from tui_mcmc.figures import count, printable
+from tui_mcmc.models.fitting import Fitting, Settings
+from tui_mcmc.models.loading import load
+from tui_mcmc.models.result import Fit
+from tui_mcmc.views.card import Card
+from tui_mcmc.views.fit import plots
+from tui_mcmc.views.fit.cells import Dial
+from tui_mcmc.views.fit.verdict import explanation, verdict_lines
+
+REFRESH_SECONDS, REORDER_SECONDS = 0.25, 2.0
+TABS = ("Overview", "Dials", "Traces", "Map")
+
+
+def demo(seed: int) -> Page:
+    return FitPage(Job(Fitting(load("fleet"), Settings(ess=8000, seed=seed), live=True)))
+
+
+class FitPage(Page):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "stop", "stop", tooltip="Stop walking, and keep the draws so far"),
+        Binding("o", "order", "order", tooltip="Order the dials another way"),
+        Binding("enter", "pin", "pin", key_display="⏎", tooltip="Put this dial on the map's upright axis"),
+        Binding("x", "other", "map", tooltip="Another dial on the map's upright axis"),
+        Binding("slash", "search", "filter", key_display="/", tooltip="Filter the dials by name"),
+        Binding("s", "save", "save", tooltip="Save the draws"),
+        Binding("escape", "back", "back", key_display="esc", tooltip="Clear the filter, or go back"),
+        Binding("t", "traces", show=False, tooltip="The traces, drawn large"),
+        Binding("right", "turn_tab(1)", "tabs", key_display="←→", tooltip="Another tab"),
+        Binding("left", "turn_tab(-1)", show=False),
+    ]
+    AUTO_FOCUS = "Rows"
+
+    def __init__(self, job: Job, out: Path | None = None) -> None:
+        super().__init__()
+        self.job, self._out = job, out
+        self.fit: Fit | None = None
+        self.places: list[int] = []  # of the table's rows among the fit's names
+        self.order, self.pinned = 0, 0
+        self.rows = Rows((), self._cell, id="dials")
+        self.search = Input(placeholder="part of a name", id="search", select_on_focus=False)
+        self.verdict = Pane(self._verdict, id="outcome")
+        self._dial: Callable[[int], Dial]
+        self._drawn = lru_cache(1024)(lambda draw, *args: draw(*args))
+        self._steered = self._over = False
+        self._next_refresh = self._next_reorder = 0.0
+        self._saved: list[tuple[str, str]] = []
+
+    # What is on the screen
+
+    def body(self) -> Iterable[Widget]:
+        histogram = Pane(partial(self._plot, plots.histogram_card), id="spread")
+        traces = Pane(partial(self._plot, plots.traces_card), id="traces")
+        yield self.search
+        yield self.rows
+        yield Horizontal(Vertical(histogram, traces, id="one"), Pane(self._map, id="pair"), id="chosen")
+        yield self.verdict
+
+    def tabs(self) -> Sequence[str]:
+        return TABS
+
+    def status(self) -> Sequence[str]:
+        title, seed = printable(self.job.fitting.posterior.title), f"seed {self.job.fitting.settings.seed}"
+        return [f"{self.fit.run.seconds:.1f} s", title, seed] if self.fit else [title, seed]
+
+    def explain(self) -> RenderableType:
+        return explanation(self.fit)
+
+    def answer(self) -> Job:
+        self.job.fitting.stop()
+        return self.job
+
+    def working(self) -> bool:
+        return not self._over
+
+    @property
+    def place(self) -> int | None:
+        """The dial under the cursor."""
+        return self.places[min(max(self.rows.cursor, 0), len(self.places) - 1)] if self.places else None
+
+    @property
+    def other(self) -> int:
+        """The map's upright axis: the pinned dial, or the next if the cursor is on that."""
+        return (self.pinned + (self.pinned == self.place)) % len(self.fit.names) if self.fit else 0
+
+    def _cell(self, row: int, column: int, width: int) -> Text:
+        return self._drawn(Dial.cell, self._dial(self.places[row]), self.rows.columns[column].title, width)
+
+    def _plot(self, draw: Callable[[Dial, int, int], Card], width: int, height: int) -> Card:
+        if self.place is None:
+            return plots.waiting("Traces" if draw is plots.traces_card else "Histogram")
+        return self._drawn(draw, self._dial(self.place), width, height)
+
+    def _map(self, width: int, height: int) -> Card:
+        if self.place is None:
+            return plots.waiting("Map")
+        return self._drawn(plots.map_card, self._dial(self.place), self._dial(self.other), width, height)
+
+    def _lines(self, width: int) -> list[Text]:
+        if self._over and not self.fit:
+            return [Text("Stopped before the first step.", "refused")]
+        return verdict_lines(self.fit, width)
+
+    def _verdict(self, width: int, height: int) -> Card:
+        lines = [line for text in self._lines(width) for line in text.wrap(self.app.console, width)]
+        foot = "? for the rest" if len(lines) > height else ""
+        return Card("Verdict", Group(*lines), self.fit.method if self.fit else "", foot)
+
+    def _arrange(self, reorder: bool = True) -> None:
+        """Fill the table, keeping the cursor on the dial that it was moved to, and share out the height."""
+        fit, rows, kept, (width, height) = self.fit, self.rows, self.place, self.app.size
+        if fit:
+            if reorder:
+                self.places = ordered(fit, self.order, self.search.value)
+                rows.cursor = self.places.index(kept) if self._steered and kept in self.places else 0
+            derived = len(fit.names) - fit.dials
+            rows.title = count(fit.dials, "dial") + (f", {derived:,} derived" if derived else "")
+            passing = f"{np.count_nonzero(fit.passes):,} of {len(fit.names):,} pass · "
+            rows.note = passing * (fit.run.diagnostics is not None) + ORDERS[self.order]
+            rows.columns, rows.count = columns(fit), len(self.places)
+        rows.title = rows.title or "Dials"
+        rows.empty = "No name fits the filter." if fit else ""
+        needed = sum(len(line.wrap(self.app.console, max(width - 4, 1))) for line in self._lines(width - 4))
+        self.verdict.styles.height = 2 + min(needed, max(height // 6, 1))
+        most = (height - 4) * (45 if TABS[self.tab] == "Overview" else 25) // 100
+        whole = TABS[self.tab] == "Dials" or height < 16
+        rows.styles.height = "1fr" if whole else max(min(3 + len(fit.names) if fit else most, most), 4)
+        self.query_one("#chosen").display = not whole
+        for tab in TABS:
+            self.set_class(tab == TABS[self.tab], f"-{tab.lower()}")
+
+    # The fit in the background
+
+    def on_mount(self) -> None:
+        self.search.display = False
+        self._arrange()
+
+    def on_resize(self) -> None:
+        self._arrange(reorder=False)
+
+    def on_unmount(self) -> None:
+        self.job.fitting.stop()
+
+    def animate_frame(self) -> None:
+        if self._saved:
+            self.say(*self._saved.pop())
+        now, over = monotonic(), self.job.over.is_set()
+        if self._over or not (over or (now > self._next_refresh and self.job.fit is not self.fit)):
+            return
+        if self.job.error:
+            self.app.exit(self.job)
+        first, self.fit, self._over = self.fit is None, self.job.fit, over
+        if self.fit:
+            self._dial = lru_cache(None)(partial(Dial, self.fit, trail=self.job.fitting.trail))
+            self._drawn.cache_clear()
+        # Rows that jumped about under the cursor would be impossible to read.
+        reorder = first or over or (now > self._next_reorder and not self._steered)
+        if reorder:
+            self._next_reorder = now + REORDER_SECONDS
+        self._arrange(reorder)
+        self.paint()
+        self._next_refresh = now + max(REFRESH_SECONDS, 5 * (monotonic() - now))
+
+    # Keys
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "back":
+            return (
+                self.search.display or bool(self.search.value) or self is not getattr(self.app, "home", self)
+            )
+        if action == "save":
+            return bool(self.fit and len(self.fit.values))
+        return not self._over if action == "stop" else True
+
+    def on_rows_moved(self) -> None:
+        self._steered = True
+        self.paint()
+
+    def action_tab(self, index: int) -> None:
+        super().action_tab(index)
+        self._arrange(reorder=False)
+
+    def action_traces(self) -> None:
+        self.action_tab(0 if TABS[self.tab] == "Traces" else TABS.index("Traces"))
+
+    def action_stop(self) -> None:
+        self.job.stop()
+
+    def action_order(self) -> None:
+        self.order, self._steered = (self.order + 1) % len(ORDERS), False
+        self._arrange()
+
+    def action_pin(self) -> None:
+        if self.place is not None:
+            self.pinned = self.place
+            self.say(f"Move to another dial to map it against {self._dial(self.place).name}.")
+
+    def action_other(self) -> None:
+        if self.fit:
+            self.pinned = (self.other + 1) % len(self.fit.names)
+
+    def action_save(self) -> None:
+        """To --out, or else to a new file. A large one takes seconds, so not on the screen's thread."""
+        names = (Path(f"draws{f'-{number}' * (number > 1)}.csv") for number in counting(1))
+        path = self._out or next(name for name in names if not name.exists())
+
+        def write() -> None:
+            try:
+                if fit := self.job.fitting.result():
+                    save(fit, path)
+                    self._saved.append((f"Saved {count(fit.run.scores.size, 'draw')} to {path}.", "strong"))
+            except InputError as error:
+                self._saved.append((f"Not saved. {error}", "refused"))
+
+        self.say(f"Saving to {path}…")
+        Thread(target=write, daemon=False).start()  # quitting waits for it
+
+    def action_search(self) -> None:
+        self.search.display = True
+        self.search.focus()
+
+    def on_input_changed(self) -> None:
+        self._arrange()
+        self.paint()
+
+    def on_input_submitted(self) -> None:
+        self.search.display = False
+        self.rows.focus()
+
+    def action_back(self) -> None:
+        if self.search.display or self.search.value:
+            self._steered, self.search.value = True, ""
+            self.on_input_submitted()
+        else:
+            self.app.pop_screen()

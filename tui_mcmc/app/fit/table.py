@@ -1,0 +1,49 @@
+"""The table of dials: its columns, and the orders of its rows."""
+
+from functools import lru_cache
+
+import numpy as np
+from rich.cells import cell_len
+
+from tui_mcmc.app.rows import Column
+from tui_mcmc.models.result import Fit
+
+ORDERS = ("worst first", "the model's order", "largest first", "fewest ESS first")
+
+
+def ordered(fit: Fit, order: int, query: str) -> list[int]:
+    """The places of the names that hold `query`."""
+    if order == 0:
+        places = fit.worst_first
+    elif order == 1 or not len(fit.values):
+        places = np.arange(len(fit.names))
+    elif order == 2:
+        means = [found.mean for found in fit.estimates.values()] if fit.verdict else _rough_means(fit)
+        places = np.argsort(np.negative(means), kind="stable")
+    else:
+        places = np.argsort(fit.diagnostics.ess_bulk, kind="stable")
+    return [place for place in places.tolist() if query.casefold() in fit.names[place].casefold()]
+
+
+@np.errstate(all="ignore")
+def _rough_means(fit: Fit) -> list[float]:
+    return fit.values[:: len(fit.values) // 32 + 1].mean(axis=(0, 1)).tolist()
+
+
+def columns(fit: Fit, figures: int = 8) -> list[Column]:
+    """`figures` is the width of the widest number in view, since one cut short would mislead."""
+    return [
+        Column("dial", _name_width(fit.names)),
+        Column("mean", figures, "right", spare=1),
+        Column("sd", figures, "right", spare=6),
+        Column("95% from", figures, "right", spare=3),
+        Column("to", figures, "right", spare=3),
+        Column("footprints", 10, grow=1, spare=5),
+        Column("ESS", 7, "right", spare=4),
+        Column("R-hat", 7, "right", spare=2),
+    ]
+
+
+@lru_cache(1)
+def _name_width(names: tuple[str, ...]) -> int:
+    return min(max(4, *map(cell_len, names)), 24)

@@ -1,0 +1,109 @@
+"""`mcmc-tui fit`: a user's own model."""
+
+import sys
+from contextlib import redirect_stdout
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from tui_mcmc.cli.output import NOT_CONVERGED, Output
+from tui_mcmc.errors import InputError
+
+if TYPE_CHECKING:
+    from tui_mcmc.models.fitting import Fitting
+
+INTERRUPTED = 130
+
+
+def _option(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help)
+
+
+def fit(
+    output: Output,
+    model: Annotated[
+        str | None, typer.Argument(metavar="[MODEL.py|EXAMPLE]", help="With none, the examples are listed.")
+    ] = None,
+    data: Annotated[str | None, _option("FILE", "A table for the model's `data` parameter.")] = None,
+    sampler: Annotated[
+        str | None, _option("NAME", "metropolis, adaptive, ensemble, hmc or nuts; options as hmc:steps=20.")
+    ] = None,
+    ess: Annotated[
+        float | None, _option("N", "Independent draws wanted of every dial: 1,000 unless told.")
+    ] = None,
+    seconds: Annotated[float | None, _option("S", "Walk for about this long instead.")] = None,
+    budget: Annotated[float | None, _option("S", "Give up after this many seconds: 120 unless told.")] = None,
+    out: Annotated[str | None, _option("FILE", "Write the draws: .csv, .parquet, or .nc for ArviZ.")] = None,
+    show: Annotated[bool, typer.Option("--show", help="Print the model's file, to copy.")] = False,
+    every: Annotated[bool, typer.Option("--all", help="List every dial in the report.")] = False,
+) -> None:
+    """Fit your own model, and say whether the answer can be trusted."""
+    from tui_mcmc.models.examples import Examples, locate
+
+    if model is None:
+        if show or data or out:
+            raise InputError(
+                "There is no model to fit. Name a .py file, or run `mcmc-tui fit` for the examples."
+            )
+        from tui_mcmc.views.fit.examples import examples_report
+
+        listed = Examples(output.seed)
+        return (
+            output.show(listed, examples_report)
+            if output.json
+            else output.print(partial(examples_report, listed))
+        )
+    if show:
+        sys.stdout.buffer.write(locate(model).read_bytes())
+        return None
+    if ess is not None and seconds is not None:
+        raise InputError("--ess and --seconds both say when to stop. Give one of them.")
+
+    from tui_mcmc.api_fit import checked_out, read_model, save
+    from tui_mcmc.models.fitting import Fitting, Settings
+    from tui_mcmc.views.fit.report import fit_report
+
+    goal = {name: value for name, value in (("ess", ess), ("budget", budget)) if value is not None}
+    settings = Settings(sampler, seconds=seconds, seed=output.seed, **goal)
+    path = None if out is None else checked_out(out, model, data)
+    fitting = Fitting(read_model(model, data), settings, live=output.app)
+
+    def keep(_: object = None) -> Any:
+        result = fitting.result()
+        if path and result and len(result.values):
+            save(result, path)
+        return result
+
+    interrupted = _watch(fitting, output, path, keep) if output.app else _finish(fitting)
+    if (result := keep()) is None:
+        print("Stopped before the first step, so there is nothing to show.", file=sys.stderr)
+    else:
+        output.show(result, partial(fit_report, every=every, saved=path if len(result.values) else None))
+    if interrupted or not (result and result.converged):
+        raise typer.Exit(INTERRUPTED if interrupted else NOT_CONVERGED)
+    return None
+
+
+def _watch(fitting: "Fitting", output: Output, path: Path | None, keep: Any) -> bool:
+    from tui_mcmc.app.fit.job import Job
+
+    job = Job(fitting)
+    job.wait_for_checks()
+    from tui_mcmc.app.fit.page import FitPage
+
+    output.run(lambda: FitPage(job, path), keep)
+    job.raise_error()
+    return False
+
+
+def _finish(fitting: "Fitting") -> bool:
+    """Says whether it was interrupted. What the model prints must not mix with the answer."""
+    try:
+        with redirect_stdout(sys.stderr):
+            for _ in fitting:
+                pass
+    except KeyboardInterrupt:
+        return True
+    return False

@@ -1,0 +1,48 @@
+"""Which sampler suits a model, and how many walkers."""
+
+import numpy as np
+
+from tui_mcmc.models.checks import terms_at
+from tui_mcmc.models.preparing import Prepared
+from tui_mcmc.sampling.catalogue import SAMPLERS, Method
+from tui_mcmc.sampling.step import Step
+from tui_mcmc.sampling.target import Array
+
+FEWEST_WALKERS = 8
+_VALUES_A_CALL = 16_000  # up to about here, more walkers cost less than NumPy's overhead on each call
+_MOST_WALLED = 0.25
+
+
+class Walled(Exception):
+    """So many trajectories end beyond the edge of the support that gradients do more harm than good."""
+
+
+def usual_method(prepared: Prepared) -> Method:
+    return SAMPLERS["adaptive" if prepared.target.gradient is None else "hmc"]
+
+
+class WallWatch:
+    """Raises `Walled` when, with the first scramble over, too many recent proposals have had no score."""
+
+    def __init__(self) -> None:
+        self._share = 0.0
+
+    def __call__(self, number: int, step: Step) -> None:
+        walled = ~np.isfinite(step.proposal_score) & ~np.asarray(step.diverged, bool)
+        self._share += (walled.mean() - self._share) / 12
+        if self._share > _MOST_WALLED and number > 30:
+            raise Walled
+
+
+def walkers_for(method: Method, prepared: Prepared, guess: Array) -> int:
+    """Many while they come nearly free. R-hat needs each to walk far, so a costly model gets few."""
+    dials = len(guess)
+    usual = method.walkers(dials)
+    if method.chain(dials) > 1:
+        return usual
+    if prepared.posterior.log_prob:
+        return min(usual, FEWEST_WALKERS)
+    values = sum(term.value.size for term in terms_at(prepared.posterior, guess[None]))
+    if method.gradients and not prepared.gradient.recorded:
+        values, usual = values * 2 * dials, min(usual, 16)  # its loops hide most of its work
+    return min(usual, max(FEWEST_WALKERS, 1 << (_VALUES_A_CALL // max(values, 1)).bit_length() >> 1))

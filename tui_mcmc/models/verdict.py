@@ -1,0 +1,96 @@
+"""Whether a fit can be trusted, in words; and if not, what to try."""
+
+import numpy as np
+
+from tui_mcmc.figures import count, figure
+from tui_mcmc.models.posterior import Posterior
+from tui_mcmc.models.result import Fit
+from tui_mcmc.models.source import place
+from tui_mcmc.sampling.diagnostics import FEWEST_DRAWS
+from tui_mcmc.sampling.driver import MOST_DIVERGENT
+
+_APART = 1.5  # an R-hat that no amount of waiting is likely to cure
+_ENDLESS = 1e7  # how many times wider than the starts a dial must spread for nothing to be holding it
+
+
+def rhat_text(rhat: float) -> str:
+    """Rounded down, so that a figure that passes never reads as 1.010."""
+    if not rhat < 10:
+        return figure(rhat, 100)
+    return f"{np.floor(rhat * 1000) / 1000:.3f}"
+
+
+def ess_text(ess: float) -> str:
+    return figure(np.floor(ess), 100)
+
+
+def trusted(fit: Fit) -> tuple[str, ...]:
+    rhat, ess = np.nanmax(fit.diagnostics.rhat), np.nanmin(fit.diagnostics.ess_bulk)
+    return (
+        f"Converged: the {fit.values.shape[1]} walkers agree (R-hat {rhat_text(rhat)} at worst), and every dial "
+        f"is worth at least {ess_text(ess)} independent draws.",
+    )
+
+
+def doubted(fit: Fit, posterior: Posterior, stopped: bool) -> tuple[str, ...]:
+    opening = f"{'Stopped early' if stopped else 'Not converged'}: do not rely on these figures."
+    if len(fit.values) < FEWEST_DRAWS:
+        mend = "" if stopped else " Allow more time with --budget, or make the model quicker."
+        return opening, f"The walkers had {'barely' if len(fit.values) else 'not'} finished warming up.{mend}"
+    failing = [int(place) for place in fit.worst_first if not fit.passes[place]]
+    worst = ", ".join(standing(fit, place) for place in failing[:3])
+    more = f" and {count(len(failing) - 3, 'other')}" if failing[3:] else ""
+    named = [f"Worst: {worst}{more}."] if failing else []
+    return opening, *named, *([] if stopped else [_advice(fit, posterior)])
+
+
+def other_hill(where: str) -> tuple[str, ...]:
+    return (
+        "Not converged: the walkers agree, but all on one hill.",
+        f"There is another that they never reach, near {where}.",
+        "If it mirrors this one, put the dials in order. Otherwise rule it out with a prior, or fit each apart.",
+    )
+
+
+def runaway(fit: Fit, posterior: Posterior) -> str | None:
+    """The sentence for dials that drift without end, or pile up where numbers overflow."""
+    if not len(fit.values):
+        return None
+    free, last = fit.run.draws[-1], np.abs(fit.values[-1, :, : fit.dials])
+    overflowing = (last.max(axis=0) > 1e100) & (np.abs(free).max(axis=0) > 200)
+    drifting = (np.ptp(free, axis=0) > _ENDLESS) & ~fit.passes[: fit.dials]
+    if not len(loose := np.flatnonzero(overflowing | drifting)):
+        return None
+    names = " and ".join(fit.names[dial] for dial in loose[:2])
+    return (
+        f"{place(posterior.path, posterior.line)}: nothing constrains {names}, which wandered as far as "
+        f"{last[:, loose[:2]].max():.0e}. Give {'them priors' if len(loose) > 1 else 'it a prior'}."
+    )
+
+
+def standing(fit: Fit, place: int) -> str:
+    found = fit.diagnostics
+    figures = f"R-hat {rhat_text(found.rhat[place])}, ESS {ess_text(found.ess_bulk[place])}"
+    return f"{fit.names[place]} ({'stuck' if found.stuck[place] else figures})"
+
+
+def _advice(fit: Fit, posterior: Posterior) -> str:
+    run = fit.run
+    if loose := runaway(fit, posterior):
+        return loose
+    if run.divergences > MOST_DIVERGENT * run.scores.size:
+        return (
+            "Steps diverged where the ground narrows, as in a funnel. Write group effects as "
+            "typical + spread * z, with z standard normal, or tighten the priors."
+        )
+    if fit.diagnostics.stuck[: fit.dials].any():
+        return (
+            "The walkers cannot move. Try --sampler ensemble, or give the dials a start= nearer the answer."
+        )
+    if (fit.diagnostics.rhat > _APART).any():
+        return (
+            "The walkers keep to different places: separate hills, or dials that the data cannot tell apart. "
+            "Put mirrored dials in order, and give every dial a prior."
+        )
+    other = "nuts" if run.sampler.startswith("hmc") else "ensemble" if run.sampler == "adaptive" else "hmc"
+    return f"They are getting there slowly. Allow more time with --budget or --seconds, or try --sampler {other}."

@@ -1,0 +1,1 @@
+"""A fit: its table of dials, its plots and its verdict."""

@@ -1,0 +1,104 @@
+"""One dial as a row of a table, for the report and the screen alike."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from rich.text import Text
+
+from tui_mcmc.axis import Axis
+from tui_mcmc.figures import figure, printable
+from tui_mcmc.models.result import Fit
+from tui_mcmc.models.verdict import ess_text, rhat_text
+from tui_mcmc.sampling.diagnostics import RHAT_LIMIT
+from tui_mcmc.sampling.summary import Estimate, estimate
+from tui_mcmc.sampling.target import Array
+from tui_mcmc.views.glyphs import RISING
+
+HEADINGS = ("dial", "mean", "sd", "95% from", "to", "footprints", "ESS", "R-hat")
+_DRAWN = 8192  # footprints enough for any picture
+
+
+@dataclass(frozen=True, eq=False)
+class Dial:
+    """One name of a fit. `trail` is the latest of the warm-up, shown until there are draws."""
+
+    fit: Fit
+    place: int
+    trail: tuple[Array, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return printable(self.fit.names[self.place])
+
+    @property
+    def warming(self) -> bool:
+        return not len(self.fit.values)
+
+    @cached_property
+    def stride(self) -> int:
+        return self.fit.values[..., 0].size // _DRAWN + 1
+
+    @cached_property
+    def footprints(self) -> Array:
+        """(steps, walkers), thinned."""
+        if self.warming and self.trail and self.place < self.fit.dials:
+            return np.array([step[:, self.place] for step in self.trail])
+        return np.ascontiguousarray(self.fit.values[:: self.stride, :, self.place])
+
+    @cached_property
+    def estimate(self) -> Estimate:
+        if self.fit.verdict:
+            return self.fit.estimates[self.fit.names[self.place]]
+        return estimate([] if self.warming else self.footprints)
+
+    @cached_property
+    def axis(self) -> Axis:
+        """All but the farthest footprints, so that a long tail cannot squash the rest."""
+        shown = self.footprints[len(self.footprints) // 2 :] if self.warming else self.footprints
+        finite = shown[np.abs(shown) < 1e300]
+        if not finite.size:
+            return Axis(0, 1)
+        least, low, high, most = np.quantile(finite, [0.0005, 0.025, 0.975, 0.9995])
+        room = (high - low) * 0.6 or math.inf
+        ends = np.array([max(least, low - room), min(most, high + room)])
+        return Axis.around(ends if np.ptp(ends) > 1e-12 * abs(most) else ends[:1], margin=0.03)
+
+    def say(self, value: float) -> str:
+        return figure(value, self.estimate.sd)
+
+    def histogram(self, bars: int) -> tuple[Array, list[str]]:
+        """Heights from 0 to 1, and roles: the central 95% is lit."""
+        axis, found, values = self.axis, self.estimate, self.footprints.ravel()
+        middles = axis.at((np.arange(bars) + 0.5) / bars)
+        counts = np.histogram(axis.share(values), bars, (0, 1))[0].astype(float)
+        if axis.high - axis.low < bars and values.size and (values == np.round(values)).all():
+            counts = (values == np.round(middles)[:, None]).sum(axis=1)  # whole numbers, as touching bars
+            middles = np.round(middles)
+        elif bars > 24:
+            counts = np.convolve(counts, [1, 2, 1], "same")
+        half = (axis.high - axis.low) / bars / 2
+        inside = (middles >= found.low - half) & (middles <= found.high + half)
+        tail = "warmup" if self.warming else "heat0"
+        return counts / max(counts.max(), 1), ["footprint" if lit else tail for lit in inside]
+
+    def cell(self, heading: str, width: int) -> Text:
+        found, checked, place = self.estimate, self.fit.diagnostics, self.place
+        if heading == "dial":
+            return Text(self.name, "strong" if place < self.fit.dials else "exact")
+        if heading == "footprints":
+            heights, roles = self.histogram(width)
+            glyphs = (RISING[level] for level in np.ceil(6 * heights - 0.05).astype(int))
+            return Text.assemble(*zip(glyphs, roles, strict=True))
+        if heading in ("ESS", "R-hat"):
+            ess, rhat = checked.ess_bulk[place], checked.rhat[place]
+            if np.isnan(rhat):
+                return Text("stuck", "refused") if checked.stuck[place] else Text("–", "faint")
+            if heading == "ESS":
+                return Text(ess_text(ess), "muted" if ess >= self.fit.goal else "caution")
+            role = "taken" if self.fit.passes[place] else "caution" if rhat < 1.1 else "refused"
+            mark = {"taken": " ✓", "caution": " !", "refused": " ✗"}[role]
+            return Text.assemble((rhat_text(rhat), "muted" if rhat < RHAT_LIMIT else role), (mark, role))
+        value = {"mean": found.mean, "sd": found.sd, "95% from": found.low, "to": found.high}[heading]
+        return Text(self.say(value), "faint" if self.warming else "" if heading == "mean" else "muted")

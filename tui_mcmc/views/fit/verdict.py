@@ -1,0 +1,62 @@
+"""How a fit is going, or how it ended."""
+
+from rich.console import Group
+from rich.text import Text
+
+from tui_mcmc.figures import count, printable
+from tui_mcmc.models.result import Fit
+from tui_mcmc.models.verdict import standing
+from tui_mcmc.views.glyphs import meter
+
+
+def verdict(fit: Fit) -> Text:
+    word, colon, rest = printable(" ".join(fit.verdict)).partition(":")
+    mark, role = ("✓", "taken") if fit.converged else ("✗", "refused")
+    return Text.assemble((f"{mark} {word}{colon}", role), rest)
+
+
+def conclusion(fit: Fit) -> Text:
+    return Text("\n".join(map(printable, (fit.conclusion or "").split("\n"))), "strong")
+
+
+def verdict_lines(fit: Fit | None, width: int) -> list[Text]:
+    if fit is None:
+        return [_progress("Checking", 0, width), Text("Looking for mistakes, and for a gradient.", "muted")]
+    if fit.verdict:
+        notes = [Text.assemble(("! ", "caution"), (printable(note), "muted")) for note in fit.notes]
+        return [*([conclusion(fit)] if fit.conclusion else []), verdict(fit), *notes]
+    run, walkers = fit.run, count(fit.values.shape[1], "walker")
+    if run.warming:
+        doing = f"{walkers} are finding the hill and learning its shape. These steps are not counted."
+        return [_progress("Warming up", run.progress, width), Text(doing, "muted")]
+    if run.finished:
+        return [_progress("Scouting", 1, width), Text("Looking for any far hill that was missed.", "muted")]
+    doing = f"{walkers} have left {fit.run.scores.size:,} footprints."
+    if run.diagnostics is not None and not fit.passes.all():
+        doing += f" Waiting for {printable(standing(fit, fit.worst_first[0]))}."
+    line = Text(doing, "muted")
+    if run.divergences:
+        line.append(f" {count(run.divergences, 'step')} diverged.", "caution")
+    return [_progress("Walking", run.progress, width, "footprint"), line]
+
+
+def _progress(doing: str, share: float, width: int, role: str = "warmup") -> Text:
+    return Text.assemble((f"{doing:11}", "strong"), meter(share, max(width - 16, 0), role), f"{share:5.0%}")
+
+
+def explanation(fit: Fit | None) -> Group:
+    ideas = {
+        "Footprints": "Many walkers roam the model's dials. Where they spend their time is the answer (the "
+        "posterior), and the lit part of a histogram holds 95% of it. Names in another colour are worked out "
+        "from the dials.",
+        "ESS": "How many independent draws the footprints are worth (bulk effective sample size). At 1,000, a "
+        "mean is good to about 3% of its sd.",
+        "R-hat": "How much the walkers disagree: the spread of them all over the spread of each (rank-normalised "
+        "and split). Under 1.01, they tell one story.",
+        "Diverged": "A step that flew off where the ground narrows, marked × on the map. Many in one place mean "
+        "that the walkers cannot go there.",
+    }
+    if fit:
+        ideas["This fit"] = printable(" ".join([f"{fit.method}.", *fit.verdict, *fit.notes]))
+    paragraphs = [Text.assemble((f"{idea}  ", "strong"), meaning) for idea, meaning in ideas.items()]
+    return Group(Text("\n\n").join(paragraphs))
