@@ -101,7 +101,8 @@ class Job:
 
             title, series = _title(paths), read_charts(data, name, time, value)
         if marks is None and paths:
-            marks = paths[0].parent / DEFAULT_NAME if paths[0].is_file() else DEFAULT_NAME
+            piped = not paths[0].is_file() or paths[0].is_relative_to("/dev")
+            marks = DEFAULT_NAME if piped else paths[0].parent / DEFAULT_NAME
         known = Marks(None if marks is None else Path(marks).expanduser(), {chart.name for chart in series})
         job = cls(title, series, seed, Filter.of(series, since, min_shift), known, truths)
         job.seconds["read"] = perf_counter() - started
@@ -149,7 +150,7 @@ class Job:
             notes.append(f"Stopped early: {count(len(self.series) - len(places), 'chart')} not scanned.")
         if self.truths and places:
             notes += how_it_did([self._unfiltered[p] for p in places], [self.truths[p] for p in places])
-        charts, series = (tuple(source[place] for place in places) for source in (self.results, self.series))
+        charts, series = tuple(self.results[p] for p in places), tuple(self.series[p] for p in places)
         return MarkedScan(charts, self.seed, dict(self.seconds), tuple(notes), series, self.marks)
 
 

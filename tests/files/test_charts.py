@@ -1,3 +1,5 @@
+import string
+
 import numpy as np
 import polars as pl
 import pytest
@@ -52,7 +54,7 @@ def test_replicates_are_all_kept():
     ("columns", "time", "value"),
     [
         ({"flow": [5, 3, 4], "Year": [1901, 1900, 1902]}, "Year", "flow"),
-        ({"run": [1, 2, 3], "time": [0.5, 0.3, 0.4]}, "run", "time"),
+        ({"run": [1, 2, 3], "time": [5, 3, 4]}, "run", "time"),
         ({"depth": [1, 2, 5], "heat": [9, 7, 8]}, "depth", "heat"),
         ({"id": [7, 8, 9], "day": DAYS[:3], "v": [1, 2, 3], "empty": [None] * 3}, "day", "v"),
         ({"index": [0, 1, 2], "year": [1900, 1901, 1902], "v": [5, 3, 4]}, "year", "v"),
@@ -115,6 +117,24 @@ def test_several_keys_and_several_values():
     frame = LONG.with_columns(site=7, other=pl.col("value") + 1)
     check(read_charts(frame, ["site", "host"], value="value"), ["7 / web", "7 / db", "7 / cache"])
     assert [c.name for c in read_charts(frame.drop("site"), "host")[:2]] == ["web / value", "web / other"]
+
+
+def test_a_chart_called_t_is_not_the_time():
+    rng = np.random.default_rng(0)
+    for block in (rng.normal(size=(26, 50)), rng.poisson(3, (26, 50))):
+        charts = read_charts(dict(zip(string.ascii_lowercase, block, strict=True)))
+        np.testing.assert_array_equal([chart.values for chart in charts], block)
+
+
+def test_a_long_table_with_numbered_times():
+    frame = LONG.select("host", t=pl.col("day").rank("dense") / 10, value="value")
+    assert [(chart.name, chart.timeline.label(-1)) for chart in read_charts(frame)][1] == ("db", "3")
+
+
+def test_a_name_that_may_be_mistyped_is_pointed_out(saved):
+    text = LONG.write_csv().replace(",web,", ",WEB,", 1).replace(",db,", ", db ,", 1)
+    mistyped, web, db, _ = read_charts(saved(text))
+    assert ('"web"' in mistyped.notes[-1], '"WEB"' in web.notes[-1], len(db.values)) == (True, True, 30)
 
 
 def test_charts_differ_in_length():

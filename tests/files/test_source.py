@@ -1,5 +1,6 @@
 """The same four rows, in every form that people save them in."""
 
+import gzip
 import io
 import json
 import sys
@@ -62,6 +63,8 @@ FORMS = {
     "header on two lines": 'date,"coût\n"\n' + BODY,
     "stray quotes": "date,coût,disk\n" + BODY.replace("\n", ',5" drive\n'),
     "line breaks in cells": "date,coût,remark\n" + BODY.replace("\n", ',"so, a\n""b"""\n'),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "json lines with a remark": "// by day\r" + FRAME.write_ndjson().replace("\n", "\r"),
     "json lines": FRAME.write_ndjson(),
     "json": json.dumps(json.loads(FRAME.write_json()), indent=2),
 }
@@ -157,7 +160,8 @@ def test_a_real_file_wins_over_an_example(saved, tmp_path, monkeypatch):
         (bytes(500), "binary"),
         (b"PAR1 cut short", "cannot be read as a table"),
         (b"PK\x03\x04 cut short", "cannot be read as a table"),
-        ('{"value": 1}\n{"value": \n', "line 2: this is not JSON"),
+        ('{"value": 1}\n{"value": \n', "line 2: this is not a JSON record"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "cannot be read as a table"),
         (CLEAN.replace("1310.25", "1,310.25"), "line 3: it has more cells than the 2 columns"),
         ("Title\n\n" + CLEAN.replace("-990", "12 kg"), 'line 6, column "coût": "12 kg" is not a number'),
         ('v,remark\n1,"a\nb"\n2,c\nx,d\n4,e\n5,f\n', 'line 5, column "v"'),
@@ -167,6 +171,7 @@ def test_a_real_file_wins_over_an_example(saved, tmp_path, monkeypatch):
         ("3,5\n1,25\n7,5\n", "several columns hold numbers"),
         ("a,b\n5,1\n3,9\n4,2\n", 'Give --value.*"a", "b"'),
     ],
+    ids=lambda case: ascii(case)[:24],
 )
 def test_bad_files_name_the_place_and_the_cause(saved, content, message):
     with pytest.raises(InputError, match=f"data.csv.*{message}"):

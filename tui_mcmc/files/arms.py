@@ -52,8 +52,8 @@ def read_arms(
     names = [arm.name for arm in arms.values()]
     if len(arms) != 2:
         raise table.error(
-            f"{quoted(group)} has {count(len(arms), 'group')} with outcomes ({listed(names)}), and a test "
-            "needs two. Keep the rows of two groups, or give --group another column."
+            f"{quoted(group)} has {count(len(arms), 'group')} with outcomes ({listed(names) or 'none'}), "
+            "and a test needs two. Keep the rows of two groups, or give --group another column."
         )
     first, why = _control(table, arms, control)
     a, b = arms.pop(first), arms.popitem()[1]
@@ -91,7 +91,9 @@ def _pick(table: Table, group: str | None, value: str | None) -> tuple[str, str]
             if _is_outcome(values).all() and np.isfinite(values).any()
         ]
         value = value or _only(table, outcomes, "--value", "the outcome (yes or no)")
-        pairs = [n for n in free if n != value and _groups(table, n)["key"].drop_nulls().n_unique() == 2]
+        kinds = {name: _groups(table, name)["key"].drop_nulls().n_unique() for name in free if name != value}
+        # Failing a column of two groups, one of a few: the message will then list them.
+        pairs = [n for n in kinds if kinds[n] == 2] or [n for n in kinds if 2 < kinds[n] <= 5]
         group = group or _only(table, pairs, "--group", "the two groups")
     return group, value
 

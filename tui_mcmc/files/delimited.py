@@ -24,8 +24,6 @@ _DECIMAL = {
 
 
 def read_delimited(name: str, text: str) -> Table:
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if _ONE_LINE.fullmatch(text):
         text = re.sub(r"[, ]+", "\n", text.strip("[] \n"))
     separator = _separator([line for line in _first_lines(text) if line.strip() and line[0] != "#"])

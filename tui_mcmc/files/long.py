@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from tui_mcmc.files.numbers import read_numbers
 from tui_mcmc.files.order import Order, in_order, to_charts, unreadable
 from tui_mcmc.files.roles import Roles, times_in
-from tui_mcmc.files.table import Table, distinct
+from tui_mcmc.files.table import Table, distinct, quoted
 from tui_mcmc.series import Series
 
 
@@ -39,7 +39,7 @@ def split_long(table: Table, roles: Roles, keys: list[str]) -> list[Series]:
                 faults.setdefault((code, column), numbers.fault(part, column, rows[first]))
 
     orders: dict[Any, Order] = {}
-    notes = table.notes + roles.notes
+    twins = _twins(labels)
     charts = []
     for code, (label, start, end) in enumerate(
         zip(labels, bounds.tolist(), bounds[1:].tolist(), strict=False)
@@ -48,10 +48,23 @@ def split_long(table: Table, roles: Roles, keys: list[str]) -> list[Series]:
         beat = end - start if own is None else own.tobytes()
         if beat not in orders:
             orders[beat] = in_order(roles.time, own, end - start)
+        notes = table.notes + roles.notes + twins.get(label, ())
         names = [label] if len(roles.values) == 1 else [f"{label} / {value}" for value in roles.values]
         for column, made in enumerate(to_charts(names, values[:, start:end], orders[beat], notes)):
             charts.append(unreadable(made.name, faults[code, column]) if (code, column) in faults else made)
     return charts
+
+
+def _twins(labels: list[str]) -> dict[str, tuple[str, ...]]:
+    """A note for names that may be one name mistyped. They are not merged, since they may as well be two."""
+    first: dict[str, str] = {}
+    pairs = [(label, first.setdefault(label.casefold().rstrip("."), label)) for label in labels]
+    return {
+        one: (f"Another chart has almost this name: {quoted(other)}.",)
+        for pair in pairs
+        if pair[0] != pair[1]
+        for one, other in (pair, pair[::-1])
+    }
 
 
 def _take_places(codes: NDArray[Any], free: NDArray[Any]) -> NDArray[Any]:
@@ -76,7 +89,7 @@ def _name_rows(table: Table, keys: list[str]) -> tuple[list[str], list[NDArray[A
         )
         codes.append(coded["index"].to_numpy().copy())
     assert seen is not None
-    spelt = seen.select(pl.all().cast(pl.String).str.normalize("NFC").str.strip_chars().fill_null("")).rows()
+    spelt = seen.select(pl.all().cast(pl.String).str.normalize("NFKC").str.strip_chars().fill_null("")).rows()
     places = {words: place for place, words in enumerate(dict.fromkeys(spelt))}
     if len(places) < len(spelt):  # one name, spelt with and without spaces
         merged = np.array([places[words] for words in spelt], np.uint32)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import filterfalse
+from itertools import filterfalse, islice
 from typing import Any
 
 import numpy as np
@@ -107,26 +107,32 @@ def _time_columns(table: Table, time: str | None, numeric: list[str], words: lis
 
 def _numeric_time(table: Table, numeric: list[str], value_given: bool) -> list[str]:
     """A column named like a time, or a first column that runs one way. Being both is best."""
-    named = [name for name in numeric if _TIME.fullmatch(name)]
-    candidates = list(dict.fromkeys([*named[:5], *numeric[:1]]))
     pair = len(numeric) + value_given == 2
-    if pair:
-        candidates = numeric
     ranks = {}
-    for name in candidates:
+    for name in dict.fromkeys([numeric[0], *islice(filter(_TIME.fullmatch, numeric), 5)]):
         values = read_numbers(table, [name]).values[0][:100_000]
-        steps = np.diff(values[np.isfinite(values)])
+        values = values[np.isfinite(values)]
+        steps, first = np.diff(values), name == next(iter(table.columns))
         ordered = steps.size > 0 and bool((steps > 0).all() or (steps < 0).all())
-        even = ordered and np.allclose(steps, steps[0])
-        first = name == next(iter(table.columns))
-        if name in named and (ordered or name.lower() != "x"):
-            ranks[name] = 4 if ordered else 3 if name.lower() not in ("time", "t") else 1.5
-        elif first and (even or (ordered and pair)):
-            ranks[name] = 2 if even and not (named and _COUNTER.fullmatch(name) and not pair) else 1
+        if not _TIME.fullmatch(name):
+            if first and ordered and (pair or np.allclose(steps, steps[0]) or values.min() > 1e9):
+                ranks[name] = 1 if _COUNTER.fullmatch(name) and not pair else 3
+        elif ordered:
+            ranks[name] = 4
+        elif (first and pair) or _like_a_clock(values, ties=len(numeric) <= 4 or len(name) > 1):
+            ranks[name] = 2
     best = [name for name in ranks if ranks[name] == max(ranks.values())]
     if len(best) > 1:
         raise table.error(f"several columns could be the time. Give --time one of {listed(best)}.")
     return best
+
+
+def _like_a_clock(values: NDArray[np.float64], ties: bool) -> bool:
+    """Shuffled times keep a beat, or are Unix times. A response time, or a chart called t, does not."""
+    gaps = np.diff(np.unique(values))
+    if not gaps.size or not (ties or 2 * gaps.size > values.size):
+        return False
+    return bool(values.min() > 1e9 or np.isclose(gaps, np.median(gaps)).mean() > 0.6)
 
 
 def _is_counter(table: Table, name: str) -> bool:

@@ -1,9 +1,10 @@
 """From whatever the user named (a file, a pipe, an example, a frame) to a table."""
 
+import gzip
 import io
-import json
 import os
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -18,7 +19,9 @@ from tui_mcmc.errors import InputError
 from tui_mcmc.figures import printable
 from tui_mcmc.files.delimited import read_delimited
 from tui_mcmc.files.layout import from_grid
-from tui_mcmc.files.table import Table, distinct, quoted
+from tui_mcmc.files.records import is_json, read_frame, read_json
+from tui_mcmc.files.table import Table, quoted
+from tui_mcmc.files.text import decode
 
 MOST_BYTES = 2_000_000_000
 MOST_CELLS = 300_000_000
@@ -34,9 +37,7 @@ def read_table(source: Any) -> Table:
 @contextmanager
 def reading(source: Any) -> Iterator[Table]:
     """The table in `source`, of which only a part may have been read so far."""
-    table = (
-        _from_file(os.fspath(source)) if is_path(source) else Table("the table", _to_polars(source).to_dict())
-    )
+    table = _from_file(os.fspath(source)) if is_path(source) else read_frame(source)
     if not table.columns or not table.height:
         raise table.error("it has no rows of data. Check that the export finished.")
     try:
@@ -95,28 +96,21 @@ def _damaged(name: str, error: BaseException) -> InputError:
 def _from_stream(name: str, stream: Any) -> Table:
     data = stream.read(MOST_BYTES + 1)
     _check_size(name, len(data))
+    if data.startswith(b"\x1f\x8b"):
+        try:
+            return _from_stream(name, gzip.open(io.BytesIO(data)))
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise _damaged(name, error) from None
     if data.startswith(b"PAR1"):
         return _from_parquet(name, data)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _from_workbook(name, data)
-    text = _decode(name, data)
+    text = decode(name, data, "Save it as UTF-8 CSV, Parquet or xlsx.")
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if not text or text.isspace():
         raise InputError(f"{name}: it is empty. Check that the export finished.")
-    if text[:200].lstrip().startswith("{") or "".join(text[:200].split()).startswith("[{"):
-        return _from_json(name, text)
-    return read_delimited(name, text)
-
-
-def _decode(name: str, data: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    # A table is not prose. Judged on one character, the first encoding that fits every byte wins.
-    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1).best()
-    if best is None or str(best).count("\0", 0, 100) > 10:
-        raise InputError(
-            f"{name}: it is binary, or text in an unknown encoding. Save it as UTF-8 CSV, Parquet or xlsx."
-        )
-    return str(best)
+    return read_json(name, text) if is_json(text) else read_delimited(name, text)
 
 
 def _from_parquet(name: str, source: Path | bytes) -> Table:
@@ -152,63 +146,3 @@ def _from_workbook(name: str, data: bytes) -> Table:
     )
     notes = (f"Read the sheet {quoted(sheet)}, the fullest of {len(grids)}.",) if len(grids) > 1 else ()
     return from_grid(name, grid, np.arange(1, grid.height + 1), "row", notes)
-
-
-def _from_json(name: str, text: str) -> Table:
-    """JSON Lines, or one array of the same records. Python's parser accepts the NaN that Python writes."""
-    whole = text.lstrip().startswith("[")
-    records, lines = [], []
-    for number, line in enumerate([text] if whole else text.split("\n"), 1):
-        try:
-            if line.strip():
-                records.append(json.loads(line))
-                lines.append(number)
-        except json.JSONDecodeError as error:
-            raise InputError(
-                f"{name}, line {number + error.lineno - 1}: this is not JSON ({error.msg}). "
-                'Write one record a line, like {"time": "2026-06-01", "value": 9.5}.'
-            ) from None
-    records = records[0] if whole else records
-    if not all(isinstance(record, dict) for record in records):
-        raise InputError(f"{name}: not every record is a JSON object. Write one object a line.")
-    keys = dict.fromkeys(key for record in records for key in record)
-    columns = {key: _as_text([record.get(key) for record in records]) for key in keys}
-    if whole:
-        return Table(name, _named(columns), unit="record")
-    return Table(name, _named(columns), np.array(lines), "line")
-
-
-def _as_text(cells: Any) -> pl.Series:
-    return pl.Series([None if cell is None else str(cell) for cell in cells], dtype=pl.String)
-
-
-def _named(columns: dict[Any, pl.Series]) -> dict[str, pl.Series]:
-    names = distinct([str(name).strip() for name in columns])
-    return {name: cells.alias(name) for name, cells in zip(names, columns.values(), strict=True)}
-
-
-def _to_polars(frame: Any) -> pl.DataFrame:
-    if isinstance(frame, pl.LazyFrame):
-        return frame.collect()
-    if isinstance(frame, pl.DataFrame | pl.Series | dict):
-        return pl.DataFrame(frame)
-    if not type(frame).__module__.startswith("pandas"):
-        raise InputError(
-            f"A {type(frame).__name__} is not a table. Give a path, or a Polars or pandas frame."
-        )
-    frame = frame.to_frame() if frame.ndim == 1 else frame
-    columns = list(frame.items())
-    for level, label in enumerate(frame.index.names):
-        index = frame.index.get_level_values(level)
-        if label is not None or index.dtype.kind != "i":  # an unnamed row count is not data
-            columns.insert(level, ("index" if label is None else label, index.to_series()))
-    names = distinct([" / ".join(map(str, n)) if isinstance(n, tuple) else str(n) for n, _ in columns])
-    return pl.DataFrame([_from_pandas(cells).alias(n) for n, (_, cells) in zip(names, columns, strict=True)])
-
-
-def _from_pandas(cells: Any) -> pl.Series:
-    """Through NumPy or text, because Polars' own conversion needs PyArrow."""
-    array = cells.to_numpy()
-    if array.dtype.kind == "O":
-        return _as_text(array)
-    return pl.Series(array.astype("M8[us]") if array.dtype.kind == "M" else array)

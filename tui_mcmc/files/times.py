@@ -81,8 +81,8 @@ def from_numbers(numbers: NDArray[np.float64], name: str) -> Times:
             dates = _parse(pl.Series(numbers, nan_to_null=True).cast(pl.Int64).cast(pl.String), form)
             if dates.count() == np.isfinite(numbers).sum():
                 return _to_numpy(dates), ()
-    named = re.search("dat[eu]|day|^time(stamp)?$|month|week", name, re.IGNORECASE)
-    if named and low >= 20_000 and high < 70_000:  # 1954 to 2091
+    dated = re.search("dat[eu]|day|month|week|stamp", name, re.IGNORECASE) and low >= 15_000 and high < 60_000
+    if dated or (name.lower() == "time" and low >= 40_000 and high < 50_000):  # 1941 to 2064; 2009 to 2036
         seconds = np.round((numbers - 25_569) * 86_400)  # day 25,569 is 1 January 1970
         return (seconds * 1e6).astype("M8[us]"), (f"Read {quoted(name)} as spreadsheet dates.",)
     return numbers, ()

@@ -64,7 +64,7 @@ def _listing(scan: MarkedScan, group: str, places: list[int], most: int, width: 
 
 def _aligned(scan: MarkedScan, places: list[int], width: int) -> list[Text]:
     """A line a chart. Readers search for names, so a long one is not cut but has its own line."""
-    charts, series = ([source[place] for place in places] for source in (scan.charts, scan.series))
+    charts, series = [scan.charts[p] for p in places], [scan.series[p] for p in places]
     names = [cells.name(chart) for chart in charts]
     columns = {
         "state": [cells.badge(scan.marks.state(chart)) for chart in charts],
