@@ -1,0 +1,143 @@
+"""How often the scan is wrong, on generated charts of 100 to 2,000 points in many kinds of noise.
+
+python benchmarks/scan_honesty.py [--charts N] [--seed N] [KIND...]
+"""
+
+import argparse
+
+import numpy as np
+
+from tui_mcmc.series import Series, Timeline
+from tui_mcmc.triage.charts import triage
+from tui_mcmc.triage.generated import KINDS, NEAR, remembering
+
+LENGTHS = (100, 200, 500, 1000, 2000)
+
+
+def standard(noise):
+    return (noise - noise.mean()) / noise.std()
+
+
+def white(rng, shape):
+    return rng.normal(size=shape)
+
+
+def rows(shape):
+    return np.arange(shape[1])
+
+
+def share(shape):
+    return np.linspace(0, 1, shape[1])
+
+
+def each(rng, shape, low, high):
+    return rng.uniform(low, high, (shape[0], 1))
+
+
+def wave(rng, shape, period):
+    return np.sin(2 * np.pi * (rows(shape) / period + each(rng, shape, 0, 1)))
+
+
+def smoothed(rng, shape):
+    totals = white(rng, (shape[0], shape[1] + 5)).cumsum(axis=1)
+    return standard(totals[:, 5:] - totals[:, :-5])
+
+
+def pink(rng, shape):
+    waves = np.fft.rfft(white(rng, (shape[0], 2 * shape[1])))
+    return standard(np.fft.irfft(waves / np.sqrt(np.arange(waves.shape[1]) + 1))[:, : shape[1]])
+
+
+def gappy(rng, shape):
+    values = white(rng, shape) + 8 * share(shape)
+    values[rng.random(shape) < 0.05] = np.nan
+    values[:, shape[1] // 10 : shape[1] // 5] = np.nan
+    return values
+
+
+# Beyond the kinds that the built-in demonstration draws from.
+OTHERS = {
+    "memory 0.4": lambda r, s: remembering(white(r, s), 0.4),
+    "memory 0.9": lambda r, s: remembering(white(r, s), 0.9),
+    "memory, heavy": lambda r, s: remembering(r.standard_t(4, s) / 2**0.5, 0.6),
+    "moving average": smoothed,
+    "pink": pink,
+    "Laplace": lambda r, s: r.laplace(size=s) / 2**0.5,
+    "uniform": lambda r, s: r.uniform(-1, 1, s) * 3**0.5,
+    "exponential": lambda r, s: r.exponential(size=s) - 1,
+    "log-normal 1": lambda r, s: (r.lognormal(size=s) - 1.6487) / 2.1612,
+    "5% spikes": lambda r, s: white(r, s) + (r.random(s) < 0.05) * r.uniform(5, 20, s),
+    "rare counts": lambda r, s: (r.poisson(0.2, s) - 0.2) / 0.2**0.5,
+    "lumpy counts": lambda r, s: (r.negative_binomial(2, 0.25, s) - 6) / 24**0.5,
+    "yes or no": lambda r, s: ((r.random(s) < 0.3) - 0.3) / 0.21**0.5,
+    "mostly zero": lambda r, s: ((r.random(s) < 0.3) * r.exponential(size=s) - 0.3) / 0.51**0.5,
+    "coarse rounding": lambda r, s: 3 * np.round(white(r, s) / 3 + each(r, s, 0, 1)),
+    "volatility": lambda r, s: standard(white(r, s) * np.exp(0.3 * remembering(white(r, s), 0.9))),
+    "weekends": lambda r, s: white(r, s) - each(r, s, 2, 10) * (rows(s) % 7 > 4),
+    "office hours": lambda r, s: white(r, s) + each(r, s, 2, 10) * (rows(s) % 24 < 9),
+    "day and week": lambda r, s: white(r, s) + 3 * wave(r, s, 24) + 1.5 * wave(r, s, 168),
+    "any period": lambda r, s: white(r, s) + each(r, s, 1, 5) * wave(r, s, each(r, s, 5, s[1] / 4)),
+    "daily counts": lambda r, s: r.poisson(10 + 8 * wave(r, s, 24)) / 10**0.5,
+    "slow wave": lambda r, s: white(r, s) + each(r, s, 1, 3) * wave(r, s, s[1] / each(r, s, 0.5, 2.5)),
+    "S-curve": lambda r, s: white(r, s) + 2 * np.tanh((share(s) - each(r, s, 0.3, 0.7)) * 5),
+    "growth": lambda r, s: white(r, s) + np.exp(each(r, s, 2, 5) * share(s)),
+    "walk in noise": lambda r, s: white(r, s) + 0.05 * white(r, s).cumsum(axis=1),
+    "random walk": lambda r, s: 0.5 * white(r, s).cumsum(axis=1),
+    "gaps on a slope": gappy,
+}
+LEVEL_IS_ZERO = [*KINDS][:-2] + [*OTHERS][:4] + [*OTHERS][5:14]
+
+
+def scanned(values):
+    timeline = Timeline.counting(values.shape[1])
+    return triage([Series("chart", row, timeline) for row in values])
+
+
+def shifted(rng, noise, size):
+    """Noise with a shift of `size` somewhere in the middle three fifths, and that shift's row and height."""
+    at = rng.integers(noise.shape[1] // 5 + 1, noise.shape[1] * 4 // 5, len(noise))
+    height = size * rng.choice([-1, 1], len(noise))
+    return noise + height[:, None] * (rows(noise.shape) >= at[:, None]), at, height
+
+
+def trial(noise, rng, charts, lengths):
+    """Shares for one kind: false alarms, reviews, changes listed; found, extras; position and level held."""
+    quiet, plain, modest = [], [], []
+    for length in lengths:
+        shape = charts // len(lengths), length
+        quiet += [(c.p_change >= 0.95, bool(c.review), bool(c.changes)) for c in scanned(noise(rng, shape))]
+        values, at, _ = shifted(rng, noise(rng, shape), 3)
+        for chart, row in zip(scanned(values), at, strict=True):
+            found = any(abs(change.index - row) <= NEAR for change in chart.changes)
+            plain.append((found, len(chart.changes) > found))
+        values, at, height = shifted(rng, noise(rng, shape), rng.uniform(0.75, 2, shape[0]))
+        for chart, row, level in zip(scanned(values), at, height, strict=True):
+            if len(chart.changes) == 1:
+                change, after = chart.changes[0], chart.changes[0].level_after
+                modest.append(
+                    (change.low_index <= row <= change.high_index, after.low <= level <= after.high)
+                )
+    return np.concatenate([np.mean(part or [(np.nan, np.nan)], axis=0) for part in (quiet, plain, modest)])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("kinds", nargs="*")
+    parser.add_argument("--charts", type=int, default=1000, help="for each kind and each figure")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--length", type=int, action="append")
+    options = parser.parse_args()
+    rng = np.random.default_rng(options.seed)
+    print(f"{'':17}{'-- no change ---------':>24}{'-- 3 sd shift':>16}{'-- 95% holds':>16}")
+    print(
+        f"{'noise':17}"
+        + "".join(f"{h:>8}" for h in ("alarm", "review", "listed", "found", "extra", "row", "level"))
+    )
+    for kind, noise in (KINDS | OTHERS).items():
+        if kind in options.kinds or not options.kinds:
+            shares = trial(noise, rng, options.charts, options.length or LENGTHS)
+            print(f"{kind:17}" + "".join(f"{x:8.1%}" for x in shares[: 7 if kind in LEVEL_IS_ZERO else 6]))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,80 @@
+"""A quick, generous look for rows where a chart's level or spread might change.
+
+At each of several scales it compares the mean just after a row with the mean just before. The peaks are only
+suggestions: the score decides.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tui_mcmc.sampling.target import Array
+from tui_mcmc.scenarios.segments import Rows
+from tui_mcmc.triage.cuts import Cuts, joined
+from tui_mcmc.triage.noise import Noise
+
+MOST_WEAK = 10
+MOST = 400
+
+
+def candidates(noise: Noise, lengths: Rows) -> Cuts:
+    width = noise.scored.shape[1]
+    taken = np.zeros(noise.scored.shape, bool)
+    found = []
+    level = ((noise.scored - noise.scored[:, :1]) / noise.typical[:, None]).astype(np.float32)
+    steps = np.abs(np.diff(level, append=level[:, -1:]))
+    calm = (noise.typical[:, None] / noise.local).astype(np.float32)
+    spread = np.sqrt(steps) * np.float32(1.9)
+    for values, finest, scales in ((level, 3, calm), (spread, 12, None)):
+        for span, stride, contrast in _contrasts(values, finest):
+            chart, place, strength = _peaks(contrast, span, stride, width, scales)
+            row = span + place * stride
+            near = np.arange(-(span // 3), span // 3 + 1) if span < 200 else np.arange(-64, 65)
+            fresh = (row <= lengths[chart] - 3) & ~taken[chart[:, None], row[:, None] + near].any(axis=1)
+            chart, row = chart[fresh], row[fresh]
+            taken[chart, row] = True
+            found.append((chart, row, strength[fresh], np.full(len(row), np.log(1 + span / 6))))
+    chart, row, strength, weight = map(np.concatenate, zip(*found, strict=True))
+    order = np.lexsort((-strength, chart))
+    cuts = Cuts(chart, row, weight).where(order)
+    most = np.where(strength[order] > 1, min(MOST, 8 + int(1.5 * width**0.5)), MOST_WEAK)
+    return joined(cuts.where(cuts.rank < most))
+
+
+def _contrasts(values: Array, finest: int) -> Iterator[tuple[int, int, Array]]:
+    """For each span, the stride between rows, and (mean after − mean before) in units of white noise."""
+    span, stride, boxes = 3, 1, values[:, :-2] + values[:, 1:-1] + values[:, 2:]
+    while span <= max(3, values.shape[1] // 6):
+        gap = span // stride
+        if span >= finest:
+            yield span, stride, (boxes[:, gap:] - boxes[:, :-gap]) * np.float32((2 * span) ** -0.5)
+        thin = 1 if span < 6 else 2
+        boxes = boxes[:, gap::thin] + boxes[:, :-gap:thin]
+        span, stride = 2 * span, thin * stride
+
+
+def _peaks(
+    contrast: Array, span: int, stride: int, width: int, calm: Array | None
+) -> tuple[Rows, Rows, Array]:
+    """Local peaks, and their strength: above 1 for those that stand out from the chart's other contrasts."""
+    count = contrast.shape[1]
+    ordered = np.sort(contrast)
+    usual = ordered[:, count // 2, None]
+    scatter = np.maximum((ordered[:, count * 3 // 4] - ordered[:, count // 4]) / 1.35, 1)
+    bar = max(2.5, (2 * np.log(width / span)) ** 0.5)
+    # Mild drift may be a staircase, so only the excess of a steep one is taken out.
+    size = np.abs(contrast - (usual - np.clip(usual, -1.5, 1.5)))
+    tall = np.flatnonzero(size > (bar * scatter**0.5)[:, None])
+    chart, place = np.divmod(tall, count)
+    height, reach = size.take(tall), span // stride - 1
+    for offset in range(1, reach + 1):
+        peak = (height > size.take(tall - np.minimum(offset, place))) | (place == 0)
+        peak &= height >= size.take(tall + np.minimum(offset, count - 1 - place))
+        tall, chart, place, height = tall[peak], chart[peak], place[peak], height[peak]
+    strength = np.abs(contrast.take(tall) - usual[chart, 0]) / (bar * scatter[chart])
+    if calm is not None:
+        local = calm[chart, (span + place * stride) * calm.shape[1] // width]
+        strength *= local
+        keep = height * local > bar
+        return chart[keep], place[keep], strength[keep]
+    return chart, place, strength

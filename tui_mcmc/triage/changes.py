@@ -1,0 +1,93 @@
+"""Each change measured: where it is, what lies on either side, and what sort of change it is."""
+
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_mcmc.sampling.target import Array, Mask
+from tui_mcmc.scenarios.segments import Rows, Sums
+from tui_mcmc.triage import levels
+from tui_mcmc.triage.curves import Curves, around
+from tui_mcmc.triage.levels import Side
+from tui_mcmc.triage.study import Study
+from tui_mcmc.triage.walkers import between, walk
+
+KINDS = ("level", "spread", "slope")
+WALKERS = 16
+SWEEPS = 1
+
+
+class Measured(NamedTuple):
+    """Every array has a row for each change. Rows count points, and estimates are in the block's units."""
+
+    rows: Rows  # at, low, high
+    estimates: Array  # (changes, 4, 5): the levels before and after, then the spreads
+    kind: Rows
+    size: Array
+    split: Mask  # the likely rows are in separate places
+    disputed: Mask  # many walkers stand outside the interval
+
+
+def measure(studied: Study, seed: int) -> Measured | None:
+    sums, cuts, memory = studied.sums, studied.found.cuts, studied.found.memory
+    if not len(cuts.row):
+        return None
+    curves = around(sums, cuts, memory)
+    footprints = np.hstack(list(islice(walk(sums, cuts, memory, curves, WALKERS, seed), SWEEPS)))
+    low, high = curves.quantiles(np.array([0.025, 0.975]))[0].T
+    low, high = np.minimum(low, cuts.row), np.maximum(high, cuts.row)
+    outside = ((footprints < low[:, None]) | (footprints > high[:, None])).mean(axis=1)
+    pair = sides(studied, footprints)
+    before, after = map(levels.summarised, pair)
+    estimates = np.stack([before[0], after[0], before[1], after[1]], axis=1)
+    split = _split(curves, high - low + 1)
+    return Measured(np.column_stack([cuts.row, low, high]), estimates, *_sort(*pair), split, outside > 0.4)
+
+
+def sides(studied: Study, footprints: Rows) -> list[Side]:
+    """Before and after each change, at each of its footprints."""
+    sums, cuts = studied.sums, studied.found.cuts
+    changed, own = np.unique(cuts.chart, return_inverse=True)
+    # With no prior to speak of, each side's figures come from its own points.
+    plain = Sums.of(studied.noise.cleaned[changed], sums.lengths[changed])
+    plain = replace(plain, noise=np.full(len(changed), 1e-30), grain=np.zeros(len(changed)))
+
+    start, stop = cuts.neighbours(sums.lengths)
+    spans = (start, cuts.row), (cuts.row, stop)
+    terms = [levels.shapes(sums, cuts.chart, *span, studied.found.memory) for span in spans]
+    parts = [levels.own_memory(plain, own, *span, term) for span, term in zip(spans, terms, strict=True)]
+    points = sum(np.bincount(own, n) for _, n in parts)
+    phi = levels.believed(
+        sum(np.bincount(own, part * n) for part, n in parts) / points, sums.lengths[changed]
+    )
+
+    start, stop = between(cuts, footprints, sums.lengths)
+    chart, kurtosis, length = (
+        own[:, None],
+        studied.noise.kurtosis[cuts.chart, None],
+        sums.lengths[cuts.chart, None],
+    )
+    return [
+        levels.side(plain, chart, *span, phi[chart], term[..., None], kurtosis, length, end)
+        for span, term, end in zip(((start, footprints), (footprints, stop)), terms, (1, -1), strict=True)
+    ]
+
+
+def _sort(before: Side, after: Side) -> tuple[Rows, Array]:
+    """Each change's kind and size. A plain change of level is called that, whatever else changed with it."""
+    shifts, clarity = [], []
+    for field in (0, 2, 4):
+        shifts.append(np.abs((after[field] - before[field]).mean(axis=1)))
+        clarity.append(shifts[-1] / np.sqrt((after[field + 1] + before[field + 1]).mean(axis=1) + 1e-26))
+    spread = np.exp(np.maximum(before.log_spread, after.log_spread).mean(axis=1))
+    step = shifts[0] / (spread + 1e-14)
+    kind = np.where((clarity[0] > 4) & (step > shifts[1] / 4), 0, np.argmax(clarity, axis=0))
+    return kind, np.minimum(np.maximum(step, np.minimum(2 * shifts[1], 6)), 1000)
+
+
+def _split(curves: Curves, width: Rows) -> Mask:
+    """Whether the interval is mostly rows that are themselves unlikely."""
+    likely = (curves.size * (curves.score > -5)).sum(axis=1)
+    return (width > 10) & (width > 2.5 * likely)

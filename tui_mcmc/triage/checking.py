@@ -1,0 +1,46 @@
+"""The checked answer: walkers run until they agree and are worth 20,000 independent draws."""
+
+from itertools import islice
+
+import numpy as np
+
+from tui_mcmc.sampling.diagnostics import diagnose
+from tui_mcmc.sampling.summary import quantiles
+from tui_mcmc.triage.changes import Measured, sides
+from tui_mcmc.triage.curves import around
+from tui_mcmc.triage.study import Study
+from tui_mcmc.triage.walkers import walk
+
+WORTH = 20_000
+WALKERS = 128
+WARM_UP = 8
+SWEEPS = 200  # between looks
+LOOKS = 4
+REACH = 1000  # cells on either side of a change
+
+
+def check(studied: Study, measured: Measured, seed: int) -> tuple[Measured, bool]:
+    """The intervals counted from the footprints, and whether the walkers converged."""
+    sums, cuts, memory = studied.sums, studied.found.cuts, studied.found.memory
+    walking = walk(sums, cuts, memory, around(sums, cuts, memory, min(REACH, sums.width)), WALKERS, seed)
+    sweeps = list(islice(walking, WARM_UP))[:0]
+    for _ in range(LOOKS):
+        sweeps += islice(walking, SWEEPS)
+        found = diagnose(np.array(sweeps, float).swapaxes(1, 2))
+        # Walkers that all stay on one row agree: each step offered them the others.
+        if converged := bool((found.passes(WORTH) | found.stuck).all()):
+            break
+    footprints = np.hstack(sweeps)
+    low, high = np.quantile(footprints, [0.025, 0.975], axis=1, method="inverted_cdf")
+    rows = np.column_stack([cuts.row, np.minimum(low, cuts.row), np.maximum(high, cuts.row)])
+
+    rng = np.random.default_rng(seed)
+    before, after = sides(studied, footprints[:, :: max(1, footprints.shape[1] // WORTH)])
+    estimates = np.empty_like(measured.estimates)
+    for i, side in enumerate((before, after)):
+        level = side.level + np.sqrt(side.level_variance) * rng.standard_t(side.freedom, side.level.shape)
+        spread = np.exp(rng.normal(side.log_spread, np.sqrt(side.log_spread_variance)))
+        for slot, draws in ((i, level), (i + 2, spread)):
+            middle = quantiles(np.sort(draws), [0.5, 0.025, 0.975])
+            estimates[:, slot] = np.column_stack([draws.mean(axis=1), draws.std(axis=1), middle])
+    return measured._replace(rows=rows, estimates=estimates), converged

@@ -1,0 +1,162 @@
+"""Regular cycles, such as a day's or a week's: found in the spectrum, fitted, and taken out."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_mcmc.sampling.target import Array, Mask
+from tui_mcmc.scenarios.segments import Rows
+from tui_mcmc.triage.noise import running_median
+
+FEWEST_TURNS = 2.7
+FINE = 4  # frequencies looked at for each one that a chart can resolve
+HARMONICS = 40
+WAVES = 4  # a cycle with more harmonics than this is fitted row by row
+CALENDAR = np.array([7, 12, 24, 48, 52, 60, 96, 144, 168, 288, 336, 365, 672, 720, 1440, 2016, 10_080])
+
+
+class Cycles(NamedTuple):
+    """The charts of a block that have a cycle."""
+
+    chart: Rows
+    period: Array
+    values: Array
+
+
+def find_cycles(values: Array, lengths: Rows, present: Mask) -> Cycles:
+    """The plainest cycle of each chart. Values that are not `present` are only filling."""
+    median = running_median(values, lengths)
+    away = values - median
+    limit = 6 * np.abs(away).mean(axis=1, keepdims=True)
+    calm = _levelled(median + np.clip(away, -limit, limit, out=away), lengths)
+    chart = np.flatnonzero(_suspected(calm, lengths))
+    period, harmonics = _periods(calm[chart], lengths[chart]) if len(chart) else (np.zeros(0), chart)
+    chart, period, harmonics = chart[harmonics > 0], period[harmonics > 0], harmonics[harmonics > 0]
+    cycles = np.zeros((len(chart), values.shape[1]))
+    sharp = (period % 1 == 0) & ((harmonics > WAVES) | (2 * harmonics + 1 >= period))
+    for these, shape, source in ((sharp, _folded, values), (~sharp, _waves, calm)):
+        if these.any():
+            own = chart[these]
+            rest = _without_trend(source[own], lengths[own], period[these])
+            cycles[these] = shape(rest, present[own], period[these], harmonics[these])
+    return Cycles(chart, period, cycles)
+
+
+def _levelled(values: Array, lengths: Rows) -> Array:
+    """Less its straight line and zero beyond its length, in single precision."""
+    rows, n = np.arange(values.shape[1], dtype=np.float32), lengths.astype(np.float32)[:, None]
+    inside = rows < n
+    x, u = (values - values[:, :1]).astype(np.float32), (rows - (n - 1) / 2) * inside
+    x -= np.einsum("ct,ct->c", x, u)[:, None] * (12 / (n**3 - n)) * u
+    x *= inside
+    x -= x.sum(axis=1, keepdims=True) / n
+    return x * inside
+
+
+def _spectrum(calm: Array, fine: int) -> tuple[Array, Array]:
+    """The power at each frequency, and its ratio to that of AR(1) noise with the same first two moments."""
+    variance = np.einsum("ct,ct->c", calm, calm)[:, None] + np.float32(1e-30)
+    phi = np.clip(np.einsum("ct,ct->c", calm[:, 1:], calm[:, :-1])[:, None] / variance, 0, 0.995)
+    waves = np.fft.rfft(calm, fine * calm.shape[1])
+    power = (waves.real**2 + waves.imag**2) / variance
+    turn = np.cos(np.linspace(0, np.pi, power.shape[1], dtype=np.float32))
+    return power, power * ((1 + phi**2) / (1 - phi**2) - 2 * phi / (1 - phi**2) * turn)
+
+
+def _suspected(calm: Array, lengths: Rows) -> Mask:
+    return (_spectrum(calm, 1)[1][:, 3:].max(axis=1) > np.log(lengths) + 2) & (lengths >= 20)
+
+
+def _periods(calm: Array, lengths: Rows) -> tuple[Array, Rows]:
+    """Each chart's best period and how many harmonics it needs: none, where no peak stands clear."""
+    charts, size = np.arange(len(calm)), FINE * calm.shape[1]
+    power, ratio = _spectrum(calm, FINE)
+    edges = [FINE, *(FINE * 10 << np.arange(max(int(np.log2(calm.shape[1] / 30)) + 1, 0))), ratio.shape[1]]
+    for low, high in zip(edges, edges[1:], strict=False):
+        band = np.sort(ratio[:, low:high])
+        ratio[:, low:high] /= band[:, (high - low) // 2, None] / np.log(2) + 1e-20
+    turns = np.arange(ratio.shape[1]) * (lengths[:, None] / size)
+    clear = (turns >= FEWEST_TURNS) & (ratio > np.log(lengths)[:, None] + 5 + 40 / (turns + 1e-9))
+    clear[:, 1:] &= power[:, 1:] >= power[:, :-1]
+    clear[:, :-1] &= power[:, :-1] >= power[:, 1:]
+    peak = np.maximum((power * clear).argmax(axis=1), 1)
+    below, top, above = (np.sqrt(power[charts, np.minimum(k, size - k)]) for k in (peak - 1, peak, peak + 1))
+    base = (size / (peak + np.clip((above - below) / (4 * top - 2 * (above + below) + 1e-20), -0.5, 0.5)))[
+        :, None
+    ]
+
+    # The peak may be any harmonic of the true cycle, which is most often a whole number of rows.
+    multiples = np.round(base * np.arange(1, 8))
+    periods = np.hstack(
+        [base, multiples, multiples[:, :1] + [-2, -1, 1, 2], np.tile(CALENDAR, (len(calm), 1))]
+    )
+    favour = np.repeat([0, 2, 1, 4], [1, 7, 4, len(CALENDAR)])
+    harmonic = np.round(periods / base)
+    missed = np.abs(harmonic / np.maximum(periods, 1) - 1 / base) * lengths[:, None]
+    fits = (
+        clear.any(axis=1)[:, None]
+        & (periods >= 2)
+        & (periods * FEWEST_TURNS <= lengths[:, None])
+        & (missed < 0.4)
+    )
+    chart, option = np.nonzero(fits)
+    period, j = periods[chart, option][:, None], np.arange(1, HARMONICS + 1)
+    place = np.minimum(j / period * size, size / 2)
+    heights = _between(ratio, chart, place) - 3.5
+    heights[(2 * j > period) | ((option == 0)[:, None] & (j > WAVES))] = -1e9
+    gains = heights.cumsum(axis=1)
+    score, needed = np.zeros(periods.shape), np.zeros(periods.shape, np.intp)
+    # What a whole number may lose to a free period is noise, and so in proportion to the peak's height.
+    score[chart, option] = gains.max(axis=1) * (1 + 0.002 * favour[option]) + favour[option]
+    needed[chart, option] = gains.argmax(axis=1) + 1
+    best = score.argmax(axis=1)
+    return periods[charts, best], needed[charts, best] * (score[charts, best] > 0)
+
+
+def _between(table: Array, chart: Rows, place: Array) -> Array:
+    """Rows of `table` at fractional places, along a parabola through the nearest three."""
+    near = np.clip(np.round(place).astype(np.intp), 1, table.shape[1] - 2)
+    below, at, above = (table.take(chart[:, None] * table.shape[1] + near + k) for k in (-1, 0, 1))
+    off = place - near
+    return at + off * (above - below) / 2 + off**2 * (above + below - 2 * at) / 2
+
+
+def _without_trend(values: Array, lengths: Rows, period: Array) -> Array:
+    """Less the mean of one whole turn around each row, which holds the drift and the steps but no cycle."""
+    span, width = np.round(period).astype(np.intp)[:, None], values.shape[1]
+    values = values - values[:, :1].astype(float)
+    totals = np.zeros((len(values), width + 1))
+    np.cumsum(values, axis=1, out=totals[:, 1:])
+    first = np.clip(np.arange(width) - span // 2, 0, lengths[:, None] - span)
+    first += np.arange(len(values))[:, None] * (width + 1)
+    return values - (totals.take(first + span) - totals.take(first)) / span
+
+
+def _waves(rest: Array, present: Mask, period: Array, harmonics: Rows) -> Array:
+    """A few sine waves, fitted one after another, twice over."""
+    angle = (2 * np.pi * (np.arange(rest.shape[1]) / period[:, None] % 1)).astype(np.float32)
+    rest, cycle = rest.astype(np.float32), np.zeros(rest.shape, np.float32)
+    for harmonic in [*range(1, harmonics.max() + 1)] * 2:
+        own = np.flatnonzero(harmonics >= harmonic)
+        for wave in (np.sin(harmonic * angle[own]), np.cos(harmonic * angle[own])):
+            seen = wave * present[own]
+            size = np.einsum("ct,ct->c", rest[own] - cycle[own], seen) / (
+                np.einsum("ct,ct->c", wave, seen) + 0.1
+            )
+            cycle[own] += size[:, None] * wave
+    return cycle
+
+
+def _folded(rest: Array, present: Mask, period: Array, harmonics: Rows) -> Array:
+    """The mean at each row of the turn, with whatever is far from it pulled in."""
+    span = period.astype(np.intp)
+    starts = span.cumsum() - span
+    phase = starts[:, None] + np.arange(rest.shape[1]) % span[:, None]
+    seen = np.bincount(phase.ravel(), present.ravel())
+    profile, away = np.zeros(len(seen)), rest * present
+    for _ in range(4):
+        profile += np.bincount(phase.ravel(), away.ravel()) / np.maximum(seen, 1)
+        away = (rest - profile.take(phase)) * present
+        limit = 2 * np.abs(away).sum(axis=1, keepdims=True) / present.sum(axis=1, keepdims=True)
+        np.clip(away, -limit, limit, out=away)
+    return profile.take(phase) - (np.add.reduceat(profile, starts) / span)[:, None]

@@ -1,0 +1,81 @@
+"""One chart's answer, row by row, for a screen to draw."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.polynomial import Legendre
+
+from tui_mcmc.sampling.target import Array
+from tui_mcmc.triage import levels
+from tui_mcmc.triage.curves import around
+from tui_mcmc.triage.cuts import SHORTEST, Cuts
+from tui_mcmc.triage.preparation import Points
+from tui_mcmc.triage.results import ChartResult
+from tui_mcmc.triage.study import Study
+
+WANDERING_DEGREE = 8
+CLOSE = 500  # cells on either side of a change
+
+
+@dataclass(frozen=True, eq=False)
+class Detail:
+    """One chart's result, and what it takes to draw it. Each array has a value for every row."""
+
+    result: ChartResult
+    cleaned: Array  # spikes replaced and cycles taken out, in the data's units
+    level: Array
+    spread: Array
+    position: Array  # the chance that a change starts at the row
+
+    def window(self, change: int) -> tuple[int, int]:
+        """The rows between a change's neighbours, as start and stop."""
+        edges = [0, *(listed.index for listed in self.result.changes), self.result.n]
+        return edges[change], edges[min(change + 2, len(edges) - 1)]
+
+
+def drawn(result: ChartResult, points: Points, studied: Study) -> Detail:
+    """`studied` is a block of this chart alone."""
+    n = len(points.values)
+    rows = np.arange(n) if points.rows is None else points.rows
+    climbed = 0 if points.climbed is None else points.climbed
+    cleaned, position = np.full(result.n, np.nan), np.zeros(result.n)
+    cleaned[rows] = studied.size[0] * studied.noise.cleaned[0, :n] + climbed
+    position[rows] = _position(studied, n)
+    level, spread = studied.size[0] * _fitted(studied, n)
+    everywhere = np.arange(result.n)
+    return Detail(
+        result,
+        cleaned,
+        np.interp(everywhere, rows, level + climbed),
+        np.interp(everywhere, rows, spread),
+        position,
+    )
+
+
+def _fitted(studied: Study, n: int) -> Array:
+    """The level and the spread at each point, from the most plausible shape of each segment."""
+    sums, found = studied.sums, studied.found
+    chart, starts, stops = found.cuts.segments(np.zeros(1, np.intp), sums.lengths)
+    degrees = (levels.shapes(sums, chart, starts, stops, found.memory)[1:] > 0.5).sum(axis=0)
+    if len(degrees) == 1 and found.wandering[0] > 0.5:
+        degrees[0] = WANDERING_DEGREE
+    fitted = np.empty((2, n))
+    for start, stop, degree in zip(starts, stops, degrees, strict=True):
+        t, values = np.arange(start, stop), studied.noise.cleaned[0, start:stop]
+        level = values[0] + Legendre.fit(t, values - values[0], degree)(t)
+        fitted[:, start:stop] = level, np.full(len(t), (values - level).std())
+    return fitted
+
+
+def _position(studied: Study, n: int) -> Array:
+    """Each change's curve times its chance. With no change listed, where one would be if there were one."""
+    found = studied.found
+    cuts = (
+        found.cuts if len(found.cuts.row) else Cuts(np.zeros(1, np.intp), np.array([n // 2]), found.p_change)
+    )
+    curves = around(studied.sums, cuts, found.memory, max(SHORTEST, min(CLOSE, n)))
+    density = np.exp(curves.score) * (cuts.weight / curves.mass.sum(axis=1))[:, None]
+    position = np.zeros(n)
+    for first, size, height in zip(curves.first[:, 0], curves.size, density, strict=True):
+        position[first : first + size.sum()] += np.repeat(height, size)
+    return position

@@ -1,0 +1,104 @@
+"""Levels and spreads on either side of each change, at every footprint, so that they carry the doubt about where."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_mcmc.sampling.target import Array
+from tui_mcmc.scenarios.segments import Fit, Rows, Sums, fit
+
+LARGEST_MEMORY = 0.98
+
+
+class Side(NamedTuple):
+    """One side of each change, given each footprint: (changes, footprints)."""
+
+    level: Array  # right beside the change, where the segment is not flat
+    level_variance: Array
+    log_spread: Array
+    log_spread_variance: Array
+    slope: Array
+    slope_variance: Array
+    freedom: Array  # (changes, 1): the degrees of freedom of the level
+
+
+def shapes(scored: Sums, chart: Rows, start: Rows, stop: Rows, memory: Array) -> Array:
+    """(3, segments): the chance that each segment has a level, a slope and a curve."""
+    weights = np.array(fit(scored, chart, start, stop, memory[chart]).weights()[1])
+    return weights[::-1].cumsum(axis=0)[::-1] / weights.sum(axis=0)
+
+
+def own_memory(cleaned: Sums, chart: Rows, start: Rows, stop: Rows, terms: Array) -> tuple[Array, Array]:
+    """Each segment's part in its chart's memory, and its weight. The score's grid is too coarse for intervals."""
+    white, walked = _misfit(fit(cleaned, chart, start, stop, np.array([[0.0], [1 - 1e-9]])), terms[:, None])
+    n = stop - start
+    phi = 1 - walked / (2 * white + 1e-300) * n / (n - 1)
+    return np.clip(phi + (terms.sum(axis=0) * (1 + phi) + 2 * phi) / n, -1, 1), n
+
+
+def believed(phi: Array, points: Array) -> Array:
+    """Memory that could well be chance is shrunk to none."""
+    z2 = np.maximum(phi, 0) ** 2 * points
+    return np.minimum(phi * z2**2 / (z2**2 + 8), LARGEST_MEMORY)
+
+
+def side(
+    cleaned: Sums,
+    chart: Rows,
+    start: Rows,
+    stop: Rows,
+    phi: Array,
+    terms: Array,
+    kurtosis: Array,
+    points: Array,
+    end: int,
+) -> Side:
+    """`end` is 1 for the end of the segment before a change, and −1 for the start of the one after it."""
+    found = fit(cleaned, chart, start, stop, phi)
+    n, (level, slope, curve) = (
+        found.length,
+        (p / q for p, q in zip(found.pulls, found.precisions, strict=True)),
+    )
+    variance = _misfit(found, terms) / np.maximum(n - terms.sum(axis=0), 1) + 1e-300
+    arms = end * (n - 1) / 2, (n - 1) * (n - 2) / 6 - found.lean
+    tilt, bend = slope * arms[0], curve * arms[1]
+    added = terms[1] * tilt + terms[2] * bend
+    between_shapes = (terms[1] - terms[2]) * tilt**2 + terms[2] * (tilt + bend) ** 2 - added**2
+    doubt = 1 / found.precisions[0] + terms[1] * arms[0] ** 2 / found.precisions[1]
+    doubt += terms[2] * arms[1] ** 2 / found.precisions[2]
+    scale = cleaned.scale[chart]
+    return Side(
+        cleaned.centre[chart] + scale * (level + added),
+        scale**2 * (variance * doubt + np.maximum(between_shapes, 0)),
+        np.log(scale) + np.log(variance / (1 - phi**2)) / 2,
+        (kurtosis - 1 + 4 * phi**2 / (1 - phi**2)) / (4 * (n - 1)),
+        terms[1] * slope + terms[2] * curve * 2 * arms[0],
+        variance * (terms[1] / found.precisions[1] + terms[2] * (2 * arms[0]) ** 2 / found.precisions[2]),
+        np.maximum(1 / (1 / (n.mean(axis=1, keepdims=True) - 1) + 2 * (1 + phi) / (1 - phi) / points), 2.5),
+    )
+
+
+def pooled(mean: Array, variance: Array) -> tuple[Array, Array]:
+    """The mean and the variance over all footprints."""
+    centre = mean.mean(axis=1)
+    return centre, (variance + (mean - centre[:, None]) ** 2).mean(axis=1)
+
+
+def summarised(one: Side) -> tuple[Array, Array]:
+    """The level and the spread as (changes, 5): mean, sd, median, low, high. They are Student's t and log-normal."""
+    level, variance = pooled(one.level, one.level_variance)
+    sd, freedom = np.sqrt(variance), one.freedom[:, 0]
+    reach = sd * (1.96 + 2.37 / freedom + 4.6 / freedom**2)
+    log_spread, variance = pooled(one.log_spread, one.log_spread_variance)
+    variance = np.minimum(variance, 4)
+    spread, ratio = np.exp(log_spread), np.exp(1.96 * np.sqrt(variance))
+    mean = spread * np.exp(variance / 2)
+    return (
+        np.column_stack([level, sd * (1 + 1 / freedom), level, level - reach, level + reach]),
+        np.column_stack([mean, mean * np.sqrt(np.expm1(variance)), spread, spread / ratio, spread * ratio]),
+    )
+
+
+def _misfit(found: Fit, terms: Array) -> Array:
+    flat, sloped, curved = found.misfits
+    return np.maximum(flat + terms[1] * (sloped - flat) + terms[2] * (curved - sloped), 0)

@@ -1,0 +1,36 @@
+"""One block of charts, taken from its values to its cuts."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_mcmc.sampling.target import Array
+from tui_mcmc.scenarios.segments import LEAST_VARIANCE, Rows, Sums, fit
+from tui_mcmc.triage.blocks import sized
+from tui_mcmc.triage.candidates import candidates
+from tui_mcmc.triage.noise import Noise, tame
+from tui_mcmc.triage.search import Found, search
+
+
+class Study(NamedTuple):
+    size: Array  # what each chart was divided by
+    noise: Noise
+    sums: Sums
+    found: Found
+
+    @property
+    def rise(self) -> Array:
+        """How far each chart's straight line climbs, in standard deviations of its noise."""
+        charts = np.arange(len(self.size))
+        line = fit(self.sums, charts, 0 * charts, self.sums.lengths, np.zeros(1))
+        return line.pulls[1] / line.precisions[1] * self.sums.lengths / np.sqrt(self.sums.noise)
+
+
+def study(values: Array, lengths: Rows) -> Study:
+    values, size = sized(values)
+    noise = tame(values, lengths)
+    sums = Sums.of(noise.scored, lengths)
+    grain = noise.grain / sums.scale**2 + LEAST_VARIANCE
+    sums = replace(sums, noise=noise.variance / sums.scale**2 + grain, grain=grain, temper=noise.temper)
+    return Study(size, noise, sums, search(sums, candidates(noise, lengths)))

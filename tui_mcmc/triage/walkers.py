@@ -1,0 +1,72 @@
+"""Walkers over the rows of each chart's changes, all charts on one axis.
+
+A change is proposed from its own curve, which is nearly its posterior, so a step can cross any valley. The
+Hastings correction makes up for the curve's coarseness and for the neighbours having moved.
+"""
+
+from collections.abc import Iterator
+from typing import cast
+
+import numpy as np
+
+from tui_mcmc.sampling.step import decide
+from tui_mcmc.sampling.target import Array
+from tui_mcmc.scenarios.segments import Rows, Sums
+from tui_mcmc.triage.curves import Curves, split_score
+from tui_mcmc.triage.cuts import NEVER, SHORTEST, Cuts
+
+STREAMS = 16  # of random numbers, dealt in turn to a chart's changes
+
+
+class _Dice:
+    """Every chart rolls the same dice, so that its walk does not depend on which others are scanned with it."""
+
+    def __init__(self, rng: np.random.Generator, streams: Rows, walkers: int) -> None:
+        self.rng, self.streams, self.walkers = rng, streams, walkers
+
+    def random(self, size: int = 0) -> Array:
+        return self.rng.random((STREAMS, self.walkers))[self.streams].ravel()
+
+    def evenly(self) -> Array:
+        """(changes, walkers): each walker's number is uniform, and together they cover 0 to 1 evenly."""
+        strata = self.rng.permuted(np.tile(np.arange(self.walkers), (STREAMS, 1)), axis=1)
+        return (strata[self.streams] + self.random().reshape(-1, self.walkers)) / self.walkers
+
+
+def between(cuts: Cuts, rows: Rows, lengths: Rows) -> tuple[Rows, Rows]:
+    """Where each walker has each change's neighbours. `rows` is (changes, walkers)."""
+    return cuts._replace(row=rows).neighbours(np.repeat(lengths[:, None], rows.shape[1], axis=1))
+
+
+def walk(sums: Sums, cuts: Cuts, memory: Array, curves: Curves, walkers: int, seed: int) -> Iterator[Rows]:
+    """The rows of every change, (changes, walkers), after each sweep. For ever."""
+    rng, rank = np.random.default_rng(seed), cuts.rank
+    rows = np.repeat(cuts.row[:, None], walkers, axis=1)
+    ease = np.repeat(
+        curves.score[:, curves.score.shape[1] // 2, None], walkers, axis=1
+    )  # log proposal density
+    while True:
+        proposals, cells = curves.quantiles(_Dice(rng, rank % STREAMS, walkers).evenly())
+        # Every other change moves at once, while those between them stand still.
+        for own in (np.flatnonzero(rank % 2 == 0), np.flatnonzero(rank % 2 == 1)):
+            start, stop = (edge[own] for edge in between(cuts, rows, sums.lengths))
+            chart, here, proposal = cuts.chart[own, None], rows[own], proposals[own]
+            fitting = np.clip(proposal, start + SHORTEST, stop - SHORTEST)
+            score = split_score(sums, chart, start, here, stop, memory)
+            proposed = np.where(
+                fitting == proposal, split_score(sums, chart, start, fitting, stop, memory), NEVER
+            )
+            proposal_ease = curves.score.take(cells[own])
+            dice = cast(np.random.Generator, _Dice(rng, rank[own] % STREAMS, walkers))
+            correction = (ease[own] - proposal_ease).ravel()
+            step = decide(
+                here.reshape(-1, 1),
+                score.ravel(),
+                proposal.reshape(-1, 1),
+                proposed.ravel(),
+                dice,
+                correction,
+            )
+            rows[own] = step.position.reshape(here.shape)
+            ease[own] = np.where(step.moved.reshape(here.shape), proposal_ease, ease[own])
+        yield rows.copy()
