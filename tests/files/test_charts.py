@@ -137,6 +137,14 @@ def test_a_name_that_may_be_mistyped_is_pointed_out(saved):
     assert ('"web"' in mistyped.notes[-1], '"WEB"' in web.notes[-1], len(db.values)) == (True, True, 30)
 
 
+def test_charts_whose_times_never_coincide_are_not_run_together():
+    frame = LONG.with_columns(pl.col("day").cast(pl.Datetime) + pl.duration(seconds=pl.int_range(pl.len())))
+    for table in (frame, frame.drop("day")):
+        with pytest.raises(InputError, match='"host" may name several charts'):
+            read_charts(table)
+        np.testing.assert_array_equal([chart.values for chart in read_charts(table, ["host"])], BLOCK)
+
+
 def test_charts_differ_in_length():
     assert [len(chart.values) for chart in read_charts(LONG[5:-10], ["host"])] == [25, 30, 20]
 

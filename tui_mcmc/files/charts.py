@@ -91,8 +91,20 @@ def _from_table(table: Table, names: Sequence[str], time: str | None, value: str
             "its times repeat, as in a long table. Give --name the column that names the charts, or "
             f"--value the one to scan: {listed(roles.values)}."
         )
-    wanted = {*roles.values, *(roles.words if value is None else ())}
-    return _from_columns(table, roles, [name for name in table.columns if name in wanted])
+    if value is not None or not roles.words:
+        return _from_columns(table, roles, roles.values)
+    labels = [name for name in roles.words if 1 < table.columns[name].n_unique() <= table.height / 8]
+    if labels and len(roles.values) == 1:
+        raise table.error(
+            f"{listed(labels)} may name several charts. Give it as --name, or give --value "
+            f"{quoted(roles.values[0])} to scan all the rows as one chart."
+        )
+    wanted = {*roles.values, *roles.words}
+    charts = _from_columns(table, roles, [name for name in table.columns if name in wanted])
+    hint = "it holds words, not numbers. If they name charts, give it as --name."
+    return [
+        unreadable(chart.name, hint) if chart.fault and chart.name in labels else chart for chart in charts
+    ]
 
 
 def _from_columns(table: Table, roles: Roles, names: list[str]) -> list[Series]:
@@ -100,8 +112,6 @@ def _from_columns(table: Table, roles: Roles, names: list[str]) -> list[Series]:
     numbers = read_numbers(table, names)
     order = in_order(roles.time, roles.times, table.height)
     notes = table.notes + roles.notes
-    if roles.time is None and roles.words:
-        notes += ("No column holds times, so the rows are counted in the order given.",)
     charts = to_charts(names, numbers.values, order, notes)
     for place in numbers.unread:
         charts[place] = unreadable(names[place], numbers.fault(table, place))

@@ -17,6 +17,7 @@ _ONE_NUMBER = re.compile(r"[-+]?(\d+([.,]\d+)?|\d{1,3}([, .]\d{3})+([.,]\d+)?)")
 _ONE_LINE = re.compile(
     r"\[? *+([-+\d.eE]++(, *+| ++)){4,}+[-+\d.eE]*+ *\]?\s*"
 )  # as echo or print gives them
+_SPACES = re.compile(r" ++(?!\d\d?:\d\d)")  # but not those between a date and its clock
 _DECIMAL = {
     ",": re.compile(r"-?[\d. ]*\d,(\d\d?|\d{4,})|-?0,\d+|\d\d?\.\d\d?\.\d{4}.*"),  # 31.01.2026 is a sign too
     ".": re.compile(r"-?[\d, ]*\d\.(\d\d?|\d{4,})|-?0\.\d+"),
@@ -28,7 +29,7 @@ def read_delimited(name: str, text: str) -> Table:
         text = re.sub(r"[, ]+", "\n", text.strip("[] \n"))
     separator = _separator([line for line in _first_lines(text) if line.strip() and line[0] != "#"])
     if separator == " ":
-        text, separator = re.sub(" +", "\t", re.sub(r"(?m)^ +| +$", "", text)), "\t"
+        text, separator = _SPACES.sub("\t", re.sub(r"(?m)^ +| +$|^#.*", "", text)), "\t"
     if '"' in text:
         text = _mend_quotes(text, separator)
     rows = _cut(_first_lines(text), separator)
@@ -84,10 +85,10 @@ def _separator(lines: list[str]) -> str:
     best = max(votes, key=votes.__getitem__)
     if votes[best] and 3 * votes[best] >= len(lines):
         return best
-    words = [line.split() for line in lines[1:]]
+    words = [_SPACES.split(line.strip()) for line in lines[1:]]
     spaced = words and all(len(row) == len(words[0]) > 1 and all(map(is_value, row)) for row in words)
     grouped = numbers and len(lines[0].split()) != len(lines[1].split())
-    return " " if spaced and not grouped and ":" not in lines[-1] else _NO_SEPARATOR
+    return " " if spaced and not grouped else _NO_SEPARATOR
 
 
 def _mend_quotes(text: str, separator: str) -> str:

@@ -20,7 +20,7 @@ _VALUE = re.compile(
     re.IGNORECASE,
 )
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|[^a-z]*|.*[°%$€£].*|\w{1,3}/\w{1,3}\d?|[kmµnc]?[gmslvw]|[kmg](b|wh)|eur|usd|gbp|units?"
+    r"[(\[].*[)\]]|[\W_]*|.*[°%$€£].*|\w{1,3}/\w{1,3}\d?|[kmµnc]?[gmslvw]|[kmg](b|wh)|eur|usd|gbp|units?"
     r"|count|utc|[ymdhs]{2,4}([-/.: ][ymdhs]{2,4})+",
     re.IGNORECASE,
 )
@@ -69,6 +69,8 @@ def from_grid(
                 f"{count(width, 'column')} of the table. Put quotes round any cell that holds the separator."
             )
         columns[names[place]] = cells
+    if header is None and len(columns) > 2:
+        notes += (f"There is no header: the first {unit} was read as data.",)
     return Table(name, columns, lines, unit, notes)
 
 
@@ -101,10 +103,11 @@ def _find_header(head: list[list[str]]) -> tuple[int | None, int]:
             if header is None and _is_numbered(head[row]):
                 return row, row + 1
             return header, row if header is None and used > 1 else start
-        if header is not None and used == 1 and (not cells or re.search(r"\d", cells[0])):
-            break  # in a bare column, a blank or a mistyped number is data
-        if not values and header is not None and start == row and all(map(_UNIT.fullmatch, head[row])):
-            start = row + 1 if used == 1 or not is_value(head[row][0]) else start
+        under = header is not None and start == row and sum(map(bool, head[header])) >= filled
+        if under and (cells or used > 1) and not values and all(map(_UNIT.fullmatch, head[row])):
+            start = row + 1
+        elif under and used == 1:
+            break  # right under a bare column's name, a blank or a word is a cell like any other
         elif len(cells) > values and 2 * filled >= used and not (values and worded):
             header, start, worded = row, row + 1, not values
     return header, start
@@ -120,8 +123,8 @@ def _is_remark(row: list[str]) -> bool:
 def _is_numbered(row: list[str]) -> bool:
     """Whether a row of values is a header all the same: 0, 1, 2... from pandas, or a run of dates."""
     cells = [cell for cell in row if is_value(cell)]
-    if cells == [str(number) for number in range(len(cells))] and len(cells) > (1 if row[0] == "0" else 0):
-        return len(cells) > 2 or not row[0]
+    if cells[0].isdecimal() and cells == [str(int(cells[0]) + place) for place in range(len(cells))]:
+        return len(cells) > 4 or (cells[0] == "0" and (len(cells) > 2 or not row[0]))
     dated = all(re.match(r"(1[89]|20)\d\d($|-)|\d\d?[/.]\d\d?[/.]\d\d", cell) for cell in cells)
     return len(cells) >= 5 and dated and not is_value(row[0]) and len(set(cells)) == len(cells)
 

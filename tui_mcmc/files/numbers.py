@@ -1,5 +1,6 @@
 """Columns of cells as numbers. Everything is cast once, and only the columns that fail are repaired."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from tui_mcmc.errors import InputError
-from tui_mcmc.files.table import NO, YES, Table, is_text, tidy
+from tui_mcmc.files.table import ISO_DATE, NO, YES, Table, is_text, plainly, tidy
 
 NOT_A_NUMBER = "is not a number. Mend it, or leave the cell blank."
 _AMBIGUOUS = "could hold a decimal mark or a thousands mark. Save it without thousands marks, or as xlsx."
@@ -19,6 +20,7 @@ _GRAMMAR = {
     ",": r"^[-+]?((\d+|[1-9]\d{0,2}([. '’]\d{3})+)(,\d*)?|,\d+)([eE][-+]?\d+)?$",
 }
 _GROUPED = r"^-?([1-9]\d{0,2}(\.\d{3})?|0)$"
+_PLAIN = re.compile(r"-?\d+(\.\d*)?")
 _BATCH = 2_000_000  # cells converted at a time, which bounds the memory of the copies
 
 
@@ -70,16 +72,18 @@ def numbers_in(table: Table, name: str) -> NDArray[np.float64]:
 
 def numeric_columns(table: Table, names: Sequence[str]) -> list[str]:
     """The columns that are meant to hold numbers, though a few cells may not, or all may be blank."""
-    texts = [name for name in names if not table.columns[name].dtype.is_numeric()]
-    if not texts:
-        return list(names)
-    numbers = read_numbers(table.sample_of(texts), texts)
-    read = np.isfinite(numbers.values).sum(axis=1)
-    words = {
-        texts[place]
-        for place, rows in numbers.unread.items()
-        if len(rows) > read[place] and place not in numbers.ambiguous
-    }
+    words, doubtful = set(), []
+    for name in names:
+        cells = table.columns[name]
+        if plainly(cells, ISO_DATE):
+            words.add(name)
+        elif not (cells.dtype.is_numeric() or plainly(cells, _PLAIN)):
+            doubtful.append(name)
+    if doubtful:
+        numbers = read_numbers(table.sample_of(doubtful), doubtful)
+        read = np.isfinite(numbers.values).sum(axis=1)
+        mostly = [place for place, rows in numbers.unread.items() if len(rows) > read[place]]
+        words |= {doubtful[place] for place in mostly if place not in numbers.ambiguous}
     return [name for name in names if name not in words]
 
 
@@ -88,8 +92,9 @@ def _parse(cells: pl.Series, columns: int, table: Table) -> tuple[NDArray[Any], 
     cast = cells.cast(pl.Float64, strict=False)
     values = cast.to_numpy(writable=True).reshape(columns, -1)
     unread = (cast.is_null() & cells.is_not_null()).to_numpy(writable=True)
-    blanks = (failed := cells.filter(unread)).filter(~failed.str.contains(r"[1-9]")).unique()
-    unread[unread] = ~failed.is_in(blanks.filter(tidy(blanks).is_null()).implode()).to_numpy()
+    if unread.any():
+        blanks = (failed := cells.filter(unread)).filter(~failed.str.contains(r"[1-9]")).unique()
+        unread[unread] = ~failed.is_in(blanks.filter(tidy(blanks).is_null()).implode()).to_numpy()
     unread = unread.reshape(columns, -1)
 
     # The cast reads a German 1.200 as 1.2 without complaint, so columns full of such are looked at again.

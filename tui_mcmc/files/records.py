@@ -35,25 +35,42 @@ def read_json(name: str, text: str) -> Table:
     records = records[0] if whole else records
     if not all(isinstance(record, dict) for record in records):
         raise InputError(f"{name}: not every record is a JSON object. Write one object a line.")
+    records = [_flat(record) for record in records]
     keys = dict.fromkeys(key for record in records for key in record)
     columns = _named((key, _as_text([record.get(key) for record in records])) for key in keys)
     return Table(name, columns, unit="record") if whole else Table(name, columns, np.array(lines), "line")
+
+
+def _flat(record: dict[str, Any]) -> dict[str, Any]:
+    """{"cpu": {"user": 3}} has the column cpu.user."""
+    if dict not in map(type, record.values()):
+        return record
+    flat = {}
+    for key, item in record.items():
+        flat |= (
+            {f"{key}.{inner}": v for inner, v in _flat(item).items()} if type(item) is dict else {key: item}
+        )
+    return flat
 
 
 def read_frame(frame: Any) -> Table:
     if isinstance(frame, pl.LazyFrame):
         frame = frame.collect()
     if isinstance(frame, pl.DataFrame | pl.Series | dict):
-        return Table("the table", pl.DataFrame(frame, strict=False).to_dict())
+        try:
+            return Table("the table", pl.DataFrame(frame, strict=False).to_dict())
+        except pl.exceptions.ShapeError:
+            raise InputError(
+                "The columns differ in length. Pad them with NaN, or give a list of rows."
+            ) from None
     if not type(frame).__module__.startswith("pandas"):
-        raise InputError(
-            f"A {type(frame).__name__} is not a table. Give a path, or a Polars or pandas frame."
-        )
+        raise InputError(f"{type(frame).__name__}: not a table. Give a path, or a Polars or pandas frame.")
     frame = frame.to_frame() if frame.ndim == 1 else frame
     columns = list(frame.items())
     for level, label in enumerate(frame.index.names):
         index = frame.index.get_level_values(level)
-        if label is not None or index.dtype.kind != "i":  # an unnamed row count is not data
+        counts = index.dtype.kind == "i" and (0 in index or not index.is_monotonic_increasing)
+        if label is not None or not counts:
             columns.insert(level, ("index" if label is None else label, index))
     return Table("the table", _named((label, _from_pandas(cells)) for label, cells in columns))
 

@@ -64,6 +64,11 @@ def find_roles(table: Table, time: str | None, value: str | None, keys: Sequence
     values = [name for name in numeric if name not in used]
     if len(values) > 1:
         values = [name for name in values if not _is_counter(table, name)] or values
+    if not used and words:
+        labels = list(filter(_TIME.fullmatch, words))[:1]
+        cause = f"{quoted(labels[0])} could not be read as times" if labels else "No column holds times"
+        notes = (f"{cause}, so the rows are counted in the order given.",)
+        words = [name for name in words if name not in labels]
     words = [name for name in words if name not in used]
     if value is not None:
         return Roles(used, times, [value], words, values, notes + read)

@@ -1,5 +1,6 @@
 """A table as it was read: named columns, and where each row came from."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
@@ -16,6 +17,7 @@ BLANKS: tuple[str, ...] = ("", "na", "n/a", "n.a.", "nan", "-nan", "null", "none
 BLANKS += ("nat", "<na>", "\\n", "-", "--", "–", "—", ".", "..", "?")
 BLANKS += ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?")
 MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ].*)?")
 YES = ("yes", "y", "true", "t")
 NO = ("no", "n", "false", "f")
 
@@ -40,7 +42,7 @@ class Table:
 
     def sample_of(self, names: Sequence[str]) -> "Table":
         """A few rows from all over the table, enough to tell what these columns hold."""
-        rows = np.unique(np.linspace(0, self.height - 1, 40).astype(int))
+        rows = np.linspace(0, self.height - 1, min(self.height, 40)).round().astype(int)
         frame = pl.DataFrame([self.columns[name] for name in names])[rows]
         return replace(self, columns=dict(zip(names, frame, strict=True)), lines=self.line(rows))
 
@@ -92,6 +94,13 @@ def listed(names: Sequence[str], most: int = 12) -> str:
 
 def is_text(cells: pl.Series) -> bool:
     return cells.dtype in (pl.String, pl.Categorical, pl.Enum)
+
+
+def plainly(cells: pl.Series, pattern: re.Pattern[str]) -> bool:
+    """Whether the first, middle and last cells are all such text: a short cut for clean columns."""
+    if cells.dtype != pl.String or cells.is_empty():
+        return False
+    return all(pattern.fullmatch(cells.item(row) or "") for row in (0, len(cells) // 2, -1))
 
 
 def tidy(cells: pl.Series) -> pl.Series:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from tui_mcmc.errors import InputError
 from tui_mcmc.files.numbers import numbers_in
-from tui_mcmc.files.table import Table, is_text, quoted, tidy
+from tui_mcmc.files.table import ISO_DATE, Table, is_text, plainly, quoted, tidy
 
 Times = tuple[NDArray[Any], tuple[str, ...]]  # datetime64[us] or float64, NaT or NaN where blank; and notes
 
@@ -28,6 +28,7 @@ _SHAPES = {
     r"[a-z]{3,9}([- ])\d\d?\1\d{4}": ("%B/%d/%Y",),
     r"[a-z]{3,9},( )\d\d? [a-z]{3,9} \d{4}": ("%A, %d %B %Y",),
     r"[a-z]{3,9},( )[a-z]{3,9} \d\d?, \d{4}": ("%A, %B %d, %Y",),
+    r"\d{4}()年\d\d?月\d\d?日": ("%Y年%m月%d日",),
     r"\d{8}()T\d": ("%Y%m%d",),
     r"\d{4}([-/m])\d\d?$": ("%Y/%m",),
     r"\d\d?([-/])\d{4}$": ("%m/%Y",),
@@ -48,6 +49,8 @@ def holds_dates(cells: pl.Series) -> bool:
     """Whether most of these few cells are dates."""
     if not is_text(cells):
         return cells.dtype in (pl.Date, pl.Datetime)
+    if plainly(cells, ISO_DATE):
+        return True
     text = tidy(cells).drop_nulls()
     text = _split_offset(text)[0]
     return any(2 * _parse(text, form).count() > len(text) for form in _formats(text))
@@ -96,7 +99,7 @@ def _formats(text: pl.Series) -> tuple[str, ...]:
     """The formats for the commonest shape among the first cells."""
     shapes = Counter(
         tuple(form.replace("/", match[1] or "") for form in forms)
-        for cell in text.drop_nulls()[:25]
+        for cell in text.drop_nulls()[:5]
         for shape, forms in _SHAPES.items()
         if (match := re.match(shape, cell, re.IGNORECASE))
     )
@@ -113,10 +116,10 @@ def _parse(text: pl.Series, form: str) -> pl.Series:
         text, form = text + " 1", form + " %d"
     dates = pl.Series([None], dtype=pl.Datetime("us")).new_from_index(0, len(text))
     for clock in _CLOCKS:
-        left = text.filter(dates.is_null()).drop_nulls()
-        if left.is_empty():
+        if dates.count() == text.count():
             break
-        trial = pl.concat([left[:20], left.gather_every(len(left) // 20 + 1)])
+        left = text.filter(dates.is_null()).drop_nulls()
+        trial = left.gather_every(len(left) // 40 + 1)
         if trial.str.to_datetime(form + clock, time_unit="us", strict=False).count():
             dates = dates.fill_null(text.str.to_datetime(form + clock, time_unit="us", strict=False))
     if "%y" in form:  # 65 is 1965: data looks back much further than it looks ahead
