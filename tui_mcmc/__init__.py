@@ -14,7 +14,7 @@ _HOMES = {
     "InputError": "errors",
     "Target": "sampling.target",
     "metropolis": "sampling.metropolis",
-    "scan": "api",
+    "scan": "api.scan",
 }
 __all__ = list(_HOMES)
 

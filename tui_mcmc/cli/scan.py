@@ -11,7 +11,7 @@ from tui_mcmc.cli.output import CHANGED, Output
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from tui_mcmc.api import Job
+    from tui_mcmc.api.scan import Job
     from tui_mcmc.workers import Workers
 
 
@@ -44,7 +44,7 @@ def scan(
     cluster: Cluster = None,
 ) -> None:
     """Find what changed in thousands of charts, and which of them need a person."""
-    from tui_mcmc.api import Job, save
+    from tui_mcmc.api.scan import Job, save
     from tui_mcmc.files.out import check_out
     from tui_mcmc.views.scan.report import scan_report
     from tui_mcmc.workers import Workers

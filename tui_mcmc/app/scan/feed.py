@@ -5,7 +5,7 @@ from collections import deque
 from contextlib import nullcontext
 from functools import lru_cache
 
-from tui_mcmc.api import Job
+from tui_mcmc.api.scan import Job
 from tui_mcmc.triage.charts import Detail, detail
 from tui_mcmc.workers import Workers
 

@@ -15,7 +15,7 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 from textual.widgets import Input
 
-from tui_mcmc.api import Job, save
+from tui_mcmc.api.scan import Job, save
 from tui_mcmc.app.page import Page
 from tui_mcmc.app.pane import Pane
 from tui_mcmc.app.rows import Rows
@@ -221,8 +221,10 @@ class ScanPage(Page):
         return action != "save" or self.job.finished
 
     def on_rows_moved(self) -> None:
+        """A key has been followed by a paint already; a click or the wheel has not."""
         self._stay()
-        self.paint()
+        if self._chosen is not self._choose():
+            self.paint()
 
     def _stay(self) -> None:
         self._steered = True

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tui_mcmc.api import Job
+from tui_mcmc.api.scan import Job
 from tui_mcmc.triage.results import GROUPS
 
 

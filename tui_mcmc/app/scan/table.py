@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from tui_mcmc.api import Job
+from tui_mcmc.api.scan import Job
 from tui_mcmc.app.rows import Column
 from tui_mcmc.figures import printable
 from tui_mcmc.views.scan import cells

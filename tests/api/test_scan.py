@@ -6,8 +6,8 @@ import pandas as pd
 
 import tui_mcmc
 from tests.fleet import fleet
-from tui_mcmc import api
-from tui_mcmc.api import Job
+from tui_mcmc.api import scan as api
+from tui_mcmc.api.scan import Job
 from tui_mcmc.workers import Workers
 
 
