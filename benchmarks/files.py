@@ -76,8 +76,12 @@ def command(*arguments):
 def responses(session, keys, while_shown=None):
     """Milliseconds from each key to the first output that moves the cursor or the tab."""
     delays = []
-    for key in keys:
-        session.watch(0.15)
+    for press, key in enumerate(keys):
+        if (
+            key == "down" and press % 10 == 0
+        ):  # to the top of a fresh page, so that the cursor has room to move
+            session.press(*["\x1b[6~"] * 2, "\x1b[5~")
+        session.watch(0.3)
         if while_shown and while_shown not in session.text:
             break
         start, began = len(session.raw), time.perf_counter()

@@ -106,6 +106,7 @@ def _from_stream(name: str, stream: Any) -> Table:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _from_workbook(name, data)
     text = decode(name, data, "Save it as UTF-8 CSV, Parquet or xlsx.")
+    del data
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if not text or text.isspace():

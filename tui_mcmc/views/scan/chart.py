@@ -42,7 +42,8 @@ class Chosen:
         known = np.sort(self.series.values[rows][np.isfinite(self.series.values[rows])])
         changes = [change for change in self.result.changes if start <= change.index < stop]
         levels = [side.median for change in changes for side in (change.level_before, change.level_after)]
-        if known.size and (low := known[known.size // 50]) < (high := known[-1 - known.size // 50]):
+        tail = (known.size + 30) // 50
+        if known.size and (low := known[tail]) < (high := known[-1 - tail]):
             bulk = Axis.around([low, high, *levels], margin=0.6)
             known = known[(known >= bulk.low) & (known <= bulk.high)]
         return x, Axis.around(np.r_[known, levels]), rows

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from tui_mcmc.figures import count, printable
 from tui_mcmc.triage.marks import MARKED, STATES, MarkedScan
-from tui_mcmc.triage.results import GROUPS
+from tui_mcmc.triage.results import GROUPS, ChartResult
 from tui_mcmc.views.report import report
 from tui_mcmc.views.scan import cells
 
@@ -53,8 +53,7 @@ def _listing(scan: MarkedScan, group: str, places: list[int], most: int, width: 
     for place, line in zip(shown, _aligned(scan, shown, width), strict=True):
         chart = scan.charts[place]
         lines.append(line)
-        others = [str(change) for change in chart.changes if change is not chart.headline]
-        said = [chart.notes[-1]] if group == "skipped" else [*filter(None, [chart.review]), *others[:3]]
+        said = [chart.notes[-1]] if group == "skipped" else [*filter(None, [chart.review, _others(chart)])]
         if said:
             aside = Table.grid(padding=(0, 1))
             aside.add_row(Text(" ╰", "faint"), Text(cells.moment(printable(" ".join(said))), "muted"))
@@ -62,8 +61,15 @@ def _listing(scan: MarkedScan, group: str, places: list[int], most: int, width: 
     return Group(*lines)
 
 
+def _others(chart: ChartResult) -> str:
+    """The latest of the changes that the chart's own line does not show."""
+    times = [change.at for change in chart.changes if change is not chart.headline]
+    earlier = f"{count(len(times) - 3, 'earlier time')}, " if len(times) > 3 else ""
+    return f"Also at {earlier}{', '.join(times[-3:])}." if times else ""
+
+
 def _aligned(scan: MarkedScan, places: list[int], width: int) -> list[Text]:
-    """A line a chart. Readers search for names, so a long one is not cut but has its own line."""
+    """A line a chart. Readers search for names, so a long one is not cut: the figures go under it."""
     charts, series = [scan.charts[p] for p in places], [scan.series[p] for p in places]
     names = [cells.name(chart) for chart in charts]
     columns = {
@@ -77,23 +83,20 @@ def _aligned(scan: MarkedScan, places: list[int], width: int) -> list[Text]:
     }
     sizes = {title: size for title, column in columns.items() if (size := max(c.cell_len for c in column))}
     longest = max(name.cell_len for name in names)
-
-    def left(named: int) -> int:
-        return width - named - sum(sizes.values()) - 2 * len(sizes) - 2
-
-    if left(longest) < SPARK[0]:
-        sizes.pop("shift", None)
-    named = longest if left(longest) >= -2 else 0
-    spark = min(left(named), SPARK[1])
+    room = width - longest - sum(sizes.values()) - 2 * len(sizes) - 2  # for the sparkline
+    if room < SPARK[0] and "shift" in sizes:
+        room += sizes.pop("shift") + 2
+    spark = min(room if room >= -2 else width - longest - 2, SPARK[1])
     lines = []
     for row, name in enumerate(names):
         for title, size in sizes.items():
             columns[title][row].align("right" if title in ("chance", "shift") else "left", size)
-        parts = [columns[title][row] for title in sizes]
         if spark >= SPARK[0]:
-            parts.insert(0, cells.spark(series[row], charts[row], spark))
-        lead = name + (" " * (named - name.cell_len) if named else "\n")
-        lines.append(Text("  ").join([lead, *parts]))
+            name = Text.assemble(
+                name, " " * (longest + 2 - name.cell_len), cells.spark(series[row], charts[row], spark)
+            )
+        lead = name + (" " * (longest - name.cell_len) if room >= -2 else "\n ")
+        lines.append(Text("  ").join([lead, *(columns[title][row] for title in sizes)]))
     return lines
 
 

@@ -1,0 +1,133 @@
+import asyncio
+import threading
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+import polars as pl
+import pytest
+
+from tests.fleet import fleet
+from tui_mcmc.api import scan as api
+from tui_mcmc.api.scan import Job
+from tui_mcmc.app.pane import Pane
+from tui_mcmc.app.scan import feed, page
+from tui_mcmc.app.shell import Shell
+from tui_mcmc.triage.charts import triage
+from tui_mcmc.workers import Workers
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(page, "REFRESH_SECONDS", 0)
+    fleet().write_csv("fleet.csv")
+
+
+async def until(condition):
+    async with asyncio.timeout(60):
+        while not condition():
+            await asyncio.sleep(0.01)
+
+
+@asynccontextmanager
+async def opened(job=None, size=(80, 24), finished=True):
+    job = job or Job.prepare("fleet.csv")
+    async with Shell(lambda: page.ScanPage(job, Workers()), seed=7).run_test(size=size) as pilot:
+        await until(lambda: not finished or not pilot.app.home.working())
+        yield pilot, pilot.app.home
+
+
+def shown(screen):
+    return "\n".join(pane.text for pane in screen.query(Pane))
+
+
+def chosen(screen):
+    return screen.job.results[screen.place].name
+
+
+@pytest.mark.parametrize("size", [(80, 24), (140, 42)])
+async def test_every_tab_shows_its_charts_at_any_size(size):
+    async with opened(size=size) as (pilot, screen):
+        assert "late" in screen.rows.text and "3 points" in shown(screen)
+        for key, words in zip("2345", ["2026-08-03", "ramp", "[bold]静か\\x1b", "no numbers"], strict=True):
+            await pilot.press(key)
+            assert words in screen.rows.text
+        await pilot.press("2", "down")
+        before = shown(screen)
+        await pilot.resize_terminal(20, 5)
+        await pilot.press("3", "2")
+        await pilot.resize_terminal(*size)
+        assert shown(screen) == before
+        await pilot.press("question_mark")
+        assert "The tabs" in shown(pilot.app.screen)
+
+
+async def test_the_walk_opens_and_the_place_is_kept():
+    async with opened() as (pilot, screen):
+        await pilot.press("2", "end", "enter")
+        assert pilot.app.screen is not screen and "small" in shown(pilot.app.screen)
+        await pilot.press("escape")
+        assert pilot.app.screen is screen and (screen.tab, chosen(screen)) == (1, "small")
+
+
+async def test_marks_are_on_the_disk_at_once_and_tomorrow_starts_with_what_is_new():
+    def on_disk():
+        marks = Job.prepare("fleet.csv").marks
+        return [marks.state(screen.job.results[place]) for place in screen.places]
+
+    async with opened() as (pilot, screen):
+        await pilot.press("2", "c", "d")
+        assert on_disk() == ["confirmed", "dismissed", "open"]
+        assert "2 of 3 marked" in screen.rows.text
+        await pilot.press("u")
+        assert on_disk() == ["confirmed", "open", "open"] and chosen(screen) == "=1+1"
+    fleet(170).write_csv("fleet.csv")
+    async with opened() as (pilot, screen):
+        await pilot.press("2")
+        assert chosen(screen) == "large" and "1 new" in screen.rows.text
+
+
+async def test_the_filter_takes_letters_and_not_commands(tmp_path):
+    async with opened() as (pilot, screen):
+        await pilot.press("slash", *"dcq1", "escape", "slash", *"SMA", "enter")
+        assert (screen.tab, chosen(screen), screen.rows.count) == (1, "small", 1)
+        await pilot.press("escape")
+        assert (chosen(screen), screen.rows.count) == ("small", 3)
+        await pilot.press("s", "s")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["fleet.csv", "scan-2.csv", "scan.csv"]
+    assert pl.read_csv("scan.csv").height == 7
+
+
+async def test_the_cursor_stays_on_its_chart_while_others_stream_in(monkeypatch):
+    go_on = threading.Event()
+
+    def held(charts, seed):
+        if charts[0].name == "large":
+            go_on.wait(60)
+        return triage(charts, seed)
+
+    monkeypatch.setattr(api, "triage", held)
+    monkeypatch.setattr(api, "FULL_CHUNK", 1)
+    async with opened(finished=False) as (pilot, screen):
+        await until(lambda: "2 of 7" in shown(screen))
+        await pilot.press("2", "down")
+        go_on.set()
+        await until(lambda: not screen.working())
+        assert (chosen(screen), screen.rows.cursor) == ("small", 2)
+
+
+async def test_a_long_chart_is_drawn_first_and_fitted_later(monkeypatch):
+    monkeypatch.setattr(feed, "AT_ONCE", 10)
+    async with opened() as (_, screen):
+        await until(lambda: "fitted level" in shown(screen))
+
+
+async def test_only_the_rows_in_view_are_drawn():
+    job = Job.prepare(fleet().select("day", "small"))
+    (one,) = triage(job.series)
+    job.series *= 100_000
+    job.results = {place: replace(one, name=f"host {place}") for place in range(100_000)}
+    async with opened(job) as (pilot, screen):
+        await pilot.press("2", "end")
+        assert "100,000 of 100,000" in screen.rows.text and chosen(screen) == "host 99999"
+        assert screen._cached_cell.cache_info().misses < 200
