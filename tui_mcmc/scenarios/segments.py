@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 from tui_mcmc.sampling.target import Array
 
 Rows = NDArray[np.intp]
+Totals = NDArray[np.int64]
 
 MEMORIES = np.array([0.0, 0.3, 0.55, 0.75, 0.88, 0.96, 0.995])
 MEMORY_LOG_PRIOR = np.log([0.5, 0.13, 0.11, 0.09, 0.07, 0.05, 0.05])
@@ -28,6 +29,7 @@ PRIOR_SHAPE = 2.0
 LEVEL_VARIANCE = 4.0
 TREND_VARIANCE = 1.0  # of a slope's or a curve's root mean square
 LEAST_VARIANCE = 1e-13  # noise below this is lost in the rounding of the sums
+LOG_ROOT_TAU = np.log(2 * np.pi) / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,65 +37,88 @@ class Sums:
     """Standardised charts, a row each, and the running totals that any segment's score is made from."""
 
     values: Array  # (charts, width + 1); zero beyond a chart's length
-    totals: NDArray[np.int64]  # (5, charts, width + 1): of x, t·x, t²·x, x² and diff², before each row
+    totals: Totals  # (5, charts, width + 1): of x, x², diff², t·x and t²·x
     lengths: Rows
     centre: Array
     scale: Array
     noise: Array  # half the mean squared difference
     grain: Array  # the variance that rounding adds
     temper: Array  # the power that the likelihood is raised to
+    discount: Array  # the share of the evidence about spread that is not believed
+    roughness: Totals  # (charts, width + 1): of each point's squared noise, whose mean is 1
 
     @classmethod
     def of(cls, charts: Array, lengths: Rows) -> "Sums":
         """`charts` is (charts, width). Whatever lies beyond a chart's length is ignored."""
         count, width = charts.shape
-        inside = np.arange(width) < lengths[:, None]
-        values = np.zeros((count, width + 1))
-        x = np.subtract(charts, charts[:, :1], out=values[:, :-1], where=inside)
+        beyond, shortest = np.arange(lengths.min(), width + 1) >= lengths[:, None], lengths.min()
+        values = np.empty((count, width + 1))
+        x = np.subtract(charts, charts[:, :1], out=values[:, :-1])
+        values[:, shortest:][beyond] = 0
         centre = x.sum(axis=1) / lengths
-        np.subtract(x, centre[:, None], out=x, where=inside)
+        values -= centre[:, None]
+        values[:, shortest:][beyond] = 0
         scale = np.sqrt(np.einsum("ct,ct->c", x, x) / lengths)
         scale[scale == 0] = 1
         values *= 1 / scale[:, None]
 
-        # In fixed point the totals subtract without error, and NumPy adds them up eight times as fast.
         totals = np.empty((5, count, width + 1), np.int64)
-        totals[..., 0] = 0
-        unit, t = 2.0**60 / width, np.arange(width) / width
-        steps = values[:, 1:] - x
-        for total, left, right in zip(
-            totals, (x, x, x, x, steps), (unit, unit * t, unit * t * t, unit * x, unit * steps), strict=True
-        ):
-            np.multiply(left, right, out=total[:, 1:], casting="unsafe")
-        np.cumsum(totals, axis=2, out=totals)
-        noise = totals[4, np.arange(count), lengths - 1] / unit / (2 * np.maximum(lengths - 1, 1))
-        least = np.full(count, LEAST_VARIANCE)
-        return cls(
-            values, totals, lengths, charts[:, 0] + centre, scale, noise + least, least, np.ones(count)
-        )
+        t, steps = np.arange(width) / width, values[:, 1:] - x
+        for total, terms in zip(totals, (x, x * x, steps * steps, x * t, x * t**2), strict=True):
+            running_totals(terms, total)
+        noise = totals[2, np.arange(count), lengths - 1] / _unit(width) / (2 * np.maximum(lengths - 1, 1))
+        least, none = np.full(count, LEAST_VARIANCE), np.zeros(count)
+        centre += charts[:, 0]
+        return cls(values, totals, lengths, centre, scale, noise + least, least, none + 1, none, totals[1])
 
     @property
     def width(self) -> int:
         return self.values.shape[1] - 1
 
+    def between(self, totals: Totals, a: Rows, b: Rows) -> Array:
+        """The sum from flat index a up to b."""
+        return (totals.take(b) - totals.take(a)) * (1 / _unit(self.width))
+
+
+def running_totals(terms: Array, out: Totals | None = None) -> Totals:
+    """The total before each row, of terms whose mean size is at most 4.
+
+    In fixed point they subtract without error, and NumPy adds them up eight times as fast.
+    """
+    count, width = terms.shape
+    totals = np.empty((count, width + 1), np.int64) if out is None else out
+    totals[:, 0], totals[:, 1:] = 0, terms * _unit(width)
+    return np.cumsum(totals, axis=1, out=totals)
+
+
+def _unit(width: int) -> float:
+    return 2.0**60 / width
+
+
+class Term(NamedTuple):
+    """A level, a slope or a curve. Each is orthogonal to the last, and is N(pull / precision, σ² / precision)."""
+
+    pull: Array
+    precision: Array
+    prior: Array  # the precision before any data
+    misfit: Array  # what this term and those before it leave unexplained
+
     @property
-    def unit(self) -> float:
-        return 2.0**60 / self.width
+    def size(self) -> Array:
+        return self.pull / self.precision
+
+    @property
+    def thrift(self) -> Array:
+        """What the evidence pays for having this term."""
+        return np.sqrt(self.prior / self.precision)
 
 
 class Fit(NamedTuple):
-    """Segments fitted with a level, then a slope, then a curve. Each triple is in that order.
-
-    The terms are orthogonal: each has its own posterior, N(pull / precision, σ² / precision), and takes
-    pull² / precision from the misfit. And σ² ~ IG(shape, rate).
-    """
+    """Fitted segments. Given the terms up to any one of them, σ² ~ IG(shape, rate(its misfit))."""
 
     length: Array
-    pulls: tuple[Array, Array, Array]
-    precisions: tuple[Array, Array, Array]
-    priors: tuple[Array, Array, Array]  # the precisions before any data
-    misfits: tuple[Array, Array, Array]
-    lean: Array  # how much of the level was taken out of the curve to make them orthogonal
+    terms: tuple[Term, ...]
+    lean: Array  # how much of the level was taken out of the curve
     shape: Array
     prior_rate: Array
     temper: Array
@@ -105,83 +130,75 @@ class Fit(NamedTuple):
     def fitness(self, misfit: Array) -> Array:
         return -self.shape * np.log(self.rate(misfit))
 
-    def thrift(self, term: int) -> Array:
-        """What the evidence pays for one more term."""
-        return np.sqrt(self.priors[term] / self.precisions[term])
-
-    def weights(self) -> tuple[Array, tuple[Array, Array, Array]]:
-        """Prior × evidence of the three shapes: a log that they share, and a factor for each."""
-        flat, sloped, curved = map(self.fitness, self.misfits)
-        level = self.thrift(0)
-        slope = level * self.thrift(1)
-        return self.constant + curved, (
-            SHAPE_PRIOR[0] * level * np.exp(np.maximum(flat - curved, -200)),
-            SHAPE_PRIOR[1] * slope * np.exp(np.maximum(sloped - curved, -200)),
-            SHAPE_PRIOR[2] * slope * self.thrift(2),
-        )
+    def weights(self) -> tuple[Array, list[Array]]:
+        """Prior × evidence of each shape: a log that they share, and a factor for each."""
+        best, thrift = self.fitness(self.terms[-1].misfit), np.ones(())
+        factors = []
+        for term, prior in zip(self.terms, SHAPE_PRIOR, strict=False):
+            thrift = thrift * term.thrift
+            factor = prior * thrift
+            if term is not self.terms[-1]:
+                factor *= np.exp(np.maximum(self.fitness(term.misfit) - best, -200))
+            factors.append(factor)
+        return self.constant + best, factors
 
     def evidence(self) -> Array:
-        """The log evidence, whatever the shape."""
-        shared, (flat, sloped, curved) = self.weights()
-        return shared + np.log(flat + sloped + curved)
+        """The log evidence, over the shapes that were fitted."""
+        shared, factors = self.weights()
+        return shared + np.log(sum(factors[1:], factors[0]))
 
 
-def fit(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array) -> Fit:
+def fit(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array, *, flat: bool = False) -> Fit:
     """Rows start to stop − 1 of each chart, one row at least. All four arrays broadcast together."""
-    width = sums.width
-    a, b = chart * (width + 1) + start, chart * (width + 1) + stop
-    totals, scale = sums.totals.reshape(5, -1), 1 / sums.unit
-    x, tx, ttx, squares = ((total.take(b) - total.take(a)) * scale for total in totals[:4])
-    steps = (totals[4].take(b - 1) - totals[4].take(a)) * scale
-    first, last = sums.values.take(a), sums.values.take(b - 1)
-
-    # With u the rows counted from the middle, the slope is u and the curve is u² less its mean.
-    n = (stop - start).astype(float)
-    middle, half = (start + stop - 1) * (0.5 / width), (n - 1) / 2
-    slope_size = (n * n - 1) / 12
-    curve_size, curve_end = slope_size * (n * n - 4) / 15, half * (n - 2) / 3
-    tx -= middle * x
-    slope_x = width * tx
-    curve_x = width**2 * (ttx - middle * (2 * tx + middle * x)) - slope_size * x
-    ends, rise = first + last, last - first
-
+    a, b = chart * (sums.width + 1) + start, chart * (sums.width + 1) + stop
+    n, first, last = (stop - start).astype(float), sums.values.take(a), sums.values.take(b - 1)
+    x, squares = sums.between(sums.totals[0], a, b), sums.between(sums.totals[1], a, b)
+    steps, ends = sums.between(sums.totals[2], a, b - 1), first + last
     inner, edge = (1 - phi) ** 2, phi * (1 - phi)
     temper, noise = sums.temper[chart], sums.noise[chart] * (1 + phi)
-    level_prior, trend_prior = noise / temper / LEVEL_VARIANCE, noise / temper / TREND_VARIANCE
-    slope_prior, curve_prior = trend_prior * (slope_size + 0.01), trend_prior * (curve_size + 0.01)
 
-    level_precision = inner * n + (2 * edge + level_prior)
-    slope_precision = inner * (n * slope_size) + phi * (n - 1) + edge * (2 * half**2) + slope_prior
-    overlap = edge * (2 * curve_end)
-    lean = overlap / level_precision
-    curve_precision = inner * (n * curve_size) + phi * (2 * n * curve_end) + overlap * (curve_end - lean)
-    curve_precision += curve_prior
+    def term(pull: Array, precision: Array, prior: Array, misfit: Array) -> Term:
+        precision += prior
+        return Term(pull, precision, prior, misfit - pull * pull / precision)
 
-    level_pull = inner * x + edge * ends
-    slope_pull = inner * slope_x + phi * rise + edge * (half * rise)
-    curve_pull = inner * curve_x + phi * (n * ends - 2 * x) + edge * (curve_end * ends) - lean * level_pull
-
-    flat = inner * squares + phi * steps + edge * (first**2 + last**2) + sums.grain[chart] * n
-    flat -= level_pull**2 / level_precision
-    sloped = flat - slope_pull**2 / slope_precision
-    curved = sloped - curve_pull**2 / curve_precision
+    whole = inner * squares + phi * steps + edge * (first * first + last * last) + sums.grain[chart] * n
+    level = term(inner * x + edge * ends, inner * n + 2 * edge, noise / temper / LEVEL_VARIANCE, whole)
+    terms, lean = (level,), np.zeros(())
+    if not flat:
+        # With u the rows counted from the middle, the slope is u and the curve is u² less its mean.
+        middle, half, rise = (start + stop - 1) * (0.5 / sums.width), (n - 1) / 2, last - first
+        slope_size = (n * n - 1) / 12
+        curve_size, curve_end = slope_size * (n * n - 4) / 15, half * (n - 2) / 3
+        ux = sums.between(sums.totals[3], a, b) - middle * x
+        vx = (
+            sums.width**2 * (sums.between(sums.totals[4], a, b) - middle * (2 * ux + middle * x))
+            - slope_size * x
+        )
+        prior, overlap = noise / temper / TREND_VARIANCE, edge * (2 * curve_end)
+        lean = overlap / level.precision
+        slope = term(
+            inner * (sums.width * ux) + phi * rise + edge * (half * rise),
+            inner * (n * slope_size) + phi * (n - 1) + edge * (2 * half * half),
+            prior * (slope_size + 0.01),
+            level.misfit,
+        )
+        curve = term(
+            inner * vx + phi * (n * ends - 2 * x) + edge * (curve_end * ends) - lean * level.pull,
+            inner * (n * curve_size) + phi * (2 * n * curve_end) + overlap * (curve_end - lean),
+            prior * (curve_size + 0.01),
+            slope.misfit,
+        )
+        terms = level, slope, curve
 
     shape, prior_rate = PRIOR_SHAPE + temper / 2 * n, PRIOR_SHAPE * noise
-    # Stirling's log Γ(shape) less log √(2π) a point, and then the prior's own constant and the first point's.
-    constant = (shape - 0.5) * np.log(shape) - shape + 1 / (12 * shape) + 0.9189385332 * (1 - temper * n)
+    log_gamma = (shape - 0.5) * np.log(shape) - shape + 1 / (12 * shape) + LOG_ROOT_TAU  # Stirling's
+    # Heavy tails make the spread seem to change. So part of what a segment's roughness alone would score is
+    # taken back, which leaves the evidence about levels whole.
+    rough = PRIOR_SHAPE + temper / 2 * sums.between(sums.roughness, a, b)
+    spread = log_gamma - shape * np.log(rough) + PRIOR_SHAPE * np.log(PRIOR_SHAPE)
+    constant = log_gamma - sums.discount[chart] * spread - LOG_ROOT_TAU * temper * n
     constant = constant + (PRIOR_SHAPE * np.log(prior_rate) + temper / 2 * np.log(1 - phi**2))
-    return Fit(
-        n,
-        (level_pull, slope_pull, curve_pull),
-        (level_precision, slope_precision, curve_precision),
-        (level_prior, slope_prior, curve_prior),
-        (flat, sloped, curved),
-        lean,
-        shape,
-        prior_rate,
-        temper,
-        constant,
-    )
+    return Fit(n, terms, lean, shape, prior_rate, temper, constant)
 
 
 class Posterior(NamedTuple):
@@ -215,13 +232,13 @@ class Segments:
         a, b = np.broadcast_arrays(self._seen[start], self._seen[stop])
         phi = MEMORIES.reshape(-1, *[1] * a.ndim)
         some = b > a
-        found = fit(self._sums, np.zeros((), np.intp), a * some, np.where(some, b, 1), phi)
-        evidence = found.constant + found.fitness(found.misfits[0]) + np.log(found.thrift(0))
-        rate = np.where(some, found.rate(found.misfits[0]), found.prior_rate)
+        found = fit(self._sums, np.zeros((), np.intp), a * some, np.where(some, b, 1), phi, flat=True)
+        [level] = found.terms
+        rate = np.where(some, found.rate(level.misfit), found.prior_rate)
         return Posterior(
-            evidence * some,
-            found.pulls[0] / found.precisions[0] * some,
-            np.where(some, found.precisions[0], found.priors[0]),
+            some * (found.evidence() - np.log(SHAPE_PRIOR[0])),
+            some * level.size,
+            np.where(some, level.precision, level.prior),
             np.broadcast_to(np.where(some, found.shape, PRIOR_SHAPE), rate.shape),
             rate,
         )

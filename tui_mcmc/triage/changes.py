@@ -10,6 +10,7 @@ from tui_mcmc.sampling.target import Array, Mask
 from tui_mcmc.scenarios.segments import Rows, Sums
 from tui_mcmc.triage import levels
 from tui_mcmc.triage.curves import Curves, around
+from tui_mcmc.triage.frames import shapes
 from tui_mcmc.triage.levels import Side
 from tui_mcmc.triage.study import Study
 from tui_mcmc.triage.walkers import between, walk
@@ -31,11 +32,11 @@ class Measured(NamedTuple):
 
 
 def measure(studied: Study, seed: int) -> Measured | None:
-    sums, cuts, memory = studied.sums, studied.found.cuts, studied.found.memory
+    sums, cuts, frames = studied.sums, studied.found.cuts, studied.found.frames
     if not len(cuts.row):
         return None
-    curves = around(sums, cuts, memory)
-    footprints = np.hstack(list(islice(walk(sums, cuts, memory, curves, WALKERS, seed), SWEEPS)))
+    curves = around(sums, frames, cuts.row)
+    footprints = np.hstack(list(islice(walk(sums, cuts, frames, curves, WALKERS, seed), SWEEPS)))
     low, high = curves.quantiles(np.array([0.025, 0.975]))[0].T
     low, high = np.minimum(low, cuts.row), np.maximum(high, cuts.row)
     outside = ((footprints < low[:, None]) | (footprints > high[:, None])).mean(axis=1)
@@ -48,22 +49,21 @@ def measure(studied: Study, seed: int) -> Measured | None:
 
 def sides(studied: Study, footprints: Rows) -> list[Side]:
     """Before and after each change, at each of its footprints."""
-    sums, cuts = studied.sums, studied.found.cuts
+    sums, cuts, frames = studied.sums, studied.found.cuts, studied.found.frames
     changed, own = np.unique(cuts.chart, return_inverse=True)
     # With no prior to speak of, each side's figures come from its own points.
     plain = Sums.of(studied.noise.cleaned[changed], sums.lengths[changed])
     plain = replace(plain, noise=np.full(len(changed), 1e-30), grain=np.zeros(len(changed)))
 
-    start, stop = cuts.neighbours(sums.lengths)
-    spans = (start, cuts.row), (cuts.row, stop)
-    terms = [levels.shapes(sums, cuts.chart, *span, studied.found.memory) for span in spans]
+    spans = (frames.start, cuts.row), (cuts.row, frames.stop)
+    terms = [shapes(sums, cuts.chart, *span, frames.memory) for span in spans]
     parts = [levels.own_memory(plain, own, *span, term) for span, term in zip(spans, terms, strict=True)]
     points = sum(np.bincount(own, n) for _, n in parts)
     phi = levels.believed(
         sum(np.bincount(own, part * n) for part, n in parts) / points, sums.lengths[changed]
     )
 
-    start, stop = between(cuts, footprints, sums.lengths)
+    start, stop = between(cuts, frames, footprints)
     chart, kurtosis, length = (
         own[:, None],
         studied.noise.kurtosis[cuts.chart, None],

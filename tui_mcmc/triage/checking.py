@@ -21,8 +21,8 @@ REACH = 1000  # cells on either side of a change
 
 def check(studied: Study, measured: Measured, seed: int) -> tuple[Measured, bool]:
     """The intervals counted from the footprints, and whether the walkers converged."""
-    sums, cuts, memory = studied.sums, studied.found.cuts, studied.found.memory
-    walking = walk(sums, cuts, memory, around(sums, cuts, memory, min(REACH, sums.width)), WALKERS, seed)
+    sums, cuts, frames = studied.sums, studied.found.cuts, studied.found.frames
+    walking = walk(sums, cuts, frames, around(sums, frames, cuts.row, min(REACH, sums.width)), WALKERS, seed)
     sweeps = list(islice(walking, WARM_UP))[:0]
     for _ in range(LOOKS):
         sweeps += islice(walking, SWEEPS)

@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_mcmc.sampling.target import Array
-from tui_mcmc.scenarios.segments import Rows, Sums, fit
-from tui_mcmc.triage.cuts import SHORTEST, Cuts
-
-SLAB = 16_384  # segments scored at a time, to stay in the cache
+from tui_mcmc.scenarios.segments import Rows, Sums
+from tui_mcmc.triage.cuts import SHORTEST
+from tui_mcmc.triage.frames import Frames
 
 
 class Curves(NamedTuple):
@@ -41,44 +40,28 @@ class Curves(NamedTuple):
         return self.first.take(cell) + (within * self.size.take(cell)).astype(np.intp), cell
 
 
-def split_score(sums: Sums, chart: Rows, start: Rows, row: Rows, stop: Rows, memory: Array) -> Array:
-    """The log evidence for start to stop, cut at `row`. `row` is (cuts, any), and the rest broadcast to it."""
-    score = np.empty(row.shape)
-    step = max(1, SLAB // row.shape[1])
-    for first in range(0, len(row), step):
-        part = slice(first, first + step)
-        c, phi = chart[part], memory[chart[part]]
-        score[part] = fit(sums, c, start[part], row[part], phi).evidence()
-        score[part] += fit(sums, c, row[part], stop[part], phi).evidence()
-    return score
-
-
-def around(sums: Sums, cuts: Cuts, memory: Array, reach: int | None = None) -> Curves:
+def around(sums: Sums, frames: Frames, row: Rows, reach: int | None = None) -> Curves:
     """Every row near each cut, and ever fewer farther off: `reach` on either side."""
     reach = reach or round(4 * sums.width**0.28)
-    start, stop = cuts.neighbours(sums.lengths)
     count = np.arange(1, reach + 1)
 
     def offsets(room: Rows) -> Rows:
         spread = np.exp(np.log(np.maximum(room, 1))[:, None] * (count / reach)) + 0.5
         return np.minimum(np.maximum(spread.astype(np.intp), count), room[:, None])
 
-    left, right = offsets(cuts.row - start - SHORTEST), offsets(stop - SHORTEST - cuts.row)
-    rows = cuts.row[:, None] + np.hstack([-left[:, ::-1], np.zeros_like(left[:, :1]), right])
-    return _scored(sums, cuts.chart, start, rows, stop, memory)
+    left, right = offsets(row - frames.start - SHORTEST), offsets(frames.stop - SHORTEST - row)
+    return _scored(sums, frames, row[:, None] + np.hstack([-left[:, ::-1], 0 * left[:, :1], right]))
 
 
-def across(sums: Sums, chart: Rows, start: Rows, stop: Rows, memory: Array) -> Curves:
-    """A coarse look at the whole of each segment, closest at its ends."""
+def across(sums: Sums, frames: Frames) -> Curves:
+    """A coarse look at the whole of each frame, closest at its ends."""
     shares = np.sin(np.linspace(0, np.pi / 2, round(3.5 * sums.width**0.28))) ** 2
-    rows = (start + SHORTEST)[:, None] + ((stop - start - 2 * SHORTEST)[:, None] * shares + 0.5).astype(
-        np.intp
-    )
-    return _scored(sums, chart, start, rows, stop, memory)
+    room = (frames.stop - frames.start - 2 * SHORTEST)[:, None]
+    return _scored(sums, frames, frames.start[:, None] + SHORTEST + (room * shares + 0.5).astype(np.intp))
 
 
-def _scored(sums: Sums, chart: Rows, start: Rows, rows: Rows, stop: Rows, memory: Array) -> Curves:
-    score = split_score(sums, chart[:, None], start[:, None], rows, stop[:, None], memory)
+def _scored(sums: Sums, frames: Frames, rows: Rows) -> Curves:
+    score = frames.score(sums, rows)
     bounds = np.hstack([rows[:, :1], (rows[:, 1:] + rows[:, :-1] + 1) // 2, rows[:, -1:] + 1])
     top = score.max(axis=1)
     return Curves(rows, bounds[:, :-1], np.diff(bounds), np.maximum(score - top[:, None], -200), top)

@@ -1,5 +1,6 @@
 """Regular cycles, such as a day's or a week's: found in the spectrum, fitted, and taken out."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -29,8 +30,14 @@ def find_cycles(values: Array, lengths: Rows, present: Mask) -> Cycles:
     away = values - median
     limit = 6 * np.abs(away).mean(axis=1, keepdims=True)
     calm = _levelled(median + np.clip(away, -limit, limit, out=away), lengths)
-    chart = np.flatnonzero(_suspected(calm, lengths))
-    period, harmonics = _periods(calm[chart], lengths[chart]) if len(chart) else (np.zeros(0), chart)
+    ratio = _spectrum(calm, 1, _memory(calm))[1][:, 3:]
+    chart = np.flatnonzero((ratio.max(axis=1) > np.log(lengths) + 1.5) & (lengths >= 20))
+    if not len(chart):
+        return Cycles(chart, np.zeros(0), values[:0])
+    step, memory = _hidden_step(calm[chart], lengths[chart], present[chart])
+    values, calm[chart] = values.copy(), calm[chart] - step
+    values[chart] -= step
+    period, harmonics = _periods(calm[chart], lengths[chart], memory)
     chart, period, harmonics = chart[harmonics > 0], period[harmonics > 0], harmonics[harmonics > 0]
     cycles = np.zeros((len(chart), values.shape[1]))
     sharp = (period % 1 == 0) & ((harmonics > WAVES) | (2 * harmonics + 1 >= period))
@@ -53,30 +60,44 @@ def _levelled(values: Array, lengths: Rows) -> Array:
     return x * inside
 
 
-def _spectrum(calm: Array, fine: int) -> tuple[Array, Array]:
-    """The power at each frequency, and its ratio to that of AR(1) noise with the same first two moments."""
-    variance = np.einsum("ct,ct->c", calm, calm)[:, None] + np.float32(1e-30)
-    phi = np.clip(np.einsum("ct,ct->c", calm[:, 1:], calm[:, :-1])[:, None] / variance, 0, 0.995)
+def _memory(calm: Array) -> Array:
+    echo = np.einsum("ct,ct->c", calm[:, 1:], calm[:, :-1])
+    return np.clip(echo / (np.einsum("ct,ct->c", calm, calm) + np.float32(1e-30)), 0, 0.995)
+
+
+def _spectrum(calm: Array, fine: int, memory: Array) -> tuple[Array, Array]:
+    """The power at each frequency, and its ratio to that of AR(1) noise with this memory."""
+    variance, phi = np.einsum("ct,ct->c", calm, calm)[:, None] + np.float32(1e-30), memory[:, None]
     waves = np.fft.rfft(calm, fine * calm.shape[1])
     power = (waves.real**2 + waves.imag**2) / variance
     turn = np.cos(np.linspace(0, np.pi, power.shape[1], dtype=np.float32))
     return power, power * ((1 + phi**2) / (1 - phi**2) - 2 * phi / (1 - phi**2) * turn)
 
 
-def _suspected(calm: Array, lengths: Rows) -> Mask:
-    return (_spectrum(calm, 1)[1][:, 3:].max(axis=1) > np.log(lengths) + 2) & (lengths >= 20)
+def _hidden_step(calm: Array, lengths: Rows, present: Mask) -> tuple[Array, Array]:
+    """The step that best fits what the tallest wave leaves, which would mask a slow cycle; and the rest's memory."""
+    power = _spectrum(calm, 2, np.zeros(len(calm), np.float32))[0]
+    power[np.arange(power.shape[1]) * lengths[:, None] < FEWEST_TURNS * 2 * calm.shape[1]] = 0
+    period = 2 * calm.shape[1] / np.maximum(power.argmax(axis=1), 1)
+    rest = _levelled(calm - _waves(calm, present, period, np.ones(len(calm), np.intp)), lengths)
+    rows, n = np.arange(1, calm.shape[1] + 1, dtype=np.float32), lengths.astype(np.float32)[:, None]
+    balance = np.maximum(rows * (n - rows) / n, 1)
+    pull, precision = -rest.cumsum(axis=1), balance * (1 - 3 * balance / n)
+    best = (pull**2 / precision).argmax(axis=1)[:, None]
+    step = _levelled(np.take_along_axis(pull / precision, best, 1) * (rows > best + 1), lengths)
+    return step, _memory(rest - step)
 
 
-def _periods(calm: Array, lengths: Rows) -> tuple[Array, Rows]:
+def _periods(calm: Array, lengths: Rows, memory: Array) -> tuple[Array, Rows]:
     """Each chart's best period and how many harmonics it needs: none, where no peak stands clear."""
     charts, size = np.arange(len(calm)), FINE * calm.shape[1]
-    power, ratio = _spectrum(calm, FINE)
+    power, ratio = _spectrum(calm, FINE, memory)
     edges = [FINE, *(FINE * 10 << np.arange(max(int(np.log2(calm.shape[1] / 30)) + 1, 0))), ratio.shape[1]]
-    for low, high in zip(edges, edges[1:], strict=False):
+    for low, high in pairwise(edges):
         band = np.sort(ratio[:, low:high])
         ratio[:, low:high] /= band[:, (high - low) // 2, None] / np.log(2) + 1e-20
     turns = np.arange(ratio.shape[1]) * (lengths[:, None] / size)
-    clear = (turns >= FEWEST_TURNS) & (ratio > np.log(lengths)[:, None] + 5 + 40 / (turns + 1e-9))
+    clear = (turns >= FEWEST_TURNS) & (ratio > np.log(lengths)[:, None] + 5 + 30 / (turns + 1e-9))
     clear[:, 1:] &= power[:, 1:] >= power[:, :-1]
     clear[:, :-1] &= power[:, :-1] >= power[:, 1:]
     peak = np.maximum((power * clear).argmax(axis=1), 1)

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.polynomial import Legendre
 
 from tui_mcmc.sampling.target import Array
-from tui_mcmc.triage import levels
 from tui_mcmc.triage.curves import around
-from tui_mcmc.triage.cuts import SHORTEST, Cuts
+from tui_mcmc.triage.cuts import Cuts
+from tui_mcmc.triage.frames import Frames, shapes, wander_odds
+from tui_mcmc.triage.levels import LOOSE
 from tui_mcmc.triage.preparation import Points
 from tui_mcmc.triage.results import ChartResult
 from tui_mcmc.triage.study import Study
@@ -55,10 +56,11 @@ def drawn(result: ChartResult, points: Points, studied: Study) -> Detail:
 def _fitted(studied: Study, n: int) -> Array:
     """The level and the spread at each point, from the most plausible shape of each segment."""
     sums, found = studied.sums, studied.found
-    chart, starts, stops = found.cuts.segments(np.zeros(1, np.intp), sums.lengths)
-    degrees = (levels.shapes(sums, chart, starts, stops, found.memory)[1:] > 0.5).sum(axis=0)
-    if len(degrees) == 1 and found.wandering[0] > 0.5:
-        degrees[0] = WANDERING_DEGREE
+    chart, starts, stops = found.joints.segments(np.zeros(1, np.intp), sums.lengths)
+    phi = found.memory[chart]
+    degrees = (shapes(sums, chart, starts, stops, phi)[1:] > 0.5).sum(axis=0)
+    wanders = (wander_odds(sums, chart, starts, stops, phi) > 0) | (phi > LOOSE)
+    degrees = np.where(wanders, np.minimum(WANDERING_DEGREE, (stops - starts) // 6), degrees)
     fitted = np.empty((2, n))
     for start, stop, degree in zip(starts, stops, degrees, strict=True):
         t, values = np.arange(start, stop), studied.noise.cleaned[0, start:stop]
@@ -69,11 +71,13 @@ def _fitted(studied: Study, n: int) -> Array:
 
 def _position(studied: Study, n: int) -> Array:
     """Each change's curve times its chance. With no change listed, where one would be if there were one."""
-    found = studied.found
-    cuts = (
-        found.cuts if len(found.cuts.row) else Cuts(np.zeros(1, np.intp), np.array([n // 2]), found.p_change)
-    )
-    curves = around(studied.sums, cuts, found.memory, max(SHORTEST, min(CLOSE, n)))
+    cuts, frames, found = studied.found.cuts, studied.found.frames, studied.found
+    if not len(cuts.row):
+        cuts = Cuts(np.zeros(1, np.intp), np.array([n // 2]), found.p_change)
+        frames = Frames(
+            cuts.chart, *cuts.neighbours(studied.sums.lengths), found.memory, found.drifting < 0.5
+        )
+    curves = around(studied.sums, frames, cuts.row, min(CLOSE, n))
     density = np.exp(curves.score) * (cuts.weight / curves.mass.sum(axis=1))[:, None]
     position = np.zeros(n)
     for first, size, height in zip(curves.first[:, 0], curves.size, density, strict=True):

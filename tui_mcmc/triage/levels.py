@@ -8,6 +8,7 @@ from tui_mcmc.sampling.target import Array
 from tui_mcmc.scenarios.segments import Fit, Rows, Sums, fit
 
 LARGEST_MEMORY = 0.98
+LOOSE = 0.95  # with more memory than this, a chart has no level to return to
 
 
 class Side(NamedTuple):
@@ -20,12 +21,6 @@ class Side(NamedTuple):
     slope: Array
     slope_variance: Array
     freedom: Array  # (changes, 1): the degrees of freedom of the level
-
-
-def shapes(scored: Sums, chart: Rows, start: Rows, stop: Rows, memory: Array) -> Array:
-    """(3, segments): the chance that each segment has a level, a slope and a curve."""
-    weights = np.array(fit(scored, chart, start, stop, memory[chart]).weights()[1])
-    return weights[::-1].cumsum(axis=0)[::-1] / weights.sum(axis=0)
 
 
 def own_memory(cleaned: Sums, chart: Rows, start: Rows, stop: Rows, terms: Array) -> tuple[Array, Array]:
@@ -57,15 +52,15 @@ def side(
     found = fit(cleaned, chart, start, stop, phi)
     n, (level, slope, curve) = (
         found.length,
-        (p / q for p, q in zip(found.pulls, found.precisions, strict=True)),
+        (term.size for term in found.terms),
     )
     variance = _misfit(found, terms) / np.maximum(n - terms.sum(axis=0), 1) + 1e-300
     arms = end * (n - 1) / 2, (n - 1) * (n - 2) / 6 - found.lean
     tilt, bend = slope * arms[0], curve * arms[1]
     added = terms[1] * tilt + terms[2] * bend
     between_shapes = (terms[1] - terms[2]) * tilt**2 + terms[2] * (tilt + bend) ** 2 - added**2
-    doubt = 1 / found.precisions[0] + terms[1] * arms[0] ** 2 / found.precisions[1]
-    doubt += terms[2] * arms[1] ** 2 / found.precisions[2]
+    doubt = 1 / found.terms[0].precision + terms[1] * arms[0] ** 2 / found.terms[1].precision
+    doubt += terms[2] * arms[1] ** 2 / found.terms[2].precision
     scale = cleaned.scale[chart]
     return Side(
         cleaned.centre[chart] + scale * (level + added),
@@ -73,7 +68,8 @@ def side(
         np.log(scale) + np.log(variance / (1 - phi**2)) / 2,
         (kurtosis - 1 + 4 * phi**2 / (1 - phi**2)) / (4 * (n - 1)),
         terms[1] * slope + terms[2] * curve * 2 * arms[0],
-        variance * (terms[1] / found.precisions[1] + terms[2] * (2 * arms[0]) ** 2 / found.precisions[2]),
+        variance
+        * (terms[1] / found.terms[1].precision + terms[2] * (2 * arms[0]) ** 2 / found.terms[2].precision),
         np.maximum(1 / (1 / (n.mean(axis=1, keepdims=True) - 1) + 2 * (1 + phi) / (1 - phi) / points), 2.5),
     )
 
@@ -100,5 +96,5 @@ def summarised(one: Side) -> tuple[Array, Array]:
 
 
 def _misfit(found: Fit, terms: Array) -> Array:
-    flat, sloped, curved = found.misfits
+    flat, sloped, curved = (term.misfit for term in found.terms)
     return np.maximum(flat + terms[1] * (sloped - flat) + terms[2] * (curved - sloped), 0)

@@ -24,6 +24,8 @@ class Noise(NamedTuple):
     grain: Array
     temper: Array
     kurtosis: Array  # of the cleaned values
+    discount: Array
+    roughness: Array
 
 
 def tame(values: Array, lengths: Rows) -> Noise:
@@ -33,13 +35,19 @@ def tame(values: Array, lengths: Rows) -> Noise:
     ordered = np.sort(steps)
     least, grain = _coarseness(ordered)
     typical = np.maximum(ordered[:, width * 5 // 8] / 1.255, least)
-    local = _local_scale(steps, typical, least)
+    runs = np.sort(steps.reshape(count, -1, RUN))[..., RUN * 5 // 8].astype(float) / 1.255
+    local = _local_scale(runs, typical, least, 1.6)
 
     median = running_median(values, lengths)
-    runs = count, -1, RUN
-    away = ((values - median).reshape(runs) / local[..., None]).reshape(count, width)
+    away = _scaled(values - median, local)
+    # Where far points are common, three in a row are no new level, and a rough run is no new scale.
+    wild = np.flatnonzero(np.count_nonzero(np.abs(away) > 3, axis=1) > 1 + width / 80)
+    if len(wild):
+        median[wild] = running_median(median[wild], lengths[wild], 3)
+        local[wild] = _local_scale(_lasting(runs[wild]), typical[wild], least[wild], 2.5)
+        away[wild] = _scaled(values[wild] - median[wild], local[wild])
     far = np.flatnonzero(np.abs(away) > PULL_IN)
-    chart, size = far // width, np.abs(away.take(far))
+    chart, size = far // width, np.abs(away.take(far)).astype(float)
     scored, cleaned = values.copy(), values.copy()
     # A long tail is part of the level and the spread. Unlike spikes, it has a well filled shoulder.
     shoulder = np.bincount(chart, (size > 3) & (size < SPIKE), count)
@@ -50,24 +58,37 @@ def tame(values: Array, lengths: Rows) -> Noise:
     second, fourth = (np.bincount(chart, ~spike * (size**k - PULL_IN**k), count) / width for k in (2, 4))
     kurtosis = (2.7 + fourth) / (1 + second) ** 2
 
-    fresh = (_differences(scored).reshape(runs) / local[..., None]).astype(np.float32)
-    fresh = np.clip(fresh, -6, 6, out=fresh)
-    energy = np.einsum("crt,crt->cr", fresh, fresh) / RUN * local**2
-    temper = _temper(
-        fresh.reshape(count, width), energy + 2 * grain[:, None], 2 * grain / typical**2, lengths
+    fresh = _scaled(_differences(scored), local)
+    relative, floor = (local / typical[:, None]).astype(np.float32) ** 2, 2 * grain / typical**2 + 1e-9
+    clipped = np.clip(fresh, -5, 5).reshape(count, -1, RUN)
+    energy = np.einsum("crt,crt->cr", clipped, clipped) / RUN * relative
+    bends = np.roll(np.square(np.clip(_differences(fresh), -8, 8)), 1, axis=1).reshape(count, -1, RUN)
+    roughness = (bends * relative[..., None]).reshape(count, width) + 3 * floor.astype(np.float32)[:, None]
+    roughness /= roughness.mean(axis=1, keepdims=True)
+    discount = _discount(kurtosis, energy + floor[:, None], lengths)
+    variance = energy.mean(axis=1) * typical**2 / 2
+    temper = _temper(fresh, floor, lengths)
+    return Noise(
+        scored, cleaned, spikes, typical, local, variance, grain, temper, kurtosis, discount, roughness
     )
-    return Noise(scored, cleaned, spikes, typical, local, energy.mean(axis=1) / 2, grain, temper, kurtosis)
 
 
-def running_median(values: Array, lengths: Rows) -> Array:
-    """The median of five. The two points at either end share the nearest whole window."""
-    low, high = np.minimum(values[:, :-1], values[:, 1:]), np.maximum(values[:, :-1], values[:, 1:])
-    low, high = np.maximum(low[:, :-3], low[:, 3:]), np.minimum(high[:, :-3], high[:, 3:])
+def _scaled(values: Array, local: Array) -> Array:
+    return values.astype(np.float32) * np.repeat((1 / local).astype(np.float32), RUN, axis=1)
+
+
+def running_median(values: Array, lengths: Rows, gap: int = 1) -> Array:
+    """The median of five points, `gap` rows apart. Points near either end share the nearest whole window."""
+    low, high = np.minimum(values[:, :-gap], values[:, gap:]), np.maximum(values[:, :-gap], values[:, gap:])
+    left, right, middle = slice(-3 * gap), slice(3 * gap, None), slice(2 * gap, -2 * gap)
+    low, high = np.maximum(low[:, left], low[:, right]), np.minimum(high[:, left], high[:, right])
     median = np.empty_like(values)
-    np.maximum(np.minimum(low, high), np.minimum(np.maximum(low, high), values[:, 2:-2]), out=median[:, 2:-2])
-    median[:, :2], median[:, -2:] = median[:, 2:3], median[:, -3:-2]
-    charts = np.arange(len(values))
-    median[charts, lengths - 1] = median[charts, lengths - 2] = median[charts, lengths - 3]
+    np.maximum(
+        np.minimum(low, high), np.minimum(np.maximum(low, high), values[:, middle]), out=median[:, middle]
+    )
+    median[:, : 2 * gap], median[:, -2 * gap :] = median[:, 2 * gap, None], median[:, -2 * gap - 1, None]
+    charts, last = np.arange(len(values))[:, None], lengths[:, None] - 2 * gap - 1
+    median[charts, last + np.arange(1, 2 * gap + 1)] = median[charts, last]
     return median
 
 
@@ -89,33 +110,42 @@ def _coarseness(ordered: Array) -> tuple[Array, Array]:
     ) ** 2 / 12
 
 
-def _local_scale(steps: Array, typical: Array, least: Array) -> Array:
-    """The chart's own scale, except in and beside runs that plainly have another."""
-    own = np.sort(steps.reshape(len(steps), -1, RUN))[..., RUN * 5 // 8] / 1.255
-    wide = own.astype(float)
-    wide[:, 1:] = np.maximum(wide[:, 1:], own[:, :-1])
-    wide[:, :-1] = np.maximum(wide[:, :-1], own[:, 1:])
-    usual = typical[:, None]
-    return np.maximum(np.where((wide > 1.6 * usual) | (wide < 0.6 * usual), wide, usual), least[:, None])
+def _local_scale(runs: Array, typical: Array, least: Array, plainly: float) -> Array:
+    """The chart's own scale, except in and beside runs whose scale is `plainly` times larger or smaller."""
+    wide, usual = runs.copy(), typical[:, None]
+    wide[:, 1:] = np.maximum(wide[:, 1:], runs[:, :-1])
+    wide[:, :-1] = np.maximum(wide[:, :-1], runs[:, 1:])
+    return np.maximum(
+        np.where((wide > plainly * usual) | (wide < usual / plainly), wide, usual), least[:, None]
+    )
 
 
-def _temper(fresh: Array, energy: Array, grain: Array, lengths: Rows) -> Array:
+def _lasting(runs: Array) -> Array:
+    """The largest scale that each run shares with a neighbour."""
+    padded = np.pad(runs, ((0, 0), (1, 1)))
+    return np.minimum(runs, np.maximum(padded[:, :-2], padded[:, 2:])) if runs.shape[1] > 1 else runs
+
+
+def _discount(kurtosis: Array, energy: Array, lengths: Rows) -> Array:
+    """Heavy tails and bursts both make the spread vary more from run to run than normal noise would."""
+    tails = np.maximum((kurtosis - 1) / 2, 1)
+    bursts = np.ones(len(tails))
+    if energy.shape[1] >= 6:
+        swings = np.sort(np.abs(np.diff(np.log(energy))))
+        bursts = (swings[:, swings.shape[1] // 2] / 0.29) ** 2 / (1 + 3 / swings.shape[1] ** 0.5)
+    return 1 - 0.85 / np.maximum(np.minimum(tails, 3), bursts)
+
+
+def _temper(fresh: Array, floor: Array, lengths: Rows) -> Array:
     """How much a point is worth beside one of normal AR(1) noise, judged from the scaled differences."""
     width = fresh.shape[1]
-    fresh = fresh - fresh.mean(axis=1, keepdims=True)
-    squares = fresh * fresh
-    second = squares.mean(axis=1)
-    variance = second + grain + 1e-6
-    echo = np.einsum("ct,ct->c", fresh[:, 1:], fresh[:, :-1]) / width / variance
-    excess = (np.einsum("ct,ct->c", squares, squares) / width - 3 * second**2) / variance**2
-    # Heavy tails and bursts make the spread seem to change; differencing white noise halves its excess kurtosis.
-    tails = 1 + np.maximum(excess - 1.5 * np.sqrt(24 / lengths), 0) * (
-        1 - np.clip(1 + 2 * echo, 0, 1) ** 2 / 2
-    )
-    bursts = np.ones(len(fresh))
-    if energy.shape[1] >= 8:
-        swings = np.sort(np.abs(np.diff(np.log(energy + TIE**2))))
-        bursts = (swings[:, swings.shape[1] // 2] / 0.29) ** 2 / (1 + 5 / swings.shape[1] ** 0.5)
+    core = np.clip(fresh, -3, 3)
+    core -= core.mean(axis=1, keepdims=True)
+    second = np.einsum("ct,ct->c", core, core) / width + floor
+    echo = np.einsum("ct,ct->c", core[:, 1:], core[:, :-1]) / width / second
+    # In a chart that remembers, a heavy tail is a jump that stays. One or two are news; many are its noise.
+    jumps = np.count_nonzero(np.abs(fresh) > 4.5, axis=1) * lengths / width
+    tails = 1 + np.clip(1 + 2 * echo, 0, 1) ** 2 * np.maximum(jumps - 2, 0) / lengths * 100
     # Differences that echo each other are smoother than any AR(1), and say the same thing many times.
     echo = np.clip(echo - 1 / np.sqrt(lengths), 0, 0.8)
-    return (1 - echo) / (1 + echo) / np.maximum(tails, bursts)
+    return (1 - echo) / (1 + echo) / tails

@@ -77,13 +77,9 @@ def _scores(sums: Sums, group: Rows, edges: Rows, wander: bool) -> tuple[Array, 
         evidence = shared + np.log(shapes[0] + shapes[1] + shapes[2])
         if wander:
             whole = (i == 0) & (j == size - 1)
-            k = np.flatnonzero(
-                (whole | (np.minimum(j, last[column]) - i <= LONGEST_WANDER)) & (stop - start >= 24)
-            )
+            k = np.flatnonzero(whole | (np.minimum(j, last[column]) - i <= LONGEST_WANDER))
             rival = np.full_like(evidence, NEVER)
-            rival[:, k] = wandering(
-                sums, chart[k], start[k], stop[k], phi, fit(sums, chart[k], start[k], stop[k], phi)
-            )
+            rival[:, k] = wandering(sums, chart[k], start[k], stop[k], phi)
             evidence = log_sum(np.stack([evidence, rival]))
             flat[:, column[whole]] = shared[:, whole] + np.log(shapes[0][:, whole])
             wanders[:, column[whole]] = rival[:, whole]

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_mcmc.sampling.target import Array
-from tui_mcmc.scenarios.segments import Rows, Sums, fit
+from tui_mcmc.scenarios.segments import Rows, Sums
 from tui_mcmc.triage.curves import across, around
 from tui_mcmc.triage.cuts import NEVER, SHORTEST, Cuts, joined
+from tui_mcmc.triage.frames import Frames, framed, is_flat
 from tui_mcmc.triage.recursion import ONE_CHANGE_ODDS, weigh
 
 ROUNDS = 5
@@ -16,32 +17,54 @@ MOST_CUTS = 500
 
 
 class Found(NamedTuple):
-    cuts: Cuts  # with the chance of each
+    """The changes with the chance and the frame of each; and then figures for each chart."""
+
+    cuts: Cuts
+    frames: Frames
+    joints: Cuts  # the changes, and the places where one curve merely gives way to the next
     p_change: Array
     memory: Array
     drifting: Array
-    wandering: Array
 
 
 def search(sums: Sums, suggested: Cuts) -> Found:
     count = len(sums.lengths)
+    joints, odds, memory, drifting = _settle(sums, suggested)
+    p_change = _chance(odds)
+    # A chart's only cut is as likely as any cut at all, wherever exactly it is.
+    counts, ceiling = np.bincount(joints.chart, minlength=count), p_change[joints.chart]
+    joints = joints._replace(
+        weight=np.where(counts[joints.chart] == 1, ceiling, np.minimum(joints.weight, ceiling))
+    )
+    joints = joints.where(joints.weight > 0.5)
+    frames = framed(sums, joints, memory)
+    abrupt = _abrupt(sums, frames, joints.row)
+    cuts = joints._replace(weight=joints.weight * abrupt)
+    cut = np.unique(joints.chart)
+    p_change[cut] *= -np.expm1(np.bincount(joints.chart, np.log1p(-abrupt * (1 - 1e-16)), count))[cut]
+    drifting[cut] = 1
+    listed = cuts.weight > 0.5
+    return Found(cuts.where(listed), frames.where(listed), joints, p_change, memory, drifting)
+
+
+def _settle(sums: Sums, suggested: Cuts) -> tuple[Cuts, Array, Array, Array]:
+    count = len(sums.lengths)
     active = np.arange(count)
     sifted = weigh(sums, active, suggested, final=False)
     cuts, memory = suggested.where(sifted.chosen), sifted.memory
-    odds, drifting, wandering = np.zeros((3, count))
+    odds, drifting = np.zeros((2, count))
     settled = []
     for turn in range(ROUNDS):
         before = np.bincount(cuts.chart, minlength=count)
         more, faint = _missed(sums, active, cuts, memory)
         tried = joined(cuts, more.where(before[more.chart] < MOST_CUTS // 2))
-        curves = around(sums, tried, memory)
+        curves = around(sums, framed(sums, tried, memory), tried.row)
         moved = Cuts(tried.chart, curves.mode, np.log(curves.mass.sum(axis=1)))
         restless = np.bincount(tried.chart, np.abs(moved.row - tried.row) > 8, count) > 0
         moved = joined(moved).apart(sums.lengths)
         weighed = weigh(sums, active, moved, final=True)
         memory[active], drifting[active] = weighed.memory[active], weighed.drifting[active]
-        wandering[active] = weighed.wandering[active]
-        odds[active] = np.logaddexp(weighed.odds, faint + np.log1p(1e-9 - wandering))[active]
+        odds[active] = np.logaddexp(weighed.odds, faint + np.log1p(1e-9 - weighed.wandering))[active]
         cuts = moved._replace(weight=weighed.chance).where(weighed.chosen)
         after = np.bincount(cuts.chart, minlength=count)
         again = (after > 0) & ((after != before) | restless) & (turn < ROUNDS - 1)
@@ -49,24 +72,27 @@ def search(sums: Sums, suggested: Cuts) -> Found:
         cuts, active = cuts.where(again[cuts.chart]), np.flatnonzero(again)
         if not len(active):
             break
-    cuts, p_change = joined(*settled), 1 / (1 + np.exp(-np.clip(odds, -40, 40)))
-    # A chart's only change is as likely as any change at all, wherever exactly it is.
-    alone = np.bincount(cuts.chart, minlength=count)[cuts.chart] == 1
-    cuts = cuts._replace(
-        weight=np.where(alone, p_change[cuts.chart], np.minimum(cuts.weight, p_change[cuts.chart]))
-    )
-    return Found(cuts.where(cuts.weight > 0.5), p_change, memory, drifting, wandering)
+    return joined(*settled), odds, memory, drifting
 
 
 def _missed(sums: Sums, charts: Rows, cuts: Cuts, memory: Array) -> tuple[Cuts, Array]:
     """A promising cut inside any segment; and, for an uncut chart with none, the log odds of a change."""
     chart, start, stop = cuts.segments(charts, sums.lengths)
-    roomy = stop - start >= 2 * SHORTEST
-    chart, start, stop = chart[roomy], start[roomy], stop[roomy]
-    curves = across(sums, chart, start, stop, memory)
-    gain = curves.top + np.log(curves.mass.sum(axis=1) / sums.lengths[chart])
-    gain -= fit(sums, chart, start, stop, memory[chart]).evidence()
-    quiet = (gain <= PROMISING) & (stop - start == sums.lengths[chart])
+    piece = chart, start, stop, memory[chart]
+    frames = Frames(*piece, is_flat(sums, *piece)).where(stop - start >= 2 * SHORTEST)
+    curves, n = across(sums, frames), sums.lengths[frames.chart]
+    gain = curves.top + np.log(curves.mass.sum(axis=1) / n) - frames.uncut(sums)
+    quiet = (gain <= PROMISING) & (frames.stop - frames.start == n)
     faint = np.full(len(sums.lengths), NEVER)
-    faint[chart[quiet]] = gain[quiet] + np.log(ONE_CHANGE_ODDS)
-    return Cuts(chart, curves.mode, gain).where(gain > PROMISING), faint
+    faint[frames.chart[quiet]] = gain[quiet] + np.log(ONE_CHANGE_ODDS)
+    return Cuts(frames.chart, curves.mode, gain).where(gain > PROMISING), faint
+
+
+def _abrupt(sums: Sums, frames: Frames, row: Rows) -> Array:
+    """The chance that a cut is a change and not a mere joint, which one curve across it would fit as well."""
+    near = frames.narrowed(row, 2, 2)
+    return np.where(frames.flat, 1, _chance(near.score(sums, row[:, None])[:, 0] - near.uncut(sums)))
+
+
+def _chance(log_odds: Array) -> Array:
+    return 1 / (1 + np.exp(-np.clip(log_odds, -40, 40)))

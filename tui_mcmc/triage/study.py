@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_mcmc.sampling.target import Array
-from tui_mcmc.scenarios.segments import LEAST_VARIANCE, Rows, Sums, fit
+from tui_mcmc.scenarios.segments import LEAST_VARIANCE, Rows, Sums, fit, running_totals
 from tui_mcmc.triage.blocks import sized
 from tui_mcmc.triage.candidates import candidates
 from tui_mcmc.triage.noise import Noise, tame
@@ -24,7 +24,7 @@ class Study(NamedTuple):
         """How far each chart's straight line climbs, in standard deviations of its noise."""
         charts = np.arange(len(self.size))
         line = fit(self.sums, charts, 0 * charts, self.sums.lengths, np.zeros(1))
-        return line.pulls[1] / line.precisions[1] * self.sums.lengths / np.sqrt(self.sums.noise)
+        return line.terms[1].size * self.sums.lengths / np.sqrt(self.sums.noise)
 
 
 def study(values: Array, lengths: Rows) -> Study:
@@ -32,5 +32,12 @@ def study(values: Array, lengths: Rows) -> Study:
     noise = tame(values, lengths)
     sums = Sums.of(noise.scored, lengths)
     grain = noise.grain / sums.scale**2 + LEAST_VARIANCE
-    sums = replace(sums, noise=noise.variance / sums.scale**2 + grain, grain=grain, temper=noise.temper)
+    sums = replace(
+        sums,
+        noise=noise.variance / sums.scale**2 + grain,
+        grain=grain,
+        temper=noise.temper,
+        discount=noise.discount,
+        roughness=running_totals(noise.roughness),
+    )
     return Study(size, noise, sums, search(sums, candidates(noise, lengths)))

@@ -12,8 +12,9 @@ import numpy as np
 from tui_mcmc.sampling.step import decide
 from tui_mcmc.sampling.target import Array
 from tui_mcmc.scenarios.segments import Rows, Sums
-from tui_mcmc.triage.curves import Curves, split_score
+from tui_mcmc.triage.curves import Curves
 from tui_mcmc.triage.cuts import NEVER, SHORTEST, Cuts
+from tui_mcmc.triage.frames import Frames
 
 STREAMS = 16  # of random numbers, dealt in turn to a chart's changes
 
@@ -33,12 +34,19 @@ class _Dice:
         return (strata[self.streams] + self.random().reshape(-1, self.walkers)) / self.walkers
 
 
-def between(cuts: Cuts, rows: Rows, lengths: Rows) -> tuple[Rows, Rows]:
-    """Where each walker has each change's neighbours. `rows` is (changes, walkers)."""
-    return cuts._replace(row=rows).neighbours(np.repeat(lengths[:, None], rows.shape[1], axis=1))
+def between(cuts: Cuts, frames: Frames, rows: Rows) -> tuple[Rows, Rows]:
+    """Each change's frame as each walker has it, given where it has the neighbours. All are (changes, walkers)."""
+    start, stop = (np.repeat(edge[:, None], rows.shape[1], axis=1) for edge in (frames.start, frames.stop))
+    first = np.flatnonzero(cuts.chart[1:] == cuts.chart[:-1])
+    second = first + 1
+    # A frame that ends at a neighbour follows it. One that stops short stays, unless the neighbour comes inside.
+    start[second] = np.maximum(rows[first], (start * (frames.start != np.roll(cuts.row, 1))[:, None])[second])
+    follows = (frames.stop[first] == cuts.row[second])[:, None]
+    stop[first] = np.where(follows, rows[second], np.minimum(stop[first], rows[second]))
+    return start, stop
 
 
-def walk(sums: Sums, cuts: Cuts, memory: Array, curves: Curves, walkers: int, seed: int) -> Iterator[Rows]:
+def walk(sums: Sums, cuts: Cuts, frames: Frames, curves: Curves, walkers: int, seed: int) -> Iterator[Rows]:
     """The rows of every change, (changes, walkers), after each sweep. For ever."""
     rng, rank = np.random.default_rng(seed), cuts.rank
     rows = np.repeat(cuts.row[:, None], walkers, axis=1)
@@ -49,13 +57,11 @@ def walk(sums: Sums, cuts: Cuts, memory: Array, curves: Curves, walkers: int, se
         proposals, cells = curves.quantiles(_Dice(rng, rank % STREAMS, walkers).evenly())
         # Every other change moves at once, while those between them stand still.
         for own in (np.flatnonzero(rank % 2 == 0), np.flatnonzero(rank % 2 == 1)):
-            start, stop = (edge[own] for edge in between(cuts, rows, sums.lengths))
-            chart, here, proposal = cuts.chart[own, None], rows[own], proposals[own]
+            start, stop = (edge[own] for edge in between(cuts, frames, rows))
+            moving, here, proposal = frames.where(own), rows[own], proposals[own]
             fitting = np.clip(proposal, start + SHORTEST, stop - SHORTEST)
-            score = split_score(sums, chart, start, here, stop, memory)
-            proposed = np.where(
-                fitting == proposal, split_score(sums, chart, start, fitting, stop, memory), NEVER
-            )
+            score = moving.score(sums, here, start, stop)
+            proposed = np.where(fitting == proposal, moving.score(sums, fitting, start, stop), NEVER)
             proposal_ease = curves.score.take(cells[own])
             dice = cast(np.random.Generator, _Dice(rng, rank[own] % STREAMS, walkers))
             correction = (ease[own] - proposal_ease).ravel()

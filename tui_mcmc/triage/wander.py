@@ -9,32 +9,36 @@ from functools import cache
 import numpy as np
 
 from tui_mcmc.sampling.target import Array
-from tui_mcmc.scenarios.segments import Fit, Rows, Sums
+from tui_mcmc.scenarios.segments import Rows, Sums, fit
+from tui_mcmc.triage.cuts import NEVER
 
-WANDER_PRIOR = 0.02
+WANDER_PRIOR = 0.05
+SHORTEST_WANDER = 24
 FEWEST_BINS = 64
 ROWS_A_BIN = 16  # at most
 
 
-def wandering(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array, found: Fit) -> Array:
-    """Log prior × evidence, (memories, segments). `phi` is (memories, 1), and `found` fits the same segments."""
-    evidence = np.empty_like(found.constant)
-    all_bins = FEWEST_BINS << np.ceil(np.log2(np.maximum(found.length / ROWS_A_BIN / FEWEST_BINS, 1))).astype(
-        int
-    )
-    for bins in np.unique(all_bins).tolist():
+def wandering(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array) -> Array:
+    """Log prior × evidence, as (memories, segments). `phi` broadcasts to that."""
+    found = fit(sums, chart, start, stop, phi)
+    evidence, phi = np.full_like(found.constant, NEVER), np.broadcast_to(phi, found.constant.shape)
+    doublings = np.ceil(np.log2(np.maximum(found.length / ROWS_A_BIN / FEWEST_BINS, 1))).astype(int)
+    all_bins = (FEWEST_BINS << doublings) * (found.length >= SHORTEST_WANDER)
+    for bins in np.unique(all_bins[all_bins > 0]).tolist():
         these = np.flatnonzero(all_bins == bins)
         n, temper = found.length[these], found.temper[these]
         kept, cost = _spectra(bins)
-        slope = found.pulls[1][0, these] / found.precisions[1][0, these]
+        slope = found.terms[1].size[0, these]
         power = _power(sums, chart[these], start[these], n, slope, bins)
         slow = np.einsum("sk,ck->sc", kept, power)[:, None]
         quick = np.einsum("sk,ck->sc", kept * (np.pi * np.arange(1, power.shape[1] + 1)) ** 2, power) / n**2
-        misfit = found.misfits[1][:, these]
-        misfit = np.maximum(misfit - (1 - phi) ** 2 * slow - phi * quick[:, None], misfit / 50)
+        misfit = found.terms[1].misfit[:, these]
+        misfit = np.maximum(
+            misfit - (1 - phi[:, these]) ** 2 * slow - phi[:, these] * quick[:, None], misfit / 200
+        )
         rate = found.prior_rate[:, these] + temper / 2 * np.maximum(misfit, 0)
         evidence[:, these] = log_sum(-found.shape[these] * np.log(rate) - cost[:, None, None])
-    return evidence + found.constant + np.log(WANDER_PRIOR * found.thrift(0) * found.thrift(1))
+    return evidence + found.constant + np.log(WANDER_PRIOR * found.terms[0].thrift * found.terms[1].thrift)
 
 
 def log_sum(logs: Array) -> Array:
@@ -50,7 +54,7 @@ def _power(sums: Sums, chart: Rows, start: Rows, n: Array, slope: Array, bins: i
     whole = edges.astype(np.intp)
     first = (chart * (sums.width + 1) + start)[:, None]
     at = first + whole
-    running = (sums.totals[0].take(at) - sums.totals[0].take(first)) / sums.unit
+    running = sums.between(sums.totals[0], first, at)
     running += (edges - whole) * sums.values.take(at)
     running -= running[:, -1:] * share + (slope * n**2 / 2)[:, None] * (share * (share - 1))
     # By parts, the cosine transform of the values is k·π times the sine transform of their running total.
@@ -64,5 +68,10 @@ def _spectra(bins: int) -> tuple[Array, Array]:
     """For each prior spectrum, the share of each cosine's power that it explains, and its cost in log evidence."""
     k = np.arange(1, bins * 3 // 8 + 1)
     corners = 2.0 ** np.arange(1, np.log2(len(k)))[:, None]  # where the wander sinks below the noise
-    gain = np.concatenate([(corners / k) ** 2, (corners / k) ** 6])
+    smooth = [
+        height * np.exp(-((k / reach) ** 2)) + (reach / k) ** 4
+        for height in (100, 3000)
+        for reach in (1.5, 2.5, 4)
+    ]
+    gain = np.vstack([(corners / k) ** 2, *smooth])
     return gain / (1 + gain), np.log1p(gain).sum(axis=1) / 2 + np.log(len(gain))

@@ -1,0 +1,74 @@
+"""The rows on which a cut is judged, and the shapes of the segments on either side of it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_mcmc.sampling.target import Array, Mask
+from tui_mcmc.scenarios.segments import Rows, Sums, fit
+from tui_mcmc.triage.cuts import Cuts
+from tui_mcmc.triage.wander import wandering
+
+SLAB = 16_384  # segments scored at a time, to stay in the cache
+NARROWEST = 16  # rows on one side
+
+
+class Frames(NamedTuple):
+    """Each array has a row for each cut."""
+
+    chart: Rows
+    start: Rows
+    stop: Rows
+    memory: Array
+    flat: Mask  # both sides plainly are, so slopes and curves need no scoring
+
+    def where(self, kept: Mask | Rows) -> "Frames":
+        return Frames(*(column[kept] for column in self))
+
+    def score(self, sums: Sums, rows: Rows, start: Rows | None = None, stop: Rows | None = None) -> Array:
+        """The log evidence for each frame cut at each of `rows`, (cuts, any). The ends may vary likewise."""
+        start = self.start[:, None] if start is None else start
+        stop = self.stop[:, None] if stop is None else stop
+        score, step = np.empty(rows.shape), max(1, SLAB // rows.shape[1])
+        for flat in (True, False):
+            these = np.flatnonzero(self.flat == flat)
+            for first in range(0, len(these), step):
+                part = these[first : first + step]
+                chart, phi, row = self.chart[part, None], self.memory[part, None], rows[part]
+                before = fit(sums, chart, start[part], row, phi, flat=flat).evidence()
+                score[part] = before + fit(sums, chart, row, stop[part], phi, flat=flat).evidence()
+        return score
+
+    def uncut(self, sums: Sums) -> Array:
+        return fit(sums, self.chart, self.start, self.stop, self.memory).evidence()
+
+    def narrowed(self, row: Rows, before: Rows | int, after: Rows | int) -> "Frames":
+        """With the two sides divided by these numbers."""
+        return self._replace(
+            start=np.maximum(self.start, row - np.maximum((row - self.start) // before, NARROWEST)),
+            stop=np.minimum(self.stop, row + np.maximum((self.stop - row) // after, NARROWEST)),
+        )
+
+
+def framed(sums: Sums, cuts: Cuts, memory: Array) -> Frames:
+    """From one neighbour to the other. Where a side wanders, only as much of it as a parabola can follow."""
+    start, stop = cuts.neighbours(sums.lengths)
+    chart, phi = np.tile(cuts.chart, 2), memory[cuts.chart]
+    sides = np.concatenate([start, cuts.row]), np.concatenate([cuts.row, stop])
+    wanders = wander_odds(sums, chart, *sides, np.tile(phi, 2)).reshape(2, -1) > 0
+    flat = is_flat(sums, chart, *sides, np.tile(phi, 2)).reshape(2, -1) & ~wanders
+    return Frames(cuts.chart, start, stop, phi, flat.all(axis=0)).narrowed(cuts.row, *np.where(wanders, 4, 1))
+
+
+def shapes(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array) -> Array:
+    """(3, segments): the chance that each has a level, a slope and a curve."""
+    weights = np.array(fit(sums, chart, start, stop, phi).weights()[1])
+    return weights[::-1].cumsum(axis=0)[::-1] / weights.sum(axis=0)
+
+
+def is_flat(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array) -> Mask:
+    return shapes(sums, chart, start, stop, phi)[1] < 0.2
+
+
+def wander_odds(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array) -> Array:
+    return (wandering(sums, chart, start, stop, phi[None]) - fit(sums, chart, start, stop, phi).evidence())[0]
