@@ -91,14 +91,14 @@ class Session:
         rows = (self.screen.buffer[y] for y in range(self.screen.lines))
         return "\n".join("".join(row[x].data for x in range(self.screen.columns)) for row in rows)
 
-    def expect(self, pattern, patience=60):
+    def expect(self, pattern, patience=30):
         until = time.monotonic() + patience
         while not (found := re.search(pattern, self.text)):
             assert time.monotonic() < until, f"{pattern!r} never appeared on:\n{self.text}"
             self.read(0.05)
         return found
 
-    def finish(self, patience=60):
+    def finish(self, patience=30):
         """Wait for the end. Returns the exit status."""
         until = time.monotonic() + patience
         while self.read(0.05) or self.process.poll() is None:

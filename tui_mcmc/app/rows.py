@@ -79,7 +79,7 @@ class Rows(Pane, can_focus=True):
             lines.append(line)
         if not self.count:
             lines.append(Text(f"  {self.empty}", "muted"))
-        body = Text("\n", no_wrap=True).join(lines)
+        body = Text("\n", no_wrap=True).join(lines[height < 2 :])  # one line of room goes to the row
         foot = f"{self.cursor + 1:,} of {self.count:,}" if self.count > visible else ""
         return Card(self.title, body, self.note, foot)
 

@@ -18,7 +18,7 @@ from textual.screen import Screen
 from textual.theme import BUILTIN_THEMES, Theme
 
 from tui_mcmc.app.page import Page, key_name
-from tui_mcmc.app.terminal import TERMINATED, Terminal, backed_up, end_soon
+from tui_mcmc.app.terminal import Terminal, backed_up, end_soon
 from tui_mcmc.app.wire import LOCAL, REMOTE, Wire
 from tui_mcmc.views.palette import THEMES, palette
 
@@ -70,7 +70,8 @@ class Shell(App[Any]):
 
     def on_mount(self) -> None:
         if not self.is_headless:
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self._terminate)
+            for number in (signal.SIGINT, signal.SIGTERM):
+                asyncio.get_running_loop().add_signal_handler(number, self._signalled, 128 + number)
         self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh())
         self.run_worker(self._keep_time())
 
@@ -152,6 +153,6 @@ class Shell(App[Any]):
     def action_interrupt(self) -> None:
         self._end(INTERRUPTED)
 
-    def _terminate(self) -> None:
-        end_soon(TERMINATED)
-        self._end(TERMINATED)
+    def _signalled(self, status: int) -> None:
+        end_soon(status)
+        self._end(status)

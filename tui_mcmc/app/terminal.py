@@ -9,7 +9,7 @@ from typing import Any
 
 from textual.drivers.linux_driver import LinuxDriver
 
-HUNG_UP, TERMINATED = 129, 143
+HUNG_UP = 129
 
 
 class Terminal(LinuxDriver):

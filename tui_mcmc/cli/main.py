@@ -52,7 +52,10 @@ for command in COMMANDS:
 
 def main() -> None:
     try:
-        cli(prog_name="mcmc-tui")
+        sys.exit(cli(prog_name="mcmc-tui", standalone_mode=False) or 0)
     except InputError as error:
-        print("mcmc-tui:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
-        sys.exit(BAD_INPUT)
+        mistake = str(error)
+    except typer.TyperException as error:
+        mistake = f"{error.format_message()} See --help."
+    print("mcmc-tui:", "\n".join(map(printable, mistake.split("\n"))), file=sys.stderr)
+    sys.exit(BAD_INPUT)

@@ -9,6 +9,7 @@ import typer
 from tui_mcmc.cli.options import Time, Value
 from tui_mcmc.cli.output import NOT_CONVERGED, Output
 from tui_mcmc.errors import InputError
+from tui_mcmc.figures import count
 
 if TYPE_CHECKING:
     from tui_mcmc.scenarios.scenario import Scenario
@@ -36,27 +37,45 @@ def changepoint(
     start: Start, output: Output, file: File = None, time: Time = None, value: Value = None
 ) -> None:
     """When did the level and the spread shift, and from what to what?"""
-    if file is None:
-        return _ask("changepoint", [], start, output)
-    from tui_mcmc.files.charts import read_series
+    from tui_mcmc.scenarios.changepoint import FEWEST
 
-    series = read_series(file, time, value)
-    if not output.app:
-        return _tell_chart(series, output.seed, output)
-    from tui_mcmc.walk.opening import open_changes
+    series = _read(file, time, value, FEWEST)
+    if not series:
+        _ask("changepoint", [], start, output)
+    elif output.app:
+        from tui_mcmc.walk.opening import open_changes
 
-    return _ask("changepoint", open_changes(series, output.seed), start, output)
+        _ask("changepoint", open_changes(series, output.seed), start, output)
+    else:
+        _tell_chart(series, output.seed, output)
 
 
 def trend(start: Start, output: Output, file: File = None, time: Time = None, value: Value = None) -> None:
     """How steep is it really?"""
-    if file is None:
-        return _ask("trend", [], start, output)
-    from tui_mcmc.files.charts import read_series
-    from tui_mcmc.scenarios.trend import Trend
+    from tui_mcmc.scenarios.trend import FEWEST, Trend
 
-    scenario = Trend(read_series(file, time, value))
-    return _ask("trend", [lambda: scenario], start, output)
+    series = _read(file, time, value, FEWEST)
+    scenario = series and Trend(series)
+    _ask("trend", [lambda: scenario] if scenario else [], start, output)
+
+
+def _read(file: str | None, time: str | None, value: str | None, fewest: int) -> "Series | None":
+    if file is None:
+        return _refuse_columns(time, value)
+    import numpy as np
+
+    from tui_mcmc.files.charts import read_series
+
+    series = read_series(file, time, value)
+    if (values := int(np.isfinite(series.values).sum())) < fewest:
+        place = "standard input" if file == "-" else file
+        raise InputError(f"{place}: it has only {count(values, 'value')}. Give at least {fewest}.")
+    return series
+
+
+def _refuse_columns(*names: str | None) -> None:
+    if named := [name for name in names if name is not None]:
+        raise InputError(f'There is no table to find "{named[0]}" in. Give a FILE, or - for standard input.')
 
 
 def ab(
@@ -74,6 +93,8 @@ def ab(
     from tui_mcmc.scenarios.ab import ABTest
     from tui_mcmc.scenarios.counts import Count
 
+    if not data or len(data) == 2:
+        _refuse_columns(group, value, control)
     if not data:
         return _ask("ab", [], start, output)
     if len(data) == 2:

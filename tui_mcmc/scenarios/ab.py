@@ -13,7 +13,7 @@ from tui_mcmc.sampling.target import Array
 from tui_mcmc.scenarios.counts import Count, beta_moments, rate_cells, rate_score
 from tui_mcmc.scenarios.scenario import Checkable, Dice, Picture, Quantities, Shown, Sketch
 
-SURE = 0.95
+SURE, LIKELY = 0.975, 0.9
 UNEVEN = 3.29  # standard errors from 50:50, which a fair split exceeds once in a thousand tests
 
 
@@ -125,13 +125,15 @@ class ABTest(Checkable):
 
     def conclusion(self, footprints: Quantities) -> list[str]:
         better, loss_a, loss_b = self._tails()
+        leader, chance = ("B", better) if better > 0.5 else ("A", 1 - better)
+        verdict = f"{leader} is {'' if chance > SURE else 'probably '}better"
         verdict = (
-            "B is better" if better > SURE else "A is better" if better < 1 - SURE else "Too close to call"
+            "Too little data to tell" if self._thin else verdict if chance > LIKELY else "Too close to call"
         )
         said = {name: _in_percent(estimate(footprints[name]), name[0] != "r") for name in footprints}
         losses = (figure(100 * loss, max(10 * loss, self.unit.min())) for loss in (loss_b, loss_a))
         return [
-            f"{'Too little data to tell' if self._thin else verdict}: the chance that B is better is {percent(better)}.",
+            f"{verdict}: the chance that B is better is {percent(better)}.",
             "B differs from A by {} points (95% between {} and {}).".format(*said["difference"]),
             "That is a lift of {}% (95% between {}% and {}%).".format(*said["lift"]),
             "A converts {1}% of its visitors ({0}; 95% between {2}% and {3}%).".format(

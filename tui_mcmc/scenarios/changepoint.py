@@ -5,8 +5,7 @@ from typing import Self
 import numpy as np
 
 from tui_mcmc.axis import Axis
-from tui_mcmc.errors import InputError
-from tui_mcmc.figures import count, figure, percent
+from tui_mcmc.figures import figure, percent
 from tui_mcmc.sampling.summary import estimate
 from tui_mcmc.sampling.target import Array
 from tui_mcmc.scenarios.scenario import (
@@ -54,13 +53,6 @@ class ChangePoint(Scenario):
         self._tabulate(first, last)
         seen = range(0 if first == allowed[0] else first, len(values) if last == allowed[1] else last + 1)
         self._frame(values, seen)
-
-    @staticmethod
-    def admit(series: Series) -> None:
-        if (values := np.isfinite(series.values).sum()) < FEWEST:
-            raise InputError(
-                f"{series.name} has {count(values, 'value')}: a change point needs at least {FEWEST}."
-            )
 
     def _tabulate(self, first: int, last: int) -> None:
         """For each position and memory, the terms of log score = base − power · log(rate + pull · miss²)."""
@@ -155,7 +147,7 @@ class ChangePoint(Scenario):
             outward = self._profile[summit::way]
             trapped = np.append(outward - np.minimum.accumulate(outward) > TRAP, True).argmax()
             ends.append(self._offset + self._rows[summit + way * outward[:trapped].argmin()])
-        reach = np.clip((np.array(ends) - self.origin[0]) / self.unit[0], -20, 20)
+        reach = np.clip(0.8 * (np.array(ends) - self.origin[0]) / self.unit[0], -20, 20)
         positions[:, 0] = np.interp(self.axes[0].share(self.guesses(positions)[:, 0]), [0, 1], reach)
         return positions
 

@@ -112,7 +112,7 @@ class Coin(Checkable):
             f"Lands heads {bias} of the time",
             f"95% from {low} to {high}",
             f"Chance it is loaded: {percent(1 / (1 + odds))}",
-            f"Leans to heads: {percent(np.mean(footprints['bias'] > self.fair))}",
+            f"Above {100 * self.fair:.6g}%: {percent(np.mean(footprints['bias'] > self.fair))}",
         ]
 
     @property
@@ -137,7 +137,7 @@ class Coin(Checkable):
             "If it is loaded, it lands heads {} of the time (95% between {} and {}).".format(
                 *self._said(footprints)
             ),
-            f"The chance that such a bias favours heads is {percent(above)}.",
+            f"The chance that such a bias is above {100 * self.fair:.6g}% is {percent(above)}.",
         ]
 
     def fields(self, footprints: Quantities) -> dict[str, Any]:

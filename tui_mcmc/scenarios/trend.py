@@ -37,9 +37,10 @@ class Trend(Checkable):
     def __init__(self, series: Series, size: float = 1.0) -> None:
         present = np.isfinite(series.values)
         times, y = series.timeline.times[present], series.values[present]
-        if len(y) < FEWEST or times[0] == times[-1]:
-            cause = f"has {len(y)} values" if len(y) < FEWEST else "has all its values at one time"
-            raise InputError(f"{series.name} {cause}: a trend needs at least {FEWEST}, at different times.")
+        if times[0] == times[-1]:
+            raise InputError(
+                f"{series.name}: every value has the same time. Choose another column with --time."
+            )
         self.series, self.notes, self.size = series, series.notes, size
         t = self._measure_time(times)
         self._span = float(t[-1])
@@ -102,7 +103,7 @@ class Trend(Checkable):
         precision, pull = self._gram[:, :2, :2], self._gram[:, :2, 2]
         self._best = np.linalg.solve(precision, pull[..., None])[..., 0]
         self._least = np.maximum(self._gram[:, 2, 2] - (self._best * pull).sum(1), 0)
-        self._least += len(y) * (floor / noise) ** 2
+        self._least += len(y) * (floor / noise) ** 2 * (1 + self._memories**2) / (1 - self._memories**2)
         self._power = len(y) / 2
         volume = np.linalg.slogdet(precision)[1] / 2
         self._memory_weights = normalised(self._base - (self._power - 1) * np.log(self._least) - volume)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from tui_mcmc.errors import InputError
 from tui_mcmc.scenarios.changepoint import ChangePoint
 from tui_mcmc.series import Series
 from tui_mcmc.triage.charts import detail
@@ -10,9 +11,10 @@ from tui_mcmc.triage.charts import detail
 
 def open_changes(series: Series, seed: int) -> list[Callable[[], ChangePoint]]:
     """A scenario for each change, between its neighbours, starting from the one that matters most."""
-    ChangePoint.admit(series)
     chart = detail(series, seed)
     result, changes = chart.result, chart.result.changes
+    if result.verdict == "skipped":
+        raise InputError(f"{series.name}: {result.notes[-1]}")
 
     def opened(index: int) -> ChangePoint:
         scenario = ChangePoint(series, chart.cleaned, range(*chart.window(index)))

@@ -55,7 +55,8 @@ class Player:
 
     @property
     def moving(self) -> bool:
-        return self.walk.steps < self.rush_to or (self.playing and self._clock < self.stop_at)
+        owed = self.walk.steps < max(self.rush_to, int(self._clock))
+        return owed or (self.playing and self._clock < self.stop_at)
 
     def on(self, walk: Walk) -> "Player":
         """The same speed and view, on another walk."""
@@ -76,7 +77,7 @@ class Player:
         walk, before = self.walk, self.walk.steps
         in_phases, rushing = self.speed <= IN_PHASES, walk.steps < self.rush_to
         self._clock = max(self._clock, self.rush_to)
-        if not rushing:
+        if self.playing and not rushing:
             self._clock = min(self._clock + seconds * self.speed, self.stop_at)
         due = int(self._clock + (1 / len(Phase) if in_phases else 0) + 1e-9)
         batch = 64 if walk.settings.method == METROPOLIS else 1

@@ -118,7 +118,7 @@ class Walk:
 
     def diagnostics(self, fresh: bool = True) -> Diagnostics | None:
         """R-hat and ESS of the map's dials. Unless `fresh`, the last figures will do."""
-        if fresh and self._judged[0] != self.footprints.steps >= 20:
+        if (fresh or not self._judged[1]) and self._judged[0] != self.footprints.steps >= 20:
             chains = self.footprints.chains(*self.scenario.target.names)
             team = self.settings.walkers if SAMPLERS[self.settings.method].takes("team") else 1
             self._judged = self.footprints.steps, diagnose(chains, team)

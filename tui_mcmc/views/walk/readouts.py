@@ -116,18 +116,18 @@ def answer_card(player: Player, width: int, height: int) -> Card:
     if player.revealed:
         known = _lines(scenario.answer(exact(scenario).quantities), "exact")
         truth = [Text(f"▼ Truth: {_truth(player)}", "exact")] if _truth(player) else []
-        room = height - len(lines) - len(truth)
-        if room >= 3:
-            lines += [Text(), Text("Exact, the slow way", "faint"), *known[: room - 2], *truth]
-        else:
-            known = [Text("Exact: ", "exact") + known[1]]
-            lines = [*lines[: max(height - len(truth) - 1, 2)], *known, *truth]
+        known = [Text(), Text("Exact, the slow way", "faint"), *known] if height >= 12 else known[:2]
+        lines = _whole(lines, width, height - len(known) - len(truth)) + known + truth
     elif len(footprints) >= FEWEST and height > len(lines) + len(scenario.shown):
         lines += [Text(), *_every_dial(player, width)]
     note = count(len(footprints), "footprint") if footprints else ""
+    return Card("Answer so far", Text("\n").join(_whole(lines, width, height)), note)
+
+
+def _whole(lines: list[Text], width: int, height: int) -> list[Text]:
+    """The lines that fit without being cut, and always the first."""
     rows = accumulate(len(wrap(line.plain, width)) or 1 for line in lines)
-    whole = [line for line, row in zip(lines, rows, strict=True) if row <= height] or lines[:1]
-    return Card("Answer so far", Text("\n").join(whole), note)
+    return [line for line, row in zip(lines, rows, strict=True) if row <= height] or lines[:1]
 
 
 def _every_dial(player: Player, width: int) -> list[Text]:

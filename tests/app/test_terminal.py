@@ -1,0 +1,156 @@
+"""The real program in a pseudo-terminal."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from tests.terminal import COMMAND, ENTER_APP, Session
+from tui_mcmc.app.tour import parse
+from tui_mcmc.errors import InputError
+
+
+def test_start_resize_and_quit_leave_the_answer():
+    with Session("changepoint", "nile") as session:
+        session.expect("Most likely change: 1[89]")
+        session.resize(120, 36)
+        session.expect("Where the walker has been")
+        session.press("space")
+        session.expect("paused")
+        while session.watch(0.3):
+            pass
+        assert session.watch(0.6) == 0
+        patched = session.text
+        session.press("?")
+        session.expect("Why it works")
+        session.press("escape")
+        session.expect(r"(?s)Walk paused.*quit")
+        session.watch(0.2)
+        assert session.text == patched  # the changed cells alone added up to a full redraw
+        session.press("q")
+        assert session.finish() == 0
+        assert session.restored
+        assert "at 1899" in session.scrollback
+
+
+@pytest.mark.parametrize(("end", "status"), [("ctrl+c", 130), (signal.SIGINT, 130), (signal.SIGTERM, 143)])
+def test_signals_restore_the_terminal(end, status):
+    with Session() as session:
+        session.expect("1 of 12")
+        session.press(end) if isinstance(end, str) else session.process.send_signal(end)
+        assert session.finish() == status
+        assert session.restored
+
+
+def test_a_crash_restores_the_terminal():
+    broken = "from tui_mcmc.walk.walk import Walk; del Walk.take; from tui_mcmc.cli.main import main; main()"
+    with Session("--no-story", command=[sys.executable, "-c", broken]) as session:
+        assert session.finish() == 1
+        assert session.restored
+        assert "AttributeError" in session.scrollback
+
+
+def test_suspend_and_resume():
+    with Session("--no-story") as session:
+        session.expect("steps")
+        session.press("ctrl+z")
+        while not os.waitpid(session.process.pid, os.WUNTRACED | os.WNOHANG)[0]:
+            session.watch(0.05)
+        session.watch(0.1)
+        assert session.restored
+        session.screen.reset()
+        session.process.send_signal(signal.SIGCONT)
+        session.expect(r"(?s)Change point.*Answer so far.*quit")
+        session.press("q")
+        assert session.finish() == 0
+
+
+def test_it_ends_when_the_line_drops_with_output_backed_up():
+    with Session(
+        "--no-story", size=(200, 60), ignore=[signal.SIGHUP], env={"COLORTERM": "truecolor"}
+    ) as session:
+        session.expect("steps")
+        session.press(*"v2345")
+        time.sleep(1)
+        session.hang_up()
+        assert session.process.wait(30) == 129
+
+
+@pytest.mark.parametrize(("args", "env"), [(["--ascii"], {}), ([], {"LANG": "C"})])
+def test_ascii(args, env):
+    with Session("trend", *args, env=env) as session:
+        session.expect("Slope")
+        session.press("v", "t")
+        session.expect("Autocorrelation")
+        session.press("ctrl+p")
+        session.expect("Search for commands")
+        session.press("escape")
+        session.expect("(?s)^(?!.*Search for)")
+        session.watch(0.3)
+        session.press("q")
+        session.finish()
+        assert "a year" in session.scrollback
+        assert session.raw.isascii()
+
+
+@pytest.mark.parametrize(
+    ("env", "unwanted"), [({"NO_COLOR": "1"}, rb"[;\[][39][0-8][;m]"), ({"TERM": "xterm"}, rb"[34]8;[25];")]
+)
+def test_fewer_colours(env, unwanted):
+    with Session("--beat", "8", env=env) as session:
+        session.expect("alike")
+        assert not any(re.search(unwanted, codes) for codes in re.findall(rb"\x1b\[[\d;]*m", session.raw))
+        session.press("5")
+        session.expect("░")
+
+
+def test_keys_work_with_piped_data_and_its_name_stays_text():
+    read, write = os.pipe()
+    rows = "".join(f"{i},{i % 3 + 9 * (i >= 20)}\n" for i in range(40))
+    os.write(write, f"time,[red]日本\x1b[2J\n{rows}".encode())
+    os.close(write)
+    with Session("changepoint", "-", stdin=read, size=(140, 42)) as session:
+        os.close(read)
+        session.expect(r"\[red\]日本\\x1b\[2J")
+        session.expect("Most likely change: 20")
+        assert session.screen.buffer[1][139].data == "╮"
+        session.press("q")
+        assert session.finish() == 0
+        assert r"[red]日本\x1b[2J" in session.scrollback
+
+
+def test_without_a_terminal_it_prints_the_report():
+    done = subprocess.run(COMMAND, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=True)
+    assert "seed 7" in done.stdout
+    assert "ssh -t" in done.stderr
+    with Session("coin", env={"TERM": "dumb"}) as session:
+        assert session.finish() == 0
+        assert ENTER_APP not in session.raw
+        assert "loaded" in session.scrollback
+
+
+def test_a_tour_plays_the_same_walk_when_the_machine_stalls(tmp_path):
+    script, ends = tmp_path / "tour.txt", []
+    script.write_text(
+        "say [bold]Hello\npress 3 up\nwait 0.7\npress right\nwait 0.3\npress space\nsay Done\nwait 0.5"
+    )
+    for stall in (0, 0.6):
+        with Session("tour", "--script", str(script)) as session:
+            session.expect(r" ↑  \[bold\]Hello")
+            session.process.send_signal(signal.SIGSTOP)
+            time.sleep(stall)
+            session.process.send_signal(signal.SIGCONT)
+            assert session.finish() == 0
+            assert "Done" in session.text
+            ends.append(session.text)
+    assert ends[0] == ends[1]
+
+
+@pytest.mark.parametrize("line", ["wait soon", "press entre", "jump", "wait 1e99", "press"])
+def test_a_bad_script_names_its_line(line):
+    with pytest.raises(InputError, match=r"mine\.txt, line 3"):
+        parse(f"# a comment\nsay Hello\n{line}", "mine.txt")

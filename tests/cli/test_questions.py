@@ -1,0 +1,116 @@
+import json
+import sys
+
+import numpy as np
+import pytest
+
+from tui_mcmc.cli.main import main
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["mcmc-tui", *line.split()])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return ended.value.code or 0, *capsys.readouterr()
+
+    return run
+
+
+def write(name, times, values):
+    with open(name, "w") as file:
+        file.write(
+            "time,value\n" + "".join(f"{t},{v!r}\n" for t, v in zip(times, values.tolist(), strict=True))
+        )
+
+
+DAYS = np.datetime64("2026-06-01") + np.arange(120)
+NOISE = np.random.default_rng(0).standard_normal(120)
+
+
+def test_the_nile(run):
+    status, out, _ = run("changepoint nile --json")
+    found = json.loads(out)
+    (change,) = found["changes"]
+    assert (status, found["verdict"], change["at"], change["index"], found["seed"]) == (
+        0,
+        "change",
+        "1899",
+        28,
+        7,
+    )
+    assert [change[f"level_{side}"]["mean"] for side in ("before", "after")] == pytest.approx(
+        [1098, 850], abs=15
+    )
+
+
+@pytest.mark.parametrize(("scale", "offset", "order"), [(1, 0, -1), (1e-9, 0, 1), (1e6, 0, 1), (1, 1e9, 1)])
+def test_a_step_in_any_units_and_order(run, scale, offset, order):
+    write("step.csv", DAYS[::order], (offset + scale * (10 + NOISE + 6 * (np.arange(120) >= 63)))[::order])
+    words = next(
+        line for line in run("changepoint step.csv --report")[1].splitlines() if "rose from" in line
+    ).split()
+    assert "2026-08-03" in words[8]
+    assert [(float(words[i].replace(",", "")) - offset) / scale for i in (4, 6)] == pytest.approx(
+        [10, 16], abs=0.5
+    )
+
+
+def test_a_ramp_has_one_slope_in_dates_and_in_unix_seconds(run):
+    write("dates.csv", DAYS, 0.1 * np.arange(120) + NOISE)
+    write("epoch.csv", DAYS.astype("M8[s]").astype(int), 0.1 * np.arange(120) + NOISE)
+    dates, epoch = (json.loads(run(f"trend {name}.csv --json")[1]) for name in ("dates", "epoch"))
+    assert (dates["per"], dates["converged"]) == ("day", True)
+    assert dates["slope"]["mean"] == pytest.approx(np.polyfit(np.arange(120), NOISE, 1)[0] + 0.1, abs=5e-4)
+    assert epoch["slope"] == dates["slope"]
+
+
+def test_a_raw_export_gives_what_its_counts_give(run):
+    rows = ["old,yes"] * 12 + ["old,no"] * 88 + ["new,yes"] * 21 + ["new,no"] * 79
+    with open("visits.csv", "w") as file:
+        file.write("\n".join(["page,bought", *rows]))
+    raw = json.loads(run("ab visits.csv --group page --value bought --control old --json")[1])
+    assert raw | {"notes": []} == json.loads(run("ab 12/100 21/100 --json")[1])
+
+
+@pytest.mark.parametrize("command", ["changepoint", "trend", "ab", "coin"])
+def test_made_up_data_is_fixed_by_the_seed(run, command):
+    first, again, other = (run(f"{command} --report --seed {seed}") for seed in (3, 3, 4))
+    assert first == again
+    assert first[1] != other[1].replace("seed 4", "seed 3")
+    assert (first[0], first[2]) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("ab 12/9 5/20", "Arm A"),
+        ("ab 5/20", "two arms"),
+        ("coin 3/5 --fair 1", "--fair"),
+        ("trend missing.csv", "missing.csv"),
+        ("trend few.csv", "at least 5"),
+        ("changepoint few.csv", "few.csv"),
+        ("tour --script missing.txt", "missing.txt"),
+        ("--seed 3 coin", "after the command"),
+        ("--step-size nan", "--step-size"),
+        ("trnd", "trend"),
+        ("trend --value flow", "FILE"),
+    ],
+)
+def test_mistakes_exit_2_with_one_message(run, line, cause):
+    write("few.csv", DAYS[:3], NOISE[:3])
+    status, out, error = run(line)
+    assert (status, out, error.count("\n")) == (2, "", 1)
+    assert cause in error
+
+
+def test_walkers_that_do_not_converge_exit_3_with_the_result_marked(run, monkeypatch):
+    from tui_mcmc.scenarios import checked
+
+    sample = checked.sample
+    monkeypatch.setattr(checked, "sample", lambda *args, **goal: sample(*args, **goal, max_steps=50))
+    status, out, _ = run("coin 61/100 --json")
+    assert (status, json.loads(out)["converged"]) == (3, False)
