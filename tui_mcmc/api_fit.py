@@ -29,9 +29,9 @@ def fit(
     out: str | Path | None = None,
     seed: int = DEFAULT_SEED,
 ) -> Fit:
-    """Fit a model, as `mcmc-tui fit` does; the options are the command's. Look at `.converged` before the figures.
+    """Fit a model, as `mcmc-tui fit` does; the options are the command's. Always look at `.converged`.
 
-    `model` is a `@model` function, a path or an example's name. `data` is a path, a frame or a dict of arrays.
+    `model` is a `@model` function, a path or an example's name. `data` is a path, a frame or a dict.
     """
     settings = Settings(sampler, ess, seconds, budget, seed)
     path = None if out is None else checked_out(out, model, data)

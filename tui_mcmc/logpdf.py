@@ -102,7 +102,7 @@ def lognormal(x: Values, log_mean: Values = 0.0, log_sd: Values = 1.0) -> Values
 
 @_density
 def uniform(x: Values, low: Values, high: Values) -> Values:
-    return _unless(0 * x - np.log(high - low), (x < low) | (x > high))
+    return _unless(0 * x - np.log(high - low), (x < low) | (x > high), high <= low)
 
 
 @_density

@@ -29,7 +29,7 @@ past = year + delay < years
 
 @model(ultimate=Positive(years), pace=Real(years - 1), lumpiness=Positive())
 def reserving(ultimate, pace, lumpiness, rng):
-    """A year's `ultimate` cost, in millions, is paid out in shares; a payment's variance is lumpiness × mean."""
+    """A year's `ultimate` cost, in millions, is paid in shares, each with variance lumpiness × mean."""
     weight = np.concatenate([np.ones_like(lumpiness), np.exp(pace)], axis=-1)
     share = weight / weight.sum(axis=-1, keepdims=True)
     expected = ultimate[:, year[past]] * share[:, delay[past]]

@@ -20,7 +20,7 @@ class Variable(NamedTuple):
 def check_netcdf(path: Path) -> None:
     if not (find_spec("h5netcdf") and find_spec("h5py")):
         raise InputError(
-            f"{printable(str(path))}: netCDF needs an extra. Run `pip install h5netcdf h5py`, or write .parquet."
+            f"{printable(str(path))}: netCDF needs an extra. Install h5netcdf and h5py, or write .parquet."
         )
 
 
@@ -44,7 +44,7 @@ def write_netcdf(path: Path, groups: Mapping[str, Mapping[str, Variable]], about
                 name = name.replace("/", "∕")  # a slash would begin a group
                 axes = ("chain", "draw") if labels is None else ("chain", "draw", f"{name}_dim_0")
                 if labels is not None:
-                    add_axis(group, axes[2], labels)
+                    add_axis(group, axes[-1], labels)
                 flags = values.dtype == bool
                 variable = group.create_variable(name, axes, data=values.astype(np.int8) if flags else values)
                 if flags:

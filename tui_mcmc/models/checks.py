@@ -10,7 +10,7 @@ from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count, printable
 from tui_mcmc.models.posterior import Posterior, Term, summed
 from tui_mcmc.models.source import describe
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.sampling.target import Array, Rows
 
 WALKERS = 7  # enough to tell rows apart, and seldom the length of anything else
 
@@ -85,12 +85,20 @@ def check_walker_axis(posterior: Posterior, guesses: Array) -> None:
 
 
 def check_strays(posterior: Posterior, guesses: Array) -> None:
-    """One walker outside the support must not change the others' scores. The model may refuse such guesses."""
+    """A walker outside the support must not change the others' scores. The model may raise there."""
     try:
         together = terms_at(posterior, guesses)
     except InputError:
         return
     _compare_alone(posterior, guesses, together)
+
+
+def check_refusal(posterior: Posterior, guesses: Array) -> None:
+    """When every guess is refused at once, it must not be for the fault of some, as by `if (x < 0).any()`."""
+    for line, value in terms_at(posterior, guesses):
+        if not value.ndim and value == -np.inf and np.isfinite(scores_alone(posterior, guesses)).any():
+            sentence = "one walker's score here depends on the other walkers. Refuse with np.where, not `if`."
+            raise posterior.mistake(sentence, line)
 
 
 def _compare_alone(posterior: Posterior, guesses: Array, together: list[Term]) -> None:
@@ -143,7 +151,7 @@ def check_returned(posterior: Posterior, guesses: Array) -> None:
         raise posterior.mistake(f'"{printable(name)}" {cause}', posterior.last_line)
 
 
-def check_constrained(posterior: Posterior, guess: Array, suspects: Array) -> None:
+def check_constrained(posterior: Posterior, guess: Array, suspects: Rows) -> None:
     """Every dial with an open end must change the score. `suspects` are the places of those that may not."""
     bounded = np.concatenate([[dial.bounded] * len(q.names) for q, dial in posterior.dials.items()])
     idle = [int(place) for place in suspects if not bounded[place]]

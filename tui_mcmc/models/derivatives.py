@@ -68,6 +68,8 @@ _REPLACEMENTS: dict[Any, Callable[..., Any]] = {
     np.where: _where,
     np.einsum: _einsum,
     np.dot: lambda a, b: anp.matmul(a, b) if np.ndim(a) and np.ndim(b) else a * b,
+    np.stack: lambda arrays, axis=0: anp.concatenate([anp.expand_dims(a, axis) for a in arrays], axis),
+    np.column_stack: lambda arrays: anp.concatenate([a if a.ndim > 1 else a[:, None] for a in arrays], 1),
     np.copy: lambda a: a,
     np.cumprod: lambda a, axis=None: anp.exp(anp.cumsum(anp.log(a), axis=axis)),
 }

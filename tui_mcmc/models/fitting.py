@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any
 
@@ -22,7 +22,8 @@ from tui_mcmc.models.result import Fit
 from tui_mcmc.models.source import blamed
 from tui_mcmc.sampling.catalogue import SAMPLERS, Method, Sampler, choose
 from tui_mcmc.sampling.diagnostics import Diagnostics, diagnose
-from tui_mcmc.sampling.driver import Run, sampling
+from tui_mcmc.sampling.driver import sampling
+from tui_mcmc.sampling.run import Run
 from tui_mcmc.sampling.step import Step
 from tui_mcmc.sampling.target import DEFAULT_SEED, Array, Mask
 
@@ -32,7 +33,7 @@ _TRAIL = 48
 
 @dataclass(frozen=True)
 class Settings:
-    """`seconds` fixes the length of the run. Otherwise it ends at `ess`, or gives up after `budget` seconds."""
+    """`seconds` fixes the length of the run. Otherwise it ends at `ess`, or when `budget` seconds are up."""
 
     sampler: str | Method | Sampler | None = None
     ess: float = ESS
@@ -61,6 +62,7 @@ class Fitting:
     def __iter__(self) -> Iterator[Fit]:
         rng = np.random.default_rng(self.settings.seed)
         prepared = prepare(self.posterior, rng)
+        diagnose(np.zeros((0, 1, 1)))  # so that loading SciPy is not timed as walking
         self._guard, asked = prepared.guard, self.settings.sampler
         method = usual_method(prepared) if asked is None else choose(asked)
         how = prepared.gradient.how if method.gradients or asked is None else "no gradients"
@@ -111,7 +113,7 @@ class Fitting:
             )
 
         method = self._supervised(method, posterior)
-        goal = {"ess": settings.ess, "seconds": settings.seconds, "patience": settings.budget}
+        goal: dict[str, Any] = {"ess": settings.ess, "seconds": settings.seconds, "patience": settings.budget}
         for run in sampling(
             prepared.target, starts, rng, method, watch=ledger.judged, live=self._live, **goal
         ):
@@ -158,8 +160,10 @@ class Fitting:
 
 
 def _without(found: Diagnostics, exempt: Mask) -> Diagnostics:
-    figures = (np.where(exempt, np.nan, getattr(found, f.name)) for f in fields(found) if f.name != "stuck")
-    return Diagnostics(*figures, stuck=found.stuck & ~exempt)
+    rhat, bulk, tail, mcse = np.where(
+        exempt, np.nan, [found.rhat, found.ess_bulk, found.ess_tail, found.mcse]
+    )
+    return Diagnostics(rhat, bulk, tail, mcse, found.stuck & ~exempt)
 
 
 def _not_finite(fit: Fit) -> list[str]:

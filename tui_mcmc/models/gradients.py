@@ -48,10 +48,9 @@ def find_gradient(
         obstacle = "it takes too many steps to record"
     except Exception as error:  # whatever autograd cannot follow, the plain score has already been run
         where, obstacle = place(posterior.path, line_of(error, posterior.path) or posterior.line), str(error)
-    slopes = differences(guesses)
-    if not (slopes.any(axis=0).all() and agrees(slopes, score, guesses, rng)):
+    if not agrees(differences(guesses), score, guesses, rng):
         return Gradient("no gradients, as none could be verified", None)
-    note = f"{where}: autograd was no use here ({printable(obstacle)}), and differences on {dials:,} dials are slow."
+    note = f"{where}: autograd was no use ({printable(obstacle)}), and finite differences are slower."
     return Gradient(
         "gradients by finite differences", differences, note=note if dials > 2 * FEW_DIALS else ""
     )
@@ -59,7 +58,9 @@ def find_gradient(
 
 @np.errstate(all="ignore")
 def agrees(slopes: Array, score: OnGuesses, guesses: Array, rng: np.random.Generator) -> bool:
-    """Whether the slopes match central differences, of some width, at every guess and in every direction tried."""
+    """Whether the slopes match central differences of some width, at each guess and in each direction."""
+    if not slopes.any(axis=0).all():
+        return False  # a dial that is level everywhere may move the score in jumps
     dials = guesses.shape[1]
     axes = rng.permutation(dials)[:_AXES, None] == np.arange(dials)
     directions = np.concatenate([axes, rng.choice([-1.0, 1.0], (4 * (dials > _AXES), dials))])

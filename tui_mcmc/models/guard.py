@@ -6,7 +6,7 @@ import numpy as np
 
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count
-from tui_mcmc.models.checks import explained, terms_at
+from tui_mcmc.models.checks import check_refusal, explained, terms_at
 from tui_mcmc.models.posterior import Posterior
 from tui_mcmc.models.source import place
 from tui_mcmc.sampling.target import Array
@@ -26,6 +26,8 @@ class Guard:
             return scores
         with explained(self.posterior):
             scores = self._attempt(guesses)
+        if len(scores) > 1 and scores.max() == -np.inf and not self.posterior.log_prob:
+            check_refusal(self.posterior, guesses)
         failed = ~(scores < np.inf)
         if failed.any():
             if not self.failures:

@@ -6,7 +6,7 @@ import numpy as np
 
 from tui_mcmc.sampling.catalogue import Method
 from tui_mcmc.sampling.gradient import with_gradient
-from tui_mcmc.sampling.target import Array, Mask, Target
+from tui_mcmc.sampling.target import Array, Mask, Rows, Target
 
 _REACHES = 3.0 ** np.arange(1, 9)  # how far pairs of scouts are dropped, on opposite sides
 _CLIMB, _TRIAL = 24, 120  # steps
@@ -68,7 +68,7 @@ def _climb(target: Target, scouts: Array, middle: Array, sd: Array) -> tuple[Arr
     return scouts, scores
 
 
-def _log_volume(target: Target, guess: Array, sd: Array, dials: Array) -> float:
+def _log_volume(target: Target, guess: Array, sd: Array, dials: Rows) -> float:
     """Roughly the log of a hill's breadth: along each dial, how far it takes for the score to bend by 1."""
     here, log_widths = target.score(guess[None]), np.zeros(len(dials))
     for change in 8 / 2 ** np.arange(8):

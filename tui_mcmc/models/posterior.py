@@ -126,9 +126,7 @@ class Posterior:
             except StopIteration as stop:
                 returned = {} if stop.value is None else stop.value
         if not isinstance(returned, Mapping):
-            sentence = (
-                f'{self.title} must yield its terms, and may return only a dict, such as {{"rate": rate}}.'
-            )
+            sentence = 'a model yields its terms, and may return only a dict, such as {"rate": rate}.'
             raise self.mistake(sentence, self.last_line)
         return dict(self._laid_out(str(name), value, len(guesses)) for name, value in returned.items())
 
@@ -137,7 +135,7 @@ class Posterior:
         value = np.asarray(value.values if isinstance(value, Labelled) else value, dtype=float)
         if value.shape[:1] != (walkers,):
             raise self.mistake(
-                f'"{printable(name)}" has shape {value.shape}, so it has lost the walker axis ({walkers} here). '
+                f'"{printable(name)}" has shape {value.shape}, so it has lost the walker axis. '
                 "Index with [:, i], and sum with axis=-1.",
                 self.last_line,
             )

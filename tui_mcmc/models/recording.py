@@ -111,7 +111,7 @@ class Recorded(NDArrayOperatorsMixin):
 
 
 def record(function: Callable[[Any], Any], example: Array, longest: int) -> Callable[[Array], Array]:
-    """`function` without its Python, for inputs of the same shape as `example`, in at most `longest` calls."""
+    """`function` for inputs shaped like `example`. It may make at most `longest` calls."""
     tape = Tape(longest)
     result = function(Recorded(example, tape, Call(np.asarray, (), {})))
     if not isinstance(result, Recorded):
@@ -128,7 +128,7 @@ def record(function: Callable[[Any], Any], example: Array, longest: int) -> Call
         constants[name := f"c{len(constants)}"] = thing
         return name
 
-    # Backwards from the result, so that a call nothing needs is left out, and an array is freed after its last use.
+    # Backwards, so that a call that nothing needs is left out, and an array is freed after its last use.
     needed, lines = {0, result.place}, [f"return v{result.place}"]
     for place in range(result.place, 0, -1):
         if place in needed:

@@ -57,7 +57,7 @@ def parse(path: str | Path) -> ast.Module:
 
 
 def run_file(path: str | Path) -> dict[str, Any]:
-    """The names that the file defines. It may import its neighbours; what it prints goes to standard error."""
+    """The names that the file defines. It may import its neighbours, and it prints to standard error."""
     tree = parse(path)
     module = ModuleType(f"_mcmc_tui_{Path(path).stem}")
     module.__file__ = str(path)

@@ -10,7 +10,7 @@ from tui_mcmc.sampling.target import Array
 
 SCATTER, JITTER = 2.0, 0.2  # either way, without and with a start from the user
 
-# The first tries keep the full width. Later ones draw in, in case of overflow, or out, in case of a far support.
+# The first tries keep the full width. Later ones draw in, for overflow, or reach out, for a far support.
 _WIDTHS = [1, 1, 1, 0.3, 1, 0.1, 3, 0.01, 10, 1e-3, 1, 1e-4, 30, 1e-6, 1, 1e-9, 0]
 _STEEP = 20.0  # a fall in score that shows a nudge has left the hill
 _MOST_PROBED = 500
@@ -48,7 +48,7 @@ def find_starts(
 
 
 def find_units(posterior: Posterior, score: Callable[[Array], Array], guess: Array) -> Array:
-    """For a dial given a start, such as 6.5e-7 metres, a step small enough to stay on the hill. Otherwise 1."""
+    """For a dial given a start, such as 6.5e-7 metres, a step that stays on the hill. Otherwise 1."""
     units = np.ones(len(guess))
     given = np.flatnonzero(home(posterior)[1] == JITTER)[:_MOST_PROBED]
     here = score(guess[None])

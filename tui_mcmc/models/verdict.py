@@ -7,7 +7,6 @@ from tui_mcmc.models.posterior import Posterior
 from tui_mcmc.models.result import Fit
 from tui_mcmc.models.source import place
 from tui_mcmc.sampling.diagnostics import FEWEST_DRAWS
-from tui_mcmc.sampling.driver import MOST_DIVERGENT
 
 _APART = 1.5  # an R-hat that no amount of waiting is likely to cure
 _ENDLESS = 1e7  # how many times wider than the starts a dial must spread for nothing to be holding it
@@ -27,8 +26,8 @@ def ess_text(ess: float) -> str:
 def trusted(fit: Fit) -> tuple[str, ...]:
     rhat, ess = np.nanmax(fit.diagnostics.rhat), np.nanmin(fit.diagnostics.ess_bulk)
     return (
-        f"Converged: the {fit.values.shape[1]} walkers agree (R-hat {rhat_text(rhat)} at worst), and every dial "
-        f"is worth at least {ess_text(ess)} independent draws.",
+        f"Converged: the {fit.values.shape[1]} walkers agree (R-hat {rhat_text(rhat)} at worst), "
+        f"and every dial is worth at least {ess_text(ess)} independent draws.",
     )
 
 
@@ -48,7 +47,7 @@ def other_hill(where: str) -> tuple[str, ...]:
     return (
         "Not converged: the walkers agree, but all on one hill.",
         f"There is another that they never reach, near {where}.",
-        "If it mirrors this one, put the dials in order. Otherwise rule it out with a prior, or fit each apart.",
+        "If it mirrors this one, put the dials in order. If not, rule it out with a prior, or fit each.",
     )
 
 
@@ -78,7 +77,7 @@ def _advice(fit: Fit, posterior: Posterior) -> str:
     run = fit.run
     if loose := runaway(fit, posterior):
         return loose
-    if run.divergences > MOST_DIVERGENT * run.scores.size:
+    if run.too_divergent:
         return (
             "Steps diverged where the ground narrows, as in a funnel. Write group effects as "
             "typical + spread * z, with z standard normal, or tighten the priors."
@@ -93,4 +92,4 @@ def _advice(fit: Fit, posterior: Posterior) -> str:
             "Put mirrored dials in order, and give every dial a prior."
         )
     other = "nuts" if run.sampler.startswith("hmc") else "ensemble" if run.sampler == "adaptive" else "hmc"
-    return f"They are getting there slowly. Allow more time with --budget or --seconds, or try --sampler {other}."
+    return f"They are getting there slowly. Give them longer with --seconds, or try --sampler {other}."

@@ -86,7 +86,7 @@ class Dial:
     def cell(self, heading: str, width: int) -> Text:
         found, checked, place = self.estimate, self.fit.diagnostics, self.place
         if heading == "dial":
-            return Text(self.name, "strong" if place < self.fit.dials else "exact")
+            return Text(self.name, "strong" if place < self.fit.dials else "")
         if heading == "footprints":
             heights, roles = self.histogram(width)
             glyphs = (RISING[level] for level in np.ceil(6 * heights - 0.05).astype(int))

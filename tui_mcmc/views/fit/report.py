@@ -23,8 +23,8 @@ def fit_report(fit: Fit, width: int, every: bool = False, saved: Path | None = N
         parts.append(Text(f"{len(fit.names) - len(places):,} more: add --all, --json or --out.", "muted"))
     written = [Text(f"The draws are in {printable(str(saved))}.", "muted")] if saved else []
     method = (
-        f"{fit.method} · {count(walkers, 'walker')} × {count(steps, 'draw')} after {fit.run.warmup:,} of warm-up"
-        f" · {fit.run.seconds:.2f} s · seed {fit.seed}"
+        f"{fit.method} · {count(walkers, 'walker')} × {count(steps, 'draw')} "
+        f"after {fit.run.warmup:,} of warm-up · {fit.run.seconds:.2f} s · seed {fit.seed}"
     )
     title = f"{fit.title} · {count(fit.dials, 'dial')}"
     body = report(title, *parts, verdict(fit), *written, notes=fit.notes, method=method)

@@ -47,14 +47,14 @@ def _progress(doing: str, share: float, width: int, role: str = "warmup") -> Tex
 def explanation(fit: Fit | None) -> Group:
     ideas = {
         "Footprints": "Many walkers roam the model's dials. Where they spend their time is the answer (the "
-        "posterior), and the lit part of a histogram holds 95% of it. Names in another colour are worked out "
-        "from the dials.",
-        "ESS": "How many independent draws the footprints are worth (bulk effective sample size). At 1,000, a "
-        "mean is good to about 3% of its sd.",
-        "R-hat": "How much the walkers disagree: the spread of them all over the spread of each (rank-normalised "
-        "and split). Under 1.01, they tell one story.",
-        "Diverged": "A step that flew off where the ground narrows, marked × on the map. Many in one place mean "
-        "that the walkers cannot go there.",
+        "posterior), and the lit part of a histogram holds 95% of it. Names in bold are dials; the others "
+        "are worked out from them.",
+        "ESS": "How many independent draws the footprints are worth (bulk effective sample size). "
+        "At 1,000, a mean is good to about 3% of its sd.",
+        "R-hat": "How much the walkers disagree: the spread of them all over the spread of each "
+        "(rank-normalised and split). Under 1.01, they tell one story.",
+        "Diverged": "A step that flew off where the ground narrows, marked × on the map. "
+        "Many in one place mean that the walkers cannot go there.",
     }
     if fit:
         ideas["This fit"] = printable(" ".join([f"{fit.method}.", *fit.verdict, *fit.notes]))

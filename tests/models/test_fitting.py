@@ -1,0 +1,171 @@
+import json
+from itertools import islice
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from tests.models.files import marked_line, with_body, written
+from tui_mcmc import Between, InputError, Labelled, Positive, Real, fit, model
+from tui_mcmc.logpdf import binomial, exponential, gamma, normal, poisson
+from tui_mcmc.models.fitting import Fitting, Settings
+from tui_mcmc.models.loading import load
+
+
+def assert_matches(result, name, mean, sd):
+    """Within five Monte Carlo errors; the sd's is taken to be twice the mean's."""
+    found = result.to_dict()["dials"][name]
+    assert result.converged
+    assert found["mean"] == pytest.approx(mean, abs=5 * found["mcse"])
+    assert found["sd"] == pytest.approx(sd, abs=10 * sd / np.sqrt(min(found["ess_tail"], found["ess_bulk"])))
+
+
+@model(rate=Positive(), share=Between(0, 1), span=Between(-2, 6), below=Between(-np.inf, 3))
+def conjugate(rate, share, span, below, rng):
+    yield gamma(rate, 2, 1)
+    yield poisson([4, 6, 5], rate)
+    yield binomial(3, 10, share)
+    yield exponential(3 - below, 2)
+    return {"next": rng.poisson(rate), "one": np.ones_like(rate)}
+
+
+@pytest.mark.parametrize("sampler", [None, "adaptive"])
+def test_transforms_and_predictions_against_closed_forms(sampler):
+    result = fit(conjugate, sampler=sampler)
+    assert_matches(result, "rate", 17 / 4, 17**0.5 / 4)
+    assert_matches(result, "share", stats.beta(4, 8).mean(), stats.beta(4, 8).std())
+    assert_matches(result, "span", 2, 8 / 12**0.5)
+    assert_matches(result, "below", 2.5, 0.5)
+    assert_matches(result, "next", 17 / 4, (17 / 4 + 17 / 16) ** 0.5)  # the future's variance, and the dial's
+    dials = json.loads(json.dumps(result.to_dict(), allow_nan=False))["dials"]
+    constant = dials.pop("one")
+    assert (constant["mean"], constant["ess_bulk"], constant["rhat"]) == (1, None, None)
+    assert all(dial["ess_bulk"] >= 1000 and dial["rhat"] < 1.01 for dial in dials.values())
+    assert "rate is 4." in str(result)
+
+
+def test_the_seed_fixes_everything_however_the_run_is_watched():
+    watched = list(Fitting(load(conjugate), Settings(seed=3), live=True))[-1]
+    assert np.array_equal(watched.values, fit(conjugate, seed=3).values)
+    assert not np.array_equal(watched.values[:9], fit(conjugate, seed=4).values[:9])
+
+
+def test_a_badly_scaled_regression_against_least_squares():
+    rng = np.random.default_rng(2)
+    x = np.column_stack([np.ones(80), rng.normal(2000, 3, 80), rng.normal(0, 1e-5, 80)])
+    y = rng.normal(x @ [4e4, -20, 3e5], 2)
+
+    @model(b=Real(3))
+    def regression(b):
+        yield normal(y, b @ x.T, 2)
+
+    result, inverse = fit(regression), np.linalg.pinv(x)
+    for place, (mean, sd) in enumerate(zip(inverse @ y, 2 * np.linalg.norm(inverse, axis=1), strict=True)):
+        assert_matches(result, f"b[{place}]", mean, sd)
+
+
+def test_groups_take_their_names_from_the_data(tmp_path):
+    (table := tmp_path / "shops.csv").write_text("shop;sold\nYork;4\nBath;9\nYork;6\n")
+
+    @model(rate=Positive("shop"))
+    def shops(rate, data):
+        yield exponential(rate, 1)
+        yield poisson(data["sold"], rate[:, data.codes("shop")])
+        return {"weekly": Labelled(7 * rate, data.levels("shop"))}
+
+    result = fit(shops, table)
+    assert result.names == ("rate[York]", "rate[Bath]", "weekly[York]", "weekly[Bath]")
+    assert_matches(result, "rate[York]", 11 / 3, 11**0.5 / 3)
+    assert_matches(result, "weekly[Bath]", 35, 7 * 10**0.5 / 2)
+
+
+def test_a_file_for_emcee_in_tiny_units_with_blobs(tmp_path):
+    text = """
+        names, start = ["metres"], [6.5e-7]
+        def log_prob(theta):
+            if not 0 < theta[0] < 1e-6:
+                return -np.inf, None
+            return -0.5 * math.pow((theta[0] - 6.56e-7) / 1e-10, 2), "blob"
+    """
+    assert_matches(fit(written(tmp_path, text)), "metres", 6.56e-7, 1e-10)
+
+
+def test_an_answer_piled_against_a_wall_is_found_without_gradients():
+    @model(x=Real())
+    def piled(x):
+        yield exponential(x, 1)
+
+    result = fit(piled)
+    assert result.to_dict()["sampler"] == "adaptive"
+    assert_matches(result, "x", 1, 1)
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["yield np.where(mu > 8, np.nan, 0)  #!", "np.linalg.cholesky(8 - mu[:, :, None])  #!"],
+)
+def test_nan_is_refused_counted_and_shown(tmp_path, line):
+    path = with_body(tmp_path, line)
+    result = fit(path)
+    cut = stats.truncnorm(-np.inf, 8 / 5, scale=5)
+    assert_matches(result, "mu", cut.mean(), cut.std())
+    (note,) = (note for note in result.notes if "NaN" in note)
+    assert note.startswith(f"{path}, line {marked_line(path)}: ")
+    assert float(note.split("first at mu = ")[1].split(",")[0]) > 8
+    assert int(note.split(" proposals")[0].split()[-1].replace(",", "")) > 10
+
+
+@pytest.mark.parametrize(("near", "far", "start"), [(-10, 10, None), (0, 25, None), (-40, 300, -40)])
+def test_two_far_hills_are_not_called_converged(near, far, start):
+    @model(x=Real(2, start=start))
+    def hills(x):
+        yield np.logaddexp(normal(x, near).sum(axis=-1), normal(x, far).sum(axis=-1) - 1)
+
+    result = fit(hills, budget=0.5)
+    assert not result.converged
+    assert "hill" in " ".join(result.verdict)
+
+
+def test_a_far_hill_with_no_weight_is_no_cause_for_doubt():
+    @model(x=Real())
+    def hills(x):
+        yield np.logaddexp(normal(x), normal(x, 25) - 14)
+
+    assert_matches(fit(hills), "x", 0, 1)
+
+
+def test_a_centred_funnel_is_right_or_not_converged():
+    @model(v=Real(), x=Real(9))
+    def funnel(v, x):
+        yield normal(v, 0, 3)
+        yield normal(x, 0, np.exp(v / 2))
+
+    result = fit(funnel, budget=1)
+    if result.converged:
+        assert_matches(result, "v", 0, 3)
+    else:
+        assert result.verdict[0].startswith("Not converged")
+        assert result.conclusion is None
+
+
+@pytest.mark.parametrize("term", ["normal(y, a + b, 1)", "normal(b) - np.logaddexp(0, -a)"])
+def test_dials_that_the_data_cannot_hold_are_not_called_converged(tmp_path, term):
+    result = fit(written(tmp_path, f"@model(a=Real(), b=Real())\ndef f(a, b):\n    yield {term}"), budget=1)
+    assert not result.converged
+    assert "prior" in result.verdict[-1]
+
+
+def test_stopping_early_keeps_the_draws_and_says_so():
+    fitting = Fitting(load(conjugate), Settings(ess=1e9))
+    (seen,) = islice((fit for fit in fitting if len(fit.values) > 20), 1)
+    result = fitting.result()
+    assert np.array_equal(result.values, seen.values)
+    assert not result.converged
+    assert result.verdict[0].startswith("Stopped early")
+    assert np.isfinite(result.diagnostics.rhat[0])
+
+
+@pytest.mark.parametrize("options", [{"ess": 0}, {"seconds": np.nan}, {"budget": -1}, {"sampler": "gibbs"}])
+def test_impossible_settings(options):
+    with pytest.raises(InputError, match=next(iter(options))):
+        fit(conjugate, **options)

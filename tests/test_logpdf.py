@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from scipy import special, stats
+
+from tui_mcmc import logpdf
+
+rng = np.random.default_rng(5)
+real = rng.normal(0, 3, (40, 1))
+positive, another = rng.lognormal(0, 1.5, (2, 40, 1))
+chance = np.vstack([[0], [1], rng.random((38, 1))])
+line = np.array([-7, -1e-3, 0, 1e-4, 0.3, 0.999, 1, 2.5, 40, 1e4])
+counts = np.array([-1, 0, 0.5, 1, 2, 7, 12, 13, 400])
+
+# name: (values, parameters, SciPy's density, one impossible set of parameters)
+CASES = {
+    "normal": (line, (real, positive), stats.norm(real, positive).logpdf, (0, -1)),
+    "student_t": (line, (another, real, positive), stats.t(another, real, positive).logpdf, (-1, 0, 1)),
+    "cauchy": (line, (real, positive), stats.cauchy(real, positive).logpdf, (0, -1)),
+    "lognormal": (line, (real, positive), stats.lognorm(positive, scale=np.exp(real)).logpdf, (0, -1)),
+    "uniform": (line, (real, real + positive), stats.uniform(real, positive).logpdf, (2, 0)),
+    "exponential": (line, (positive,), stats.expon(scale=1 / positive).logpdf, (-1,)),
+    "gamma": (line, (another, positive), stats.gamma(another, scale=1 / positive).logpdf, (-0.5, 1)),
+    "beta": (line, (another, positive), stats.beta(another, positive).logpdf, (-0.5, 1)),
+    "weibull": (line, (another, positive), stats.weibull_min(another, scale=positive).logpdf, (-1, 1)),
+    "bernoulli": (counts, (chance,), stats.bernoulli(chance).logpmf, (1.1,)),
+    "bernoulli_logit": (counts, (real,), stats.bernoulli(special.expit(real)).logpmf, (np.nan,)),
+    "binomial": (counts, (12, chance), stats.binom(12, chance).logpmf, (1, 1.1)),
+    "binomial_logit": (counts, (12, real), stats.binom(12, special.expit(real)).logpmf, (3, np.nan)),
+    "poisson": (counts, (positive * chance,), stats.poisson(positive * chance).logpmf, (-1,)),
+    "negative_binomial": (
+        counts,
+        (positive, another),
+        stats.nbinom(another, another / (another + positive)).logpmf,
+        (1, -0.5),
+    ),
+}
+
+
+def test_every_density_is_tested():
+    assert {*CASES, "multivariate_normal"} == set(logpdf.__all__)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_against_scipy_inside_and_outside_the_support(name):
+    values, parameters, theirs, impossible = CASES[name]
+    with np.errstate(all="ignore"):
+        expected = theirs(values)
+    np.testing.assert_allclose(getattr(logpdf, name)(values, *parameters), expected, rtol=1e-9, atol=1e-9)
+    assert np.isnan(getattr(logpdf, name)(1, *impossible))
+
+
+def test_multivariate_normal_with_a_covariance_for_each_walker():
+    roots, x = rng.normal(size=(5, 3, 3)), [0.3, -1, 2]
+    covariances = roots @ roots.mT + np.eye(3)
+    expected = [stats.multivariate_normal(np.ones(3), each).logpdf(x) for each in covariances]
+    assert logpdf.multivariate_normal(x, 1, covariances) == pytest.approx(expected)
+
+
+def test_edges():
+    assert logpdf.bernoulli_logit([0, 1], 1000) == pytest.approx([-1000, 0])
+    assert logpdf.bernoulli([True, False], chance=0.25) == pytest.approx(np.log([0.25, 0.75]))
+    assert logpdf.gamma(0, 1, 2) == logpdf.weibull(0, 1, 0.5) == pytest.approx(np.log(2))
+    assert np.isnan(logpdf.poisson(0, -1))
