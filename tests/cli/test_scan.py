@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 import tui_mcmc
 from tests.fleet import fleet
+from tests.terminal import Session
 from tui_mcmc.api import scan as api
 from tui_mcmc.cli.main import cli
 from tui_mcmc.errors import InputError
@@ -94,6 +95,25 @@ def test_mistakes_are_found_before_the_scan(line, message, monkeypatch):
     with pytest.raises(InputError, match=message):
         run(line)
     assert Path("fleet.csv").read_text() == fleet().write_csv()
+
+
+def test_progress_shows_only_on_a_terminal():
+    with Session("scan", "fleet.csv", "--report") as session:
+        assert session.finish() == 0
+        assert b"Scanning" in session.raw and "Scanning" not in session.text
+    assert run("fleet.csv --report", env={"FORCE_COLOR": "1"}).stderr == ""
+
+
+def test_the_app_takes_a_pipe_and_leaves_the_report_the_file_and_the_status():
+    line = "scan - --out out.csv --fail-on-change"
+    with open("fleet.csv") as piped, Session(*line.split(), stdin=piped) as session:
+        session.expect("▸ late")
+        session.press("d")
+        session.expect("1 of 1 marked")
+        session.press("q")
+        assert session.finish() == 1
+        assert "1 dismissed" in session.scrollback
+    assert pl.read_csv("out.csv")["state"][3] == "dismissed"
 
 
 def test_with_no_input_it_says_how_it_did(monkeypatch):

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 import pytest
+from textual import events
 
 from tests.fleet import fleet
 from tui_mcmc.api import scan as api
@@ -89,11 +90,16 @@ async def test_marks_are_on_the_disk_at_once_and_tomorrow_starts_with_what_is_ne
 
 async def test_the_filter_takes_letters_and_not_commands(tmp_path):
     async with opened() as (pilot, screen):
-        await pilot.press("slash", *"dcq1", "escape", "slash", *"SMA", "enter")
+        for key, character in [("slash", "/"), *zip("dcq1", "dcq1", strict=True)]:  # all at once, as over SSH
+            pilot.app.post_message(events.Key(key, character))
+        await until(lambda: "/ dcq1" in shown(screen))
+        await pilot.press("escape", "slash", *"SMAx", "backspace", "enter")
         assert (screen.tab, chosen(screen), screen.rows.count) == (1, "small", 1)
         await pilot.press("escape")
         assert (chosen(screen), screen.rows.count) == ("small", 3)
-        await pilot.press("s", "s")
+        for name in ("scan.csv", "scan-2.csv"):
+            await pilot.press("s")
+            await until((tmp_path / name).exists)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["fleet.csv", "scan-2.csv", "scan.csv"]
     assert pl.read_csv("scan.csv").height == 7
 

@@ -43,10 +43,9 @@ class Feed:
 
 
 class Details:
-    """What it takes to draw a chart. For a long one it is None at first, and `ready` is raised later."""
+    """What it takes to draw a chart. For a long one it is None until a thread has worked it out."""
 
     def __init__(self, job: Job) -> None:
-        self.ready = False
         self._job = job
         self._work_out = lru_cache(16)(lambda place: detail(job.series[place], job.seed))
         self._last: tuple[int, Detail] | None = None
@@ -66,4 +65,4 @@ class Details:
 
     def _later(self, place: int) -> None:
         self._last = place, self._work_out(place)
-        self._busy, self.ready = False, True
+        self._busy = False

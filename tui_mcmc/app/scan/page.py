@@ -1,26 +1,27 @@
 """The Scan screen: charts stream into tabs, and a person works through the ones that need a look."""
 
+import asyncio
 import gc
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
+from pathlib import Path
 from time import monotonic
 from typing import ClassVar
 
 from rich.console import RenderableType
-from rich.padding import Padding
 from rich.text import Text
+from textual import events
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
-from textual.widgets import Input
 
 from tui_mcmc.api.scan import Job, save
 from tui_mcmc.app.page import Page
 from tui_mcmc.app.pane import Pane
 from tui_mcmc.app.rows import Rows
 from tui_mcmc.app.scan import table
-from tui_mcmc.app.scan.feed import Details, Feed
+from tui_mcmc.app.scan.feed import Feed
+from tui_mcmc.app.scan.panels import Panels
 from tui_mcmc.app.scan.shelves import Shelves
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count, printable
@@ -28,10 +29,7 @@ from tui_mcmc.files.out import unused
 from tui_mcmc.triage.marks import MARKED
 from tui_mcmc.triage.results import GROUPS
 from tui_mcmc.views.bars import spread
-from tui_mcmc.views.card import Card
 from tui_mcmc.views.scan import cells, words
-from tui_mcmc.views.scan.chart import Chosen, close_card, data_card, position_card
-from tui_mcmc.views.scan.verdict import reason, verdict_card
 from tui_mcmc.workers import Workers
 
 REFRESH_SECONDS = 0.25
@@ -58,32 +56,21 @@ class ScanPage(Page):
     def __init__(self, job: Job, workers: Workers | None = None) -> None:
         super().__init__()
         self.job, self.shelves = job, Shelves(job)
-        self.feed, self.details = Feed(job, workers), Details(job)
+        self.feed, self.panels = Feed(job, workers), Panels(job, lambda: self.place)
         self.rows = Rows((), self._cell, id="charts")
-        self.search = Input(placeholder="part of a name", id="search", select_on_focus=False)
         self._cached_cell = lru_cache(2_000)(partial(table.cell, job))
         self._columns = lru_cache(10)(partial(table.columns, job))
-        self._card = lru_cache(12)(lambda draw, chosen, width, height: draw(chosen, width, height))
-        self._chosen: Chosen | None = None
         self._kept: dict[int, int] = {}  # for each tab, the chart that the cursor was moved to
         self._marked: list[int] = []
-        self._steered = self._over = False
+        self._steered = self._over = self._typing = False
         self._next_refresh = 0.0
 
     # What is on the screen
 
     def body(self) -> Iterable[Widget]:
-        data = Pane(partial(self._draw, data_card), id="chart")
-        position = Pane(partial(self._draw, position_card), id="position")
-        data.reframe(joins_below=True)
-        position.reframe(joins_above=True)
         yield Pane(self._tally, framed=False, id="tally")
-        yield self.search
         yield self.rows
-        verdict = Pane(partial(self._draw, verdict_card), id="verdict")
-        close = Pane(partial(self._draw, close_card), id="close")
-        yield Horizontal(Vertical(data, position), Vertical(verdict, close, id="aside"), id="chosen")
-        yield Pane(self._reason, framed=False, id="reason")
+        yield from self.panels.widgets()
 
     def tabs(self) -> Sequence[str]:
         return [group.capitalize() for group in GROUPS]
@@ -116,24 +103,6 @@ class ScanPage(Page):
         """The chart under the cursor."""
         return self.places[min(max(self.rows.cursor, 0), len(self.places) - 1)] if self.places else None
 
-    def _choose(self) -> Chosen | None:
-        """The same object for as long as nothing about it changes, so that its cards are drawn once."""
-        if (place := self.place) is None:
-            return None
-        chart, was = self.job.results[place], self._chosen
-        states, detail = self.job.marks.states(chart), self.details.of(place)
-        if not (was and was.result is chart and was.states == states and was.detail is detail):
-            truth = self.job.truths[place] if self.job.truths else None
-            self._chosen = Chosen(self.job.series[place], chart, states, detail, truth)
-        return self._chosen
-
-    def _draw(self, draw: Callable[[Chosen, int, int], Card], width: int, height: int) -> Card:
-        chosen = self._choose()
-        return self._card(draw, chosen, width, height) if chosen else Card("", Text())
-
-    def _reason(self, width: int, height: int) -> RenderableType:
-        return Padding(reason(chosen), (0, 1)) if (chosen := self._choose()) else Text()
-
     def _cell(self, row: int, column: int, width: int) -> Text:
         place = self.places[row]
         state = self.job.marks.state(self.job.results[place])
@@ -145,6 +114,8 @@ class ScanPage(Page):
         total = sum(counts.values()) if self.shelves.query else len(self.job.series)
         room = width - 4 - told.cell_len
         bar = cells.shares(counts, total, max(room - room % 8 if self.working() else room, 0))
+        if self._typing:
+            bar = Text.assemble(("/ ", "key"), (printable(self.shelves.query), "strong"), ("▏", "lit"))
         return spread(Text(" ") + bar, told + " ", width)
 
     def _arrange(self) -> None:
@@ -158,6 +129,9 @@ class ScanPage(Page):
             self.rows.empty = "No name in this tab fits the filter."
         self._count_marks()
 
+    def _to_first_filled(self) -> None:
+        self.tab = next((tab for tab, number in enumerate(self.shelves.counts.values()) if number), self.tab)
+
     def _count_marks(self) -> None:
         charts = map(self.job.results.__getitem__, self.places if self.tab < 2 else ())
         states = [self.job.marks.state(chart) for chart in charts]
@@ -166,7 +140,6 @@ class ScanPage(Page):
     # The scan in the background
 
     def on_mount(self) -> None:
-        self.search.display = False
         self._arrange()
         self.feed.start()
 
@@ -178,8 +151,7 @@ class ScanPage(Page):
         self.feed.stop()
 
     def animate_frame(self) -> None:
-        if self.details.ready:
-            self.details.ready = False
+        if self.panels.stale():  # after a click or the wheel, too
             self.paint()
         if self._over or monotonic() < self._next_refresh:
             return
@@ -187,6 +159,8 @@ class ScanPage(Page):
         if not (self.feed.arrived or self._over):
             return
         self._next_refresh = monotonic() + REFRESH_SECONDS
+        if self.rows.cursor:  # a move whose message is still on its way
+            self._stay()
         while self.feed.arrived:
             self.shelves.add(self.feed.arrived.popleft())
         gc.freeze()  # or the collector would stop the screen to look through every result, again and again
@@ -197,7 +171,7 @@ class ScanPage(Page):
 
     def _finish(self) -> None:
         if not self._steered:
-            self.tab = next((tab for tab, group in enumerate(GROUPS) if self.shelves.counts[group]), 0)
+            self._to_first_filled()
         if isinstance(self.feed.error, InputError):
             self.say(str(self.feed.error), "refused")
         elif self.feed.error:
@@ -211,9 +185,7 @@ class ScanPage(Page):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "back":
-            return (
-                self.search.display or bool(self.shelves.query) or self is not getattr(self.app, "home", self)
-            )
+            return bool(self.shelves.query) or self is not getattr(self.app, "home", self)
         if action in ("mark", "unmark"):
             return self.tab < 2 and bool(self.places)
         if action == "open":
@@ -221,10 +193,7 @@ class ScanPage(Page):
         return action != "save" or self.job.finished
 
     def on_rows_moved(self) -> None:
-        """A key has been followed by a paint already; a click or the wheel has not."""
         self._stay()
-        if self._chosen is not self._choose():
-            self.paint()
 
     def _stay(self) -> None:
         self._steered = True
@@ -274,9 +243,11 @@ class ScanPage(Page):
                 return
 
     def action_save(self) -> None:
-        path = unused("scan.csv")
+        self.run_worker(self._save(unused("scan.csv")))
+
+    async def _save(self, path: Path) -> None:
         with self._refusing():
-            save(self.job.result(), path)
+            await asyncio.to_thread(lambda: save(self.job.result(), path))
             self.say(f"Saved {count(len(self.job.results), 'chart')} to {path.resolve()}")
 
     @contextmanager
@@ -287,30 +258,42 @@ class ScanPage(Page):
             self.say(str(error), "refused")
 
     def action_search(self) -> None:
-        self.search.display = True
-        self.search.focus()
+        self._typing = True
 
-    def on_input_changed(self, event: Input.Changed) -> None:
-        self.shelves.search(event.value)
+    def on_key(self, event: events.Key) -> None:
+        """The filter is typed here, because an Input would get the focus too late for a quick typist."""
+        query = self.shelves.query
+        if not self._typing and event.key != "slash":
+            return
+        if not self._typing:
+            self._typing = True
+        elif event.key in ("enter", "escape"):
+            self._typing = False
+            self._search(query if event.key == "enter" else "")
+        elif event.key in ("backspace", "ctrl+u"):
+            self._search(query[:-1] if event.key == "backspace" else "")
+        elif event.is_printable:
+            self._search(f"{query}{event.character}")
+        else:
+            return
+        event.stop()
+        self.paint()
+
+    def on_paste(self, event: events.Paste) -> None:
+        if self._typing:
+            self._search(self.shelves.query + " ".join(event.text.split()))
+            self.paint()
+
+    def _search(self, query: str) -> None:
+        if not query and not self._typing:
+            self._stay()
+        self.shelves.search(query)
+        if query and not self.places:
+            self._to_first_filled()
         self._arrange()
-        self.paint()
-
-    def on_input_submitted(self) -> None:
-        self._end_search()
-        if not self.places:
-            self.action_tab(
-                next((t for t, group in enumerate(GROUPS) if self.shelves.counts[group]), self.tab)
-            )
-        self.paint()
-
-    def _end_search(self) -> None:
-        self.search.display = False
-        self.rows.focus()
 
     def action_back(self) -> None:
-        if self.search.display or self.shelves.query:
-            self._stay()
-            self.search.value = ""
-            self._end_search()
+        if self.shelves.query:
+            self._search("")
         else:
             self.app.pop_screen()

@@ -19,7 +19,7 @@ def columns(job: Job, group: str, width: int) -> list[Column]:
     if group == "skipped":
         return [name, Column("why", 10, grow=1)]
     shape, chance = Column("shape", 8, grow=1, spare=3), Column("chance", 6, "right", spare=2)
-    verdict = Column("verdict", 9, spare=4)
+    verdict = Column("verdict", 10, spare=4)
     if group in ("drifting", "steady"):
         return [name, shape, verdict, chance, Column("notes", 20, grow=1, spare=5)]
     label = max((len(chart.timeline.label(-1)) for chart in sample if len(chart.values)), default=0)
@@ -32,7 +32,7 @@ def columns(job: Job, group: str, width: int) -> list[Column]:
         chance,
         Column("when", max(label, 4), spare=1),
         Column("95%", 9, spare=5),
-        Column("before → after", 15 if width < ROOMY else 19, spare=2),
+        Column("before → after", 15 if width < 130 else 19, spare=2),
         Column("shift", 6, "right", spare=6),
     ]
 
@@ -43,9 +43,9 @@ def cell(job: Job, place: int, title: str, width: int, state: str) -> Text:
         "chart": lambda: cells.badged(chart, state, width),
         "shape": lambda: cells.spark(series, chart, width),
         "verdict": lambda: cells.verdict(chart),
-        "": lambda: cells.verdict(chart)[:1],
+        "": lambda: cells.verdict(chart)[:1] if len(chart.changes) < 10 else Text("+", cells.INKS["changed"]),
         "chance": lambda: cells.chance(chart),
-        "when": lambda: cells.when(chart, width),
+        "when": lambda: cells.when(chart.headline, width),
         "95%": lambda: cells.doubt(series, chart),
         "before → after": lambda: cells.levels(chart.headline, width),
         "shift": lambda: cells.shift(chart.headline),

@@ -6,7 +6,7 @@ import numpy as np
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from tui_mcmc.figures import percent, printable
+from tui_mcmc.figures import figure, percent, printable
 from tui_mcmc.series import Series
 from tui_mcmc.triage.results import GROUPS, Change, ChartResult
 from tui_mcmc.views.bars import clickable
@@ -14,6 +14,7 @@ from tui_mcmc.views.glyphs import sparkline
 
 INKS = dict(zip(GROUPS, ("caution", "hue2", "hue3", "taken", "refused"), strict=True))
 BADGES = {"new": ("new", "lit"), "open": ("", ""), "confirmed": ("✓", "taken"), "dismissed": ("✗", "muted")}
+_SIZES = (1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")
 _SAMPLE = 4_000  # points enough for a sparkline
 
 
@@ -36,6 +37,11 @@ def badged(chart: ChartResult, state: str, width: int) -> Text:
     return Text.assemble(line, " ", mark) if mark else line
 
 
+def weightiest(chart: ChartResult, most: int) -> list[Change]:
+    """As many of its changes as there is room for, in time order."""
+    return sorted(sorted(chart.changes, key=chart.weight)[-most:], key=lambda change: change.index)
+
+
 def spark(series: Series, chart: ChartResult, width: int) -> Text:
     """The chart on its noise's scale, so that a steady one looks steady, with a bar at each change."""
     stride = len(series.values) // _SAMPLE + 1
@@ -43,7 +49,7 @@ def spark(series: Series, chart: ChartResult, width: int) -> Text:
     if not known.size:
         return Text()
     head = chart.headline
-    changes = chart.changes if 4 * len(chart.changes) < width or head is None else (head,)
+    changes = weightiest(chart, max(width // 5, 1))
     levels = [side.median for change in changes for side in (change.level_before, change.level_after)]
     ends = [known[known.size // 20], known[-1 - known.size // 20], *levels]
     scale = (min(ends), max(ends)) if min(ends) < max(ends) else (known[0], known[-1])
@@ -93,9 +99,9 @@ def between(change: Change) -> str:
     return low if low == high else f"{low} to {high[shared:]}"
 
 
-def when(chart: ChartResult, width: int = 99) -> Text:
+def when(change: Change | None, width: int = 99) -> Text:
     """Without its year, if that is what it takes to fit."""
-    label = moment(chart.headline.at) if chart.headline else ""
+    label = moment(change.at) if change else ""
     return Text(label[5:] if len(label) > width and ":" in label else label)
 
 
@@ -120,24 +126,34 @@ def _span(gap: np.timedelta64 | float) -> str:
 
 
 def levels(change: Change | None, width: int = 0) -> Text:
-    """Before → after, with the arrow in the middle of `width`."""
+    """Before → after, with the arrow in the middle of `width`. Figures that do not fit are shortened."""
     if change is None:
         return Text()
-    before, after = (("±" if change.kind == "spread" else "") + side for side in change.figures)
+    sign = "±" if change.kind == "spread" else ""
+    before, after = (sign + side for side in change.figures)
+    if width and len(before + after) + 3 > width:
+        before, after = (sign + _brief(side.median) for side in change.sides)
+        if before == after or len(before + after) + 3 > width:
+            return Text(f"by {figure(change.shift, signed=True)}".center(width))
     room = min((width - 3) // 2, width - 3 - len(after))
     return Text.assemble((before.rjust(room), "muted"), (" → ", "faint"), after)
 
 
+def _brief(value: float) -> str:
+    size, suffix = next(((size, s) for size, s in _SIZES if abs(value) >= size), (1, ""))
+    return figure(value / size) + suffix
+
+
 def shift(change: Change | None) -> Text:
-    """As a share of what it was, where that means something."""
+    """As a share of what it was where that means something, and otherwise against the noise."""
     if change is None or change.kind == "slope":
         return Text()
     before, after = change.sides
-    if before.low <= 0 or after.median < 0:
-        return Text(f"{change.size:.1f} sd" if change.size < 100 else "", "muted")
-    ratio = after.median / before.median
+    ratio = after.median / before.median if before.low > 0 else -1
+    if not 0 <= ratio < 1000 or abs(ratio - 1) < 0.001:
+        return Text(f"{change.size:.2g} sd" if change.size < 99 and change.kind == "level" else "", "muted")
     digits = 0 if abs(ratio - 1) >= 0.095 else 1
-    return Text(f"×{ratio:.3g}" if ratio >= 2 else f"{ratio - 1:+.{digits}%}".replace("-", "−"))
+    return Text(f"×{figure(ratio, ratio)}" if ratio >= 2 else f"{ratio - 1:+.{digits}%}".replace("-", "−"))
 
 
 def tally(counts: dict[str, int], empty: bool = False) -> Text:

@@ -59,7 +59,7 @@ def data_card(chosen: Chosen, width: int, height: int) -> Card:
 
 def position_card(chosen: Chosen, width: int, height: int) -> Card:
     if not len(chosen.series.values):
-        return Card("", Text())
+        return Card("When", Text())
     plot = position_plot(chosen, width, height)
     if head := chosen.result.headline:
         return Card("When it changed", plot, f"95%: {cells.between(head)}")
@@ -83,7 +83,9 @@ def data_plot(chosen: Chosen, width: int, height: int) -> Plot:
 
 
 def _draw(plot: Plot, chosen: Chosen, rows: np.ndarray) -> Plot:
-    values = chosen.series.values[rows]
+    values, head = chosen.series.values[rows], chosen.result.headline
+    for change in chosen.result.changes:
+        plot.upright(change.index - 0.5, "┊", "trail")
     plot.dots(rows, values, "data")
     if detail := chosen.detail:
         x = plot.centres(2)[0]
@@ -91,8 +93,8 @@ def _draw(plot: Plot, chosen: Chosen, rows: np.ndarray) -> Plot:
         level, spread = detail.level[under], detail.spread[under]
         plot.band((level - spread)[::2], (level + spread)[::2])
         plot.dots(x, level, "walker", merge=True)
-    for change in chosen.result.changes:
-        plot.upright(change.index - 0.5, "┃" if change is chosen.result.headline else "│", "walker")
+    if head:
+        plot.upright(head.index - 0.5, "┃", "walker")
     for off, row, glyph in ((values > plot.y.high, 0, "↑"), (values < plot.y.low, plot.rows - 1, "↓")):
         for column in np.unique((plot.x.share(rows[off]) * plot.columns).astype(int)):
             plot.write(column, row, glyph, "caution")

@@ -64,8 +64,8 @@ def _listing(scan: MarkedScan, group: str, places: list[int], most: int, width: 
 def _others(chart: ChartResult) -> str:
     """The latest of the changes that the chart's own line does not show."""
     times = [change.at for change in chart.changes if change is not chart.headline]
-    earlier = f"{count(len(times) - 3, 'earlier time')}, " if len(times) > 3 else ""
-    return f"Also at {earlier}{', '.join(times[-3:])}." if times else ""
+    earlier = f" and {count(len(times) - 3, 'earlier time')}" if len(times) > 3 else ""
+    return f"Also at {', '.join(times[-3:])}{earlier}." if times else ""
 
 
 def _aligned(scan: MarkedScan, places: list[int], width: int) -> list[Text]:
@@ -76,7 +76,7 @@ def _aligned(scan: MarkedScan, places: list[int], width: int) -> list[Text]:
         "state": [cells.badge(scan.marks.state(chart)) for chart in charts],
         "verdict": [cells.verdict(chart) for chart in charts],
         "chance": [cells.chance(chart) for chart in charts],
-        "when": [cells.when(chart) for chart in charts],
+        "when": [cells.when(chart.headline) for chart in charts],
         "doubt": list(map(cells.doubt, series, charts)),
         "levels": [cells.levels(chart.headline) for chart in charts],
         "shift": [cells.shift(chart.headline) for chart in charts],

@@ -1,5 +1,7 @@
 """The chosen chart's verdict, in words and figures."""
 
+import math
+
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
@@ -31,7 +33,11 @@ def verdict_card(chosen: Chosen, width: int, height: int) -> Card:
     if result.review:
         parts = [Group(*parts, _said(f"! {result.review}", "caution"))]
     if result.verdict != "skipped":
-        parts.append(_facts(chosen, width))
+        facts: RenderableType = _facts(chosen, width)
+        if len(result.changes) > 1:
+            spare = height - 3 - math.ceil(len(result.review or "") / max(width - 6, 1))
+            facts = Group(facts, *_several(chosen, width, max(spare, 2)))
+        parts.append(facts)
         if result.notes:
             parts.append(_said(" ".join(result.notes), "muted"))
     state = min(chosen.states, key=STATES.index, default="open")
@@ -49,7 +55,7 @@ def _headline(chosen: Chosen) -> str:
     if not changes:
         return chosen.result.reason
     if len(changes) > 1:
-        return f"It changed {len(changes)} times."
+        return "It changed twice." if len(changes) == 2 else f"It changed {len(changes)} times."
     change = changes[0]
     what = f"The {change.kind} {'rose' if change.shift > 0 else 'fell'}"
     since = count(chosen.result.n - change.index, "point")
@@ -62,15 +68,31 @@ def _facts(chosen: Chosen, width: int) -> Table:
     facts.add_column(style="muted", no_wrap=True)
     bar = meter(result.p_change, max(width - 19, 4), "footprint")
     facts.add_row("chance", Text.assemble(bar, " ", percent(result.p_change)))
-    for change, state in zip(result.changes, chosen.states, strict=False):
-        when = Text.assemble((cells.moment(change.at), "walker"), " ", cells.badge(state))
-        facts.add_row("when", when)
-        if len(result.changes) == 1 and change.low != change.high:
+    if len(result.changes) == 1:
+        change = result.changes[0]
+        facts.add_row("when", _said(change.at, "walker"))
+        if change.low != change.high:
             facts.add_row("95%", Text(cells.between(change), "footprint"))
         for kind in ("level", "spread"):
-            if len(result.changes) == 1 or (kind == "spread") == (change.kind == "spread"):
-                facts.add_row(kind, _sizes(change, kind))
+            facts.add_row(kind, _sizes(change, kind))
     return facts
+
+
+def _several(chosen: Chosen, width: int, rows: int) -> list[Text]:
+    """A line a change."""
+    result, lines = chosen.result, []
+    states = {change.index: state for change, state in zip(result.changes, chosen.states, strict=False)}
+    shown = cells.weightiest(result, rows if len(result.changes) <= rows else rows - 1)
+    for change in shown:
+        when = cells.when(change, 11)
+        when.stylize("walker" if change is result.headline else "trail")
+        sizes, share = cells.levels(change, max(width - when.cell_len - 13, 5)), cells.shift(change)
+        sizes.align("left", width - when.cell_len - 13)
+        share.align("right", 6)
+        lines.append(Text(" ", no_wrap=True).join([when, sizes, share, cells.badge(states[change.index])]))
+    if left := len(result.changes) - len(shown):
+        lines.append(Text(f"and {left:,} more", "muted"))
+    return lines
 
 
 def _sizes(change: Change, kind: str) -> Text:

@@ -1,0 +1,62 @@
+"""The panels that show the chart under the cursor."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+
+from rich.console import RenderableType
+from rich.padding import Padding
+from rich.text import Text
+from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
+
+from tui_mcmc.api.scan import Job
+from tui_mcmc.app.pane import Pane
+from tui_mcmc.app.scan.feed import Details
+from tui_mcmc.views.card import Card
+from tui_mcmc.views.scan.chart import Chosen, close_card, data_card, position_card
+from tui_mcmc.views.scan.verdict import reason, verdict_card
+
+_CARDS = {"Chart": data_card, "Position": position_card, "Verdict": verdict_card, "Close up": close_card}
+
+
+class Panels:
+    """`place()` says which of the job's charts to show, if any."""
+
+    def __init__(self, job: Job, place: Callable[[], int | None]) -> None:
+        self._job, self._place, self._details = job, place, Details(job)
+        self._card = lru_cache(12)(lambda name, chosen, *size: _CARDS[name](chosen, *size))
+        self._chosen: Chosen | None = None
+
+    def widgets(self) -> Iterator[Widget]:
+        data, position, verdict, close = (
+            Pane(partial(self._draw, name), id=name.lower().split()[0]) for name in _CARDS
+        )
+        data.reframe(joins_below=True)
+        position.reframe(joins_above=True)
+        yield Horizontal(Vertical(data, position), Vertical(verdict, close, id="aside"), id="chosen")
+        yield Pane(self._reason, framed=False, id="reason")
+
+    def stale(self) -> bool:
+        """Whether the cursor has moved, or a long chart's fit has come in, since they were drawn."""
+        return self._chosen is not self._choose()
+
+    def _choose(self) -> Chosen | None:
+        """The same object for as long as nothing about it changes, so that its cards are drawn once."""
+        job, was = self._job, self._chosen
+        if (place := self._place()) is None:
+            self._chosen = None
+            return None
+        chart = job.results[place]
+        states, detail = job.marks.states(chart), self._details.of(place)
+        if not (was and was.result is chart and was.states == states and was.detail is detail):
+            self._chosen = Chosen(
+                job.series[place], chart, states, detail, job.truths[place] if job.truths else None
+            )
+        return self._chosen
+
+    def _draw(self, name: str, width: int, height: int) -> Card:
+        chosen = self._choose()
+        return self._card(name, chosen, width, height) if chosen else Card(name, Text())
+
+    def _reason(self, width: int, height: int) -> RenderableType:
+        return Padding(reason(chosen), (0, 1)) if (chosen := self._choose()) else Text()
