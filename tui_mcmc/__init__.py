@@ -9,7 +9,7 @@ _HOMES = {
     "Labelled": "models.definition",
     "Positive": "models.dials",
     "Real": "models.dials",
-    "fit": "api_fit",
+    "fit": "api.fit",
     "model": "models.definition",
     "InputError": "errors",
     "Target": "sampling.target",

@@ -79,7 +79,14 @@ def test_a_file_for_emcee_is_recorded_through_its_branches(tmp_path):
     assert prepared.target.score(np.array([[0.0, -1.0]])) == -np.inf
 
 
-@pytest.mark.parametrize("score", ["-np.floor(t[0]) ** 2", "-t[0] ** 2 + 0.01 * np.sin(1e13 * float(t[0]))"])
+@pytest.mark.parametrize(
+    "score",
+    [
+        "-np.floor(t[0]) ** 2",
+        "np.floor(20 * t[0]) - t[0] ** 2",
+        "-t[0] ** 2 + 0.01 * np.sin(1e13 * float(t[0]))",
+    ],
+)
 def test_rough_ground_gets_no_gradient(tmp_path, score):
     path = written(tmp_path, f"start = [0.5]\ndef log_prob(t):\n    return {score}")
     assert prepare(load(path), np.random.default_rng(0)).target.gradient is None

@@ -61,7 +61,7 @@ def fit(
     if ess is not None and seconds is not None:
         raise InputError("--ess and --seconds both say when to stop. Give one of them.")
 
-    from tui_mcmc.api_fit import checked_out, read_model, save
+    from tui_mcmc.api.fit import checked_out, read_model, save
     from tui_mcmc.models.fitting import Fitting, Settings
     from tui_mcmc.views.fit.report import fit_report
 

@@ -83,7 +83,7 @@ class Fitting:
             return fit
         exempt = beyond_judging(fit.values, fit.dials)
         fit = replace(fit, diagnostics=_without(diagnose(fit.values, fit.run.team), exempt), exempt=exempt)
-        words = verdict.doubted(fit, self.posterior, stopped=True)
+        words = verdict.doubted(fit, stopped=True)
         return replace(fit, verdict=words, notes=(*fit.notes, *self._guard.notes))
 
     def _walk(self, prepared: Prepared, method: Method, how: str, rng: np.random.Generator) -> Iterator[Fit]:
@@ -147,8 +147,8 @@ class Fitting:
         fit = replace(fit, notes=(*fit.notes, *prepared.guard.notes, *_not_finite(fit)))
         if len(draws):
             check_strays(posterior, draws[-1, :WALKERS])
-        if not fit.run.converged or verdict.runaway(fit, posterior):
-            return replace(fit, verdict=verdict.doubted(fit, posterior, stopped=False))
+        if (loose := verdict.runaway(fit, prepared)) or not fit.run.converged:
+            return replace(fit, verdict=verdict.doubted(fit, loose))
         scouting = SAMPLERS["hmc" if method.gradients else "adaptive"]
         if (hill := far_hill(prepared.target, scouting, draws, rng)) is not None:
             return replace(fit, verdict=verdict.other_hill(posterior.show(hill)))

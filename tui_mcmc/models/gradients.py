@@ -20,6 +20,7 @@ OnGuesses = Callable[[Array], Array]
 FEW_DIALS = 12
 # Recorded calls. A long loop over few dials is quicker run once, with its nudged guesses stacked as walkers.
 _LONGEST_FOR_FEW, _LONGEST = 600, 60_000
+_HALVINGS, _CLIFF = 30, 0.05
 _AXES = 16  # dials checked one by one; the rest are checked together, along random directions
 
 
@@ -34,6 +35,13 @@ def find_gradient(
     posterior: Posterior, score: OnGuesses, guesses: Array, rng: np.random.Generator
 ) -> Gradient:
     """Verified at `guesses`, which must have finite scores."""
+    found = _quickest(posterior, score, guesses, rng)
+    if found.at and jumps(found.at, score, guesses):
+        return Gradient("no gradients, as the score moves in jumps", None)
+    return found
+
+
+def _quickest(posterior: Posterior, score: OnGuesses, guesses: Array, rng: np.random.Generator) -> Gradient:
     dials, nudged = guesses.shape[1], finite_differences(score)
 
     def differences(guesses: Array) -> Array:
@@ -75,6 +83,29 @@ def agrees(slopes: Array, score: OnGuesses, guesses: Array, rng: np.random.Gener
         if not len(rows):
             return True
     return False
+
+
+@np.errstate(all="ignore")
+def jumps(gradient: OnGuesses, score: OnGuesses, guesses: Array) -> bool:
+    """Whether there is a cliff between the guesses, which no gradient can see.
+
+    Each line is halved again and again, keeping the half whose climb the slopes explain worst. On smooth
+    ground what is unexplained soon vanishes.
+    """
+    points = np.column_stack([guesses, gradient(guesses), score(guesses)])
+    ends = points[np.array(np.triu_indices(len(guesses), 1))]  # (2, lines, guess + slopes + score)
+    dials = guesses.shape[1]
+    for _ in range(_HALVINGS):
+        middle = ends[..., :dials].mean(axis=0)
+        middle = np.column_stack([middle, gradient(middle), score(middle)])
+        run, slopes = (ends - middle)[..., :dials], (ends + middle)[..., dials:-1] / 2
+        unexplained = np.abs((ends - middle)[..., -1] - np.vecdot(run, slopes))
+        ends = np.stack([ends[unexplained.argmax(axis=0), np.arange(len(middle))], middle])
+        worst = unexplained.max(axis=0)
+        ends = ends[:, np.isfinite(worst) & (worst > _CLIFF + 1e-9 * np.abs(middle[:, -1]))]
+        if not ends.size:
+            return False
+    return True
 
 
 class _Replay:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tui_mcmc.figures import count, figure
-from tui_mcmc.models.posterior import Posterior
+from tui_mcmc.models.preparing import Prepared
 from tui_mcmc.models.result import Fit
 from tui_mcmc.models.source import place
 from tui_mcmc.sampling.diagnostics import FEWEST_DRAWS
@@ -31,7 +31,7 @@ def trusted(fit: Fit) -> tuple[str, ...]:
     )
 
 
-def doubted(fit: Fit, posterior: Posterior, stopped: bool) -> tuple[str, ...]:
+def doubted(fit: Fit, loose: str | None = None, stopped: bool = False) -> tuple[str, ...]:
     opening = f"{'Stopped early' if stopped else 'Not converged'}: do not rely on these figures."
     if len(fit.values) < FEWEST_DRAWS:
         mend = "" if stopped else " Allow more time with --budget, or make the model quicker."
@@ -40,7 +40,7 @@ def doubted(fit: Fit, posterior: Posterior, stopped: bool) -> tuple[str, ...]:
     worst = ", ".join(standing(fit, place) for place in failing[:3])
     more = f" and {count(len(failing) - 3, 'other')}" if failing[3:] else ""
     named = [f"Worst: {worst}{more}."] if failing else []
-    return opening, *named, *([] if stopped else [_advice(fit, posterior)])
+    return opening, *named, *([] if stopped else [loose or _advice(fit)])
 
 
 def other_hill(where: str) -> tuple[str, ...]:
@@ -51,14 +51,18 @@ def other_hill(where: str) -> tuple[str, ...]:
     )
 
 
-def runaway(fit: Fit, posterior: Posterior) -> str | None:
+@np.errstate(all="ignore")
+def runaway(fit: Fit, prepared: Prepared) -> str | None:
     """The sentence for dials that drift without end, or pile up where numbers overflow."""
     if not len(fit.values):
         return None
-    free, last = fit.run.draws[-1], np.abs(fit.values[-1, :, : fit.dials])
-    overflowing = (last.max(axis=0) > 1e100) & (np.abs(free).max(axis=0) > 200)
-    drifting = (np.ptp(free, axis=0) > _ENDLESS) & ~fit.passes[: fit.dials]
-    if not len(loose := np.flatnonzero(overflowing | drifting)):
+    posterior, free, last = prepared.posterior, fit.run.draws[-1], np.abs(fit.values[-1, :, : fit.dials])
+    endless = (last.max(axis=0) > 1e100) & (np.abs(free).max(axis=0) > 200)
+    for dial in [place for place in fit.worst_first[:8] if place < fit.dials and not fit.passes[place]]:
+        span, pushed = np.ptp(free[:, dial]), free[[0, 0]]
+        pushed[:, dial] += np.array([-1e3, 1e3]) * max(span, 1)
+        endless[dial] |= span > _ENDLESS or (prepared.target.score(pushed) > fit.run.scores[-1, 0] - 1).any()
+    if not len(loose := np.flatnonzero(endless)):
         return None
     names = " and ".join(fit.names[dial] for dial in loose[:2])
     return (
@@ -73,10 +77,8 @@ def standing(fit: Fit, place: int) -> str:
     return f"{fit.names[place]} ({'stuck' if found.stuck[place] else figures})"
 
 
-def _advice(fit: Fit, posterior: Posterior) -> str:
+def _advice(fit: Fit) -> str:
     run = fit.run
-    if loose := runaway(fit, posterior):
-        return loose
     if run.too_divergent:
         return (
             "Steps diverged where the ground narrows, as in a funnel. Write group effects as "

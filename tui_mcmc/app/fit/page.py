@@ -16,7 +16,7 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 from textual.widgets import Input
 
-from tui_mcmc.api_fit import save
+from tui_mcmc.api.fit import save
 from tui_mcmc.app.fit.job import Job
 from tui_mcmc.app.fit.table import ORDERS, columns, ordered
 from tui_mcmc.app.page import Page
