@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint screenshots recording
 
 run: .venv/app
 	@$(BIN)/mcmc-tui
@@ -14,6 +14,12 @@ lint: .venv/lint .venv/test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+screenshots: .venv/pictures
+	$(BIN)/python -m screenshots.draw
+
+recording: .venv/pictures
+	$(BIN)/python -m screenshots.record
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -105,7 +105,7 @@ def test_fewer_colours(env, unwanted):
         session.expect("alike")
         assert not any(re.search(unwanted, codes) for codes in re.findall(rb"\x1b\[[\d;]*m", session.raw))
         session.press("5")
-        session.expect("░")
+        session.expect("(?s)Banana.*··")
 
 
 def test_keys_work_with_piped_data_and_its_name_stays_text():

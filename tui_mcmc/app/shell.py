@@ -143,6 +143,11 @@ class Shell(App[Any]):
         else:
             await self.push_screen(import_module(module).demo(self.seed))
 
+    def action_suspend_process(self) -> None:
+        """Stop the whole job, as the terminal would: under `make run`, the shell is waiting for make."""
+        with self.suspend():
+            os.killpg(0, signal.SIGTSTP)
+
     def _end(self, status: int) -> None:
         self.answer = self.home.answer()
         self.exit(return_code=status)

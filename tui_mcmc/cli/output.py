@@ -92,6 +92,7 @@ class Output:
             console.print(draw(console.width))
         text = "".join(line.rstrip() + "\n" for line in captured.get().splitlines())
         sys.stdout.write(text.translate(ASCII) if self._plain else text)
+        sys.stdout.flush()
 
 
 def _has_terminal() -> bool:

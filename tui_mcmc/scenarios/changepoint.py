@@ -186,4 +186,4 @@ class ChangePoint(Scenario):
         if all(0.025 < share < 0.975 for share in sure):
             return ["Probably no change", "Before and after overlap", *lines[2:]]
         way = "rose" if sure[0] >= 0.5 else "fell"
-        return [*lines, f"Chance the level {way}: {percent(max(sure[0], 1 - sure[0]))}"]
+        return [*lines, f"It {way}: {percent(max(sure[0], 1 - sure[0]))} sure"]

@@ -49,9 +49,9 @@ class Coin(Checkable):
         low, high = min(middle[0] - 6 * flat[0], self.origin[0]), max(middle[0] + 6 * flat[0], self.origin[0])
         self.axes = (Axis(max(low, 0), min(high, 1), "bias", "percent"),)
         self.shown = [Shown("bias", fair, True)]
-        self.picture = self._tosses(f" · prior: {name}")
+        self.picture, self.about = self._tosses(), f"prior: {name}"
 
-    def _tosses(self, prior: str) -> Picture:
+    def _tosses(self) -> Picture:
         hits, tries = self.count.hits, self.count.tries
         tossed = np.unique(np.linspace(1, tries, min(tries, TOSSES_DRAWN)).round().astype(int))
         batches = np.diff(tossed, prepend=0)
@@ -59,7 +59,7 @@ class Coin(Checkable):
             heads = np.random.default_rng(0).multivariate_hypergeometric(batches, hits).cumsum()
         else:
             heads = self._heads[tossed - 1]
-        caption = f"{hits:,} heads in {tries:,}" + (", shuffled" if self._heads is None else "") + prior
+        caption = f"{self.count} heads" + (", shuffled" if self._heads is None else "")
         each = (tossed, np.diff(heads, prepend=0) / batches) if tries <= TOSSES_DRAWN else None
         y = Axis(-0.02, 1.02, kind="percent")
         return Picture(caption, Axis(0, tries + 1), y, each, (tossed, heads / tossed))
@@ -104,7 +104,7 @@ class Coin(Checkable):
 
     def answer(self, footprints: Quantities) -> list[str]:
         # The odds on "exactly fair" are the footprints' density at fair over the prior's (Savage and Dickey).
-        near = self.unit[0] / 10
+        near = self.unit[0] / 20
         density = np.mean(abs(footprints["bias"] - self.fair) < near) / (2 * near)
         odds = density / exp(self.parts(np.array([[self.fair]]))[1][0])
         bias, low, high = self._said(footprints)

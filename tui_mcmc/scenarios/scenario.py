@@ -60,6 +60,7 @@ class Scenario(ABC):
     unit: Array
     shown: Sequence[Shown]
     picture: Picture | None = None
+    about = ""  # the map's caption, where there is more to say than its dials
     notes: tuple[str, ...] = ()
     truth: dict[str, float] | None = None  # hidden behind made-up data
     size = 1.0  # made-up data, relative to the usual amount

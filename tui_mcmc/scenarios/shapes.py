@@ -42,7 +42,8 @@ class Shapes(Scenario):
         self.axes = Axis(*x, "east"), Axis(*y, "north")
         self.origin, self.unit = np.zeros(2), np.ones(2)
         self.shown = [Shown("east", self._split), Shown("north")]
-        self.notes = (f"{self._ground.title}: {hard}. Press m for another sampler, or d for another shape.",)
+        self.about = self._ground.title
+        self.notes = (f"{hard.capitalize()}. Press m for another sampler, or d for another shape.",)
 
     @classmethod
     def invent(cls, seed: int, size: float = 1.0) -> Self:

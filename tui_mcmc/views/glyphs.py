@@ -68,6 +68,7 @@ class _Ascii(dict[int, str]):
         if BRAILLE <= code < BRAILLE + 256:
             upper, lower = code & 0x1B, code & 0xE4
             plain = "#" if (code & 255).bit_count() > 5 else " .':"[2 * bool(upper) + bool(lower)]
+            plain = {0x09: "-", 0x12: "-", 0x24: "-", 0xC0: "_"}.get(code - BRAILLE, plain)  # level lines
         elif character.isascii():
             plain = character
         else:

@@ -63,7 +63,9 @@ def palette(theme: str = "dark", colours: str | None = "standard") -> Theme:
     if colours not in ("truecolor", "256"):
         styles = {role: looks[2 if colours else 3] for role, looks in _INKS.items()}
         styles |= {role: looks[4] for role, looks in _PAPERS.items()}
-        return Theme(styles | {f"{role}{half}": "none" for role in GROUND for half in ("", ".upper")})
+        styles |= {f"{role}{half}": "none" for role in GROUND for half in ("", ".upper")}
+        heights = dict(zip(GROUND[4:], ("on blue", "on blue", "on magenta", "on magenta"), strict=True))
+        return Theme(styles | (heights if colours else {}))
     column = THEMES.index(theme)
     papers = {role: looks[2 * column + (colours == "256")] for role, looks in _PAPERS.items()}
     ends = parse_rgb_hex(papers["paper"][1:]), parse_rgb_hex(_SUMMIT[theme][1:])
@@ -75,6 +77,7 @@ def palette(theme: str = "dark", colours: str | None = "standard") -> Theme:
     if (theme, colours) == ("dark", "256"):  # Rich would round these greyish blues to teal
         inks |= {
             "text": "#d0d0d0",
+            "data": "#d7d7ff",
             "muted": "#949494",
             "caption": "not bold #949494",
             "faint": "#6c6c6c",

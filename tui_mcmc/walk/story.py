@@ -18,7 +18,7 @@ from tui_mcmc.walk.player import Player
 from tui_mcmc.walk.walk import Settings, Walk
 
 SLOWLY = 0.4  # steps a second
-PILED, REVEALED, TRIAL = 1_200, 5_000, 600  # steps
+PILED, REVEALED, TRIAL = 1_200, 10_000, 600  # steps
 TINY, HUGE = 0.05, 12.0
 UNMAPPED, UNCOUNTED = ("map", "histogram"), ("histogram",)
 
@@ -138,7 +138,7 @@ class Story:
         )
 
     def reveal(self) -> Beat:
-        player = self._play(PILED, REVEALED, 1_000, revealed=True)
+        player = self._play(PILED, REVEALED, 2_000, revealed=True)
         return Beat(
             "Reveal",
             "map",

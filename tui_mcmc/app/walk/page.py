@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from importlib import import_module
-from itertools import count
-from pathlib import Path
 from textwrap import wrap
 from threading import Thread
 from typing import Any, ClassVar
@@ -20,7 +18,6 @@ from tui_mcmc.app.page import Page
 from tui_mcmc.app.walk.controls import STORY_KEYS, WALK_KEYS
 from tui_mcmc.app.walk.panels import Panels
 from tui_mcmc.errors import InputError
-from tui_mcmc.figures import printable
 from tui_mcmc.scenarios.catalogue import SCENARIOS
 from tui_mcmc.scenarios.changepoint import ChangePoint
 from tui_mcmc.scenarios.scenario import Scenario
@@ -247,17 +244,16 @@ class WalkPage(Page):
         self._start(method=self.walk.settings.next_method(self.walk.scenario))
 
     def action_save(self) -> None:
-        from tui_mcmc.files.out import check_out, write_table
+        from tui_mcmc.files.out import check_out, unused, write_table
 
         if not self.walk.footprints:
             return self.say("There are no footprints to save yet.")
-        names = (Path(f"footprints{f'-{number}' * (number > 1)}.csv") for number in count(1))
-        path = next(name for name in names if not name.exists())
+        path = unused("footprints.csv")
         try:
             write_table(check_out(path), self.walk.footprints.table())
         except InputError as error:
             return self.say(str(error), "refused")
-        return self.say(f"Saved {len(self.walk.footprints):,} footprints to {printable(str(path.resolve()))}")
+        return self.say(f"Saved {len(self.walk.footprints):,} footprints in {path}.")
 
     def action_go_back(self) -> None:
         self.dismiss()

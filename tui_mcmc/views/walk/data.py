@@ -94,7 +94,7 @@ def score_meter(player: Player, width: int) -> Text:
     if parts := scenario.parts(scenario.guesses(player.walk.position[:1])):
         everywhere = scenario.parts(scenario.axes[0].at(np.linspace(0, 1, 101))[:, None]) or parts
         meters = [
-            Text.assemble(f"{name} ", _meter(part[0], best.max(), max(width // 12, 3), role))
+            Text.assemble(f"{name} ", _meter(part[0], best.max(), max(width // 10 - 2, 2), role))
             for name, part, best, role in zip(
                 ("fit", "prior"), parts, everywhere, ("walker", "prior"), strict=True
             )

@@ -73,7 +73,7 @@ def _prints(plot: Plot, footprints: Quantities) -> tuple[Any, Any]:
 def map_card(player: Player, width: int, height: int) -> Card:
     walk, scenario = player.walk, player.walk.scenario
     plot = backdrop(scenario, width, height, player.revealed).copy()
-    title = Text.assemble("Map", (f" {plot.x.name} × {plot.y.name}", "caption"))
+    title = Text.assemble("Map", (" " + (scenario.about or f"{plot.x.name} × {plot.y.name}"), "caption"))
     if player.hidden:
         return Card(title, plot)
     if walk.warmup:

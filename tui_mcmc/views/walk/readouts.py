@@ -116,7 +116,10 @@ def answer_card(player: Player, width: int, height: int) -> Card:
     if player.revealed:
         known = _lines(scenario.answer(exact(scenario).quantities), "exact")
         truth = [Text(f"▼ Truth: {_truth(player)}", "exact")] if _truth(player) else []
-        known = [Text(), Text("Exact, the slow way", "faint"), *known] if height >= 12 else known[:2]
+        if height >= 8:
+            known = [Text(), Text("Exact, the slow way", "faint"), *known[: (height - 3) // 2]]
+        else:
+            known = [Text("Exact: ", "exact") + known[1]]
         lines = _whole(lines, width, height - len(known) - len(truth)) + known + truth
     elif len(footprints) >= FEWEST and height > len(lines) + len(scenario.shown):
         lines += [Text(), *_every_dial(player, width)]

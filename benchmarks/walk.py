@@ -1,0 +1,87 @@
+"""A frame of each scenario at 140×42, and each --report from launch.
+
+python -m benchmarks.walk
+"""
+
+import asyncio
+import subprocess
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from tests.terminal import COMMAND
+from tui_mcmc.app.shell import Shell
+from tui_mcmc.app.walk.page import WalkPage
+from tui_mcmc.scenarios.catalogue import SCENARIOS
+from tui_mcmc.walk.walk import Settings
+
+FRAMES = 120
+
+
+async def frame_times(kind, walkers, steps):
+    """Milliseconds to take a frame's steps, draw the panels, composite them and encode the changes."""
+    app, times = Shell(lambda: WalkPage(Settings(1, walkers), kind), 1), []
+    app.touring, app.fps = True, 1e-9  # this loop is the clock
+    async with app.run_test(size=(140, 42)) as pilot:
+        page = app.home
+        page.player.revealed = True
+        page.walk.take(steps)
+        page.player.halt()
+        page.paint()
+        await pilot.pause(0.5)
+        app.wire.stage(page._compositor.render_full_update())
+        for _ in range(FRAMES):
+            began = time.thread_time()
+            page.advance(1 / 30, np.inf)
+            page.animate_frame()
+            page._compositor.update_widgets(set(page.panels.panes.values()))
+            if update := page._compositor.render_partial_update():
+                app.wire.stage(update)
+            app.wire.render_segments(app.console)
+            times.append(1e3 * (time.thread_time() - began))
+            await asyncio.sleep(1 / 30 - times[-1] / 1e3)
+    return times
+
+
+def launch(*args):
+    seconds = []
+    for _ in range(3):
+        began = time.perf_counter()
+        subprocess.run([*COMMAND, *map(str, args), "--report"], check=True, capture_output=True)
+        seconds.append(time.perf_counter() - began)
+    return np.median(seconds)
+
+
+def main():
+    print(f"{'a frame, ms: median (99th)':28}{'1 walker, 1,000 steps':>24}{'32 walkers, full map':>24}")
+    for name, kind in SCENARIOS.items():
+        timed = (asyncio.run(frame_times(kind, walkers, 1_050)) for walkers in (1, 32))
+        print(
+            f"{name:28}" + "".join("{:17.1f} ({:4.1f})".format(*np.quantile(t, [0.5, 0.99])) for t in timed)
+        )
+
+    sizes, rng = (100, 100_000, 1_000_000), np.random.default_rng(1)
+    print(f"\n{'--report from launch, s':28}" + "".join(f"{size:>12,}" for size in sizes))
+    with TemporaryDirectory() as folder:
+        rows = {name: [] for name in ("changepoint", "trend", "ab FILE", "coin")}
+        for size in sizes:
+            series, visits = Path(folder, "series.csv"), Path(folder, "visits.csv")
+            times = np.datetime64("2020-01-01T00:00") + np.arange(size)
+            values = rng.standard_normal(size) + 2 * (np.arange(size) > 0.6 * size)
+            series.write_text("time,value\n" + "".join(map("{},{:.4f}\n".format, times, values)))
+            bought = rng.random(size) < 0.2
+            visits.write_text(
+                "arm,bought\n" + "".join(f"{'AB'[i % 2]},{b:d}\n" for i, b in enumerate(bought.tolist()))
+            )
+            rows["changepoint"].append(launch("changepoint", series))
+            rows["trend"].append(launch("trend", series))
+            rows["ab FILE"].append(launch("ab", visits, "--group", "arm", "--value", "bought"))
+            rows["coin"].append(launch("coin", f"{size // 2}/{size}"))
+    for name, seconds in rows.items():
+        print(f"{name:28}" + "".join(f"{s:12.2f}" for s in seconds))
+
+
+if __name__ == "__main__":
+    main()

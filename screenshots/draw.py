@@ -1,0 +1,52 @@
+"""Draw every picture in this folder from the real program. It needs the DejaVu Sans Mono font.
+
+python -m screenshots.draw [NAME...]
+"""
+
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from screenshots.paint import paint
+from tests.terminal import Session
+
+LARGE, SMALL = (132, 38), (80, 24)
+FAST, SLOW = ["up"] * 3, ["down"] * 3
+WALKED = r"\d,\d\d\d footprints"
+
+# name: (arguments, size, what to do: a list is keys to press, and a string is a pattern to wait for)
+PICTURES = {
+    "story": ("--beat 5", SMALL, ["✓ MOVE", "paused"]),
+    "reveal": ("--beat 8", LARGE, ["10,000 steps"]),
+    "changepoint": ("changepoint nile", LARGE, [FAST, WALKED, SLOW]),
+    "trend": ("trend --walkers 4", LARGE, [[*FAST, "v"], "agree \\(R-hat 1.00", SLOW]),
+    "ab": ("ab", LARGE, [["]", *FAST], r"[4-9],\d\d\d footprints", SLOW]),
+    "coin": ("coin", LARGE, [["p", "v", *FAST], r"[4-9],\d\d\d footprints", SLOW]),
+    "shapes": ("--no-story", LARGE, [[*"5vmmmm", "up"], WALKED, ["down"] * 3]),
+    "light": ("--beat 8 --theme light", SMALL, ["10,000 steps"]),
+    "scan": ("scan", LARGE, [r"10,000 charts.* s\b", ["2"]]),
+    "fit": ("fit fleet", LARGE, ["(?i)converged"]),
+    "arena": ("arena", LARGE, ["(?i)finished"]),
+}
+
+
+def draw(name):
+    arguments, size, script = PICTURES[name]
+    with (
+        TemporaryDirectory() as folder,
+        Session(*arguments.split(), size=size, env={"COLORTERM": "truecolor"}, cwd=folder) as session,
+    ):
+        session.expect("quit")
+        for part in script:
+            session.expect(part, patience=120) if isinstance(part, str) else session.press(*part)
+        session.watch(1.5)
+        session.expect("quit")
+        paint(session.screen, width=10).quantize(255).save(
+            Path(__file__).with_name(f"{name}.png"), optimize=True
+        )
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or PICTURES:
+        draw(name)
+        print(f"screenshots/{name}.png")
