@@ -137,7 +137,7 @@ def _normal_scores(ordered: Array, order: np.ndarray, normal: np.ndarray) -> np.
     fresh[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
     first = np.flatnonzero(fresh)
     ties = np.diff(first, append=fresh.size)
-    row_start = np.repeat(np.arange(len(fresh)) * fresh.shape[1], fresh.sum(axis=1))
+    row_start = np.repeat(np.arange(0, fresh.size, fresh[0].size), fresh.sum(axis=1))
     scores = np.empty(fresh.size, normal.dtype)
     scores[order.ravel()] = np.repeat(normal[2 * (first - row_start) + ties - 1], ties)
     return scores

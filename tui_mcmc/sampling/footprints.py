@@ -3,7 +3,7 @@
 import numpy as np
 
 from tui_mcmc.sampling.step import Step
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.sampling.target import Array, Mask
 
 MOST_VALUES = 2**25  # 256 MB
 _FEWEST_ROWS = 256
@@ -20,7 +20,11 @@ class Footprints:
         self.every = 1
         self._most = max(_FEWEST_ROWS, room // (walkers * (dials + 1)) // 2 * 2)
         self._moved = np.zeros(walkers, bool)
-        self._rows = [np.empty((0, walkers, dials)), np.empty((0, walkers)), np.empty((0, walkers), bool)]
+        self._rows: list[np.ndarray] = [
+            np.empty((0, walkers, dials)),
+            np.empty((0, walkers)),
+            np.empty((0, walkers), bool),
+        ]
 
     @property
     def draws(self) -> Array:
@@ -31,7 +35,7 @@ class Footprints:
         return self._rows[1][: self._kept]
 
     @property
-    def diverged(self) -> Array:
+    def diverged(self) -> Mask:
         return self._rows[2][: self._kept]
 
     @property

@@ -11,21 +11,23 @@ from tui_mcmc.sampling.target import Array, Target
 
 @dataclass(frozen=True)
 class Truth:
-    """The mean and sd of each dial (row 0), and of each dial's square (row 1)."""
+    """Each dial's mean, and its second and fourth moments about that."""
 
     mean: Array
-    sd: Array
-
-    @classmethod
-    def of_moments(cls, first: Array, second: Array, fourth: Array) -> "Truth":
-        return cls(np.stack([first, second]), np.sqrt([second - first**2, fourth - second**2]))
+    second: Array
+    fourth: Array
 
     @classmethod
     def of_points(cls, points: Array, weights: Array | None = None) -> "Truth":
         """From draws, or from a grid with each point's share of the posterior."""
-        powers = np.stack([points, points**2])
-        mean = np.average(powers, axis=1, weights=weights)
-        return cls(mean, np.sqrt(np.average((powers - mean[:, None]) ** 2, axis=1, weights=weights)))
+        mean = np.average(points, axis=0, weights=weights)
+        squares = (points - mean) ** 2
+        return cls(mean, *(np.average(power, axis=0, weights=weights) for power in (squares, squares**2)))
+
+    def standardised(self, draws: Array) -> tuple[Array, Array]:
+        """The dials and their squares, each scaled so that its true mean is 0 and its true sd 1."""
+        dials = (draws - self.mean) / np.sqrt(self.second)
+        return dials, (dials**2 - 1) / np.sqrt(self.fourth / self.second**2 - 1)
 
 
 @dataclass(frozen=True)
@@ -142,7 +144,9 @@ def hills(dials: int = 2, gap: float = 6.0, share: float = 0.7) -> Ground:
         return x
 
     first, second, fourth = _moments(dials)
-    first[0], second[0], fourth[0] = half * (2 * share - 1), 1 + half**2, 3 + 6 * half**2 + half**4
+    first[0] = half * (2 * share - 1)
+    offsets, shares = np.array([half, -half]) - first[0], np.array([share, 1 - share])
+    second[0], fourth[0] = shares @ (1 + offsets**2), shares @ (3 + 6 * offsets**2 + offsets**4)
     return _ground("Two hills", both, draw, first, second, fourth)
 
 
@@ -181,7 +185,7 @@ def _independent(title: str, sd: Array) -> Ground:
 
 
 def _moments(dials: int) -> tuple[Array, Array, Array]:
-    """The first, second and fourth moments of standard normal dials."""
+    """The mean and the second and fourth moments of standard normal dials."""
     return np.zeros(dials), np.ones(dials), np.full(dials, 3.0)
 
 
@@ -192,4 +196,4 @@ def _ground(
     *moments: Array,
 ) -> Ground:
     names = tuple(f"x[{dial}]" for dial in range(len(moments[0])))
-    return Ground(title, Target(names, lambda x: both(x)[0], both), Truth.of_moments(*moments), draw)
+    return Ground(title, Target(names, lambda x: both(x)[0], both), Truth(*moments), draw)

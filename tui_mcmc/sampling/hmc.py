@@ -1,6 +1,7 @@
 """Hamiltonian Monte Carlo (Duane, Kennedy, Pendleton and Roweth, 1987), tuned across a team of walkers."""
 
 from collections.abc import Iterator
+from itertools import count
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from tui_mcmc.sampling.target import Array, Rows, Target
 from tui_mcmc.sampling.warmup import Warmup, quick_windows
 
 _REACH = 1.8  # a little over a quarter of the slowest dial's swing, after which it has forgotten its start
-_MOST_LEAPS = 256
 
 
 def hmc(
@@ -23,40 +23,52 @@ def hmc(
     team: int | None = None,
     show: bool = False,
     steps: int | None = None,
-    accept: float = 0.8,
+    accept: float = 0.85,
 ) -> Iterator[Step]:
     """Flick the puck, let it slide for some leaps, and move to where it ends unless energy was lost."""
     target, team = with_gradient(target), team or len(start)
     walkers, dials = start.shape
+    usual, arrival = dials**-0.25, min(int(0.45 * warmup), 100)
     windows = quick_windows(warmup, shortest=max(3, 24 // team))
-    tuning = Warmup(
-        start, warmup, team, aim=accept, step_size=dials**-0.25, learn=from_gradients, windows=windows
-    )
-    puck, duration = at_rest(target, start), np.full(walkers // team, _REACH)
-    caution = np.ones(walkers)  # in warm-up, a walker on steep ground takes shorter leaps than its team
-    while True:
-        if steps is None:
-            most = 4 + (warmup - tuning.left) // 2 if tuning.left else _MOST_LEAPS
-            usual = np.minimum(duration / tuning.step_size[::team], min(most, _MOST_LEAPS))
-            # Varied lengths keep any dial from swinging back to its start every time.
-            leaps = np.maximum(usual * rng.uniform(0.6, 1.4, len(usual)) + rng.random(len(usual)), 1).astype(
-                int
-            )
-        else:
-            leaps = np.full(len(duration), steps)
-        stride = tuning.metric.times(tuning.step_size * caution * rng.uniform(0.7, 1.3, walkers))
+    tuning = Warmup(start, warmup, team, aim=accept, step_size=usual, learn=from_gradients, windows=windows)
+    puck, duration = at_rest(target, start), np.full(walkers // team, np.inf if windows else _REACH)
+    if windows and team >= 8:
+        tuning.learn(puck.position, puck.gradient)
+    own = np.ones(walkers)  # on the way up the ground differs from walker to walker, and so do their leaps
+    for number in count():
+        # Long slides are wasted until the metric is nearly right.
+        most = 5 if number < arrival else 32 if number < 0.85 * warmup else 256
+        size = np.full(walkers, usual) if number < arrival else tuning.step_size
+        leaps = _varied(np.minimum(duration / size[::team], most), rng) if steps is None else steps
+        # A rare short stride lets a walker out of a corner that is too tight for the usual one.
+        jitter = rng.uniform(0.8, 1.2, walkers) * np.where(rng.random(walkers) < 0.03, 0.3, 1)
+        stride = tuning.metric.times(size * (own if tuning.left else 1) * jitter)
         flight = Flight(target, stride, puck._replace(momentum=rng.standard_normal(start.shape)))
-        step = _slide(flight, np.repeat(leaps, team), rng, show)
+        step = _slide(flight, np.broadcast_to(leaps, duration.shape).repeat(team), rng, show)
         yield step
         gradient = np.where(step.moved[:, None], flight.puck.gradient, puck.gradient)
         puck = Puck(step.position, puck.momentum, step.score, gradient)
-        if tuning.left:
-            if tuning.observe(step.chance, puck.position, gradient):
-                slowest = (tuning.spread / tuning.metric.widths()).max(axis=1)
-                duration = _REACH * np.fmax(slowest[::team], 1)
-            caution = np.minimum(caution * np.where(step.chance < 0.01, 0.25, 2), 1)
-            if not tuning.left:
-                caution[:] = 1
+        if not tuning.left:
+            continue
+        # Shorter leaps would hit a wall just as often, so a wall counts for little against them.
+        walled = ~np.isfinite(step.proposal_score) & (step.correction > -DIVERGENCE)
+        if tuning.observe(np.where(walled, 0.8 * accept, step.chance), puck.position, gradient):
+            duration = _REACH * np.fmax((tuning.spread / tuning.metric.widths()).max(axis=1)[::team], 1)
+            own = np.sqrt(own)
+        if number < arrival:
+            own *= np.where(step.chance < 0.01, 0.3, np.exp(1.5 * (step.chance - 0.6)))
+            tuning.restart(usual * np.median(own.reshape(-1, team), axis=1).repeat(team))
+        if number + 1 >= arrival:
+            own = (
+                np.minimum(np.where(step.diverged, 0.4, 1.5) * own, 1)
+                if number >= arrival
+                else np.ones(walkers)
+            )
+
+
+def _varied(leaps: Array, rng: np.random.Generator) -> Rows:
+    """Whole numbers around `leaps`, so that no dial swings back to its start every time."""
+    return np.maximum(leaps * rng.uniform(0.6, 1.4, len(leaps)) + rng.random(len(leaps)), 1).astype(int)
 
 
 @np.errstate(all="ignore")
@@ -67,7 +79,10 @@ def _slide(flight: Flight, leaps: Rows, rng: np.random.Generator, show: bool) ->
         last = flight.leap(None if leap < fewest else leap < leaps, scored=leap + 1 >= fewest)
         if show:
             path.append(last.position)
-    gained = last.energy() - first.energy()
-    correction = gained - (last.score - first.score)
-    step = decide(first.position, first.score, last.position, last.score, rng, correction)
-    return step._replace(diverged=~(gained > -DIVERGENCE), path=np.stack(path, axis=1) if show else None)
+    spent = first.kinetic() - last.kinetic()
+    step = decide(first.position, first.score, last.position, last.score, rng, spent)
+    # A puck that ends calmly outside the support has met a wall: it is refused, but has not diverged.
+    climbed = np.where(np.isfinite(last.score), last.score - first.score, 0)
+    return step._replace(
+        diverged=~(climbed + spent > -DIVERGENCE), path=np.stack(path, axis=1) if show else None
+    )

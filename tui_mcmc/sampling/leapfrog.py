@@ -16,9 +16,12 @@ class Puck(NamedTuple):
     score: Array
     gradient: Array
 
+    def kinetic(self) -> Array:
+        return 0.5 * np.vecdot(self.momentum, self.momentum)
+
     def energy(self) -> Array:
         """The log score of position and momentum together, which exact motion would keep constant."""
-        return self.score - 0.5 * np.vecdot(self.momentum, self.momentum)
+        return self.score - self.kinetic()
 
     def among(self, walkers: Rows) -> "Puck":
         return Puck._make([part.take(walkers, axis=0) for part in self])

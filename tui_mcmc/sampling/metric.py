@@ -65,14 +65,14 @@ class Metric(NamedTuple):
         return rows + (teams @ self.axes @ self.turn).reshape(rows.shape)
 
 
-def from_variances(old: Metric, footprints: Array, _: Array | None) -> Metric:
+def from_variances(old: Metric, footprints: Array) -> Metric:
     """Stan's estimate: each dial's variance, shrunk a little towards 0.001."""
     points = footprints.shape[1]
     variance = (points * footprints.var(axis=1, ddof=1) + 5e-3) / (points + 5)
     return Metric(_for_walkers(np.sqrt(variance), old))
 
 
-def from_covariance(old: Metric, footprints: Array, _: Array | None) -> Metric:
+def from_covariance(old: Metric, footprints: Array) -> Metric:
     """The footprints' covariance, blended with the old shape so that no direction can collapse."""
     teams, points, dials = footprints.shape
     before = old.matrices()[:: len(old.scale) // teams]
@@ -87,14 +87,18 @@ def from_covariance(old: Metric, footprints: Array, _: Array | None) -> Metric:
     return Metric(_for_walkers(scale, old), axes * stretch[:, None] @ axes.mT)
 
 
-def from_gradients(old: Metric, footprints: Array, gradients: Array | None) -> Metric:
+def from_gradients(old: Metric, footprints: Array, gradients: Array) -> Metric:
     """The shape under which footprints and gradients have the same covariance, as nutpie learns it.
 
     On normal ground this is exact from a handful of points, however far they are from the top.
     """
-    assert gradients is not None
     teams, points, dials = footprints.shape
-    x, g = _centred(footprints), _centred(gradients)
+    # A walker on a cliff would drown out the rest. Weighting x and g alike keeps the estimate exact.
+    squares = gradients**2
+    steepness = squares @ (1 / (np.median(squares[:, :: points // 32 + 1], axis=1) + 1e-300))[..., None]
+    weights = np.nan_to_num(np.minimum(6 * np.median(steepness, axis=1, keepdims=True) / steepness, 1))
+    shares = (weights**2 / (weights**2).sum(axis=1, keepdims=True)).mT
+    x, g = ((rows - shares @ rows) * weights for rows in (footprints, gradients))
     scale = (np.einsum("tpd,tpd->td", x, x) / np.einsum("tpd,tpd->td", g, g)) ** 0.25
     learned = np.isfinite(scale) & (scale > 0)
     scale = np.where(learned, scale, old.scale[:: len(old.scale) // teams])

@@ -1,6 +1,7 @@
 """The first steps, which tune the step size and learn the ground's shape, and are not counted."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from tui_mcmc.sampling.metric import Metric
 from tui_mcmc.sampling.target import Array
 
-Learner = Callable[[Metric, Array, Array | None], Metric]
+Learner = Callable[..., Metric]  # from the old metric, footprints and whatever else was seen
 
 _MOST_POINTS = 4096  # footprints kept for each team in one window
 
@@ -85,16 +86,19 @@ class Warmup:
             self._seen.append(seen)
         if now < window[-1]:
             return False
-        dials = seen[0].shape[1]
-        footprints, *gradients = (
-            np.stack(rows, axis=1).reshape(len(self._mean), -1, dials)
-            for rows in zip(*self._seen, strict=True)
-        )
-        self.metric = self._learn(self.metric, footprints, gradients[0] if gradients else None)
-        self.spread = np.repeat(footprints.std(axis=1), self._team, axis=0)
+        self.learn(*(np.stack(rows, axis=1) for rows in zip(*self._seen, strict=True)))
         self._windows, self._seen = self._windows[1:], []
         self.restart(self.step_size)
         return True
+
+    @np.errstate(all="ignore")
+    def learn(self, *seen: Array) -> None:
+        """A new metric from footprints and perhaps gradients, each (walkers, ..., dials)."""
+        footprints, *gradients = (rows.reshape(len(self._mean), -1, rows.shape[-1]) for rows in seen)
+        # On ground with no top the walkers run off to infinity, which is for the diagnostics to report.
+        with suppress(np.linalg.LinAlgError):
+            self.metric = self._learn(self.metric, footprints, *gradients)
+        self.spread = np.repeat(footprints.std(axis=1), self._team, axis=0)
 
     def _tune(self, chance: Array) -> None:
         self._steps += 1

@@ -1,0 +1,124 @@
+"""The accuracy table, and what every sampler promises about its record of a step."""
+
+from itertools import islice
+
+import numpy as np
+import pytest
+
+from tui_mcmc.sampling import grounds
+from tui_mcmc.sampling.catalogue import SAMPLERS, choose
+from tui_mcmc.sampling.diagnostics import ess_mean
+from tui_mcmc.sampling.target import Target
+
+every_sampler = pytest.mark.parametrize("name", SAMPLERS)
+TABLE = {
+    "normal": grounds.normal(3),
+    "correlated": grounds.correlated(2),
+    "banana": grounds.banana(bend=0.3, width=1),
+    "student": grounds.student(1, freedom=12),
+    "hills": grounds.hills(gap=3),
+}
+
+
+def walk(name, target, start, steps, seed=0, **told):
+    return list(islice(choose(name).walk(target, start, np.random.default_rng(seed), **told), steps))
+
+
+@every_sampler
+@pytest.mark.parametrize("ground", TABLE.values(), ids=TABLE)
+def test_means_and_squares_are_right_after_warm_up(name, ground):
+    warmup, kept = (100, 150) if SAMPLERS[name].gradients else (300, 900)
+    start = np.random.default_rng(1).uniform(-2, 2, (64, len(ground.target.names)))
+    team = 16 if name == "ensemble" else 1
+    steps = walk(name, ground.target, start, warmup + kept, warmup=warmup, team=16)
+    draws = np.array([step.position for step in steps[warmup:]])
+    for values in ground.truth.standardised(draws):
+        ess = ess_mean(values, team)
+        assert ess.min() > 300
+        assert (np.abs(values.mean(axis=(0, 1))) < 5 / np.sqrt(ess)).all()
+
+
+@every_sampler
+@pytest.mark.parametrize("ground", [grounds.banana(), grounds.ring(), grounds.funnel(3, spread=1)])
+def test_exact_draws_stay_exact(name, ground):
+    """Untuned, and on hard ground. The teams are independent, which gives the error without any ESS."""
+    start = ground.draw(6400, np.random.default_rng(2))
+    steps = walk("nuts:depth=4" if name == "nuts" else name, ground.target, start, 15, warmup=0, team=16)
+    end = steps[-1].position
+    assert (end != start).any(axis=1).mean() > 0.2
+    teams = np.stack(ground.truth.standardised(end)).reshape(2, 400, 16, -1).mean(axis=2)
+    assert (np.abs(teams.mean(axis=1)) < 5 * teams.std(axis=1) / 20).all()
+
+
+@every_sampler
+@pytest.mark.parametrize(("walkers", "dials"), [(1, 1), (4, 2), (32, 2)])
+def test_the_record_is_the_whole_truth(name, walkers, dials):
+    target = grounds.hills(dials, gap=2).target
+    here = np.zeros((walkers, dials))
+    for step in walk(name, target, here, 60, warmup=40, show=True):
+        assert (step.here == here).all()
+        assert step.here_score == pytest.approx(target.score(here))
+        assert step.proposal_score == pytest.approx(target.score(step.proposal))
+        odds = step.proposal_score - step.here_score + step.correction
+        assert step.chance == pytest.approx(np.exp(np.minimum(odds, 0)))
+        assert (step.moved == (step.dice < step.chance)).all()
+        assert (step.position == np.where(step.moved[:, None], step.proposal, here)).all()
+        if step.path is None:
+            assert step.shape.shape == (walkers, dials, dials)
+        else:
+            for point in (here, step.proposal):
+                assert (step.path == point[:, None]).all(axis=2).any(axis=1).all()
+        here = step.position
+    assert (here != 0).all()
+
+
+@every_sampler
+def test_showing_changes_nothing_and_is_off_unless_asked_for(name):
+    target, start = grounds.banana().target, np.ones((4, 2))
+    plain, shown = (walk(name, target, start, 30, warmup=20, show=show)[-1] for show in (False, True))
+    assert (plain.position == shown.position).all()
+    assert plain.path is None and plain.shape is None
+
+
+@every_sampler
+@pytest.mark.parametrize("outside", [-np.inf, np.nan])
+def test_walls_are_never_crossed(name, outside):
+    target = Target(
+        ("x",), lambda x: np.where(x[:, 0] > 0, -0.5 * x[:, 0] ** 2, outside), gradient=lambda x: -x
+    )
+    start = np.random.default_rng(0).uniform(0.1, 2, (64, 1))
+    steps = walk(name, target, start, 400, warmup=60)[100:]
+    draws = np.array([step.position for step in steps])
+    assert draws.min() > 0
+    assert abs(draws.mean() - np.sqrt(2 / np.pi)) < 5 * draws.std() / np.sqrt(ess_mean(draws)[0])
+    if name == "hmc":
+        assert not np.any([step.diverged for step in steps])
+
+
+def test_adaptive_learns_the_ellipse():
+    ground = grounds.correlated(2, correlation=-0.95)
+    shape = walk("adaptive", ground.target, np.zeros((32, 2)), 501, warmup=500, show=True)[-1].shape[0]
+    covariance = shape @ shape.T
+    assert covariance[0, 1] / np.sqrt(covariance[0, 0] * covariance[1, 1]) == pytest.approx(-0.95, abs=0.03)
+
+
+@pytest.mark.parametrize("name", ["hmc", "nuts"])
+def test_the_funnels_neck_makes_steps_diverge(name):
+    start = np.tile([-12.0, 0.001], (8, 1))
+    assert walk(name, grounds.funnel(2).target, start, 1, warmup=0)[0].diverged.any()
+
+
+def test_hmc_takes_the_leaps_it_is_told_to():
+    assert walk("hmc:steps=20", grounds.normal(2).target, np.ones((3, 2)), 1, show=True)[0].path.shape == (
+        3,
+        21,
+        2,
+    )
+
+
+def test_nuts_turns_back_after_about_half_a_swing():
+    """Untuned, a leap lasts 1. On a normal with sd 20, half a swing is 20π leaps."""
+    target = Target(tuple("x" * 50), lambda x: -(x**2).sum(axis=1) / 800, gradient=lambda x: -x / 400)
+    start = 20 * np.random.default_rng(1).standard_normal((20, 50))
+    leaps = np.isfinite(walk("nuts", target, start, 1, warmup=0, show=True)[0].path[..., 0]).sum(axis=1) - 1
+    assert set(leaps) <= {63, 127}

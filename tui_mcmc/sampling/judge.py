@@ -1,0 +1,58 @@
+"""Whether a run's footprints are enough yet, found with as little work as possible."""
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+from tui_mcmc.sampling.diagnostics import RHAT_LIMIT, Diagnostics, diagnose, suspects
+from tui_mcmc.sampling.footprints import Footprints
+from tui_mcmc.sampling.target import Array
+
+_SUSPECTS = 12  # until these, the worst dials, pass, the others need not be looked at
+
+
+class Judge:
+    """Judges one warm-up's footprints, or what `watch` makes of them, against R-hat and a wanted ESS."""
+
+    def __init__(
+        self, kept: Footprints, team: int, ess: float, watch: Callable[[Array], Array] | None
+    ) -> None:
+        self._kept, self._team, self._ess, self._watch = kept, team, ess, watch
+        self.latest: Diagnostics | None = None
+        self._judged_steps, self._renew_at = 0, 0.0
+
+    @property
+    def passed(self) -> bool:
+        return self.latest is not None and bool(self.latest.passes(self._ess).all())
+
+    def shortfall(self) -> tuple[float, float]:
+        """How many times longer the run should be (1 when it is long enough), and the worst R-hat."""
+        values = self._values()
+        found = None
+        if values.shape[2] > 2 * _SUSPECTS:
+            found = diagnose(values[:, :, suspects(values, _SUSPECTS)], self._team)
+        if found is None or found.passes(self._ess).all():
+            found = self.renew(values)
+            if self.passed:
+                return 1.0, found.worst_rhat
+        # ESS grows with the length, and R-hat's excess over 1 shrinks with it.
+        times = np.fmax(self._ess / found.worst_ess, (found.worst_rhat - 1) / (RHAT_LIMIT - 1))
+        return float(np.nan_to_num(np.clip(1.05 * times, 1.1, 1e6), nan=2)), found.worst_rhat
+
+    def renew(self, values: Array | None = None) -> Diagnostics:
+        """Bring every dial's diagnostics up to date."""
+        if self.latest is None or self._judged_steps < self._kept.steps:
+            began = time.perf_counter()
+            self.latest = diagnose(self._values() if values is None else values, self._team)
+            self._judged_steps, now = self._kept.steps, time.perf_counter()
+            self._renew_at = now + max(0.25, 6 * (now - began))
+        return self.latest
+
+    def renew_if_due(self) -> None:
+        """For a live display: often, but taking no more than a seventh of the time."""
+        if time.perf_counter() > self._renew_at:
+            self.renew()
+
+    def _values(self) -> Array:
+        return self._kept.draws if self._watch is None else self._watch(self._kept.draws)
