@@ -104,7 +104,8 @@ def busy(*args, ready):
         session.expect(ready)
         sent, began = len(session.raw), time.perf_counter()
         delay = response(session, HELP, presses=6)
-        return f"help opens or closes in {delay}; {(len(session.raw) - sent) / (time.perf_counter() - began) / 1e3:.1f} kB/s"
+        rate = (len(session.raw) - sent) / (time.perf_counter() - began) / 1e3
+        return f"help opens or closes in {delay}; {rate:.1f} kB/s"
 
 
 def memory():

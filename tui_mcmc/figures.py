@@ -2,6 +2,7 @@
 
 import math
 import re
+from typing import SupportsFloat
 
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
@@ -24,8 +25,9 @@ def figure(value: float, precision: float | None = None, *, signed: bool = False
     return ("−" if value < 0 else "+" if signed else "") + text
 
 
-def percent(chance: float) -> str:
+def percent(chance: SupportsFloat) -> str:
     """A chance, never rounded to certainty."""
+    chance = float(chance)
     if chance < 0.001:
         return "under 0.1%"
     if chance > 0.999:

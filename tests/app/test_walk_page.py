@@ -12,7 +12,7 @@ from tui_mcmc.app.shell import Shell
 from tui_mcmc.app.walk.page import WalkPage, open_chart
 from tui_mcmc.files.charts import read_series
 from tui_mcmc.series import Series, Timeline
-from tui_mcmc.walk.story import Story
+from tui_mcmc.walk.story import BEATS
 from tui_mcmc.walk.walk import Settings
 
 SIZES = pytest.mark.parametrize("size", [(80, 24), (140, 42)])
@@ -53,12 +53,12 @@ async def shown(pilot, *keys, seconds=0):
 async def test_the_story_forwards_and_back(size):
     async with running(size, beat=0) as (page, pilot):
         screens = []
-        for index in range(len(Story.BEATS)):
+        for index in range(BEATS):
             screens.append(await shown(pilot, *[("enter", "n", "pagedown")[index % 3]][:index], seconds=21))
             assert f"{index + 1} of 12 {page.beat.title}" in screens[-1]
             assert [name for name, pane in page.panels.panes.items() if pane.frame.lit] == [page.beat.panel]
             assert all(title in screens[-1] for title in ("Data", "Map", "Decision", "Walk", "Answer so far"))
-        for index in reversed(range(len(Story.BEATS) - 1)):
+        for index in reversed(range(BEATS - 1)):
             assert await shown(pilot, ("b", "pageup")[index % 2], seconds=21) == screens[index]
     async with running(size, beat=7) as (page, pilot):
         assert await shown(pilot, seconds=21) == screens[7]

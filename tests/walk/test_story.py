@@ -9,7 +9,7 @@ from rich.text import Text
 
 from tui_mcmc.scenarios.changepoint import ChangePoint
 from tui_mcmc.walk.player import Phase
-from tui_mcmc.walk.story import Story
+from tui_mcmc.walk.story import BEATS, Story
 from tui_mcmc.walk.walk import Settings
 
 
@@ -29,7 +29,7 @@ def told(story, index):
 @given(st.integers(0, 10**6))
 def test_each_beat_shows_its_point(seed):
     story = Story(Settings(seed), ChangePoint.invent(seed))
-    players, figures = zip(*(told(story, index) for index in range(len(Story.BEATS))), strict=True)
+    players, figures = zip(*(told(story, index) for index in range(BEATS)), strict=True)
     assert players[0].hidden
     assert figures[1][-1] == pytest.approx(players[1].walk.score[0], abs=0.006)
     assert players[2].phase == Phase.PROPOSED

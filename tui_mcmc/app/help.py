@@ -50,8 +50,8 @@ class Help(Screen[None]):
             page.add_row(*self._parts)
         lines = self.app.console.render_lines(page, self.app.console.options.update_width(width))
         self._top = max(min(self._top, len(lines) - height), 0)
-        more = [("↓", "key"), " more  "] if self._top + height < len(lines) else []
-        foot = Text.assemble(*more, ("esc", "key"), " close")
+        more = Text.assemble(("↓", "key"), " more  ") if self._top + height < len(lines) else ""
+        foot = Text.assemble(more, ("esc", "key"), " close")
         return Card("Help", SegmentLines(lines[self._top :], new_lines=True), foot=foot)
 
     def action_move(self, rows: int) -> None:

@@ -17,6 +17,8 @@ from tui_mcmc.figures import printable
 from tui_mcmc.views.bars import key_bar, top_bar
 
 NOTICE_SECONDS = 4
+WIDTHS = [(0, "-narrow"), (72, "-medium"), (110, "-wide")]  # the stylesheet's classes
+HEIGHTS = [(0, "-tiny"), (12, "-short"), (22, "-middling"), (32, "-tall")]
 # Each has a module, app/<place>/page.py, whose `demo(seed)` opens it on made-up data.
 PLACES = {
     "walk": ("W", "watch a walker answer a question"),
@@ -40,8 +42,8 @@ class Page(Screen[Any]):
         ),
         *(Binding(str(n + 1), f"tab({n})", show=False) for n in range(9)),
     ]
-    HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "-narrow"), (72, "-medium"), (110, "-wide")]
-    VERTICAL_BREAKPOINTS: ClassVar = [(0, "-tiny"), (12, "-short"), (22, "-middling"), (32, "-tall")]
+    HORIZONTAL_BREAKPOINTS = WIDTHS
+    VERTICAL_BREAKPOINTS = HEIGHTS
 
     tab = 0
     _notice, _notice_ends = Text(), 0.0

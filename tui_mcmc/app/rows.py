@@ -83,6 +83,11 @@ class Rows(Pane, can_focus=True):
         foot = f"{self.cursor + 1:,} of {self.count:,}" if self.count > visible else ""
         return Card(self.title, body, self.note, foot)
 
+    def follow(self, row: int) -> None:
+        """The cursor's item has moved to `row`: scroll with it, so that it stays put on the screen."""
+        self._top += row - self.cursor
+        self.cursor = row
+
     def action_move(self, rows: int) -> None:
         self.cursor += rows
         self.repaint()

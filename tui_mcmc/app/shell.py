@@ -100,7 +100,7 @@ class Shell(App[Any]):
 
     def _send(self) -> None:
         if self.wire.waiting and self._line_is_free():
-            super()._display(self.screen, self.wire)
+            super()._display(self.screen, self.wire)  # type: ignore[arg-type]
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.MouseDown):

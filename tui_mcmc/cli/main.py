@@ -1,6 +1,7 @@
 """The `mcmc-tui` command."""
 
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -14,7 +15,7 @@ from tui_mcmc.cli.walk import Start, ab, changepoint, coin, trend
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import printable
 
-COMMANDS = [
+COMMANDS: list[Callable[..., None]] = [
     changepoint,
     trend,
     ab,

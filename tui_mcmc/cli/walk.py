@@ -61,7 +61,8 @@ def trend(start: Start, output: Output, file: File = None, time: Time = None, va
 
 def _read(file: str | None, time: str | None, value: str | None, fewest: int) -> "Series | None":
     if file is None:
-        return _refuse_columns(time, value)
+        _refuse_columns(time, value)
+        return None
     import numpy as np
 
     from tui_mcmc.files.charts import read_series
@@ -143,7 +144,8 @@ def _ask(name: str, own: list[Any], start: Start, output: Output) -> None:
         settings = Settings(output.seed, start.walkers, start.step_size)
         beat = start.beat or (name == "changepoint" and not own and not start.no_story)
         page = lambda: WalkPage(settings, SCENARIOS[name], own, beat - 1 if beat else None)  # noqa: E731
-        tell(*output.run(page), output)
+        scenario, seed = output.run(page)
+        tell(scenario, seed, output)
     else:
         tell(own[0]() if own else SCENARIOS[name].invent(output.seed), output.seed, output)
 

@@ -87,7 +87,10 @@ class ChangePoint(Scenario):
         x = Axis(first - 0.5, first + len(seen) - 0.5, timeline.name, timeline=timeline)
         toward = np.clip((before - after) / doubt, -9, 9)
         levels = after + doubt * np.array([min(toward, -6), max(toward, 6)])
-        self.axes = (Axis(x.low, x.high, "change", timeline=timeline), Axis(*levels, "level after"))
+        self.axes = (
+            Axis(x.low, x.high, "change", timeline=timeline),
+            Axis(levels[0], levels[1], "level after"),
+        )
         names = ("change", "level after", "level before", "spread after", "spread before")
         self.shown = [*map(Shown, names), Shown("shift", split=0.0)]
 
@@ -137,7 +140,7 @@ class ChangePoint(Scenario):
         return {"level before": level, "shift": guesses[:, 1] - level} | named
 
     def cells(self) -> list[Array]:
-        rows = self._left + self._stride * np.arange(1, len(self._rows) + 2)
+        rows = self._left + self._stride * np.arange(1.0, len(self._rows) + 2)
         return [rows, super().cells()[1][:: 2 if len(rows) < 1000 else 4]]
 
     def starts(self, walkers: int, rng: np.random.Generator) -> Array:

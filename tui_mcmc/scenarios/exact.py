@@ -43,7 +43,7 @@ class Exact:
     def likeness(self, name: str, values: Array) -> float:
         """The overlap of the footprints' histogram with the exact one, from 0 to 1."""
         both = (histogram(v, self.axes[name], LIKENESS_BINS) for v in (values, self.quantities[name]))
-        return float(1 - np.abs(np.subtract(*both)).sum() / 2)
+        return float(np.minimum(*both).sum())
 
 
 def histogram(values: Array, axis: Axis, bins: int) -> Array:

@@ -39,7 +39,7 @@ class Shapes(Scenario):
     def __init__(self, index: int) -> None:
         make, x, y, self._split, hard = SHAPES[index % len(SHAPES)]
         self._ground = make(2)
-        self.axes = Axis(*x, "east"), Axis(*y, "north")
+        self.axes = Axis(x[0], x[1], "east"), Axis(y[0], y[1], "north")
         self.origin, self.unit = np.zeros(2), np.ones(2)
         self.shown = [Shown("east", self._split), Shown("north")]
         self.about = self._ground.title

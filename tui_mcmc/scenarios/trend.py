@@ -29,7 +29,7 @@ PERIODS = {"year": (31_556_952, 27 * 86_400), "day": (86_400, 3_500), "hour": (3
 
 
 class Trend(Checkable):
-    """Walks on slope × starting level, with flat priors. The spread and the AR(1) memory are integrated out."""
+    """Walks on slope × starting level, with flat priors. The spread and memory are integrated out."""
 
     title = "Trend"
     question = "How steep is it really?"

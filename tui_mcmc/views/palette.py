@@ -65,7 +65,8 @@ def palette(theme: str = "dark", colours: str | None = "standard") -> Theme:
         styles |= {role: looks[4] for role, looks in _PAPERS.items()}
         styles |= {f"{role}{half}": "none" for role in GROUND for half in ("", ".upper")}
         heights = dict(zip(GROUND[4:], ("on blue", "on blue", "on magenta", "on magenta"), strict=True))
-        return Theme(styles | (heights if colours else {}))
+        styles |= heights if colours else {}
+        return Theme(styles)
     column = THEMES.index(theme)
     papers = {role: looks[2 * column + (colours == "256")] for role, looks in _PAPERS.items()}
     ends = parse_rgb_hex(papers["paper"][1:]), parse_rgb_hex(_SUMMIT[theme][1:])

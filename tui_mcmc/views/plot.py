@@ -23,7 +23,7 @@ def gutter_for(y: Axis, height: int) -> int:
 
 
 def _y_ticks(y: Axis, height: int) -> list[tuple[float, str]]:
-    ticks = y.ticks(min((height + 1) // 2, 7))
+    ticks = y.ticks(min(height // 3 + 1, 7))
     return ticks if len(ticks) > 1 else y.ticks(min(height, 5))
 
 

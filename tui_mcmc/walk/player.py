@@ -61,8 +61,9 @@ class Player:
     def on(self, walk: Walk) -> "Player":
         """The same speed and view, on another walk."""
         histogram = self.histogram if type(walk.scenario) is type(self.walk.scenario) else 0
-        view = {"revealed": self.revealed, "tracing": self.tracing}
-        return Player(walk, self.speed, self.playing, histogram=histogram, **view)
+        return Player(
+            walk, self.speed, self.playing, histogram=histogram, revealed=self.revealed, tracing=self.tracing
+        )
 
     def released(self) -> "Player":
         """The same walk at the usual speed, with nothing left of the story's directions."""

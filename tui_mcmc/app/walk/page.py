@@ -28,7 +28,7 @@ from tui_mcmc.views.walk.map import guess_at
 from tui_mcmc.views.walk.readouts import STEP_SIZES, size_at
 from tui_mcmc.views.walk.words import notes_card, story_card
 from tui_mcmc.walk.player import SPEEDS, Player
-from tui_mcmc.walk.story import Beat, Story
+from tui_mcmc.walk.story import BEATS, Beat, Story
 from tui_mcmc.walk.walk import METROPOLIS, Settings, Walk
 
 KINDS = list(SCENARIOS.values())
@@ -84,7 +84,7 @@ class WalkPage(Page):
 
     def _words(self, width: int, height: int) -> Card:
         if self.story:
-            return story_card(self.beat, self.beat_index, len(Story.BEATS))
+            return story_card(self.beat, self.beat_index, BEATS)
         return notes_card(self.walk.scenario.notes)
 
     def _arrange(self) -> None:
@@ -141,7 +141,7 @@ class WalkPage(Page):
         self.tab = KINDS.index(type(self.walk.scenario))
 
     def action_turn_beat(self, by: int) -> None:
-        if self.story and self.beat_index + by < len(Story.BEATS):
+        if self.story and self.beat_index + by < BEATS:
             self._tell(self.story, max(self.beat_index + (by if self.beat or by > 0 else 0), 0))
         else:
             self.action_skip()

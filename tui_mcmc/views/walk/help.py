@@ -31,7 +31,7 @@ def explanation() -> Group:
     for word, term, meaning in WORDS:
         words.add_row(Text(word, "lit"), Text(term, "muted"), Text(meaning))
     why = (
-        "If A scores twice what B does, the walker always goes from B to A, and comes back only half the time. "
+        "If A scores twice what B does, the walker always goes from B to A, and comes back half the time. "
         "So it spends twice as long at A. That holds for every pair of guesses: the time spent at each is in "
         "proportion to its score, and any question becomes a count of footprints."
     )
