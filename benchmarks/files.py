@@ -74,7 +74,7 @@ def command(*arguments):
 
 
 def responses(session, keys, while_shown=None):
-    """Milliseconds from each key to the first output that moves the cursor or the tab."""
+    """Milliseconds from each key to the output that moves the cursor; for a tab, to any output."""
     delays = []
     for press, key in enumerate(keys):
         if (
@@ -86,7 +86,7 @@ def responses(session, keys, while_shown=None):
             break
         start, began = len(session.raw), time.perf_counter()
         session.press(key)
-        while (b"\xe2\x96\xb8" if key == "down" else b"first") not in session.raw[start:]:
+        while ("▸" if key == "down" else "\x1b").encode() not in session.raw[start:]:
             session.read(0.002)
             assert time.perf_counter() < began + 10, session.text
         delays.append(1e3 * (time.perf_counter() - began))

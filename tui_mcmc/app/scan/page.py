@@ -122,7 +122,7 @@ class ScanPage(Page):
         """Bring the table into line with the tab, keeping the cursor on the chart that it was moved to."""
         group, places, kept = GROUPS[self.tab], self.places, self._kept.get(self.tab)
         self.rows.columns, self.rows.count = self._columns(group, self.app.size.width), len(places)
-        self.rows.cursor = places.index(kept) if kept is not None and kept in places else 0
+        self.rows.follow(places.index(kept) if kept is not None and kept in places else 0)
         self.rows.title = group.capitalize()
         self.rows.empty = "Scanning…" if self.working() else words.EMPTY[group]
         if self.shelves.query:
@@ -238,8 +238,9 @@ class ScanPage(Page):
             if place is not None and set(self.job.marks.states(self.job.results[place])) & set(MARKED):
                 with self._refusing():
                     self.job.marks.put(self.job.results[place], "cleared")
-                self._kept[self.tab] = place
-                self._arrange()
+                self.rows.cursor = self.places.index(place)
+                self._stay()
+                self._count_marks()
                 return
 
     def action_save(self) -> None:
