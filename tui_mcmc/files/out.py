@@ -91,16 +91,17 @@ def json_text(document: Any, indent: int | None = None) -> str:
     try:
         return json.dumps(document, allow_nan=False, indent=indent, default=lambda array: array.tolist())
     except ValueError:  # walking a large document in Python is slow, so only when there is need
-        return json.dumps(_finite(document), allow_nan=False, indent=indent)
+        return json.dumps(strict(document), allow_nan=False, indent=indent)
 
 
-def _finite(item: Any) -> Any:
+def strict(item: Any) -> Any:
+    """Plain lists and numbers, with None for NaN and the infinities."""
     if hasattr(item, "tolist"):
         item = item.tolist()
     if isinstance(item, dict):
-        return {key: _finite(value) for key, value in item.items()}
+        return {key: strict(value) for key, value in item.items()}
     if isinstance(item, list | tuple):
-        return [_finite(value) for value in item]
+        return [strict(value) for value in item]
     return None if isinstance(item, float) and not math.isfinite(item) else item
 
 
