@@ -95,7 +95,7 @@ def _mend_quotes(text: str, separator: str) -> str:
     """Polars takes every quote as opening or closing a cell, so 5" disk and `a, "b"` must be requoted."""
     edge = re.escape(separator)
     proper = rf'(?m)(^|{edge})"(?:[^"]|"")*"'
-    if not pl.Series([text]).str.replace_all(proper, "").str.contains('"', literal=True).item():
+    if not pl.Series([text]).str.replace_all(proper, "\0").str.contains(rf'"|\x00[^{edge}\n\x00]').item():
         return text
 
     def requote(match: re.Match[str]) -> str:

@@ -144,8 +144,8 @@ def _is_counter(table: Table, name: str) -> bool:
     """A row number or an id that was saved with the table."""
     if not _COUNTER.fullmatch(name):
         return False
-    values = np.sort(read_numbers(table, [name]).values[0])
-    steps = np.diff(values)
+    with np.errstate(invalid="ignore"):
+        steps = np.diff(np.sort(read_numbers(table, [name]).values[0]))
     return bool((steps == 1).all() or (name.lower() not in ("n", "column 1") and (steps >= 1).all()))
 
 
