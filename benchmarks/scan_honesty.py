@@ -84,6 +84,13 @@ OTHERS = {
     "walk in noise": lambda r, s: white(r, s) + 0.05 * white(r, s).cumsum(axis=1),
     "random walk": lambda r, s: 0.5 * white(r, s).cumsum(axis=1),
     "gaps on a slope": gappy,
+    "widening": lambda r, s: white(r, s) * (0.5 + share(s)),
+    "bursts": lambda r, s: white(r, s) * np.where(remembering(white(r, s), 0.95) > 1, 2.5, 0.5),
+    "compound growth": lambda r, s: 2 * np.exp(3 * share(s) + 0.05 * white(r, s)),
+    "growing seasons": lambda r, s: 2 * np.exp(3 * share(s) + 0.3 * wave(r, s, 12) + 0.05 * white(r, s)),
+    "prices": lambda r, s: 2 * np.exp((0.03 * white(r, s) + 2 / s[1]).cumsum(axis=1)),
+    "held values": lambda r, s: np.repeat(white(r, s), 4, axis=1)[:, : s[1]],
+    "totals": lambda r, s: r.poisson(0.3, s).cumsum(axis=1) / 2,
 }
 LEVEL_IS_ZERO = [*KINDS][:-2] + [*OTHERS][:4] + [*OTHERS][5:14]
 
@@ -120,6 +127,85 @@ def trial(noise, rng, charts, lengths):
     return np.concatenate([np.mean(part or [(np.nan, np.nan)], axis=0) for part in (quiet, plain, modest)])
 
 
+def stairs(height, steps):
+    def shape(rng, n):
+        at = (np.arange(1, steps + 1) + rng.uniform(-0.2, 0.2, steps)) * n // (steps + 1)
+        return height * (np.arange(n) >= at[:, None]).sum(axis=0), 1, at
+
+    return shape
+
+
+def pulse(height, width):
+    def shape(rng, n):
+        at = rng.integers(n // 5, n // 2) + np.array([0, width(n)])
+        return height * ((np.arange(n) >= at[0]) & (np.arange(n) < at[1])), 1, at
+
+    return shape
+
+
+def step(height, spread=1, since=None):
+    def shape(rng, n):
+        at = n - since if since else rng.integers(n // 5, n * 4 // 5)
+        return height * (np.arange(n) >= at), np.where(np.arange(n) >= at, spread, 1), [at]
+
+    return shape
+
+
+def wandering_steps(rng, n):
+    at = np.arange(1, 7) * n // 7 + rng.integers(-n // 25, n // 25, 6)
+    return (rng.choice([-4, -3, 3, 4], (6, 1)) * (np.arange(n) >= at[:, None])).sum(axis=0), 1, at
+
+
+def turn(rng, n):
+    at = rng.integers(n // 3, n * 2 // 3)
+    return np.maximum(np.arange(n) - at, 0) * 0.3, 1, [at]
+
+
+# Each gives a chart's level, its spread and its changes, in normal noise.
+SHAPES = {
+    "0.6 sd shift": step(0.6),
+    "1 sd shift": step(1),
+    "1.5 sd shift": step(1.5),
+    "100 sd shift": step(100),
+    "spread × 2": step(0, 2),
+    "spread × 5": step(0, 5),
+    "spread ÷ 3": step(0, 1 / 3),
+    "5 sd, 4 rows ago": step(5, since=4),
+    "spread × 5 lately": step(0, 5, since=15),
+    "3 sd pulse": pulse(3, lambda n: n // 4),
+    "5 sd for 6 rows": pulse(5, lambda n: 6),
+    "2 stairs of 2 sd": stairs(2, 2),
+    "4 stairs of 2 sd": stairs(2, 4),
+    "4 stairs of 3 sd": stairs(3, 4),
+    "8 stairs of 3 sd": stairs(3, 8),
+    "6 ups and downs": wandering_steps,
+    "a sharp turn": turn,
+}
+
+
+def shape_trial(shape, rng, charts, length):
+    """The shares with the right number of changes, and called drift."""
+    truths = [shape(rng, length) for _ in range(charts)]
+    found = scanned(np.array([level + spread * rng.normal(size=length) for level, spread, _ in truths]))
+    right = [len(chart.changes) == len(truth[2]) for chart, truth in zip(found, truths, strict=True)]
+    return np.mean(right), np.mean([chart.verdict == "drift" for chart in found])
+
+
+def against_exact(rng, charts, length, size):
+    """Coverage and mean width of the scan's intervals, then of the exact ones for known normal noise."""
+    values, at, _ = shifted(rng, white(rng, (charts, length)), size)
+    cut = np.arange(1, length)
+    balance = cut * (length - cut) / length
+    pull = (values - values.mean(axis=1, keepdims=True)).cumsum(axis=1)[:, :-1]
+    logs = pull**2 / balance / 2 - np.log(balance) / 2
+    below = np.exp(logs - logs.max(axis=1, keepdims=True)).cumsum(axis=1)
+    exact = np.column_stack([1 + (below < q * below[:, -1:]).sum(axis=1) for q in (0.025, 0.975)])
+    listed = [(i, chart.changes[0]) for i, chart in enumerate(scanned(values)) if len(chart.changes) == 1]
+    own = [i for i, _ in listed]
+    for low, high in (np.array([(c.low_index, c.high_index) for _, c in listed]).T, exact[own].T):
+        yield f"{np.mean((low <= at[own]) & (at[own] <= high)):8.1%}{np.mean(high - low + 1):8.1f}"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kinds", nargs="*")
@@ -137,6 +223,16 @@ def main():
         if kind in options.kinds or not options.kinds:
             shares = trial(noise, rng, options.charts, options.length or LENGTHS)
             print(f"{kind:17}" + "".join(f"{x:8.1%}" for x in shares[: 7 if kind in LEVEL_IS_ZERO else 6]))
+    if "shapes" in options.kinds or not options.kinds:
+        print(f"\n{'right count (drift)':19}" + "".join(f"{length:>12,}" for length in LENGTHS))
+        for name, shape in SHAPES.items():
+            cells = (shape_trial(shape, rng, options.charts // 5, length) for length in LENGTHS)
+            print(f"{name:19}" + "".join(f"{right:.0%} ({drift:.0%})".rjust(12) for right, drift in cells))
+        print(f"\n{'intervals':19}{'hold':>8}{'rows':>8}{'exact':>8}{'rows':>8}")
+        for length, size in ((100, 1.5), (500, 0.75), (500, 1), (500, 2), (2000, 0.5)):
+            print(
+                f"{f'{size} sd in {length:,}':19}" + "".join(against_exact(rng, options.charts, length, size))
+            )
 
 
 if __name__ == "__main__":

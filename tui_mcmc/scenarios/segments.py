@@ -4,7 +4,7 @@ A segment is flat, sloped or curved, plus AR(1) noise of its own size that resta
 memory φ, the rest has a normal-inverse-gamma prior and is integrated out exactly. On the standardised chart,
 
     σ² ~ IG(2, 2s²), where s² = mean(diff²)·(1 + φ)/2 is the variance of fresh noise that the chart suggests
-    level ~ N(0, 4σ²/s²), which stays wide however small the noise is beside a shift
+    level ~ N(0, 2σ²/s²), which stays wide however small the noise is beside a shift
 
 It rests on one identity. Over a segment with first point a and last point e, the noise weighs two vectors as
 
@@ -26,7 +26,7 @@ MEMORIES = np.array([0.0, 0.3, 0.55, 0.75, 0.88, 0.96, 0.995])
 MEMORY_LOG_PRIOR = np.log([0.5, 0.13, 0.11, 0.09, 0.07, 0.05, 0.05])
 SHAPE_PRIOR = (0.8, 0.15, 0.05)  # flat, sloped, curved
 PRIOR_SHAPE = 2.0
-LEVEL_VARIANCE = 4.0
+LEVEL_VARIANCE = 2.0
 TREND_VARIANCE = 1.0  # of a slope's or a curve's root mean square
 LEAST_VARIANCE = 1e-13  # noise below this is lost in the rounding of the sums
 LOG_ROOT_TAU = np.log(2 * np.pi) / 2

@@ -23,6 +23,8 @@ SWEEPS = 1
 class Measured(NamedTuple):
     """Every array has a row for each change. Rows count points, and estimates are in the block's units."""
 
+    chart: Rows
+    chance: Array
     rows: Rows  # at, low, high
     estimates: Array  # (changes, 4, 5): the levels before and after, then the spreads
     kind: Rows
@@ -44,7 +46,19 @@ def measure(studied: Study, seed: int) -> Measured | None:
     before, after = map(levels.summarised, pair)
     estimates = np.stack([before[0], after[0], before[1], after[1]], axis=1)
     split = _split(curves, high - low + 1)
-    return Measured(np.column_stack([cuts.row, low, high]), estimates, *_sort(*pair), split, outside > 0.4)
+    rows = np.column_stack([cuts.row, low, high])
+    return Measured(
+        cuts.chart, cuts.weight, rows, estimates, _kind(*pair), size(estimates), split, outside > 0.4
+    )
+
+
+def size(estimates: Array) -> Array:
+    """How far the level moved, in standard deviations. Doubling the spread counts as 1.4."""
+    before, after, *spreads = estimates[..., 2].T
+    least, most = np.sort(spreads, axis=0) + 1e-14
+    return np.maximum(
+        np.minimum(np.abs(after - before) / most, 1000), np.minimum(2 * np.log(most / least), 6)
+    )
 
 
 def sides(studied: Study, footprints: Rows) -> list[Side]:
@@ -75,16 +89,15 @@ def sides(studied: Study, footprints: Rows) -> list[Side]:
     ]
 
 
-def _sort(before: Side, after: Side) -> tuple[Rows, Array]:
-    """Each change's kind and size. A plain change of level is called that, whatever else changed with it."""
+def _kind(before: Side, after: Side) -> Rows:
+    """A plain change of level is called that, whatever else changed with it."""
     shifts, clarity = [], []
     for field in (0, 2, 4):
         shifts.append(np.abs((after[field] - before[field]).mean(axis=1)))
         clarity.append(shifts[-1] / np.sqrt((after[field + 1] + before[field + 1]).mean(axis=1) + 1e-26))
     spread = np.exp(np.maximum(before.log_spread, after.log_spread).mean(axis=1))
     step = shifts[0] / (spread + 1e-14)
-    kind = np.where((clarity[0] > 4) & (step > shifts[1] / 4), 0, np.argmax(clarity, axis=0))
-    return kind, np.minimum(np.maximum(step, np.minimum(2 * shifts[1], 6)), 1000)
+    return np.where((clarity[0] > 4) & (step > shifts[1] / 4), 0, np.argmax(clarity, axis=0))
 
 
 def _split(curves: Curves, width: Rows) -> Mask:

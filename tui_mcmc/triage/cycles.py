@@ -10,6 +10,7 @@ from tui_mcmc.scenarios.segments import Rows
 from tui_mcmc.triage.noise import running_median
 
 FEWEST_TURNS = 2.7
+MOST_STAIRS = 13
 FINE = 4  # frequencies looked at for each one that a chart can resolve
 HARMONICS = 40
 WAVES = 4  # a cycle with more harmonics than this is fitted row by row
@@ -35,18 +36,27 @@ def find_cycles(values: Array, lengths: Rows, present: Mask) -> Cycles:
     if not len(chart):
         return Cycles(chart, np.zeros(0), values[:0])
     step, memory = _hidden_step(calm[chart], lengths[chart], present[chart])
-    values, calm[chart] = values.copy(), calm[chart] - step
-    values[chart] -= step
+    stepless, calm[chart] = values.copy(), calm[chart] - step
+    stepless[chart] -= step
     period, harmonics = _periods(calm[chart], lengths[chart], memory)
     chart, period, harmonics = chart[harmonics > 0], period[harmonics > 0], harmonics[harmonics > 0]
     cycles = np.zeros((len(chart), values.shape[1]))
     sharp = (period % 1 == 0) & ((harmonics > WAVES) | (2 * harmonics + 1 >= period))
-    for these, shape, source in ((sharp, _folded, values), (~sharp, _waves, calm)):
+    for these, shape, source in ((sharp, _folded, stepless), (~sharp, _waves, calm)):
         if these.any():
             own = chart[these]
             rest = _without_trend(source[own], lengths[own], period[these])
             cycles[these] = shape(rest, present[own], period[these], harmonics[these])
-    return Cycles(chart, period, cycles)
+    real = ~_staircase(values[chart], lengths[chart], period, cycles)
+    return Cycles(chart[real], period[real], cycles[real])
+
+
+def _staircase(values: Array, lengths: Rows, period: Array, cycles: Array) -> Mask:
+    """A few even stairs look like a slope plus a sawtooth whose size is set by the climb in one turn."""
+    u = np.arange(values.shape[1]) - (lengths[:, None] - 1) / 2
+    u *= u < lengths[:, None] / 2
+    climb = np.abs(np.einsum("ct,ct->c", values - values[:, :1], u)) / np.einsum("ct,ct->c", u, u) * period
+    return (lengths < MOST_STAIRS * period) & (cycles.std(axis=1) < 1.4 * climb / 12**0.5)
 
 
 def _levelled(values: Array, lengths: Rows) -> Array:

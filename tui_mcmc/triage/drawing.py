@@ -9,7 +9,6 @@ from tui_mcmc.sampling.target import Array
 from tui_mcmc.triage.curves import around
 from tui_mcmc.triage.cuts import Cuts
 from tui_mcmc.triage.frames import Frames, shapes, wander_odds
-from tui_mcmc.triage.levels import LOOSE
 from tui_mcmc.triage.preparation import Points
 from tui_mcmc.triage.results import ChartResult
 from tui_mcmc.triage.study import Study
@@ -38,19 +37,16 @@ def drawn(result: ChartResult, points: Points, studied: Study) -> Detail:
     """`studied` is a block of this chart alone."""
     n = len(points.values)
     rows = np.arange(n) if points.rows is None else points.rows
-    climbed = 0 if points.climbed is None else points.climbed
     cleaned, position = np.full(result.n, np.nan), np.zeros(result.n)
-    cleaned[rows] = studied.size[0] * studied.noise.cleaned[0, :n] + climbed
+    cleaned[rows] = points.restored(studied.size[0] * studied.noise.cleaned[0, :n])
     position[rows] = _position(studied, n)
     level, spread = studied.size[0] * _fitted(studied, n)
-    everywhere = np.arange(result.n)
-    return Detail(
-        result,
-        cleaned,
-        np.interp(everywhere, rows, level + climbed),
-        np.interp(everywhere, rows, spread),
-        position,
+    level = points.restored(level)
+    lines = (
+        np.interp(np.arange(result.n), rows, line)
+        for line in (level, spread * level if points.logged else spread)
     )
+    return Detail(result, cleaned, next(lines), next(lines), position)
 
 
 def _fitted(studied: Study, n: int) -> Array:
@@ -59,7 +55,7 @@ def _fitted(studied: Study, n: int) -> Array:
     chart, starts, stops = found.joints.segments(np.zeros(1, np.intp), sums.lengths)
     phi = found.memory[chart]
     degrees = (shapes(sums, chart, starts, stops, phi)[1:] > 0.5).sum(axis=0)
-    wanders = (wander_odds(sums, chart, starts, stops, phi) > 0) | (phi > LOOSE)
+    wanders = (wander_odds(sums, chart, starts, stops, phi) > 0) | (phi > 0.9)
     degrees = np.where(wanders, np.minimum(WANDERING_DEGREE, (stops - starts) // 6), degrees)
     fitted = np.empty((2, n))
     for start, stop, degree in zip(starts, stops, degrees, strict=True):
@@ -75,7 +71,7 @@ def _position(studied: Study, n: int) -> Array:
     if not len(cuts.row):
         cuts = Cuts(np.zeros(1, np.intp), np.array([n // 2]), found.p_change)
         frames = Frames(
-            cuts.chart, *cuts.neighbours(studied.sums.lengths), found.memory, found.drifting < 0.5
+            cuts.chart, *cuts.neighbours(studied.sums.lengths), found.memory, found.drifting < 0.5, np.ones(1)
         )
     curves = around(studied.sums, frames, cuts.row, min(CLOSE, n))
     density = np.exp(curves.score) * (cuts.weight / curves.mass.sum(axis=1))[:, None]

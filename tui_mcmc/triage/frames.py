@@ -21,6 +21,7 @@ class Frames(NamedTuple):
     stop: Rows
     memory: Array
     flat: Mask  # both sides plainly are, so slopes and curves need no scoring
+    trust: Array  # what the score is multiplied by
 
     def where(self, kept: Mask | Rows) -> "Frames":
         return Frames(*(column[kept] for column in self))
@@ -37,7 +38,7 @@ class Frames(NamedTuple):
                 chart, phi, row = self.chart[part, None], self.memory[part, None], rows[part]
                 before = fit(sums, chart, start[part], row, phi, flat=flat).evidence()
                 score[part] = before + fit(sums, chart, row, stop[part], phi, flat=flat).evidence()
-        return score
+        return score * self.trust[:, None]
 
     def uncut(self, sums: Sums) -> Array:
         return fit(sums, self.chart, self.start, self.stop, self.memory).evidence()
@@ -57,7 +58,9 @@ def framed(sums: Sums, cuts: Cuts, memory: Array) -> Frames:
     sides = np.concatenate([start, cuts.row]), np.concatenate([cuts.row, stop])
     wanders = wander_odds(sums, chart, *sides, np.tile(phi, 2)).reshape(2, -1) > 0
     flat = is_flat(sums, chart, *sides, np.tile(phi, 2)).reshape(2, -1) & ~wanders
-    return Frames(cuts.chart, start, stop, phi, flat.all(axis=0)).narrowed(cuts.row, *np.where(wanders, 4, 1))
+    return Frames(cuts.chart, start, stop, phi, flat.all(axis=0), np.ones(len(phi))).narrowed(
+        cuts.row, *np.where(wanders, 4, 1)
+    )
 
 
 def shapes(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array) -> Array:
@@ -67,7 +70,7 @@ def shapes(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array) -> Arra
 
 
 def is_flat(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array) -> Mask:
-    return shapes(sums, chart, start, stop, phi)[1] < 0.2
+    return shapes(sums, chart, start, stop, phi)[1] < 0.35
 
 
 def wander_odds(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array) -> Array:

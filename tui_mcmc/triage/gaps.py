@@ -19,6 +19,17 @@ def ticks(timeline: Timeline) -> Rows | None:
     return np.concatenate([[0], steps.cumsum()]).astype(np.intp)
 
 
+def fresh_readings(values: Array) -> Rows | None:
+    """Where each reading starts, in a chart that holds every reading for the same few rows."""
+    if len(values) < 24 or not (values[0] == values[1] or values[1] == values[2]):
+        return None
+    starts = np.flatnonzero(values[1:] != values[:-1]) + 1
+    if not 10 <= len(starts) <= len(values) / 2:
+        return None
+    holds = np.bincount(np.diff(starts))
+    return np.append(0, starts) if holds[2:].max(initial=0) > 0.6 * len(starts) else None
+
+
 def climbs(values: Array, clock: Rows) -> Array | None:
     """How far a trend has climbed inside the gaps before each point. Closing the gaps would make that a step."""
     n, missed = len(values), np.diff(clock) - 1
@@ -29,12 +40,16 @@ def climbs(values: Array, clock: Rows) -> Array | None:
     gap, noise = missed[after - 1], np.median(steps) * 1.05
     totals = np.zeros((2, n + 1))
     np.cumsum([values - values[0], clock], axis=1, out=totals[:, 1:])
-    slopes, sure = [], np.ones(len(after), bool)
-    for way, room in ((-1, after), (1, n - after)):
+    slopes, weights = np.empty((2, 2, len(after)))
+    for side, (way, room) in enumerate(((-1, after), (1, n - after))):
         half = np.minimum(np.maximum(2 * gap, 6), room // 2)
         rise, run = totals[:, after + 2 * way * half] - 2 * totals[:, after + way * half] + totals[:, after]
-        slopes.append(rise / np.maximum(run, 1))
-        sure &= np.abs(rise) > 1.5 * noise * np.sqrt(2 * half)
+        slopes[side], weights[side] = rise / np.maximum(run, 1), run**2 / (2 * half + 1e-9) + 1e-9
+    slope = np.average(slopes, axis=0, weights=weights)
+    plain = np.abs(slope) * np.sqrt(weights.sum(axis=0)) > 2.5 * noise
+    agreed = (
+        np.abs(slopes - slope) * np.sqrt(weights) < 2 * noise + np.abs(slope) * np.sqrt(weights) / 4
+    ).all(axis=0)
     climbed = np.zeros(n)
-    climbed[after] = (sure & (slopes[0] * slopes[1] > 0)) * gap * (slopes[0] + slopes[1]) / 2
+    climbed[after] = (plain & agreed) * gap * slope
     return climbed.cumsum() if climbed.any() else None

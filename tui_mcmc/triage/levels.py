@@ -8,7 +8,7 @@ from tui_mcmc.sampling.target import Array
 from tui_mcmc.scenarios.segments import Fit, Rows, Sums, fit
 
 LARGEST_MEMORY = 0.98
-LOOSE = 0.95  # with more memory than this, a chart has no level to return to
+LOOSE = 0.975  # with more memory than this, a chart has no level to return to
 
 
 class Side(NamedTuple):
@@ -49,7 +49,7 @@ def side(
     end: int,
 ) -> Side:
     """`end` is 1 for the end of the segment before a change, and −1 for the start of the one after it."""
-    found = fit(cleaned, chart, start, stop, phi)
+    found, loose = fit(cleaned, chart, start, stop, phi), phi > LOOSE
     n, (level, slope, curve) = (
         found.length,
         (term.size for term in found.terms),
@@ -61,10 +61,14 @@ def side(
     between_shapes = (terms[1] - terms[2]) * tilt**2 + terms[2] * (tilt + bend) ** 2 - added**2
     doubt = 1 / found.terms[0].precision + terms[1] * arms[0] ** 2 / found.terms[1].precision
     doubt += terms[2] * arms[1] ** 2 / found.terms[2].precision
+    level, doubt = level + added, variance * doubt + np.maximum(between_shapes, 0)
+    if loose.any():
+        beside = cleaned.values[chart, stop - 1 if end > 0 else start]
+        level, doubt = np.where(loose, beside, level), np.where(loose, variance, doubt)
     scale = cleaned.scale[chart]
     return Side(
-        cleaned.centre[chart] + scale * (level + added),
-        scale**2 * (variance * doubt + np.maximum(between_shapes, 0)),
+        cleaned.centre[chart] + scale * level,
+        scale**2 * doubt,
         np.log(scale) + np.log(variance / (1 - phi**2)) / 2,
         (kurtosis - 1 + 4 * phi**2 / (1 - phi**2)) / (4 * (n - 1)),
         terms[1] * slope + terms[2] * curve * 2 * arms[0],

@@ -1,5 +1,6 @@
 """Real noise made fit for a normal score: spikes out, tails pulled in, and the likelihood tempered."""
 
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from tui_mcmc.triage.blocks import RUN
 
 PULL_IN = 2.6  # local standard deviations from the running median
 SPIKE = 5.0
-SPIKE_IN_LONG_TAILS = 15.0
+SPIKE_IN_LONG_TAILS = 25.0
 TIE = 1e-14  # of a chart's largest value
 
 
@@ -34,19 +35,20 @@ def tame(values: Array, lengths: Rows) -> Noise:
     steps = np.abs(_differences(values)).astype(np.float32)
     ordered = np.sort(steps)
     least, grain = _coarseness(ordered)
-    typical = np.maximum(ordered[:, width * 5 // 8] / 1.255, least)
-    runs = np.sort(steps.reshape(count, -1, RUN))[..., RUN * 5 // 8].astype(float) / 1.255
+    typical = np.maximum(_robust_scale(ordered), least)
+    runs = _robust_scale(np.sort(steps.reshape(count, -1, RUN)))
     local = _local_scale(runs, typical, least, 1.6)
 
     median = running_median(values, lengths)
     away = _scaled(values - median, local)
     # Where far points are common, three in a row are no new level, and a rough run is no new scale.
-    wild = np.flatnonzero(np.count_nonzero(np.abs(away) > 3, axis=1) > 1 + width / 80)
+    far, size = _far(away, local / np.maximum(local, runs))
+    wild = np.flatnonzero(np.bincount(far // width, size > 3, count) > 1 + width / 100)
     if len(wild):
         median[wild] = running_median(median[wild], lengths[wild], 3)
         local[wild] = _local_scale(_lasting(runs[wild]), typical[wild], least[wild], 2.5)
         away[wild] = _scaled(values[wild] - median[wild], local[wild])
-    far = np.flatnonzero(np.abs(away) > PULL_IN)
+    far, modest = _far(away, local / np.maximum(local, runs))
     chart, size = far // width, np.abs(away.take(far)).astype(float)
     scored, cleaned = values.copy(), values.copy()
     # A long tail is part of the level and the spread. Unlike spikes, it has a well filled shoulder.
@@ -55,7 +57,10 @@ def tame(values: Array, lengths: Rows) -> Noise:
     cleaned.put(far[spike], median.take(far[spike]))
     scored.put(far, median.take(far) + ~spike * away.take(far) / size * PULL_IN * local.take(far // RUN))
     spikes = np.bincount(chart[spike & (far % width < lengths[chart])], minlength=count)
-    second, fourth = (np.bincount(chart, ~spike * (size**k - PULL_IN**k), count) / width for k in (2, 4))
+    second, fourth = (
+        np.bincount(chart, ~spike * (np.maximum(modest, PULL_IN) ** k - PULL_IN**k), count) / width
+        for k in (2, 4)
+    )
     kurtosis = (2.7 + fourth) / (1 + second) ** 2
 
     fresh = _scaled(_differences(scored), local)
@@ -71,6 +76,12 @@ def tame(values: Array, lengths: Rows) -> Noise:
     return Noise(
         scored, cleaned, spikes, typical, local, variance, grain, temper, kurtosis, discount, roughness
     )
+
+
+def _far(away: Array, shrink: Array) -> tuple[Rows, Array]:
+    """The flat index of each far point, and how far it is when a rough run is given its own scale."""
+    far = np.flatnonzero(np.abs(away) > PULL_IN)
+    return far, np.abs(away.take(far)) * shrink.take(far // RUN)
 
 
 def _scaled(values: Array, local: Array) -> Array:
@@ -99,13 +110,21 @@ def _differences(values: Array) -> Array:
     return steps
 
 
+def _robust_scale(ordered: Array) -> Array:
+    """The standard deviation of white noise, from the upper middle of its sorted absolute differences."""
+    size = ordered.shape[-1]
+    return np.einsum("...t->...", ordered[..., size * 7 // 16 : size * 13 // 16]).astype(float) / (
+        size * 3 / 8 * 1.28
+    )
+
+
 def _coarseness(ordered: Array) -> tuple[Array, Array]:
     """The least scale that tied values allow, and the variance that their rounding hides."""
     charts, width = np.arange(len(ordered)), ordered.shape[1]
     ties = np.count_nonzero(ordered <= TIE, axis=1)
     quantum = ordered[charts, np.minimum(ties, width - 1)].astype(float)
     usual = ordered[charts, np.minimum((ties + width) // 2, width - 1)] * np.minimum(2 * ties / width, 1)
-    return np.maximum(np.maximum(quantum, usual) * 0.7, TIE), np.maximum(
+    return np.maximum(np.maximum(quantum, usual) * 0.85, TIE), np.maximum(
         quantum, usual * ties / width
     ) ** 2 / 12
 
@@ -132,8 +151,11 @@ def _discount(kurtosis: Array, energy: Array, lengths: Rows) -> Array:
     bursts = np.ones(len(tails))
     if energy.shape[1] >= 6:
         swings = np.sort(np.abs(np.diff(np.log(energy))))
-        bursts = (swings[:, swings.shape[1] // 2] / 0.29) ** 2 / (1 + 3 / swings.shape[1] ** 0.5)
-    return 1 - 0.85 / np.maximum(np.minimum(tails, 3), bursts)
+        # The largest few may be real changes. In normal noise the swings have a standard deviation of 0.43.
+        for rank in (swings.shape[1] // 2, max(swings.shape[1] * 9 // 10 - 6, swings.shape[1] // 2)):
+            expected = 0.43 * NormalDist().inv_cdf(0.5 + (rank + 1) / (swings.shape[1] + 1) / 2)
+            bursts = np.maximum(bursts, (swings[:, rank] / expected) ** 2 / (1 + 2 / swings.shape[1] ** 0.5))
+    return 1 - 0.8 / np.maximum(np.minimum(tails, 2.5), bursts)
 
 
 def _temper(fresh: Array, floor: Array, lengths: Rows) -> Array:
@@ -144,8 +166,8 @@ def _temper(fresh: Array, floor: Array, lengths: Rows) -> Array:
     second = np.einsum("ct,ct->c", core, core) / width + floor
     echo = np.einsum("ct,ct->c", core[:, 1:], core[:, :-1]) / width / second
     # In a chart that remembers, a heavy tail is a jump that stays. One or two are news; many are its noise.
-    jumps = np.count_nonzero(np.abs(fresh) > 4.5, axis=1) * lengths / width
-    tails = 1 + np.clip(1 + 2 * echo, 0, 1) ** 2 * np.maximum(jumps - 2, 0) / lengths * 100
+    jumps = np.count_nonzero(np.abs(fresh) > 4, axis=1) * lengths / width
+    tails = 1 + np.clip(1 + 2 * echo, 0, 1) ** 2 * np.maximum(jumps - 1.5, 0) / lengths * 120
     # Differences that echo each other are smoother than any AR(1), and say the same thing many times.
     echo = np.clip(echo - 1 / np.sqrt(lengths), 0, 0.8)
     return (1 - echo) / (1 + echo) / tails

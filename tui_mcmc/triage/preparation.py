@@ -1,4 +1,4 @@
-"""From a user's series to the points that are scored: blanks closed up, and cycles taken out."""
+"""From a user's series to the points that are scored: blanks closed up, logs taken and cycles removed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,27 +6,28 @@ from dataclasses import dataclass
 import numpy as np
 
 from tui_mcmc.figures import count
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.sampling.target import Array, Mask
 from tui_mcmc.scenarios.segments import Rows
 from tui_mcmc.series import Series
 from tui_mcmc.triage.blocks import blocks, sized
 from tui_mcmc.triage.cycles import find_cycles
-from tui_mcmc.triage.gaps import climbs, ticks
+from tui_mcmc.triage.gaps import climbs, fresh_readings, ticks
 
 FEWEST_POINTS = 8
 MOST_CYCLES = 3
-CACHE = 2**16  # points in a block that is passed over many times
+BLOCK = 2**18  # points
 
 
 @dataclass(slots=True)
 class Points:
-    """A chart's values without its blanks."""
+    """A chart's values without its blanks, and what has been done to them."""
 
     series: Series
     values: Array
-    rows: Rows | None = None  # each point's row in the series, where there are blanks
+    rows: Rows | None = None  # each point's row in the series, where there are blanks or held readings
     clock: Rows | None = None  # each point's tick, where there are blanks or absent times
-    climbed: Array | None = None  # taken out of the values, and to be added to any level
+    climbed: Array | None = None  # inside the gaps, up to each point
+    logged: bool = False
     periods: tuple[float, ...] = ()
 
     @property
@@ -35,8 +36,11 @@ class Points:
             return self.series.fault
         return f"It has {count(len(self.values), 'point')}, and at least {FEWEST_POINTS} are needed."
 
-    def row(self, point: int) -> int:
-        return point if self.rows is None else int(self.rows[point])
+    def restored(self, level: Array, point: int | slice = slice(None)) -> Array:
+        """Levels at these points, back in the data's units."""
+        if self.climbed is not None:
+            level = level + self.climbed[point]
+        return np.exp(np.minimum(level, 700)) if self.logged else level
 
 
 def prepare(charts: Sequence[Series]) -> list[Points]:
@@ -49,26 +53,35 @@ def prepare(charts: Sequence[Series]) -> list[Points]:
             points.rows = np.flatnonzero(present)
             points.values = points.values[points.rows]
         prepared.append(points)
-        if not points.fault:
+        if (fresh := fresh_readings(points.values)) is not None:
+            points.rows, points.values = (
+                fresh if points.rows is None else points.rows[fresh],
+                points.values[fresh],
+            )
+            usable.append(points)
+        elif not points.fault:
             if id(series.timeline) not in clocks:
                 clocks[id(series.timeline)] = ticks(series.timeline)
-            clock = clocks[id(series.timeline)]
-            if points.rows is not None:
-                clock = points.rows if clock is None else clock[points.rows]
-                clock = clock - clock[0] if clock[-1] - clock[0] >= len(clock) else None
-            points.clock = clock
+            points.clock = _own_clock(clocks[id(series.timeline)], points.rows)
             usable.append(points)
     cyclic = usable
-    for _ in range(MOST_CYCLES):
-        cyclic = _remove_a_cycle(cyclic)
+    for turn in range(MOST_CYCLES):
+        cyclic = _remove_a_cycle(cyclic, first=turn == 0)
     for points in usable:
         if points.clock is not None and (climbed := climbs(points.values, points.clock)) is not None:
             points.values, points.climbed = points.values - climbed, climbed
     return prepared
 
 
-def _remove_a_cycle(charts: list[Points]) -> list[Points]:
-    """Take out each chart's plainest cycle, and return the charts that had one."""
+def _own_clock(clock: Rows | None, rows: Rows | None) -> Rows | None:
+    if rows is None:
+        return clock
+    own = rows if clock is None else clock[rows]
+    return own - own[0] if own[-1] - own[0] >= len(own) else None
+
+
+def _remove_a_cycle(charts: list[Points], *, first: bool) -> list[Points]:
+    """Take out each chart's plainest cycle, after logs where they suit, and return the charts that had one."""
     filled = [
         chart.values
         if chart.clock is None
@@ -76,16 +89,32 @@ def _remove_a_cycle(charts: list[Points]) -> list[Points]:
         for chart in charts
     ]
     cyclic = []
-    for members, block, lengths in blocks(filled, CACHE):
-        present = np.arange(block.shape[1]) < lengths[:, None]
-        for row, member in enumerate(members):
-            if (clock := charts[member].clock) is not None:
+    for members, block, lengths in blocks(filled, BLOCK):
+        own, present = [charts[member] for member in members], np.arange(block.shape[1]) < lengths[:, None]
+        for row, chart in enumerate(own):
+            if chart.clock is not None:
                 present[row] = False
-                present[row, clock] = True
+                present[row, chart.clock] = True
+        for row in np.flatnonzero(_proportional(block)).tolist() if first else ():
+            block[row], own[row].values, own[row].logged = np.log(block[row]), np.log(own[row].values), True
         block, size = sized(block)
         for row, period, cycle in zip(*find_cycles(block, lengths, present), strict=True):
-            chart = charts[members[row]]
-            chart.values = chart.values - size[row] * cycle[present[row]]
-            chart.periods += (float(period),)
-            cyclic.append(chart)
+            own[row].values = own[row].values - size[row] * cycle[present[row]]
+            own[row].periods += (float(period),)
+            cyclic.append(own[row])
     return cyclic
+
+
+def _proportional(block: Array) -> Mask:
+    """Charts that range widely, and whose noise is steadier as a share of their level."""
+    lowest = block.min(axis=1)
+    found = (lowest > 0) & (block.max(axis=1) / 3 > lowest)
+    runs = sized(block[found])[0].reshape(-1, block.shape[1] // 16, 16)
+    # Medians and square roots, so that a step or a spike does not decide it.
+    level = np.sqrt(np.sort(runs)[..., 8]) + 1e-150
+    rough = np.sqrt(np.abs(np.diff(runs))).mean(axis=2)
+    steadier = rough.mean(axis=1) > 1.02 * (rough / level).mean(axis=1) * np.exp(np.log(level).mean(axis=1))
+    level.sort()
+    tenth = level.shape[1] // 10
+    found[found] = steadier & (level[:, -1 - tenth] ** 2 > 2.5 * level[:, tenth] ** 2)
+    return found

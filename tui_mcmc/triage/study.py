@@ -17,14 +17,8 @@ class Study(NamedTuple):
     size: Array  # what each chart was divided by
     noise: Noise
     sums: Sums
+    rise: Array  # how far its straight line climbs, in standard deviations of its noise
     found: Found
-
-    @property
-    def rise(self) -> Array:
-        """How far each chart's straight line climbs, in standard deviations of its noise."""
-        charts = np.arange(len(self.size))
-        line = fit(self.sums, charts, 0 * charts, self.sums.lengths, np.zeros(1))
-        return line.terms[1].size * self.sums.lengths / np.sqrt(self.sums.noise)
 
 
 def study(values: Array, lengths: Rows) -> Study:
@@ -40,4 +34,8 @@ def study(values: Array, lengths: Rows) -> Study:
         discount=noise.discount,
         roughness=running_totals(noise.roughness),
     )
-    return Study(size, noise, sums, search(sums, candidates(noise, lengths)))
+    charts = np.arange(len(lengths))
+    level, slope, _ = fit(sums, charts, 0 * charts, lengths, np.zeros(1)).terms
+    steepness = level.misfit / np.maximum(slope.misfit, LEAST_VARIANCE)
+    found = search(sums, candidates(noise, lengths), steepness)
+    return Study(size, noise, sums, slope.size * lengths / np.sqrt(sums.noise), found)

@@ -1,59 +1,62 @@
 """Figures put into words: each chart's result, with its notes and any reason for a person to look."""
 
-import math
-from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
 
 from tui_mcmc.figures import count, percent
 from tui_mcmc.sampling.summary import Estimate
+from tui_mcmc.sampling.target import Array
 from tui_mcmc.series import Timeline
 from tui_mcmc.triage.changes import KINDS, Measured
 from tui_mcmc.triage.preparation import Points
 from tui_mcmc.triage.results import Change, ChartResult
 from tui_mcmc.triage.study import Study
+from tui_mcmc.triage.transitions import merged
 
-MIDDLING = (0.35, 0.95)
+MIDDLING = (0.4, 0.95)
 UNSURE_CHANGE = 0.8
 FEWEST_SINCE = 8
 WIDE = 0.2  # of the chart
 
-_label = lru_cache(maxsize=2**14)(Timeline.label)
+_label = lru_cache(maxsize=2**12)(Timeline.label)
 
 
 def results(charts: list[Points], studied: Study, measured: Measured | None) -> list[ChartResult]:
     """A result for each chart of a block."""
     found = studied.found
-    changes: list[list[Change]] = [[] for _ in charts]
+    changes: list[tuple[Change, ...]] = [()] * len(charts)
     reviews: list[str | None] = [None] * len(charts)
     if measured:
-        measured = measured._replace(
-            estimates=measured.estimates * studied.size[found.cuts.chart, None, None]
-        )
-        columns = (column.tolist() for column in (found.cuts.chart, found.cuts.weight, *measured))
+        measured = merged(studied, measured)
+        measured = measured._replace(estimates=measured.estimates * studied.size[measured.chart, None, None])
+        columns = (column.tolist() for column in measured)
         for chart, chance, rows, estimates, kind, size, split, disputed in zip(*columns, strict=True):
             points = charts[chart]
-            change = _change(points, chance, rows, estimates, kind, size)
-            changes[chart].append(change)
-            doubts = _doubts(change, len(points.series.values), len(points.values) - rows[0], split, disputed)
-            reviews[chart] = next(doubts, reviews[chart])
-    drifts = np.where(found.drifting > 0.5, studied.rise, np.nan).tolist()
-    return list(
-        map(_result, charts, found.p_change.tolist(), changes, reviews, drifts, studied.noise.spikes.tolist())
-    )
+            change = _change(points, chance, rows, estimates, KINDS[kind], size)
+            changes[chart] += (change,)
+            doubt = _doubt(change, len(points.series.values), len(points.values) - rows[0], split, disputed)
+            reviews[chart] = doubt or reviews[chart]
+    figures = (found.p_change, found.drifting > 0.5, studied.rise, studied.noise.spikes, found.bursts)
+    return list(map(_result, charts, changes, reviews, *(column.tolist() for column in figures)))
+
+
+def skipped(points: Points) -> ChartResult:
+    series = points.series
+    return ChartResult(series.name, len(series.values), "skipped", notes=(*series.notes, str(points.fault)))
 
 
 def _change(
-    points: Points, chance: float, rows: list[int], estimates: list[list[float]], kind: int, size: float
+    points: Points, chance: float, rows: list[int], estimates: list[list[float]], kind: str, size: float
 ) -> Change:
-    timeline, at, low, high = points.series.timeline, *map(points.row, rows)
-    if points.climbed is not None:
-        for level in estimates[:2]:
-            for field in (0, 2, 3, 4):
-                level[field] += float(points.climbed[rows[0]])
-    before, after, spread_before, spread_after = (Estimate(*five) for five in estimates)
+    if points.logged or points.climbed is not None:
+        estimates = _restored(points, rows[0], np.array(estimates)).tolist()
+    timeline, (at, low, high) = (
+        points.series.timeline,
+        rows if points.rows is None else points.rows[rows].tolist(),
+    )
     labels = _label(timeline, at), _label(timeline, low), _label(timeline, high)
+    before, after, spread_before, spread_after = (Estimate(*five) for five in estimates)
     return Change(
         *labels,
         at,
@@ -64,53 +67,69 @@ def _change(
         after,
         spread_before,
         spread_after,
-        KINDS[kind],
+        kind,
         size,
         timeline.times[at],
     )
 
 
-def _doubts(found: Change, n: int, since: int, split: bool, disputed: bool) -> Iterator[str]:
-    """What a person should know about one change, the weightiest first."""
+def _restored(points: Points, point: int, estimates: Array) -> Array:
+    """One change's levels and spreads in the data's units. Logs are read as log-normal noise."""
+    levels, spreads = estimates[:2], estimates[2:]
+    lift = np.minimum(spreads[:, 2:3], 1) ** 2 / 2 * points.logged
+    restored = points.restored(levels + lift, point)
+    scale = restored[:, 2:3] if points.logged else np.ones((2, 1))
+    restored[:, 1:2] = levels[:, 1:2] * scale
+    return np.vstack([restored, spreads * scale * (1 + lift / 2)])
+
+
+def _doubt(change: Change, n: int, since: int, split: bool, disputed: bool) -> str | None:
+    """The weightiest thing that a person should know about one change."""
     if since < FEWEST_SINCE:
-        yield f"Only {count(since, 'point')} since {found.at}: too few to tell a new level from a blip."
+        return f"Only {count(since, 'point')} since {change.at}: too few to tell a new level from a blip."
+    if change.probability < UNSURE_CHANGE:
+        return f"The chance of the change at {change.at} is only {percent(change.probability)}."
     if split:
-        yield f"The change fits separate places between {found.low} and {found.high}."
-    if found.high_index - found.low_index > max(WIDE * n, 10):
-        yield f"The change could be anywhere from {found.low} to {found.high}."
-    if disputed:
-        yield f"The walkers disagree about where the change near {found.at} is."
-    if found.probability < UNSURE_CHANGE:
-        yield f"The chance of the change at {found.at} is only {percent(found.probability)}."
+        return f"The change fits separate places between {change.low} and {change.high}."
+    if change.high_index - change.low_index > max(WIDE * n, 10):
+        return f"The change could be anywhere from {change.low} to {change.high}."
+    return f"The walkers disagree about where the change near {change.at} is." if disputed else None
 
 
 def _result(
-    points: Points, p_change: float, changes: Sequence[Change], doubt: str | None, drift: float, spikes: int
+    points: Points,
+    changes: tuple[Change, ...],
+    review: str | None,
+    p_change: float,
+    drifts: bool,
+    rise: float,
+    spikes: int,
+    bursts: int,
 ) -> ChartResult:
     if changes:
         verdict = "change" if len(changes) == 1 else "several"
     else:
-        verdict = "change" if p_change > 0.5 else "steady" if math.isnan(drift) else "drift"
-    if MIDDLING[0] < p_change and (not changes or (p_change < MIDDLING[1] and not doubt)):
-        doubt = f"The chance of a change is {percent(p_change)}, which is too middling to call."
-    notes = points.series.notes
+        verdict = "drift" if drifts else "steady"
+    if p_change > MIDDLING[0] and not review and (p_change < MIDDLING[1] or not changes):
+        review = f"The chance of a change is {percent(p_change)}" + (
+            ": not sure either way." if p_change < MIDDLING[1] else ", but no one place stands out."
+        )
+    series, notes = points.series, points.series.notes
     if spikes:
         notes += (f"Set aside {count(spikes, 'outlier')}.",)
-    for period in points.periods:
-        notes += (f"Took out a cycle that repeats every {period:.4g} points.",)
-    series = points.series
+    if bursts:
+        notes += (f"Its noise comes in bursts ({bursts:,} of them), which are not listed as changes.",)
+    if points.logged:
+        notes += ("Judged on a log scale, since the noise grows with the level.",)
+    if points.periods:
+        periods = " and ".join(
+            f"{period:,g}" for period in sorted({_tidy(period) for period in points.periods})
+        )
+        notes += (f"Took out a cycle that repeats every {periods} points.",)
     return ChartResult(
-        series.name,
-        len(series.values),
-        verdict,
-        p_change,
-        doubt,
-        notes,
-        tuple(changes),
-        0.0 if math.isnan(drift) else drift,
+        series.name, len(series.values), verdict, p_change, review, notes, changes, rise * drifts
     )
 
 
-def skipped(points: Points) -> ChartResult:
-    series = points.series
-    return ChartResult(series.name, len(series.values), "skipped", notes=(*series.notes, str(points.fault)))
+def _tidy(period: float) -> float:
+    return round(period) if abs(period - round(period)) < period / 100 else round(period, 1)

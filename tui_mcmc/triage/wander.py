@@ -8,11 +8,18 @@ from functools import cache
 
 import numpy as np
 
-from tui_mcmc.sampling.target import Array
-from tui_mcmc.scenarios.segments import Rows, Sums, fit
+from tui_mcmc.sampling.target import Array, Mask
+from tui_mcmc.scenarios.segments import Rows, Sums, Term, fit
 from tui_mcmc.triage.cuts import NEVER
 
 WANDER_PRIOR = 0.05
+SMOOTH = (
+    (100, 1.5),
+    (100, 2.5),
+    (100, 4),
+    (3000, 1.5),
+    (3000, 3),
+)  # height over the noise, and reach in cosines
 SHORTEST_WANDER = 24
 FEWEST_BINS = 64
 ROWS_A_BIN = 16  # at most
@@ -27,18 +34,22 @@ def wandering(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array) -> A
     for bins in np.unique(all_bins[all_bins > 0]).tolist():
         these = np.flatnonzero(all_bins == bins)
         n, temper = found.length[these], found.temper[these]
-        kept, cost = _spectra(bins)
-        slope = found.terms[1].size[0, these]
-        power = _power(sums, chart[these], start[these], n, slope, bins)
-        slow = np.einsum("sk,ck->sc", kept, power)[:, None]
-        quick = np.einsum("sk,ck->sc", kept * (np.pi * np.arange(1, power.shape[1] + 1)) ** 2, power) / n**2
-        misfit = found.terms[1].misfit[:, these]
-        misfit = np.maximum(
-            misfit - (1 - phi[:, these]) ** 2 * slow - phi[:, these] * quick[:, None], misfit / 200
+        kept, cost, tilted = _spectra(bins)
+        level, slope = (
+            Term(*(np.broadcast_to(x, phi.shape)[:, these] for x in term)) for term in found.terms[:2]
+        )
+        power = _power(sums, chart[these], start[these], n, slope.size[0], bins)
+        slow = np.einsum("sk,ck->sc", kept[:, 1:], power)[:, None]
+        waves = (np.pi * np.arange(1, power.shape[1] + 1)) ** 2
+        quick = np.einsum("sk,ck->sc", kept[:, 1:] * waves, power)[:, None] / n**2
+        misfit = slope.misfit - (1 - phi[:, these]) ** 2 * slow - phi[:, these] * quick
+        misfit = np.maximum(misfit, slope.misfit / 200) + (1 - kept[:, :1, None]) * (
+            level.misfit - slope.misfit
         )
         rate = found.prior_rate[:, these] + temper / 2 * np.maximum(misfit, 0)
-        evidence[:, these] = log_sum(-found.shape[these] * np.log(rate) - cost[:, None, None])
-    return evidence + found.constant + np.log(WANDER_PRIOR * found.terms[0].thrift * found.terms[1].thrift)
+        cost = cost[:, None, None] - tilted[:, None, None] * np.log(slope.thrift)
+        evidence[:, these] = log_sum(-found.shape[these] * np.log(rate) - cost)
+    return evidence + found.constant + np.log(WANDER_PRIOR * found.terms[0].thrift)
 
 
 def log_sum(logs: Array) -> Array:
@@ -64,14 +75,17 @@ def _power(sums: Sums, chart: Rows, start: Rows, n: Array, slope: Array, bins: i
 
 
 @cache
-def _spectra(bins: int) -> tuple[Array, Array]:
-    """For each prior spectrum, the share of each cosine's power that it explains, and its cost in log evidence."""
-    k = np.arange(1, bins * 3 // 8 + 1)
-    corners = 2.0 ** np.arange(1, np.log2(len(k)))[:, None]  # where the wander sinks below the noise
-    smooth = [
-        height * np.exp(-((k / reach) ** 2)) + (reach / k) ** 4
-        for height in (100, 3000)
-        for reach in (1.5, 2.5, 4)
-    ]
-    gain = np.vstack([(corners / k) ** 2, *smooth])
-    return gain / (1 + gain), np.log1p(gain).sum(axis=1) / 2 + np.log(len(gain))
+def _spectra(bins: int) -> tuple[Array, Array, Mask]:
+    """The priors on offer. For each: the share that it explains of the slope and of each cosine; its cost in
+    log evidence; and whether its slope is as free as any segment's, and costs as much.
+    """
+    k = np.maximum(np.arange(bins * 3 // 8 + 1), 0.8)
+    corners = 2.0 ** np.arange(1, np.log2(len(k)))[:, None]  # where a random walk sinks below the noise
+    walks = (corners / k) ** 2
+    smooth = [height * np.exp(-((k / reach) ** 2)) + (reach / k) ** 4 for height, reach in SMOOTH]
+    gain = np.vstack([walks, walks[1:], *smooth])
+    tilted = np.arange(len(gain)) >= len(walks)
+    prior = np.where(tilted, 0.5 / tilted.sum(), 0.5 / len(walks))
+    kept = gain / (1 + gain)
+    gain[tilted, 0], kept[tilted, 0] = 0, 1
+    return kept, np.log1p(gain).sum(axis=1) / 2 - np.log(prior), tilted
