@@ -8,13 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tui_mcmc.cli.output import NOT_CONVERGED, Output
+from tui_mcmc.cli.output import INTERRUPTED, NOT_CONVERGED, Output
 from tui_mcmc.errors import InputError
 
 if TYPE_CHECKING:
     from tui_mcmc.models.fitting import Fitting
-
-INTERRUPTED = 130
 
 
 def _option(metavar: str, help: str) -> Any:

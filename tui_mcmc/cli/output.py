@@ -14,11 +14,12 @@ from tui_mcmc.cli.options import DEFAULT_SEED, Seed
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
+    from rich.progress import Progress
 
     from tui_mcmc.app.page import Page
     from tui_mcmc.app.shell import Shell
 
-CHANGED, BAD_INPUT, NOT_CONVERGED = 1, 2, 3
+CHANGED, BAD_INPUT, NOT_CONVERGED, INTERRUPTED = 1, 2, 3, 130
 REPORT_WIDTH = 110  # at most
 
 
@@ -93,6 +94,17 @@ class Output:
         text = "".join(line.rstrip() + "\n" for line in captured.get().splitlines())
         sys.stdout.write(text.translate(ASCII) if self._plain else text)
         sys.stdout.flush()
+
+
+def progress_bar() -> "Progress":
+    """On standard error, and only when that is a terminal."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+    console = Console(stderr=True)
+    columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn()
+    shown = console.file.isatty() and console.is_interactive
+    return Progress(*columns, console=console, transient=True, disable=not shown)
 
 
 def _has_terminal() -> bool:

@@ -6,11 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tui_mcmc.cli.options import Cluster, Jobs, Time, Value
-from tui_mcmc.cli.output import CHANGED, Output
+from tui_mcmc.cli.output import CHANGED, Output, progress_bar
 
 if TYPE_CHECKING:
-    from rich.progress import Progress
-
     from tui_mcmc.api.scan import Job
     from tui_mcmc.workers import Workers
 
@@ -51,7 +49,7 @@ def scan(
 
     path = None if out is None else check_out(out, [*(files or ()), marks])
     with Workers(jobs, cluster, apart=output.app) as workers:
-        with _progress() as progress:
+        with progress_bar() as progress:
             progress.add_task("Reading", total=None)
             job = Job.prepare(files or None, name or (), time, value, since, min_shift, marks, output.seed)
         if output.app:
@@ -74,19 +72,8 @@ def scan(
         raise typer.Exit(CHANGED)
 
 
-def _progress() -> "Progress":
-    """On standard error, and only when that is a terminal."""
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
-
-    console = Console(stderr=True)
-    columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn()
-    shown = console.file.isatty() and console.is_interactive
-    return Progress(*columns, console=console, transient=True, disable=not shown)
-
-
 def _finish(job: "Job", workers: "Workers") -> None:
-    with _progress() as progress:
+    with progress_bar() as progress:
         task = progress.add_task("Scanning", total=len(job.series), completed=len(job.results))
         for chunk in job.run(workers):
             progress.advance(task, len(chunk))
