@@ -122,3 +122,13 @@ def test_nuts_turns_back_after_about_half_a_swing():
     start = 20 * np.random.default_rng(1).standard_normal((20, 50))
     leaps = np.isfinite(walk("nuts", target, start, 1, warmup=0, show=True)[0].path[..., 0]).sum(axis=1) - 1
     assert set(leaps) <= {63, 127}
+
+
+def test_hmc_keeps_many_dials_exact_while_it_mirrors_its_speed():
+    """Short slides, so that any fault in the speeds would show in the spread."""
+    start = np.random.default_rng(3).standard_normal((4000, 24))
+    end = walk("hmc:steps=1", grounds.normal(24).target, start, 40, warmup=0)[-1].position
+    squares = (end**2).sum(axis=1)  # chi-squared
+    assert abs(np.corrcoef(start[:, 0], end[:, 0])[0, 1]) < 0.2
+    assert squares.mean() == pytest.approx(24, abs=5 * (48 / 4000) ** 0.5)
+    assert squares.var() == pytest.approx(48, rel=5 * (2.5 / 4000) ** 0.5)

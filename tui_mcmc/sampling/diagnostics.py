@@ -82,10 +82,13 @@ def ess_mean(draws: Array, team: int = 1) -> Array:
 def suspects(draws: Array, count: int) -> Rows:
     """The dials whose middle or width the walkers dispute most: a quick screen for R-hat."""
     half = len(draws) // 2
+    halves = draws[: 2 * half].reshape(2, half, *draws.shape[1:])
     with np.errstate(all="ignore"):
-        centred = draws[: 2 * half].reshape(2, half, *draws.shape[1:]) - draws[half:].mean(axis=(0, 1))
-        means = centred.mean(axis=1)
-        distances = np.abs(centred, out=centred).mean(axis=1)
+        means = halves.mean(axis=1)
+        middle, parts = means.mean(axis=(0, 1)), min(half, halves.size // _BLOCK + 1)
+        distances = (
+            sum(np.abs(part - middle).sum(axis=1) for part in np.array_split(halves, parts, axis=1)) / half
+        )
         # For a normal dial, the distance from the middle has 0.36 of the dial's own variance.
         between = np.maximum(means.var(axis=(0, 1)), distances.var(axis=(0, 1)) / 0.36)
         return np.argsort(between / distances.mean(axis=(0, 1)) ** 2)[-count:]
@@ -125,8 +128,8 @@ def _blocks(draws: Array, stuck: Mask) -> Iterator[tuple[np.ndarray, Array]]:
 
 def _standardise(halves: Array) -> tuple[np.ndarray, Array]:
     """Centred and scaled, after which single precision is ample; and the sd."""
-    centred = halves - halves.mean(axis=(1, 2), keepdims=True)
     with np.errstate(all="ignore"):
+        centred = halves - halves.mean(axis=(1, 2), keepdims=True)
         sd = np.sqrt(np.einsum("dcn,dcn->d", centred, centred) / (centred[0].size - 1))
         return (centred / sd[:, None, None]).astype(np.float32), sd
 

@@ -232,7 +232,7 @@ class _Driver:
             warmup=self.steps - self.kept.steps,
             divergences=self.kept.divergences,
             too_divergent=self.divergent() > 1,
-            seconds=self.seconds,
+            seconds=self.seconds - finished * self.judge.seconds,
             progress=progress,
             warming=warming,
             finished=finished,

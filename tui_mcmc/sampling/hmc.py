@@ -12,7 +12,8 @@ from tui_mcmc.sampling.step import Step, decide
 from tui_mcmc.sampling.target import Array, Rows, Target
 from tui_mcmc.sampling.warmup import Warmup, quick_windows
 
-_REACH = 1.8  # a little over a quarter of the slowest dial's swing, after which it has forgotten its start
+_REACH = 1.7  # a little over a quarter of the slowest dial's swing, after which it has forgotten its start
+_FEWEST_TO_MIRROR = 20  # dials
 
 
 def hmc(
@@ -23,7 +24,7 @@ def hmc(
     team: int | None = None,
     show: bool = False,
     steps: int | None = None,
-    accept: float = 0.85,
+    accept: float = 0.9,
 ) -> Iterator[Step]:
     """Flick the puck, let it slide for some leaps, and move to where it ends unless energy was lost."""
     target, team = with_gradient(target), team or len(start)
@@ -43,11 +44,13 @@ def hmc(
         # A rare short stride lets a walker out of a corner that is too tight for the usual one.
         jitter = rng.uniform(0.8, 1.2, walkers) * np.where(rng.random(walkers) < 0.03, 0.3, 1)
         stride = tuning.metric.times(size * (own if tuning.left else 1) * jitter)
-        flight = Flight(target, stride, puck._replace(momentum=rng.standard_normal(start.shape)))
+        flick = _flick(puck, rng) if number > arrival else rng.standard_normal(start.shape)
+        flight = Flight(target, stride, puck._replace(momentum=flick))
         step = _slide(flight, np.broadcast_to(leaps, duration.shape).repeat(team), rng, show)
         yield step
         gradient = np.where(step.moved[:, None], flight.puck.gradient, puck.gradient)
-        puck = Puck(step.position, puck.momentum, step.score, gradient)
+        momentum = np.where(step.moved[:, None], flight.puck.momentum, flick)
+        puck = Puck(step.position, momentum, step.score, gradient)
         if not tuning.left:
             continue
         # Shorter leaps would hit a wall just as often, so a wall counts for little against them.
@@ -64,6 +67,26 @@ def hmc(
                 if number >= arrival
                 else np.ones(walkers)
             )
+
+
+def _flick(puck: Puck, rng: np.random.Generator) -> Array:
+    """Momentum in a fresh direction, and mostly as far above the usual speed as the last was below it.
+
+    A dial that sets the spread of many others can change only as fast as the energy does. Mirroring the
+    speed moves the energy twice as far, in mean square, as drawing it afresh. It is a Metropolis move on
+    the speed's own density, so the ground is sampled as before.
+    """
+    fresh = rng.standard_normal(puck.momentum.shape)
+    freedom = fresh.shape[1] - 1
+    if freedom < _FEWEST_TO_MIRROR:
+        return fresh
+    speed = np.sqrt(2 * puck.kinetic())
+    mirrored = np.maximum(2 * np.sqrt(freedom) - speed, 1e-9)
+    gain = freedom * np.log(mirrored / speed) - (mirrored**2 - speed**2) / 2
+    dice, afresh = rng.random((2, len(speed)))
+    speed = np.where(dice < np.exp(np.minimum(gain, 0)), mirrored, speed)
+    fresh *= np.where(afresh < 0.05, 1, speed / np.sqrt(np.vecdot(fresh, fresh)))[:, None]
+    return fresh
 
 
 def _varied(leaps: Array, rng: np.random.Generator) -> Rows:

@@ -20,6 +20,7 @@ class Judge:
     ) -> None:
         self._kept, self._team, self._ess, self._watch = kept, team, ess, watch
         self.latest: Diagnostics | None = None
+        self.seconds = 0.0  # what `latest` took to work out
         self._judged_steps, self._renew_at = 0, 0.0
 
     @property
@@ -46,7 +47,8 @@ class Judge:
             began = time.perf_counter()
             self.latest = diagnose(self._values() if values is None else values, self._team)
             self._judged_steps, now = self._kept.steps, time.perf_counter()
-            self._renew_at = now + max(0.25, 6 * (now - began))
+            self.seconds = now - began
+            self._renew_at = now + max(0.25, 6 * self.seconds)
         return self.latest
 
     def renew_if_due(self) -> None:

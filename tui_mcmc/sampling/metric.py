@@ -12,7 +12,7 @@ from tui_mcmc.sampling.target import Array, Rows
 _ALWAYS_DENSE = 40  # dials; up to here a full matrix costs next to nothing
 _EVER_DENSE = 400  # dials; beyond here only the widest and narrowest directions are sought
 _MOST_AXES = 24
-_WORTHWHILE = 1.4  # a direction is corrected when its width is out by this factor
+_WORTHWHILE = 1.25  # a direction is corrected when its width is out by this factor
 
 
 class Metric(NamedTuple):

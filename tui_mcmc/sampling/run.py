@@ -20,7 +20,7 @@ class Run:
     warmup: int  # how many of those were not counted
     divergences: int
     too_divergent: bool  # so many that the answer cannot be trusted
-    seconds: float
+    seconds: float  # of warm-up, walking and checks on the way; not of the final diagnostics
     progress: float  # from 0 to 1, of the warm-up or else towards the goal
     warming: bool
     finished: bool
