@@ -73,8 +73,9 @@ def _log_choose(n: Values, k: Values) -> Values:
 
 
 def _log_one_plus_exp(value: Values) -> Values:
-    # Several times quicker than logaddexp, which is kept for where the exponential would overflow.
-    return np.logaddexp(0, value) if (value > 700).any() else np.log1p(np.exp(np.minimum(value, 700)))
+    """logaddexp never overflows and has the safer gradient, but is several times slower."""
+    quick = isinstance(value, np.ndarray) and not (value > 700).any()
+    return np.log1p(np.exp(value)) if quick else np.logaddexp(0, value)
 
 
 @_density

@@ -18,7 +18,7 @@ RECORDED = [
     "np.take(z, [1, 1, 0], axis=1)",
     "np.repeat(z, [2, 1, 2], axis=-1) + np.tile(mu, (1, 5))",
     "np.where(y > 1, mu, sd)",
-    "np.where(z > 0, z, 0.1 * z) + (z > 1) * z",
+    "np.where(z > 0, z, 0.1 * z) + (z > 0) * z",
     "np.cumsum(z, axis=-1) + np.flip(z, axis=1)",
     "np.cumprod(np.exp(z / 5), axis=1)",
     "np.concatenate([mu, z, np.ones_like(mu)], axis=1)",

@@ -9,7 +9,7 @@ from tui_mcmc.sampling.step import Step
 from tui_mcmc.sampling.target import Array
 
 FEWEST_WALKERS = 8
-_VALUES_A_CALL = 16_000  # up to about here, more walkers cost less than NumPy's overhead on each call
+_VALUES_A_CALL = 32_000  # up to about here, more walkers cost less than NumPy's overhead on each call
 _MOST_WALLED = 0.25
 
 

@@ -17,7 +17,13 @@ from tui_mcmc.models.recording import Recorded
 
 def differentiate(score: Callable[[Sequence[Any]], Any], parts: Sequence[Any]) -> Any:
     """The gradient of the summed score with respect to each of `parts`, side by side."""
-    return np.concatenate(grad(lambda boxed: anp.sum(score(boxed)))(tuple(parts)), axis=-1)
+
+    def total(boxed: Sequence[Any]) -> Any:
+        if not isinstance(summed := anp.sum(score(boxed)), _Box):
+            raise TypeError("the score has no slope")
+        return summed
+
+    return np.concatenate(grad(total)(tuple(parts)), axis=-1)
 
 
 def _rearranging(move: Callable[..., Any]) -> Callable[..., Any]:
@@ -60,6 +66,14 @@ def _einsum_rule(place: int, _: Any, args: Any, named: Any) -> Callable[[Any], A
 
 
 defvjp_argnum(_einsum, _einsum_rule)
+
+# autograd's own rule needs the slow function's value; this one lets a replay leave it out.
+_logaddexp = primitive(lambda a, b: np.logaddexp(a, b))
+defvjp(
+    _logaddexp,
+    lambda _, a, b: unbroadcast_f(a, lambda g: g / (1 + np.exp(b - a))),
+    lambda _, a, b: unbroadcast_f(b, lambda g: g / (1 + np.exp(a - b))),
+)
 
 _pick = _rearranging(operator.getitem)
 _MOVES = (np.take, np.repeat, np.tile, np.flip, np.diagonal, np.broadcast_to, np.delete)
@@ -115,6 +129,8 @@ class _Box(ArrayBox):
         if method != "__call__":
             raise TypeError(f"{ufunc.__name__}.{method} has no known gradient")
         named.pop("out", None)  # `a += b` makes a new `a`
+        if ufunc is np.logaddexp:
+            return _logaddexp(*args)
         in_numpy = getattr(np, ufunc.__name__, None) is ufunc
         return (getattr(anp, ufunc.__name__) if in_numpy else _special(ufunc))(*args, **named)
 

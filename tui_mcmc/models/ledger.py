@@ -38,7 +38,7 @@ class Ledger:
         if len(draws) > done:
             for first in range(done - done % self._steps, len(draws), self._steps):
                 block = draws[first : first + self._steps]
-                self._values[first : first + len(block)] = self._block(block, first)
+                self._fill(self._values[first : first + len(block)], block, first)
         self._seen = draws
         return self._values[: len(draws)]
 
@@ -48,12 +48,12 @@ class Ledger:
         exempt = beyond_judging(values, draws.shape[2])
         return np.where(exempt, values[..., :1], values) if exempt.any() else values
 
-    def _block(self, draws: Array, first: int) -> Array:
+    def _fill(self, rows: Array, draws: Array, first: int) -> None:
         guesses = draws.reshape(-1, draws.shape[2])
         with explained(self._posterior):
+            dials, _ = self._posterior.values(self._posterior.split(guesses))
             derived = self._posterior.derive(guesses, np.random.default_rng([self._seed, first]))
-            columns = np.concatenate([self._posterior.constrain(guesses), *derived.values()], axis=1)
-            return columns.reshape(*draws.shape[:2], len(self.names))
+            np.concatenate([*dials.values(), *derived.values()], axis=1, out=rows.reshape(len(guesses), -1))
 
 
 @np.errstate(all="ignore")

@@ -14,6 +14,8 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from tui_mcmc.sampling.target import Array
 
+_SMALL = 2**14  # values that fit in the cache with room to spare
+
 # For each operation: the constant that changes nothing, and the places where it may stand.
 _NEUTRAL: dict[Any, tuple[float, tuple[int, ...]]] = {
     np.add: (0, (0, 1)),
@@ -55,7 +57,8 @@ class Recorded(NDArrayOperatorsMixin):
         if function in (np.sum, np.reshape) and np.shape(value) == np.shape(args[0]):
             return args[0]
         if function in _NEUTRAL and not named:
-            args = _shrunk(args, value)
+            whole = any(isinstance(arg, Recorded) and arg.shape == value.shape for arg in args)
+            args = tuple(arg if isinstance(arg, Recorded) else _fitted(arg, value, whole) for arg in args)
             neutral, places = _NEUTRAL[function]
             for place in places:
                 constant, other = args[place], args[1 - place]
@@ -65,9 +68,7 @@ class Recorded(NDArrayOperatorsMixin):
                 )
                 if same and not isinstance(constant, Recorded) and np.all(constant == neutral):
                     return other
-        return self._note(
-            value, Call(np.add.reduce if _plain_sum(function, named) else function, args, named)
-        )
+        return self._note(value, _quicker(Call(function, args, named)))
 
     def _note(self, value: Any, call: Call) -> Any:
         if isinstance(value, np.ndarray | np.generic):
@@ -157,18 +158,16 @@ def _places(thing: Any) -> Iterator[int]:
             yield from _places(part)
 
 
-def _plain_sum(function: Any, named: dict[str, Any]) -> bool:
-    """np.sum is np.add.reduce behind a slow wrapper, once the axis is given."""
-    return function is np.sum and "axis" in named
+def _quicker(call: Call) -> Call:
+    """Summing rows is the commonest step of a gradient, and a product with ones does it in half the time."""
+    if call.function is np.sum and call.named == {"axis": 1, "keepdims": True} and call.args[0].ndim == 2:
+        return Call(np.dot, (call.args[0], np.ones((call.args[0].shape[1], 1))), {})
+    return call
 
 
-def _shrunk(args: tuple[Any, ...], result: Any) -> tuple[Any, ...]:
-    """The operands, with a constant of the result's type, and a single number if it only repeats one."""
-    whole = any(isinstance(arg, Recorded) and arg.shape == result.shape for arg in args)
-
-    def shrunk(constant: Any) -> Any:
-        constant = np.asarray(constant, dtype=result.dtype)
-        repeats = whole and constant.size and (constant == constant.flat[0]).all()
-        return np.array(constant.flat[0] if repeats else constant)
-
-    return tuple(arg if isinstance(arg, Recorded) else shrunk(arg) for arg in args)
+def _fitted(constant: Any, result: Any, whole: bool) -> Any:
+    """A constant in the form that NumPy is quickest with: one number, or else with nothing to broadcast."""
+    constant = np.asarray(constant, dtype=result.dtype)
+    if whole and constant.size and (constant == constant.flat[0]).all():
+        return np.array(constant.flat[0])
+    return np.array(np.broadcast_to(constant, result.shape) if result.size < _SMALL else constant, order="C")

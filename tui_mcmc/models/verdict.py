@@ -58,7 +58,7 @@ def runaway(fit: Fit, prepared: Prepared) -> str | None:
         return None
     posterior, free, last = prepared.posterior, fit.run.draws[-1], np.abs(fit.values[-1, :, : fit.dials])
     endless = (last.max(axis=0) > 1e100) & (np.abs(free).max(axis=0) > 200)
-    for dial in [place for place in fit.worst_first[:8] if place < fit.dials and not fit.passes[place]]:
+    for dial in [each for each in fit.worst_first[:8] if each < fit.dials and not fit.passes[each]]:
         span, pushed = np.ptp(free[:, dial]), free[[0, 0]]
         pushed[:, dial] += np.array([-1e3, 1e3]) * max(span, 1)
         endless[dial] |= span > _ENDLESS or (prepared.target.score(pushed) > fit.run.scores[-1, 0] - 1).any()
