@@ -9,6 +9,7 @@ _HOMES = {
     "Labelled": "models.definition",
     "Positive": "models.dials",
     "Real": "models.dials",
+    "compare": "api.compare",
     "fit": "api.fit",
     "model": "models.definition",
     "InputError": "errors",

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from tui_mcmc.cli.arena import arena
 from tui_mcmc.cli.fit import fit
 from tui_mcmc.cli.options import with_groups
 from tui_mcmc.cli.output import BAD_INPUT, Output
@@ -23,6 +24,7 @@ COMMANDS: list[Callable[..., None]] = [
     tour,
     scan,
     fit,
+    arena,
 ]
 
 cli = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})

@@ -25,7 +25,7 @@ _MOST_RETRIES = 8
 _REPORT_EVERY = 0.05  # seconds
 
 
-def affordable(seconds: float, seconds_a_step: Array | float) -> Any:
+def affordable(seconds: Array | float, seconds_a_step: Array | float) -> Any:
     """How many steps fit in the time, judged from a pilot.
 
     Stopping on the clock is biased wherever steps are slow or quick. A count fixed beforehand is not.

@@ -1,0 +1,248 @@
+"""The Arena screen: a verdict, above every run that it rests on."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache, partial
+from pathlib import Path
+from time import monotonic
+from typing import ClassVar
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
+
+from tui_mcmc.api.compare import keep
+from tui_mcmc.app.arena.feed import Feed
+from tui_mcmc.app.arena.tabs import COLUMNS, SAYINGS, TABS, View, run_cell
+from tui_mcmc.app.page import Page
+from tui_mcmc.app.pane import Pane
+from tui_mcmc.app.rows import Rows
+from tui_mcmc.arena.contest import Contest
+from tui_mcmc.arena.courses import TOLL
+from tui_mcmc.arena.metrics import METRICS
+from tui_mcmc.arena.record import Record
+from tui_mcmc.arena.result import Bout, Comparison
+from tui_mcmc.arena.settings import Settings
+from tui_mcmc.arena.standing import Standing
+from tui_mcmc.errors import InputError
+from tui_mcmc.figures import count, printable
+from tui_mcmc.files.out import unused
+from tui_mcmc.views.arena.scene import Scene
+from tui_mcmc.views.arena.verdict import explanation, target_bar, verdict_lines
+from tui_mcmc.views.card import Card
+
+REFRESH_SECONDS = 0.25
+ASIDES = 3
+
+
+def demo(seed: int) -> Page:
+    contest = Contest((), (), Settings(seed=seed))
+    return ArenaPage(Feed(contest.result).start(contest))
+
+
+class ArenaPage(Page):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right", "target(1)", "target", key_display="←→", tooltip="Another target"),
+        Binding("down", "choose(1)", "sampler", key_display="↑↓", tooltip="Another sampler"),
+        Binding("x", "view(1)", "plot", tooltip="Another plot, or another order for the table"),
+        Binding("b", "baseline", "baseline", tooltip="Make the chosen sampler the baseline"),
+        Binding("s", "save", "save", tooltip="Save every run, to reopen and as a table"),
+        Binding("space", "stop", "stop", tooltip="Stop, and keep the finished runs"),
+        Binding("escape", "back", "back", key_display="esc", tooltip="Go back"),
+        Binding("left", "target(-1)", show=False),
+        Binding("up", "choose(-1)", show=False),
+        Binding("X", "view(-1)", show=False),
+    ]
+    AUTO_FOCUS = ""
+
+    def __init__(self, feed: Feed, out: Sequence[Path] = ()) -> None:
+        super().__init__()
+        self.feed, self._out = feed, out
+        self.result, self._running_now = feed.result, feed.running
+        names = self.result.names
+        self.target, self.baseline, self.chosen = 0, names[0], names[-1]
+        self.turns = dict.fromkeys(TABS, 0)  # which of each tab's views is the large one
+        self.listed: list[tuple[Standing, Record]] = []
+        self.rows = Rows(list(COLUMNS.values()), self._cell, id="runs")
+        self.verdict, self.figures = Pane(self._verdict, id="headline"), Pane(self._figures, id="figures")
+        self.plots = [Pane(partial(self._plot, slot), id=f"plot{slot}") for slot in range(1 + ASIDES)]
+        self._rebased, self._drawn = lru_cache(16)(Bout.with_baseline), lru_cache(64)(lambda f, *a: f(*a))
+        self._next_refresh = 0.0
+
+    # What is on the screen
+
+    def body(self) -> Iterable[Widget]:
+        yield Pane(self._targets, framed=False, id="targets")
+        yield self.verdict
+        yield Horizontal(self.plots[0], Vertical(*self.plots[1:], id="asides"), id="plots")
+        yield self.figures
+        yield self.rows
+
+    def tabs(self) -> Sequence[str]:
+        return list(TABS)
+
+    def status(self) -> Sequence[str]:
+        settings = self.result.settings
+        return [f"a gradient is {settings.gradient_cost:g} evals", settings.budget, f"seed {settings.seed}"]
+
+    def explain(self) -> RenderableType:
+        return explanation(self.result, self.scene)
+
+    def answer(self) -> Comparison:
+        self.feed.stop()
+        return self.feed.result
+
+    def working(self) -> bool:
+        return self._running_now
+
+    @property
+    def tab_name(self) -> str:
+        return self.tabs()[self.tab]
+
+    @property
+    def scene(self) -> Scene:
+        bout = self._rebased(self.result.bouts[self.target], self.baseline)
+        names = [one.name for one in bout.standings]
+        place = names.index(self.chosen) if self.chosen in names else len(names) - 1
+        return Scene(bout, self.result.names, place, pointer=len(names) > 1)
+
+    def _view(self, slot: int) -> View:
+        views = TABS[self.tab_name] or TABS["Runs"]
+        return views[(self.turns[self.tab_name] + slot) % len(views)]
+
+    def _targets(self, width: int, height: int) -> Text:
+        return target_bar(self.result, self.target, self._running_now, width)
+
+    def _plot(self, slot: int, width: int, height: int) -> Card:
+        return self._drawn(self._view(slot).plot, self.scene, width, height)
+
+    def _figures(self, width: int, height: int) -> Card:
+        return self._drawn(self._view(0).table, self.scene, width)
+
+    def _lines(self, width: int, height: int) -> list[Text]:
+        texts = SAYINGS.get(self.tab_name, verdict_lines)(self.scene)
+        if self.tab_name == "Table" and self.listed and (cause := self.listed[self.rows.cursor][1].failure):
+            texts = [Text(printable(cause), "refused")]
+        apart, joined = (
+            [line for text in each for line in text.wrap(self.app.console, width)]
+            for each in (texts, [*texts[:1], Text(" ").join(texts[1:])])
+        )
+        return apart if len(apart) <= height else joined
+
+    def _verdict(self, width: int, height: int) -> Card:
+        lines, bout = self._lines(width, height), self.scene.bout
+        unfinished = any(len(one.records) < self.result.settings.runs for one in bout.standings)
+        title = Text.assemble("Verdict" + " so far" * unfinished, (f" · {bout.heading}", "caption"))
+        return Card(title, Group(*lines), printable(bout.truth), "? for the rest" * (len(lines) > height))
+
+    def _cell(self, row: int, column: int, width: int) -> Text:
+        standing, record = self.listed[row]
+        return run_cell(record, list(COLUMNS)[column]) if column else self.scene.label(standing)
+
+    def _list_runs(self) -> None:
+        """In the order run; or else by a metric, the worst first."""
+        self.listed = [(one, record) for one in self.scene.bout.standings for record in one.records]
+        metric = [None, *METRICS.values()][self.turns["Table"] % (len(METRICS) + 1)]
+        if metric:
+            sign = 1 if metric.higher_is_better else -1
+            self.listed.sort(key=lambda row: (1, sign * v) if (v := metric.value(row[1])) == v else (0, 0))
+        rows = self.rows
+        rows.count, rows.cursor = len(self.listed), max(min(rows.cursor, len(self.listed) - 1), 0)
+        rows.title, rows.empty = "Every run", "No run has finished yet."
+        rows.note = f"{metric.title}, worst first" if metric else "as they were run"
+
+    def _arrange(self) -> None:
+        """Share out the height: first the verdict, then a row for each sampler, then the figures."""
+        (width, height), samplers = self.app.size, len(self.scene.bout.standings)
+        views = TABS[self.tab_name]
+        self.rows.display, self.query_one("#plots").display = not views, bool(views)
+        self.set_focus(None if views else self.rows)
+        if not views:
+            self._list_runs()
+        self.verdict.styles.height = headline = 5 if height >= 18 else 4 if height >= 12 else 3
+        room = height - 3 - headline
+        table = len(str(self._figures(max(width - 4, 1), 0).body).splitlines()) + 2
+        self.figures.display = bool(views) and room >= table + min(samplers, 4) + 2
+        self.figures.styles.height = table
+        room -= table * self.figures.display
+        asides = min(len(views) - 1, room // (max(samplers, 4) + 2)) if width >= 110 else 0
+        self.query_one("#asides").display = asides > 0
+        for slot, plot in enumerate(self.plots):
+            plot.display = slot <= asides
+
+    def paint(self, afresh: bool = False) -> None:
+        self._arrange()
+        super().paint(afresh)
+
+    # The contest in the background
+
+    def on_mount(self) -> None:
+        self._arrange()
+
+    def on_resize(self) -> None:
+        self._arrange()
+
+    def on_unmount(self) -> None:
+        self.feed.stop()
+
+    def animate_frame(self) -> None:
+        if self.feed.error and self is getattr(self.app, "home", self):
+            self.call_later(self.action_leave)
+        running, result, now = self.feed.running, self.feed.result, monotonic()
+        if running != self._running_now or (result is not self.result and now > self._next_refresh):
+            self.result, self._running_now = result, running
+            self.paint()
+            self._next_refresh = now + max(REFRESH_SECONDS, 5 * (monotonic() - now))
+            if self.feed.error:
+                self.say(str(self.feed.error), "refused")
+
+    # Keys
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return {
+            "back": self is not getattr(self.app, "home", self),
+            "stop": self._running_now,
+            "save": self.result.done > 0,
+            "target": len(self.result.bouts) > 1,
+            "choose": len(self.result.names) > 1 and self.tab_name != "Table",
+            "baseline": self.scene.place > 0 and self.tab_name != "Table",
+            "view": len(TABS[self.tab_name]) != 1,
+        }.get(action, True)
+
+    def on_rows_moved(self) -> None:
+        self.verdict.repaint()
+
+    def action_tab(self, index: int) -> None:
+        """The clock has something to show on the toll road alone."""
+        super().action_tab(index)
+        if self.tab_name == "Clock":
+            self.target = next(
+                (i for i, bout in enumerate(self.result.bouts) if bout.name == TOLL), self.target
+            )
+
+    def action_target(self, by: int) -> None:
+        self.target = (self.target + by) % len(self.result.bouts)
+
+    def action_choose(self, by: int) -> None:
+        standings = self.scene.bout.standings
+        self.chosen = standings[(self.scene.place + by) % len(standings)].name
+
+    def action_view(self, by: int) -> None:
+        self.turns[self.tab_name] += by
+
+    def action_baseline(self) -> None:
+        self.baseline, self.chosen = self.scene.chosen.name, self.scene.bout.standings[0].name
+
+    def action_stop(self) -> None:
+        self.feed.stop()
+
+    def action_back(self) -> None:
+        self.app.pop_screen()
+
+    def action_save(self) -> None:
+        try:
+            paths = keep(self.result, self._out or [unused("arena.json"), unused("arena.csv")])
+            self.say(f"Saved {count(self.result.done, 'run')} to {' and '.join(map(str, paths))}.")
+        except InputError as error:
+            self.say(f"Not saved. {error}", "refused")

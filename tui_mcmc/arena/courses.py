@@ -1,0 +1,117 @@
+"""What the samplers run on: a target, where its chains start, and its true answer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tui_mcmc.errors import InputError
+from tui_mcmc.figures import printable
+from tui_mcmc.sampling import grounds
+from tui_mcmc.sampling.gradient import with_gradient
+from tui_mcmc.sampling.grounds import Ground, Truth
+from tui_mcmc.sampling.target import Array, Target
+
+TOLL = "toll"
+GROUNDS: dict[str, Callable[..., Ground]] = {
+    "normal": grounds.normal,
+    "ill-conditioned": grounds.stretched,
+    "correlated": grounds.correlated,
+    "banana": grounds.banana,
+    "funnel": grounds.funnel,
+    "student": grounds.student,
+    "hills": grounds.hills,
+    "ring": grounds.ring,
+    TOLL: lambda dials=1: replace(grounds.normal(dials), title="Toll road"),
+}
+SCENARIOS = ("changepoint", "trend", "ab", "coin")
+_ALIASES = {"two-hills": "hills", "student-t": "student", "illconditioned": "ill-conditioned"}
+_NEED_TWO_DIALS = ("banana", "funnel")
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """A user's model has no `truth` of its own, and is judged in the units that `constrain` gives."""
+
+    name: str
+    title: str
+    target: Target
+    starts: Callable[[int, np.random.Generator], Array]
+    truth: Truth | None
+    basis: str = "exact"
+    constrain: Callable[[Array], Array] = lambda draws: draws
+    toll: Callable[[Array], Array] | None = None  # what each guess costs, where that is not 1
+    posterior: Any = None
+
+
+@dataclass(frozen=True)
+class Venue:
+    """All that a worker needs to build a course: a name, a file, a `@model` function or a `Ground`."""
+
+    source: Any
+    dials: int | None
+    seed: int
+    data: str | None = None
+
+    def course(self) -> Course:
+        if isinstance(self.source, Ground):
+            return _on_ground(self.source.title, self.source)
+        if not isinstance(self.source, str):
+            return _on_model(self)
+        name = self.source.lower().replace("_", "-").replace(" ", "-")
+        name = _ALIASES.get(name, name)
+        if name in GROUNDS:
+            if self.dials == 1 and name in _NEED_TWO_DIALS:
+                raise InputError(f"--dials 1: the {name} needs at least 2. Give more, or another target.")
+            course = _on_ground(name, GROUNDS[name](*[self.dials] * bool(self.dials)))
+            return (
+                replace(course, toll=lambda x: np.where(x[:, 0] > 0, 10.0, 1.0)) if name == TOLL else course
+            )
+        return _on_scenario(name, self.seed) if name in SCENARIOS else _on_model(self)
+
+
+def _on_ground(name: str, ground: Ground) -> Course:
+    def starts(walkers: int, rng: np.random.Generator) -> Array:
+        return rng.uniform(-2, 2, (walkers, len(ground.target.names)))
+
+    return Course(name, ground.title, with_gradient(ground.target), starts, ground.truth)
+
+
+@lru_cache(maxsize=8)
+def _on_scenario(name: str, seed: int) -> Course:
+    from tui_mcmc.scenarios import catalogue, exact
+
+    scenario = catalogue.SCENARIOS[name].invent(seed)
+    target = with_gradient(scenario.target) if scenario.smooth else scenario.target
+    truth = Truth.of_points(*exact.survey(scenario))
+
+    def starts(walkers: int, rng: np.random.Generator) -> Array:
+        return rng.permutation(scenario.starts(walkers + 1, rng)[1:])  # the first is placed for show
+
+    return Course(name, scenario.title, target, starts, truth, "summed on a fine grid")
+
+
+def _on_model(venue: Venue) -> Course:
+    from tui_mcmc.models.examples import EXAMPLES
+    from tui_mcmc.models.loading import load
+    from tui_mcmc.models.preparing import prepare
+
+    source, data = venue.source, None
+    if isinstance(source, str) and source not in EXAMPLES and not Path(source).is_file():
+        raise InputError(
+            f"{printable(source)}: there is no such target or file. "
+            f"Give a model's .py file, or one of {', '.join([*GROUNDS, *SCENARIOS])}."
+        )
+    if venue.data is not None:
+        from tui_mcmc.files.columns import read_columns
+
+        data = read_columns(venue.data)
+    prepared = prepare(load(source, data), np.random.default_rng(venue.seed))
+    posterior = prepared.posterior
+    name = Path(source).stem if isinstance(source, str) else posterior.title
+    return Course(
+        name, name, prepared.target, prepared.starts, None, constrain=posterior.constrain, posterior=posterior
+    )

@@ -1,0 +1,94 @@
+"""The walkers of a heat, with the meter and the stopwatch on them."""
+
+import inspect
+from collections.abc import Iterator
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from tui_mcmc.arena.courses import Course
+from tui_mcmc.arena.entrants import Entrant
+from tui_mcmc.arena.meter import Meter
+from tui_mcmc.arena.settings import Settings
+from tui_mcmc.errors import InputError
+from tui_mcmc.sampling.target import Array
+
+
+class Pack:
+    """Walkers are laid out by run, then by chain, then by their place in an ensemble."""
+
+    def __init__(
+        self, course: Course, entrant: Entrant, settings: Settings, runs: int, rng: np.random.Generator
+    ) -> None:
+        self._method, self._built_in, self._settings, self._rng = (
+            entrant.method(),
+            entrant.built_in,
+            settings,
+            rng,
+        )
+        self.team = self._method.chain(len(course.target.names))
+        self._shape = (runs, settings.chains, self.team)
+        self.start = course.starts(runs * settings.chains * self.team, rng)
+        self._meter = Meter(course.target, len(self.start), course.toll)
+        self._walk: Iterator[Any] = iter(())
+        self.steps = self.warmup = 0
+        self.seconds = 0.0
+        self.diverged: Any = 0
+
+    def begin(self, warmup: int) -> None:
+        """A built-in sampler learns in teams, of one run or one ensemble, so that runs stay independent."""
+        self.warmup = warmup
+        told = {"team": self.team if self.team > 1 else self._settings.chains} if self._built_in else {}
+        began = perf_counter()
+        walk = self._method.walk(self._meter.target, self.start.copy(), self._rng, warmup=warmup, **told)
+        self.seconds += perf_counter() - began
+        if not isinstance(walk, Iterator):
+            raise InputError("it is not a generator. Have it `yield` the positions at each step")
+        self._walk = walk
+
+    def advance(self, steps: int) -> Array:
+        """The positions after so many more steps. Only the sampler's own time is counted."""
+        position = self.start
+        for _ in range(steps):
+            began = perf_counter()
+            step = next(self._walk, StopIteration)
+            self.seconds += perf_counter() - began
+            self.steps += 1
+            if step is StopIteration:
+                raise InputError(f"it ended before step {self.steps:,}. Have it yield for ever")
+            position = np.asarray(getattr(step, "position", step))
+            if position.shape != self.start.shape:
+                raise InputError(
+                    f"at step {self.steps:,} it yielded shape {position.shape}. "
+                    f"Yield (walkers, dials), which is {self.start.shape}"
+                )
+            if position.dtype.kind not in "fiu" or not np.isfinite(position).all():
+                raise InputError(f"at step {self.steps:,} it yielded NaN or infinity. Refuse such proposals")
+            self.diverged = 0 if (diverged := getattr(step, "diverged", None)) is None else diverged
+        return position
+
+    def chain_counts(self) -> Array:
+        """(2, runs, chains): scores and gradients."""
+        return self._meter.counts.reshape(2, *self._shape).sum(axis=3)
+
+    def chain_evals(self) -> Array:
+        scores, gradients = self.chain_counts()
+        return scores + self._settings.gradient_cost * gradients
+
+    def run_seconds(self) -> Array:
+        """The heat's time, shared among its runs by their evals."""
+        evals = self.chain_evals().sum(axis=1) + 1e-9
+        return self.seconds * evals / evals.sum()
+
+    def spent(self) -> Array:
+        """What each run has used, in the budget's units."""
+        return self.run_seconds() if self._settings.seconds else self.chain_evals().sum(axis=1)
+
+    def blame(self, error: BaseException) -> str:
+        """Why the run failed, with the sampler's file and the line that it had reached."""
+        from tui_mcmc.models.source import describe
+
+        code = getattr(inspect.unwrap(self._method.sampler), "__code__", None)
+        frame = getattr(self._walk, "gi_frame", None)
+        return describe(error, code.co_filename if code else self._method.name, frame and frame.f_lineno)

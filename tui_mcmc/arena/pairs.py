@@ -1,0 +1,96 @@
+"""A contender against the baseline: every run of one against every run of the other."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from tui_mcmc.arena.metrics import Metric, Spread, unit_means
+from tui_mcmc.arena.standing import Standing
+from tui_mcmc.sampling.target import Array
+
+FALSE_WINS = 0.05  # at most this often, one of two identical samplers is declared the winner on a metric
+_Z = 1.96
+_MOST_RUNS_PAIRED = 400
+
+Verdict = Literal["better", "worse", "too close to call", "not compared"]
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """Ratios are the contender's figure over the baseline's, in natural logs."""
+
+    contender: Standing
+    baseline: Standing
+    metric: Metric
+    verdict: Verdict = "not compared"
+    reason: str | None = None  # why not
+    p_better: float = math.nan
+    se: float = math.nan
+    mean_log_ratio: float = math.nan
+    log_ratio_se: float = math.nan
+    within: float = math.nan  # the sd of the log figure among one sampler's runs, pooled over the two
+
+    def log_ratios(self) -> Array:
+        """Of every pairing. Very many runs are first thinned evenly, by rank."""
+        ours, theirs = (np.sort(_logs(side, self.metric)) for side in (self.contender, self.baseline))
+        ours, theirs = (logs[np.isfinite(logs)] for logs in (ours, theirs))
+        ours, theirs = (logs[:: len(logs) // _MOST_RUNS_PAIRED + 1] for logs in (ours, theirs))
+        return np.empty(0) if self.reason else np.subtract.outer(ours, theirs).ravel()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "contender": self.contender.name,
+            "baseline": self.baseline.name,
+            "metric": self.metric.name,
+            "p_better": self.p_better,
+            "p_better_se": self.se,
+            "mean_log_ratio": self.mean_log_ratio,
+            "mean_log_ratio_se": self.log_ratio_se,
+            "sd_within": self.within,
+            "verdict": self.verdict,
+            "reason": self.reason,
+        }
+
+
+def pair(contender: Standing, baseline: Standing, metric: Metric) -> Pair:
+    sides = contender, baseline
+    if not (contender.records and baseline.records):
+        return Pair(*sides, metric, reason="no runs yet")
+    if metric.timed and contender.batch != baseline.batch:
+        return Pair(*sides, metric, reason="not run alike")
+    ours, theirs = (_merits(side, metric) for side in sides)
+    if np.isnan(ours).any() or np.isnan(theirs).any():
+        return Pair(*sides, metric, reason="no evals counted")
+
+    # Each run's share of wins. These are independent where pairings are not (DeLong and others, 1988).
+    wins, losses = _share_beaten(ours, theirs), 1 - _share_beaten(theirs, ours)
+    chance = float(wins.mean())
+    wins, losses = unit_means(wins, contender.units(metric)), unit_means(losses, baseline.units(metric))
+    # One drawn run is added to each side, so that a clean sweep is not taken for certainty.
+    se = math.sqrt(sum(np.append(shares, 0.5).var(ddof=1) / len(shares) for shares in (wins, losses)))
+    # Twins' chance would vary by this much (Mann and Whitney, 1947). A winner must clear both errors.
+    n, m = len(wins), len(losses)
+    clear = abs(chance - 0.5) - 0.5 / (n * m) > _Z * max(se, math.sqrt((n + m + 1) / (12 * n * m)))
+    verdict: Verdict = "too close to call" if not clear else "better" if chance > 0.5 else "worse"
+
+    top, bottom = (Spread.of(_logs(side, metric), side.units(metric)) for side in sides)
+    ratio, within = top.mean - bottom.mean, math.hypot(top.sd, bottom.sd) / math.sqrt(2)
+    return Pair(*sides, metric, verdict, None, chance, se, ratio, math.hypot(top.se, bottom.se), within)
+
+
+def _merits(side: Standing, metric: Metric) -> Array:
+    """Higher is better, and a failed run is worst of all."""
+    failed = [record.failure is not None for record in side.records]
+    return np.where(failed, -np.inf, side.values[metric.name] * (1 if metric.higher_is_better else -1))
+
+
+def _share_beaten(ours: Array, theirs: Array) -> Array:
+    ordered = np.sort(theirs)
+    return (ordered.searchsorted(ours, "left") + ordered.searchsorted(ours, "right")) / (2 * len(theirs))
+
+
+@np.errstate(divide="ignore")
+def _logs(side: Standing, metric: Metric) -> Array:
+    return np.log(side.values[metric.name])

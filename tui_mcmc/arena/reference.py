@@ -1,0 +1,96 @@
+"""The truth for a user's model: a reference that they give, or a long run. Each has an error of its own."""
+
+from collections import deque
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_mcmc.arena.courses import Course
+from tui_mcmc.errors import InputError
+from tui_mcmc.figures import printable
+from tui_mcmc.sampling.diagnostics import ess_mean
+from tui_mcmc.sampling.grounds import Truth
+from tui_mcmc.sampling.target import Array
+
+LONG_RUN_ESS = 50_000
+
+
+class Reference(NamedTuple):
+    truth: Truth
+    basis: str
+    error: float = 0.0  # the RMSE of its own means, in sds: no smaller error can be told from none
+
+
+def reference_for(course: Course, path: str | None, seed: int) -> Reference:
+    if course.truth is not None:
+        return Reference(course.truth, course.basis)
+    if path is None:
+        return _long_run(course, seed)
+    found = (_from_summary if path.lower().endswith(".json") else _from_draws)(path, course.target.names)
+    if not (np.isfinite([*found.truth.mean, found.error]).all() and (found.truth.second > 0).all()):
+        raise InputError(
+            f"{printable(path)}: a dial is constant, or has blanks or too few draws. Give a full reference."
+        )
+    return found
+
+
+def _long_run(course: Course, seed: int) -> Reference:
+    from tui_mcmc.models.fitting import Fitting, Settings
+
+    fit = deque(Fitting(course.posterior, Settings(ess=LONG_RUN_ESS, seed=seed)), maxlen=1)[0]
+    found = _of_draws(fit.values[..., : fit.dials], f"a long run of {fit.run.sampler}", fit.run.team)
+    if not (fit.converged or (fit.diagnostics.passes(1000)[: fit.dials].all() and not fit.run.too_divergent)):
+        raise InputError(
+            f"{printable(course.name)}: the long run that was to be its truth did not converge, so no error "
+            "could be trusted. `mcmc-tui fit` says why; or give --reference FILE."
+        )
+    return found
+
+
+def _of_draws(draws: Array, basis: str, team: int = 1) -> Reference:
+    error = float(np.sqrt(np.mean(1 / ess_mean(draws, team))))
+    return Reference(Truth.of_points(draws.reshape(-1, draws.shape[2])), basis, error)
+
+
+def _from_draws(path: str, names: Sequence[str]) -> Reference:
+    from tui_mcmc.files.columns import read_columns
+
+    columns = read_columns(path)
+    dials = [columns[name] for name in _matched(path, names, columns)]
+    if any(dial.dtype.kind not in "if" for dial in dials):
+        raise InputError(f"{printable(path)}: a dial's column is not numbers. Give a row for each draw.")
+    draws = np.column_stack(dials).astype(float)
+    if "chain" in columns and "chain" not in names:  # rows of one chain must be neighbours, for its ESS
+        draws = draws[np.argsort(columns["chain"], kind="stable")]
+    return _of_draws(draws[:, None], f"the {len(draws):,} draws in {Path(path).name}")
+
+
+def _from_summary(path: str, names: Sequence[str]) -> Reference:
+    """What `fit --json` prints. With no fourth moments, the squares are scaled as a normal's are."""
+    from tui_mcmc.arena.saved import read_json
+
+    document = read_json(path)
+    try:
+        dials = document.get("dials", document)
+        rows = [dials[name] for name in _matched(path, names, dials.keys())]
+        mean, sd, mcse = np.array([(row["mean"], row["sd"], row.get("mcse") or 0) for row in rows], float).T
+    except InputError:
+        raise
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise InputError(
+            f'{printable(path)}: it is no summary. Write {{"mu": {{"mean": 1.5, "sd": 0.2}}, ...}}.'
+        ) from None
+    with np.errstate(all="ignore"):
+        error = float(np.sqrt(np.mean((mcse / sd) ** 2)))
+    return Reference(Truth(mean, sd**2, 3 * sd**4), f"the means and sds in {Path(path).name}", error)
+
+
+def _matched(path: str, names: Sequence[str], held: Collection[str]) -> Sequence[str]:
+    if missing := [name for name in names if name not in set(held)]:
+        raise InputError(
+            f'{printable(path)}: it has no "{printable(missing[0])}". '
+            "It needs every dial of the model, named as `mcmc-tui fit --out` names them, counting from 0."
+        )
+    return names

@@ -1,0 +1,129 @@
+"""A contest's result, whole or so far."""
+
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from tui_mcmc.arena import words
+from tui_mcmc.arena.metrics import METRICS
+from tui_mcmc.arena.pairs import Pair, pair
+from tui_mcmc.arena.settings import Settings
+from tui_mcmc.arena.standing import Standing
+from tui_mcmc.figures import count, figure, printable
+from tui_mcmc.files.out import strict
+
+FORMAT, VERSION = "mcmc-tui arena", 1
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Bout:
+    """Every sampler's runs on one target. The first sampler is the baseline."""
+
+    name: str
+    title: str
+    dials: tuple[str, ...]
+    basis: str  # where the truth comes from
+    reference_error: float
+    standings: tuple[Standing, ...]
+
+    @cached_property
+    def pairs(self) -> list[dict[str, Pair]]:
+        """For each contender, a pair for each metric."""
+        baseline, *contenders = self.standings
+        return [{name: pair(one, baseline, metric) for name, metric in METRICS.items()} for one in contenders]
+
+    @property
+    def heading(self) -> str:
+        return f"{printable(self.title)}, {count(len(self.dials), 'dial')}"
+
+    @property
+    def truth(self) -> str:
+        error = f", itself in error by {figure(self.reference_error, self.reference_error)} sd"
+        return f"truth: {self.basis}" + error * bool(self.reference_error)
+
+    def with_baseline(self, name: str) -> "Bout":
+        return replace(self, standings=tuple(sorted(self.standings, key=lambda one: one.name != name)))
+
+    def sentences(self) -> list[str]:
+        verdicts = [" ".join(words.verdict(pairs)) for pairs in self.pairs] or [
+            words.alone(self.standings[0])
+        ]
+        return [*verdicts, *(caution for one in self.standings for caution in words.cautions(one))]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "title": self.title,
+            "dials": len(self.dials),
+            "dial_names": list(self.dials),
+            "truth": {"basis": self.basis, "error": self.reference_error},
+            "sentences": self.sentences(),
+            "samplers": [one.to_dict() for one in self.standings],
+            "pairs": [one.to_dict() for pairs in self.pairs for one in pairs.values()],
+        }
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    settings: Settings
+    bouts: tuple[Bout, ...]
+    remarks: tuple[str, ...] = ()  # notes that are known before the first run
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Every sampler, in the order entered."""
+        fullest = sorted(self.bouts, key=lambda bout: -len(bout.standings))
+        return tuple(dict.fromkeys(one.name for bout in fullest for one in bout.standings))
+
+    @property
+    def done(self) -> int:
+        return sum(len(one.records) for bout in self.bouts for one in bout.standings)
+
+    @property
+    def planned(self) -> int:
+        return self.settings.runs * sum(len(bout.standings) for bout in self.bouts)
+
+    @property
+    def notes(self) -> list[str]:
+        notes = list(self.remarks)
+        if self.done < self.planned:
+            notes.append(f"It was stopped after {self.done:,} of {self.planned:,} runs.")
+        if any(len({one.batch for one in bout.standings}) > 1 for bout in self.bouts):
+            notes.append(
+                "Seconds are not compared between runs that shared an array and runs made one at a time. "
+                "--batch 1 runs them all alike."
+            )
+        for bout in self.bouts:
+            missed = (words.off_budget(one, self.settings) for one in bout.standings)
+            notes += [f"On {bout.name}, {sentence}" for sentence in missed if sentence]
+        return notes
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON, which is also the saved format."""
+        document = {
+            "format": FORMAT,
+            "version": VERSION,
+            "seed": self.settings.seed,
+            "settings": asdict(self.settings),
+            "complete": self.done == self.planned,
+            "remarks": list(self.remarks),
+            "notes": self.notes,
+            "targets": [bout.to_dict() for bout in self.bouts],
+        }
+        return strict(document)
+
+    def table(self) -> dict[str, list[Any]]:
+        """A row for each run, as columns: ready for a data frame."""
+        rows = [
+            {"target": bout.name, "dials": len(bout.dials), "sampler": one.name, **record.figures()}
+            for bout in self.bouts
+            for one in bout.standings
+            for record in one.records
+        ]
+        return {name: [row[name] for row in rows] for name in (rows[0] if rows else ["target", "sampler"])}
+
+    def __str__(self) -> str:
+        blocks = ["\n  ".join([bout.heading, *map(printable, bout.sentences())]) for bout in self.bouts]
+        return "\n".join([*blocks, *map(printable, self.notes), str(self.settings)])
+
+    __repr__ = __str__

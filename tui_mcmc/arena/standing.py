@@ -1,0 +1,120 @@
+"""One sampler's runs on one target, and what they add up to."""
+
+import math
+from collections import Counter
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tui_mcmc.arena.clock import DEADLINES, WAYS
+from tui_mcmc.arena.honesty import Honesty, honesty
+from tui_mcmc.arena.metrics import METRICS, Metric, Spread
+from tui_mcmc.arena.multivariate import BATCHES_A_DIAL
+from tui_mcmc.arena.record import Record
+from tui_mcmc.arena.waiting import Wait, waits
+from tui_mcmc.sampling.target import Array
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Standing:
+    name: str
+    title: str
+    batch: int  # runs that shared one array; seconds are compared only where this is equal
+    reference_error: float = 0.0
+    records: tuple[Record, ...] = ()
+
+    @cached_property
+    def finished(self) -> list[Record]:
+        return [record for record in self.records if record.failure is None]
+
+    @cached_property
+    def failures(self) -> Counter[str]:
+        return Counter(record.failure for record in self.records if record.failure is not None)
+
+    @cached_property
+    def stuck(self) -> int:
+        return sum(record.stuck for record in self.records)
+
+    @cached_property
+    def values(self) -> dict[str, Array]:
+        """Each metric for each run. A failed run has NaN."""
+        return {
+            name: np.array(
+                [math.nan if run.failure is not None else metric.value(run) for run in self.records]
+            )
+            for name, metric in METRICS.items()
+        }
+
+    def units(self, metric: Metric) -> Array:
+        """Which runs are independent of which: all of them, except that a heat shares its stopwatch."""
+        return np.array([record.heat if metric.timed else record.run for record in self.records])
+
+    @cached_property
+    def spreads(self) -> dict[str, Spread]:
+        return {name: Spread.of(self.values[name], self.units(metric)) for name, metric in METRICS.items()}
+
+    @cached_property
+    def honesty(self) -> Honesty:
+        errors, claims = [run.errors for run in self.finished], [run.ess for run in self.finished]
+        return honesty(np.array(errors), np.array(claims), self.reference_error)
+
+    @cached_property
+    def dial_ess(self) -> Array:
+        """Each dial's claimed ESS, as a harmonic mean over the runs that were not stuck."""
+        moving = [run.dial_ess for run in self.finished if not run.stuck]
+        return 1 / np.mean(np.reciprocal(moving), axis=0) if moving else np.empty(0)
+
+    @cached_property
+    def least_ess(self) -> Array:
+        """Each run's worst dial. The least of many noisy figures is biased low, so it never ranks."""
+        return np.array([run.dial_ess.min() for run in self.finished])
+
+    @cached_property
+    def multivariate(self) -> tuple[Array, str | None]:
+        """Each run's multivariate ESS; or none, and the reason. Showing only some runs' would flatter."""
+        values = np.array([run.multivariate_ess for run in self.finished])
+        if len(values) and np.isfinite(values).all():
+            return values, None
+        if self.stuck or not len(values):
+            return np.empty(0), "stuck runs" if self.stuck else "no finished runs"
+        had, dials = min(run.batches for run in self.finished), len(self.finished[0].errors)
+        return np.empty(0), f"too few draws: {had:,} of {BATCHES_A_DIAL * dials:,} batches"
+
+    @cached_property
+    def chain_evals(self) -> Array:
+        return np.array([run.chain_evals for run in self.finished]).ravel()
+
+    @cached_property
+    def waits(self) -> list[Wait]:
+        return waits(self.chain_evals)
+
+    @cached_property
+    def clock(self) -> dict[int, list[Spread]]:
+        """On the toll road, the bias of each way of stopping at each deadline that the runs reached."""
+        errors = np.array([run.clock for run in self.finished if run.clock.size])
+        reached = [row for row in range(len(DEADLINES)) if len(errors) and np.isfinite(errors[:, row]).any()]
+        return {DEADLINES[row]: [Spread.of(way) for way in errors[:, row].T] for row in reached}
+
+    def to_dict(self) -> dict[str, Any]:
+        together, reason = self.multivariate
+        return {
+            "name": self.name,
+            "title": self.title,
+            "batch": self.batch,
+            "failed": self.failures.total(),
+            "stuck": self.stuck,
+            **self.honesty.to_dict(),
+            "metrics": {name: asdict(spread) for name, spread in self.spreads.items()},
+            "dial_ess": self.dial_ess,
+            "min_ess": asdict(Spread.of(self.least_ess)),
+            "multivariate_ess": {**asdict(Spread.of(together)), "reason": reason},
+            "waiting": [asdict(wait) for wait in self.waits],
+            "clock": [
+                {"deadline": deadline, "way": way, "bias": bias.mean, "se": bias.se}
+                for deadline, biases in self.clock.items()
+                for way, bias in zip(WAYS, biases, strict=True)
+            ],
+            "runs": [record.to_dict() for record in self.records],
+        }

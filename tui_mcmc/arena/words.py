@@ -1,0 +1,117 @@
+"""The arena's findings as sentences."""
+
+import math
+
+from tui_mcmc.arena.pairs import Pair
+from tui_mcmc.arena.settings import Settings
+from tui_mcmc.arena.standing import Standing
+from tui_mcmc.figures import count, figure
+
+_SAME_WORK = math.log(1.15)
+
+
+def brief(value: float) -> str:
+    """Two digits, or the whole number."""
+    return figure(value, abs(value))
+
+
+def times(log_ratio: float) -> str:
+    """A ratio, whichever way up makes it at least 1."""
+    factor = math.exp(min(abs(log_ratio), 700))
+    return figure(factor, 0.1 if factor < 1.1 else factor) + "×"
+
+
+def chance(pair: Pair, reverse: bool = False) -> str:
+    share = 1 - pair.p_better if reverse else pair.p_better
+    rounded = min(max(share, 0.01), 0.99) if 0 < share < 1 else share
+    return f"{rounded:.0%} ± {max(pair.se, 0.01):.0%}"
+
+
+def verdict(pairs: dict[str, Pair]) -> list[str]:
+    """Who has less error and at what cost; then what qualifies that."""
+    error = pairs["rmse"]
+    if error.reason:
+        return [f"{error.contender.title} and {error.baseline.title} have no runs to compare yet."]
+    lost = error.verdict == "worse"
+    one, other = (error.baseline, error.contender) if lost else (error.contender, error.baseline)
+    ratio, work = ((-1 if lost else 1) * pairs[name].mean_log_ratio for name in ("rmse", "evals"))
+    cost = _cost(work) if math.isfinite(work) else f", for {_evals(one)} evals against {_evals(other)}"
+    if error.verdict == "too close to call":
+        lines = [
+            f"Too close to call: {one.title} has less error than {other.title} "
+            f"in {chance(error)} of pairings{cost}."
+        ]
+    else:
+        typically = f"; typically {times(ratio)} {'less' if ratio < 0 else 'more'} error{cost}"
+        lines = [f"{one.title} beats {other.title} in {chance(error, lost)} of pairings"]
+        lines[0] += (typically if math.isfinite(ratio) else "") + "."
+    if math.isfinite(work) and abs(work) >= _SAME_WORK:
+        lines.append(_at_equal_work(pairs["rmse_at_equal_work"]))
+    if math.isfinite(error.within):
+        lines.append(
+            f"One sampler's runs vary by {times(error.within)}; the two samplers differ by {times(ratio)}."
+        )
+    return [line for line in lines if line]
+
+
+def _cost(log_ratio: float) -> str:
+    if abs(log_ratio) < _SAME_WORK:
+        return " for the same work"
+    return f", for {times(log_ratio)} {'the' if log_ratio > 0 else 'less'} work"
+
+
+def _evals(standing: Standing) -> str:
+    return brief(standing.spreads["evals"].mean) if standing.finished else "no finished"
+
+
+def _at_equal_work(pair: Pair) -> str:
+    if pair.reason or any(side.honesty.biased or side.stuck for side in (pair.contender, pair.baseline)):
+        return ""  # more work would not shrink their error
+    if pair.verdict == "too close to call":
+        return "Scaled to equal work, it is too close to call."
+    lost = pair.verdict == "worse"
+    winner = pair.baseline if lost else pair.contender
+    return f"Scaled to equal work, {winner.title} wins {chance(pair, lost)}."
+
+
+def alone(standing: Standing) -> str:
+    if not standing.finished:
+        return f"{standing.title} has no finished runs."
+    return (
+        f"{standing.title} has an error of {brief(standing.spreads['rmse'].mean)} sd for "
+        f"{_evals(standing)} evals. Name two samplers to compare them: the first is the baseline."
+    )
+
+
+def cautions(standing: Standing) -> list[str]:
+    title, runs, honesty, found = standing.title, count(len(standing.records), "run"), standing.honesty, []
+    if standing.failures:
+        cause = standing.failures.most_common(1)[0][0]
+        found.append(
+            f"{title} failed in {standing.failures.total():,} of {runs}, which count as losses. {cause}"
+        )
+    if standing.stuck:
+        found.append(f"{title} was stuck in {standing.stuck:,} of {runs}.")
+    if honesty.biased:
+        found.append(
+            f"{title} is biased: its runs miss alike, and each is worth {brief(honesty.with_bias)} draws."
+        )
+    if honesty.overconfident:
+        claimed, measured = brief(honesty.claimed), brief(honesty.measured)
+        found.append(
+            f"{title} is overconfident: its chains claim an ESS of {claimed}; their errors show {measured}."
+        )
+    if diverged := sum(record.divergences > 0 for record in standing.records):
+        found.append(f"{title} had divergences in {diverged:,} of {runs}.")
+    if standing.spreads["rmse"].mean < 2 * standing.reference_error:
+        found.append(f"{title} has too little error for this reference to measure.")
+    return found
+
+
+def off_budget(standing: Standing, settings: Settings) -> str | None:
+    """Draw counts are fixed from warm-up, so budgets are soft. A wide miss is worth saying."""
+    budget, unit = (settings.evals, "evals") if settings.evals else (settings.seconds, "seconds")
+    used = standing.spreads[unit].mean
+    if budget and (used > 1.5 * budget or used < 0.5 * budget):
+        return f"{standing.title} used {brief(used)} {unit} a run, against a budget of {brief(budget)}."
+    return None

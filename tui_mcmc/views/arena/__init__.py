@@ -1,0 +1,1 @@
+"""The arena as cards, which the screen and the report share."""

@@ -1,0 +1,82 @@
+"""ESS as the chains claim it, and as their errors show it."""
+
+import math
+
+import numpy as np
+from rich.text import Text
+
+from tui_mcmc.arena.metrics import Spread
+from tui_mcmc.arena.words import brief
+from tui_mcmc.sampling.target import Array
+from tui_mcmc.views.arena.boxes import box_plot, lanes, log_axis, logs
+from tui_mcmc.views.arena.scene import Cells, Scene, grid, titled
+from tui_mcmc.views.card import Card
+
+
+def honesty_card(scene: Scene, width: int, height: int) -> Card:
+    found = [one.honesty for one in scene.bout.standings]
+    axis = log_axis([logs([one.claimed, one.low, one.high, one.with_bias]) for one in found])
+    plot, rows = lanes(scene, axis, width, height)
+    for standing, one, lane in zip(scene.bout.standings, found, rows, strict=True):
+        hue = scene.hue(standing)
+        if math.isfinite(one.measured):
+            low, high = map(plot.column, logs([one.low, one.high]))
+            plot.write(low, lane[-1], "├" + "─" * (high - low - 1) + "┤" * (high > low), hue)
+            plot.write(plot.column(math.log10(one.measured)), lane[-1], "●", hue)
+        if one.biased and math.isfinite(one.with_bias):
+            plot.write(plot.column(math.log10(one.with_bias)), lane[-1], "✗", "refused")
+        if math.isfinite(one.claimed):
+            role = "refused" if one.overconfident else "strong"
+            plot.write(plot.column(math.log10(one.claimed)), lane[max(-2, -len(lane))], "▼", role)
+    key = "▼ claimed  ● measured, 95%" + "  ✗ with its bias" * any(one.biased for one in found)
+    return Card(titled("ESS of a run", "is the claim true?"), plot, key)
+
+
+def dials_card(scene: Scene, width: int, height: int) -> Card:
+    standings = scene.bout.standings
+    remarks = ["✗ stuck" if one.stuck and not len(one.dial_ess) else "" for one in standings]
+    plot = box_plot(scene, [one.dial_ess for one in standings], remarks, width, height)
+    return Card(titled("ESS of every dial", "a dot a dial"), plot)
+
+
+def least_card(scene: Scene, width: int, height: int) -> Card:
+    standings = scene.bout.standings
+    remarks = [f"✗ {one.stuck:,} stuck" if one.stuck else "" for one in standings]
+    plot = box_plot(scene, [one.least_ess for one in standings], remarks, width, height)
+    return Card(titled("ESS of the worst dial", "too noisy to rank by"), plot)
+
+
+def multivariate_card(scene: Scene, width: int, height: int) -> Card:
+    values, reasons = zip(*(one.multivariate for one in scene.bout.standings), strict=True)
+    plot = box_plot(scene, values, [reason or "" for reason in reasons], width, height)
+    return Card(titled("Multivariate ESS", "by batch means"), plot)
+
+
+def ess_table(scene: Scene, width: int) -> Card:
+    rows: Cells = []
+    for standing in scene.bout.standings:
+        one = standing.honesty
+        faults = {"biased": one.biased, "overconfident": one.overconfident, "stuck": standing.stuck}
+        named = ", ".join(name for name, found in faults.items() if found)
+        holds = Text(f"✗ {named}", "refused") if named else Text("✓ holds" * math.isfinite(one.low), "taken")
+        interval = Text(f"{brief(one.low)} to {brief(one.high)}" * math.isfinite(one.low), "muted")
+        figures = brief(one.claimed), brief(one.measured), interval, brief(one.with_bias)
+        rows.append([scene.label(standing), *figures, holds])
+    body = grid([" ", "claimed", "measured", "95%", "with bias", " "], rows, width, spare=(3, 5, 4))
+    return Card(titled("ESS of a run", "harmonic mean over the dials"), body)
+
+
+def dials_table(scene: Scene, width: int) -> Card:
+    rows: Cells = []
+    for one in scene.bout.standings:
+        together, reason = one.multivariate
+        middle = brief(float(np.median(one.dial_ess))) if len(one.dial_ess) else "–"
+        joint = Text(reason, "faint") if reason else _with_sd(together)
+        rows.append([scene.label(one), middle, _with_sd(one.least_ess), joint])
+    body = grid([" ", "median dial", "worst dial", "multivariate"], rows, width, spare=(1, 2))
+    return Card(titled("Claimed ESS", "mean ± sd across runs"), body, "the worst dial never ranks")
+
+
+def _with_sd(values: Array) -> Text:
+    spread = Spread.of(values)
+    return Text.assemble(brief(spread.mean), (f" ± {brief(spread.sd)}" * math.isfinite(spread.sd), "muted"))

@@ -1,0 +1,72 @@
+"""The arena's printed report."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from tui_mcmc.arena import words
+from tui_mcmc.arena.result import Comparison
+from tui_mcmc.figures import count, printable
+from tui_mcmc.views.arena import boxes, clock, ess, ratios, waiting
+from tui_mcmc.views.arena.scene import Scene
+from tui_mcmc.views.arena.verdict import cautions, coloured
+from tui_mcmc.views.bars import spread
+from tui_mcmc.views.card import Card
+from tui_mcmc.views.report import report
+
+
+def arena_report(
+    comparison: Comparison, width: int, brief: bool = False, saved: Sequence[Path] = ()
+) -> Group:
+    """`brief` is for the scrollback of someone who has just seen the rest on the screen."""
+    parts: list[RenderableType] = []
+    for bout in comparison.bouts:
+        if any(one.records for one in bout.standings):
+            scene = Scene(bout, comparison.names)
+            heading = Text.assemble(
+                ("━━ ", "frame"), (bout.heading, "lit"), (f" · {printable(bout.truth)}", "muted")
+            )
+            parts += [heading, _verdicts(scene)]
+            cards = [boxes.metric_table("rmse", scene, width)] if brief else _cards(scene, width)
+            parts += [_printed(card, width) for card in cards]
+    parts += [Text(f"The runs are in {printable(str(path))}.", "muted") for path in saved]
+    title = f"Arena · {count(len(comparison.names), 'sampler')} on {count(len(comparison.bouts), 'target')}"
+    return report(title, *parts, notes=comparison.notes, method=str(comparison.settings))
+
+
+def _verdicts(scene: Scene) -> Group:
+    lines = []
+    for first, *rest in [words.verdict(pairs) for pairs in scene.bout.pairs] or [[words.alone(scene.chosen)]]:
+        lines += [
+            coloured(scene, first, "strong"),
+            *([coloured(scene, " ".join(rest), "muted")] if rest else []),
+        ]
+    return Group(*lines, *cautions(scene.bout.standings))
+
+
+def _cards(scene: Scene, width: int) -> Iterator[Card]:
+    rows = len(scene.bout.standings)
+    for name in ("rmse", "rmse_squares", "ess_per_eval", "ess_per_second", "seconds"):
+        yield boxes.metric_card(name, scene, width, 2 * rows)
+        yield replace(boxes.metric_table(name, scene, width), title="")
+    scenes = [replace(scene, place=place) for place in range(rows)]
+    for each in scenes[1:]:
+        yield ratios.ratio_card("rmse", each, width, 5)
+        yield ratios.ratio_table(each, width)
+    yield ess.ess_table(scene, width)
+    yield ess.dials_card(scene, width, 2 * rows)
+    yield ess.dials_table(scene, width)
+    yield waiting.waiting_table(scene, width)
+    if any(one.clock for one in scene.bout.standings):
+        yield Card("Against the clock", Text(clock.STORY))
+        yield from (clock.clock_table(each, width) for each in scenes)
+
+
+def _printed(card: Card, width: int) -> RenderableType:
+    if not card.title:
+        return card.body
+    title, note = Text.assemble(card.title, style="strong"), Text.assemble(card.note, style="faint")
+    return Group(spread(title, note, width) if title.cell_len + note.cell_len < width else title, card.body)
