@@ -205,7 +205,7 @@ class Plot:
 
     def ruler(self) -> Text:
         """The x axis as one line, each label centred on its value."""
-        for most in range(max(self.columns // 8, 2), 0, -1):
+        for most in range(max(self.columns // 8, 4), 0, -1):
             ticks = self.x.ticks(most)
             if sum(len(label) + 5 for _, label in ticks) <= self.columns + 2:
                 break
