@@ -11,6 +11,7 @@ It rests on one identity. Over a segment with first point a and last point e, th
     Q(u, v) = (1 − φ)² Σ u·v  +  φ Σ Δu·Δv  +  φ(1 − φ)(uₐvₐ + uₑvₑ)
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -37,7 +38,7 @@ class Sums:
     """Standardised charts, a row each, and the running totals that any segment's score is made from."""
 
     values: Array  # (charts, width + 1); zero beyond a chart's length
-    totals: Totals  # (5, charts, width + 1): of x, x², diff², t·x and t²·x
+    totals: Totals  # (6, charts, width + 1): of x, x², diff², t·x, t²·x and roughness, before each row
     lengths: Rows
     centre: Array
     scale: Array
@@ -45,54 +46,66 @@ class Sums:
     grain: Array  # the variance that rounding adds
     temper: Array  # the power that the likelihood is raised to
     discount: Array  # the share of the evidence about spread that is not believed
-    roughness: Totals  # (charts, width + 1): of each point's squared noise, whose mean is 1
 
     @classmethod
-    def of(cls, charts: Array, lengths: Rows) -> "Sums":
-        """`charts` is (charts, width). Whatever lies beyond a chart's length is ignored."""
+    def of(cls, charts: Array, lengths: Rows, roughness: Array | None = None) -> "Sums":
+        """`charts` is (charts, width); what lies beyond a length is ignored. `roughness` is each point's squared
+        noise, with mean 1, and is needed only for a discount.
+        """
         count, width = charts.shape
-        beyond, shortest = np.arange(lengths.min(), width + 1) >= lengths[:, None], lengths.min()
-        values = np.empty((count, width + 1))
-        x = np.subtract(charts, charts[:, :1], out=values[:, :-1])
-        values[:, shortest:][beyond] = 0
-        centre = x.sum(axis=1) / lengths
-        values -= centre[:, None]
-        values[:, shortest:][beyond] = 0
-        scale = np.sqrt(np.einsum("ct,ct->c", x, x) / lengths)
-        scale[scale == 0] = 1
-        values *= 1 / scale[:, None]
-
-        totals = np.empty((5, count, width + 1), np.int64)
-        t, steps = np.arange(width) / width, values[:, 1:] - x
-        for total, terms in zip(totals, (x, x * x, steps * steps, x * t, x * t**2), strict=True):
-            running_totals(terms, total)
-        noise = totals[2, np.arange(count), lengths - 1] / _unit(width) / (2 * np.maximum(lengths - 1, 1))
+        values, totals = np.empty((count, width + 1)), np.empty((6, count, width + 1), np.int64)
+        centre, scale = np.empty((2, count))
+        unit, t = _unit(width), np.arange(width + 1) / width
+        for rows in slabs(count, width):
+            x = values[rows]
+            centre[rows], scale[rows] = _standardise(charts[rows], lengths[rows], x)
+            # In fixed point the totals subtract without error, and NumPy adds them up eight times as fast.
+            fixed, steps, own = x * unit, np.zeros_like(x), totals[:, rows]
+            np.subtract(x.ravel()[1:], x.ravel()[:-1], out=steps.ravel()[:-1])
+            for total, terms in zip(
+                own, (fixed, fixed * x, steps * steps * unit, fixed * t, fixed * t**2), strict=False
+            ):
+                total.ravel()[1:] = terms.ravel()[:-1]
+            own[5, :, 1:] = 0 if roughness is None else roughness[rows] * np.float32(unit)
+            own[..., 0] = 0
+            np.cumsum(own, axis=2, out=own)
+        noise = totals[2, np.arange(count), lengths - 1] / unit / (2 * np.maximum(lengths - 1, 1))
         least, none = np.full(count, LEAST_VARIANCE), np.zeros(count)
-        centre += charts[:, 0]
-        return cls(values, totals, lengths, centre, scale, noise + least, least, none + 1, none, totals[1])
+        return cls(values, totals, lengths, centre, scale, noise + least, least, none + 1, none)
 
     @property
     def width(self) -> int:
         return self.values.shape[1] - 1
 
-    def between(self, totals: Totals, a: Rows, b: Rows) -> Array:
-        """The sum from flat index a up to b."""
-        return (totals.take(b) - totals.take(a)) * (1 / _unit(self.width))
+    def between(self, which: int, a: Rows, b: Rows) -> Array:
+        """One of the totals, from flat index a up to b."""
+        return (self.totals[which].take(b) - self.totals[which].take(a)) * (1 / _unit(self.width))
 
 
-def running_totals(terms: Array, out: Totals | None = None) -> Totals:
-    """The total before each row, of terms whose mean size is at most 4.
+def slabs(count: int, width: int) -> Iterator[slice]:
+    """A few rows at a time, so that many passes over them stay in the cache."""
+    step = max(1, 2**14 // width)
+    return (slice(first, first + step) for first in range(0, count, step))
 
-    In fixed point they subtract without error, and NumPy adds them up eight times as fast.
-    """
-    count, width = terms.shape
-    totals = np.empty((count, width + 1), np.int64) if out is None else out
-    totals[:, 0], totals[:, 1:] = 0, terms * _unit(width)
-    return np.cumsum(totals, axis=1, out=totals)
+
+def _standardise(charts: Array, lengths: Rows, out: Array) -> tuple[Array, Array]:
+    """Write each chart to `out` with mean 0 and variance 1, then zeros, and return its centre and scale."""
+    shortest = lengths.min()
+    beyond = np.arange(shortest, out.shape[1]) >= lengths[:, None]
+    np.subtract(charts, charts[:, :1], out=out[:, :-1])
+    np.copyto(out[:, shortest:], 0, where=beyond)
+    centre = out.sum(axis=1) / lengths
+    out -= centre[:, None]
+    np.copyto(out[:, shortest:], 0, where=beyond)
+    scale = np.sqrt(np.einsum("ct,ct->c", out, out) / lengths)
+    scale[scale == 0] = 1
+    out *= 1 / scale[:, None]
+    return centre + charts[:, 0], scale
 
 
 def _unit(width: int) -> float:
-    return 2.0**60 / width
+    """No total is over 8 a row, so none overflows."""
+    return 2.0**59 / width
 
 
 class Term(NamedTuple):
@@ -152,8 +165,8 @@ def fit(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array, *, flat: b
     """Rows start to stop − 1 of each chart, one row at least. All four arrays broadcast together."""
     a, b = chart * (sums.width + 1) + start, chart * (sums.width + 1) + stop
     n, first, last = (stop - start).astype(float), sums.values.take(a), sums.values.take(b - 1)
-    x, squares = sums.between(sums.totals[0], a, b), sums.between(sums.totals[1], a, b)
-    steps, ends = sums.between(sums.totals[2], a, b - 1), first + last
+    x, squares = sums.between(0, a, b), sums.between(1, a, b)
+    steps, ends = sums.between(2, a, b - 1), first + last
     inner, edge = (1 - phi) ** 2, phi * (1 - phi)
     temper, noise = sums.temper[chart], sums.noise[chart] * (1 + phi)
 
@@ -169,11 +182,8 @@ def fit(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array, *, flat: b
         middle, half, rise = (start + stop - 1) * (0.5 / sums.width), (n - 1) / 2, last - first
         slope_size = (n * n - 1) / 12
         curve_size, curve_end = slope_size * (n * n - 4) / 15, half * (n - 2) / 3
-        ux = sums.between(sums.totals[3], a, b) - middle * x
-        vx = (
-            sums.width**2 * (sums.between(sums.totals[4], a, b) - middle * (2 * ux + middle * x))
-            - slope_size * x
-        )
+        ux = sums.between(3, a, b) - middle * x
+        vx = sums.width**2 * (sums.between(4, a, b) - middle * (2 * ux + middle * x)) - slope_size * x
         prior, overlap = noise / temper / TREND_VARIANCE, edge * (2 * curve_end)
         lean = overlap / level.precision
         slope = term(
@@ -194,7 +204,7 @@ def fit(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array, *, flat: b
     log_gamma = (shape - 0.5) * np.log(shape) - shape + 1 / (12 * shape) + LOG_ROOT_TAU  # Stirling's
     # Heavy tails make the spread seem to change. So part of what a segment's roughness alone would score is
     # taken back, which leaves the evidence about levels whole.
-    rough = PRIOR_SHAPE + temper / 2 * sums.between(sums.roughness, a, b)
+    rough = PRIOR_SHAPE + temper / 2 * sums.between(5, a, b)
     spread = log_gamma - shape * np.log(rough) + PRIOR_SHAPE * np.log(PRIOR_SHAPE)
     constant = log_gamma - sums.discount[chart] * spread - LOG_ROOT_TAU * temper * n
     constant = constant + (PRIOR_SHAPE * np.log(prior_rate) + temper / 2 * np.log(1 - phi**2))

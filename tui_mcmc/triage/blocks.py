@@ -43,11 +43,11 @@ def stack(charts: Sequence[Array], width: int) -> tuple[Array, Rows]:
 
 
 def sized(values: Array) -> tuple[Array, Array]:
-    """Each row brought to at most 1 by a power of two, which loses nothing; and that power."""
+    """Each row brought, in place, to at most 1 by a power of two, which loses nothing; and that power."""
     size = np.ldexp(
         1.0, np.clip(np.frexp(np.maximum(values.max(axis=1), -values.min(axis=1)))[1], -1000, 1023)
     )
-    return values * (1 / size)[:, None], size
+    return np.multiply(values, (1 / size)[:, None], out=values), size
 
 
 @lru_cache(maxsize=4096)

@@ -4,6 +4,7 @@ At each of several scales it compares the mean just after a row with the mean ju
 suggestions: the score decides.
 """
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from tui_mcmc.sampling.target import Array
 from tui_mcmc.scenarios.segments import Rows
 from tui_mcmc.triage.cuts import Cuts, joined
-from tui_mcmc.triage.noise import Noise
+from tui_mcmc.triage.noise import Noise, differences
 
 MOST_WEAK = 10
 MOST = 400
@@ -21,10 +22,13 @@ def candidates(noise: Noise, lengths: Rows) -> Cuts:
     width = noise.scored.shape[1]
     taken = np.zeros(noise.scored.shape, bool)
     found = []
-    level = ((noise.scored - noise.scored[:, :1]) / noise.typical[:, None]).astype(np.float32)
-    steps = np.abs(np.diff(level, append=level[:, -1:]))
-    calm = (noise.typical[:, None] / noise.local).astype(np.float32)
-    spread = np.sqrt(steps) * np.float32(1.9)
+    level = np.empty(noise.scored.shape, np.float32)
+    np.subtract(noise.scored, noise.scored[:, :1], out=level, casting="same_kind")
+    level *= (1 / noise.typical[:, None]).astype(np.float32)
+    spread = differences(level)
+    np.sqrt(np.abs(spread, out=spread), out=spread)
+    spread *= 1.9  # which makes its contrasts about standard in white noise
+    calm = noise.typical[:, None] / noise.local
     for values, finest, scales in ((level, 3, calm), (spread, 12, None)):
         for span, stride, contrast in _contrasts(values, finest):
             chart, place, strength = _peaks(contrast, span, stride, width, scales)
@@ -43,13 +47,18 @@ def candidates(noise: Noise, lengths: Rows) -> Cuts:
 
 def _contrasts(values: Array, finest: int) -> Iterator[tuple[int, int, Array]]:
     """For each span, the stride between rows, and (mean after − mean before) in units of white noise."""
-    span, stride, boxes = 3, 1, values[:, :-2] + values[:, 1:-1] + values[:, 2:]
-    while span <= max(3, values.shape[1] // 6):
-        gap = span // stride
+    count, width = values.shape
+    # The rows are worked on end to end, which is quicker. What runs over a row's end is never looked at.
+    x = np.concatenate([values.ravel(), np.zeros(width, np.float32)])
+    span, stride, boxes = 3, 1, x[:-2] + x[1:-1] + x[2:]
+    while span <= max(3, width // 6):
+        gap, places = span // stride, width // stride
         if span >= finest:
-            yield span, stride, (boxes[:, gap:] - boxes[:, :-gap]) * np.float32((2 * span) ** -0.5)
-        thin = 1 if span < 6 else 2
-        boxes = boxes[:, gap::thin] + boxes[:, :-gap:thin]
+            contrast = boxes[gap : gap + count * places] - boxes[: count * places]
+            contrast *= np.float32((2 * span) ** -0.5)
+            yield span, stride, contrast.reshape(count, places)[:, : places - 2 * gap + 1]
+        thin = 2 if span >= 6 and places % 2 == 0 else 1
+        boxes = boxes[gap::thin] + boxes[:-gap:thin]
         span, stride = 2 * span, thin * stride
 
 
@@ -61,17 +70,17 @@ def _peaks(
     ordered = np.sort(contrast)
     usual = ordered[:, count // 2, None]
     scatter = np.maximum((ordered[:, count * 3 // 4] - ordered[:, count // 4]) / 1.35, 1)
-    bar = max(2.5, (2 * np.log(width / span)) ** 0.5)
+    bar = max(2.5, math.sqrt(2 * math.log(width / span)))
     # Mild drift may be a staircase, so only the excess of a steep one is taken out.
-    size = np.abs(contrast - (usual - np.clip(usual, -1.5, 1.5)))
-    tall = np.flatnonzero(size > (bar * scatter**0.5)[:, None])
+    size = contrast - (usual - np.clip(usual, -1.5, 1.5))
+    tall = np.flatnonzero(np.abs(size, out=size) > (bar * scatter**0.5)[:, None])
     chart, place = np.divmod(tall, count)
     height, reach = size.take(tall), span // stride - 1
     for offset in range(1, reach + 1):
         peak = (height > size.take(tall - np.minimum(offset, place))) | (place == 0)
         peak &= height >= size.take(tall + np.minimum(offset, count - 1 - place))
         tall, chart, place, height = tall[peak], chart[peak], place[peak], height[peak]
-    strength = np.abs(contrast.take(tall) - usual[chart, 0]) / (bar * scatter[chart])
+    strength = np.abs(contrast[chart, place] - usual[chart, 0]) / (bar * scatter[chart])
     if calm is not None:
         local = calm[chart, (span + place * stride) * calm.shape[1] // width]
         strength *= local

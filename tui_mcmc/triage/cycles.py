@@ -27,25 +27,24 @@ class Cycles(NamedTuple):
 
 def find_cycles(values: Array, lengths: Rows, present: Mask) -> Cycles:
     """The plainest cycle of each chart. Values that are not `present` are only filling."""
-    median = running_median(values, lengths)
-    away = values - median
-    limit = 6 * np.abs(away).mean(axis=1, keepdims=True)
-    calm = _levelled(median + np.clip(away, -limit, limit, out=away), lengths)
-    ratio = _spectrum(calm, 1, _memory(calm))[1][:, 3:]
-    chart = np.flatnonzero((ratio.max(axis=1) > np.log(lengths) + 1.5) & (lengths >= 20))
+    x = np.subtract(values, values[:, :1], out=np.empty(values.shape, np.float32), casting="same_kind")
+    median = running_median(x, lengths)
+    x -= median
+    limit = 6 * np.abs(x).mean(axis=1, keepdims=True)
+    median += np.minimum(np.maximum(x, -limit, out=x), limit, out=x)
+    calm = _levelled(median, lengths)
+    chart = np.flatnonzero(_suspected(calm, lengths))
     if not len(chart):
         return Cycles(chart, np.zeros(0), values[:0])
     step, memory = _hidden_step(calm[chart], lengths[chart], present[chart])
-    stepless, calm[chart] = values.copy(), calm[chart] - step
-    stepless[chart] -= step
-    period, harmonics = _periods(calm[chart], lengths[chart], memory)
-    chart, period, harmonics = chart[harmonics > 0], period[harmonics > 0], harmonics[harmonics > 0]
+    period, harmonics = _periods(calm[chart] - step, lengths[chart], memory)
+    chart, period, harmonics, step = (column[harmonics > 0] for column in (chart, period, harmonics, step))
     cycles = np.zeros((len(chart), values.shape[1]))
     sharp = (period % 1 == 0) & ((harmonics > WAVES) | (2 * harmonics + 1 >= period))
-    for these, shape, source in ((sharp, _folded, stepless), (~sharp, _waves, calm)):
+    for these, shape, source in ((sharp, _folded, values), (~sharp, _waves, calm)):
         if these.any():
             own = chart[these]
-            rest = _without_trend(source[own], lengths[own], period[these])
+            rest = _without_trend(source[own] - step[these], lengths[own], period[these])
             cycles[these] = shape(rest, present[own], period[these], harmonics[these])
     real = ~_staircase(values[chart], lengths[chart], period, cycles)
     return Cycles(chart[real], period[real], cycles[real])
@@ -60,14 +59,23 @@ def _staircase(values: Array, lengths: Rows, period: Array, cycles: Array) -> Ma
 
 
 def _levelled(values: Array, lengths: Rows) -> Array:
-    """Less its straight line and zero beyond its length, in single precision."""
+    """Less its straight line and zero beyond its length, in place."""
     rows, n = np.arange(values.shape[1], dtype=np.float32), lengths.astype(np.float32)[:, None]
-    inside = rows < n
-    x, u = (values - values[:, :1]).astype(np.float32), (rows - (n - 1) / 2) * inside
-    x -= np.einsum("ct,ct->c", x, u)[:, None] * (12 / (n**3 - n)) * u
-    x *= inside
-    x -= x.sum(axis=1, keepdims=True) / n
-    return x * inside
+    tail = slice(lengths.min(), None)
+    np.copyto(values[:, tail], 0, where=rows[tail] >= n)
+    mean = values.sum(axis=1, keepdims=True) / n
+    slope = (np.einsum("ct,t->c", values, rows)[:, None] - mean * n * (n - 1) / 2) * (12 / (n**3 - n))
+    values -= slope * rows
+    values -= mean - slope * (n - 1) / 2
+    np.copyto(values[:, tail], 0, where=rows[tail] >= n)
+    return values
+
+
+def _suspected(calm: Array, lengths: Rows) -> Mask:
+    """A quick look for any tall peak. A slow cycle passes for memory, so less is asked of it."""
+    power, ratio = _spectrum(calm, 1, _memory(calm))
+    slow = (ratio[:, 3:15] * (power[:, 3:15] > 1.5 * power[:, 1:13])).max(axis=1)
+    return (np.maximum(slow + 2, ratio[:, 3:].max(axis=1)) > np.log(lengths) + 3.5) & (lengths >= 20)
 
 
 def _memory(calm: Array) -> Array:
@@ -79,7 +87,7 @@ def _spectrum(calm: Array, fine: int, memory: Array) -> tuple[Array, Array]:
     """The power at each frequency, and its ratio to that of AR(1) noise with this memory."""
     variance, phi = np.einsum("ct,ct->c", calm, calm)[:, None] + np.float32(1e-30), memory[:, None]
     waves = np.fft.rfft(calm, fine * calm.shape[1])
-    power = (waves.real**2 + waves.imag**2) / variance
+    power = np.square(np.abs(waves)) * (1 / variance)
     turn = np.cos(np.linspace(0, np.pi, power.shape[1], dtype=np.float32))
     return power, power * ((1 + phi**2) / (1 - phi**2) - 2 * phi / (1 - phi**2) * turn)
 

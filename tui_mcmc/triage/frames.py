@@ -56,8 +56,12 @@ def framed(sums: Sums, cuts: Cuts, memory: Array) -> Frames:
     start, stop = cuts.neighbours(sums.lengths)
     chart, phi = np.tile(cuts.chart, 2), memory[cuts.chart]
     sides = np.concatenate([start, cuts.row]), np.concatenate([cuts.row, stop])
-    wanders = wander_odds(sums, chart, *sides, np.tile(phi, 2)).reshape(2, -1) > 0
-    flat = is_flat(sums, chart, *sides, np.tile(phi, 2)).reshape(2, -1) & ~wanders
+    flat, wanders = is_flat(sums, chart, *sides, phis := np.tile(phi, 2)), np.zeros(len(chart), bool)
+    # Wandering that matters shows as a slope, a curve or memory.
+    k = np.flatnonzero(~flat | (phis > 0.1))
+    if len(k):
+        wanders[k] = wander_odds(sums, chart[k], sides[0][k], sides[1][k], phis[k]) > 0
+    flat, wanders = (flat & ~wanders).reshape(2, -1), wanders.reshape(2, -1)
     return Frames(cuts.chart, start, stop, phi, flat.all(axis=0), np.ones(len(phi))).narrowed(
         cuts.row, *np.where(wanders, 4, 1)
     )

@@ -11,7 +11,6 @@ from tui_mcmc.triage.cuts import NEVER, SHORTEST, Cuts, joined
 from tui_mcmc.triage.frames import Frames, framed, is_flat
 from tui_mcmc.triage.recursion import ONE_CHANGE_ODDS, weigh
 
-ROUNDS = 5
 PROMISING = np.log(0.5)  # the Bayes factor that earns a coarse peak a closer look
 MOST_CUTS = 500
 SLIGHT = 0.15  # of the whole chart's standard deviation
@@ -64,7 +63,8 @@ def _settle(sums: Sums, suggested: Cuts, steepness: Array) -> tuple[Cuts, Array,
     cuts, memory = suggested.where(sifted.chosen), sifted.memory
     odds, drifting = np.zeros((2, count))
     settled = []
-    for turn in range(ROUNDS):
+    rounds = 3 if sums.width <= 2048 else 5
+    for turn in range(rounds):
         before = np.bincount(cuts.chart, minlength=count)
         more, faint = _missed(sums, active, cuts, memory)
         tried = joined(cuts, more.where(before[more.chart] < MOST_CUTS // 2))
@@ -77,7 +77,7 @@ def _settle(sums: Sums, suggested: Cuts, steepness: Array) -> tuple[Cuts, Array,
         odds[active] = np.logaddexp(weighed.odds, faint + np.log1p(1e-3 - weighed.drifting))[active]
         cuts = moved._replace(weight=weighed.chance).where(weighed.chosen)
         after = np.bincount(cuts.chart, minlength=count)
-        again = (after > 0) & ((after != before) | restless) & (turn < ROUNDS - 1)
+        again = (after > 0) & ((after != before) | restless) & (turn < rounds - 1)
         settled.append(cuts.where(~again[cuts.chart]))
         cuts, active = cuts.where(again[cuts.chart]), np.flatnonzero(again)
         if not len(active):

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_mcmc.sampling.target import Array
-from tui_mcmc.scenarios.segments import LEAST_VARIANCE, Rows, Sums, fit, running_totals
+from tui_mcmc.scenarios.segments import LEAST_VARIANCE, Rows, Sums, fit
 from tui_mcmc.triage.blocks import sized
 from tui_mcmc.triage.candidates import candidates
 from tui_mcmc.triage.noise import Noise, tame
 from tui_mcmc.triage.search import Found, search
+from tui_mcmc.triage.trust import trust
 
 
 class Study(NamedTuple):
@@ -24,15 +25,11 @@ class Study(NamedTuple):
 def study(values: Array, lengths: Rows) -> Study:
     values, size = sized(values)
     noise = tame(values, lengths)
-    sums = Sums.of(noise.scored, lengths)
+    variance, temper, discount, roughness = trust(noise, lengths)
+    sums = Sums.of(noise.scored, lengths, roughness)
     grain = noise.grain / sums.scale**2 + LEAST_VARIANCE
     sums = replace(
-        sums,
-        noise=noise.variance / sums.scale**2 + grain,
-        grain=grain,
-        temper=noise.temper,
-        discount=noise.discount,
-        roughness=running_totals(noise.roughness),
+        sums, noise=variance / sums.scale**2 + grain, grain=grain, temper=temper, discount=discount
     )
     charts = np.arange(len(lengths))
     level, slope, _ = fit(sums, charts, 0 * charts, lengths, np.zeros(1)).terms

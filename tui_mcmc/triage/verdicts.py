@@ -29,11 +29,15 @@ def results(charts: list[Points], studied: Study, measured: Measured | None) -> 
     reviews: list[str | None] = [None] * len(charts)
     if measured:
         measured = merged(studied, measured)
-        measured = measured._replace(estimates=measured.estimates * studied.size[measured.chart, None, None])
-        columns = (column.tolist() for column in measured)
-        for chart, chance, rows, estimates, kind, size, split, disputed in zip(*columns, strict=True):
+        estimates = measured.estimates * studied.size[measured.chart, None, None]
+        for table, chart, row in zip(estimates, measured.chart.tolist(), measured.rows[:, 0], strict=True):
+            if charts[chart].logged or charts[chart].climbed is not None:
+                table[:] = _restored(charts[chart], row, table)
+        fours = zip(*[map(Estimate, *estimates.reshape(-1, 5).T.tolist())] * 4, strict=True)
+        columns = (column.tolist() for column in measured if column is not measured.estimates)
+        for four, chart, chance, rows, kind, size, split, disputed in zip(fours, *columns, strict=True):
             points = charts[chart]
-            change = _change(points, chance, rows, estimates, KINDS[kind], size)
+            change = _change(points, chance, rows, four, KINDS[kind], size)
             changes[chart] += (change,)
             doubt = _doubt(change, len(points.series.values), len(points.values) - rows[0], split, disputed)
             reviews[chart] = doubt or reviews[chart]
@@ -47,29 +51,13 @@ def skipped(points: Points) -> ChartResult:
 
 
 def _change(
-    points: Points, chance: float, rows: list[int], estimates: list[list[float]], kind: str, size: float
+    points: Points, chance: float, rows: list[int], four: tuple[Estimate, ...], kind: str, size: float
 ) -> Change:
-    if points.logged or points.climbed is not None:
-        estimates = _restored(points, rows[0], np.array(estimates)).tolist()
-    timeline, (at, low, high) = (
-        points.series.timeline,
-        rows if points.rows is None else points.rows[rows].tolist(),
-    )
+    timeline = points.series.timeline
+    at, low, high = rows if points.rows is None else points.rows[rows].tolist()
     labels = _label(timeline, at), _label(timeline, low), _label(timeline, high)
-    before, after, spread_before, spread_after = (Estimate(*five) for five in estimates)
     return Change(
-        *labels,
-        at,
-        low,
-        high,
-        chance,
-        before,
-        after,
-        spread_before,
-        spread_after,
-        kind,
-        size,
-        timeline.times[at],
+        *labels, at, low, high, chance, four[0], four[1], four[2], four[3], kind, size, timeline.times[at]
     )
 
 

@@ -57,6 +57,8 @@ def walk(sums: Sums, cuts: Cuts, frames: Frames, curves: Curves, walkers: int, s
         proposals, cells = curves.quantiles(_Dice(rng, rank % STREAMS, walkers).evenly())
         # Every other change moves at once, while those between them stand still.
         for own in (np.flatnonzero(rank % 2 == 0), np.flatnonzero(rank % 2 == 1)):
+            if not len(own):
+                continue
             start, stop = (edge[own] for edge in between(cuts, frames, rows))
             moving, here, proposal = frames.where(own), rows[own], proposals[own]
             fitting = np.clip(proposal, start + SHORTEST, stop - SHORTEST)

@@ -65,7 +65,7 @@ def _power(sums: Sums, chart: Rows, start: Rows, n: Array, slope: Array, bins: i
     whole = edges.astype(np.intp)
     first = (chart * (sums.width + 1) + start)[:, None]
     at = first + whole
-    running = sums.between(sums.totals[0], first, at)
+    running = sums.between(0, first, at)
     running += (edges - whole) * sums.values.take(at)
     running -= running[:, -1:] * share + (slope * n**2 / 2)[:, None] * (share * (share - 1))
     # By parts, the cosine transform of the values is k·π times the sine transform of their running total.

@@ -1,0 +1,65 @@
+"""How far to believe a normal AR(1) score about a chart whose noise is not quite that."""
+
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_mcmc.sampling.target import Array
+from tui_mcmc.scenarios.segments import Rows
+from tui_mcmc.triage.blocks import RUN
+from tui_mcmc.triage.noise import Noise, differences, scaled
+
+BELIEVED = 0.8  # of the evidence about spread, at best
+NORMAL_SWING = 0.43  # the standard deviation, in normal noise, of the change in log energy from run to run
+
+
+class Trust(NamedTuple):
+    variance: Array  # half the mean squared difference, with steps clipped
+    temper: Array
+    discount: Array
+    roughness: Array  # each point's squared distance from the line between its neighbours, with mean 1
+
+
+def trust(noise: Noise, lengths: Rows) -> Trust:
+    count, width = noise.scored.shape
+    fresh = scaled(differences(noise.scored), noise.local)
+    relative = (noise.local / noise.typical[:, None]).astype(np.float32) ** 2
+    floor = (2 * noise.grain / noise.typical**2 + 1e-9).astype(np.float32)
+
+    roughness = np.roll(differences(fresh), 1, axis=1)
+    np.minimum(np.square(roughness, out=roughness), 64, out=roughness)
+    roughness *= np.repeat(relative, RUN, axis=1)
+    roughness += 3 * floor[:, None]
+    roughness *= 1 / roughness.mean(axis=1, keepdims=True)
+
+    jumps = np.bincount(np.flatnonzero(np.abs(fresh) > 4) // width, minlength=count) * lengths / width
+    runs = np.clip(fresh, -5, 5, out=fresh).reshape(count, -1, RUN)
+    energy = np.einsum("crt,crt->cr", runs, runs).astype(float) / RUN * relative
+    temper = _temper(np.clip(fresh, -3, 3, out=fresh), jumps, floor, lengths)
+    discount = _discount(noise.kurtosis, energy + floor[:, None])
+    return Trust(energy.mean(axis=1) * noise.typical**2 / 2, temper, discount, roughness)
+
+
+def _discount(kurtosis: Array, energy: Array) -> Array:
+    """Heavy tails and bursts both make the spread vary more from run to run than normal noise would."""
+    excess, pairs = np.clip((kurtosis - 1) / 2, 1, 2.5), energy.shape[1] - 1
+    if pairs >= 5:
+        swings = np.sort(np.abs(np.diff(np.log(energy))))
+        for rank in (pairs // 2, max(pairs * 9 // 10 - 6, pairs // 2)):  # the largest few may be real changes
+            expected = NORMAL_SWING * NormalDist().inv_cdf(0.5 + (rank + 1) / (pairs + 1) / 2)
+            excess = np.maximum(excess, (swings[:, rank] / expected) ** 2 / (1 + 2 / pairs**0.5))
+    return 1 - BELIEVED / excess
+
+
+def _temper(steps: Array, jumps: Array, floor: Array, lengths: Rows) -> Array:
+    """How much a point is worth beside one of normal AR(1) noise, judged from the scaled differences."""
+    steps -= steps.mean(axis=1, keepdims=True)
+    energy = np.einsum("ct,ct->c", steps, steps).astype(float) + steps.shape[1] * floor
+    echo = np.einsum("ct,ct->c", steps[:, 1:], steps[:, :-1]) / energy
+    # In a chart that remembers, a heavy tail is a jump that stays. One or two are news; many are its noise.
+    memory = np.clip(1 + 2 * echo, 0, 1)
+    tails = 1 + memory**2 * np.maximum(jumps - 1.5, 0) / lengths * 120
+    # Differences that echo each other are smoother than any AR(1), and say the same thing many times.
+    echo = np.clip(echo - 1 / np.sqrt(lengths), 0, 0.8)
+    return (1 - echo) / (1 + echo) / tails
