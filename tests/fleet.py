@@ -20,4 +20,4 @@ def fleet(days=120):
             "[bold]静か\x1b": noise[5],
             "empty": pl.Series([None] * 200, dtype=pl.Float64),
         }
-    )[:days]
+    )[:days].with_columns(pl.col(pl.Float64).round(4))

@@ -21,7 +21,7 @@ def test_paths_and_frames_agree(tmp_path):
     expected = charts(tui_mcmc.scan(frame))
     assert [chart["name"] for chart in expected] == frame.columns[1:]
     assert charts(tui_mcmc.scan(path)) == expected
-    assert charts(tui_mcmc.scan(pd.read_csv(path, index_col="day", float_precision="round_trip"))) == expected
+    assert charts(tui_mcmc.scan(pd.read_csv(path, index_col="day"))) == expected
     assert charts(tui_mcmc.scan(frame.unpivot(index="day"), name="variable")) == expected
 
 

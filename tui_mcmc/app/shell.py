@@ -23,6 +23,7 @@ from tui_mcmc.app.wire import LOCAL, REMOTE, Wire
 from tui_mcmc.views.palette import THEMES, palette
 
 INTERRUPTED = 130
+PROMPT = 0.04  # seconds for which output after a key skips the queue
 SLICE = 0.008  # seconds of work between chances for a key to be heard
 
 
@@ -104,7 +105,7 @@ class Shell(App[Any]):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.MouseDown):
-            self._prompt_until = monotonic() + 0.04  # the answer to a key does not wait its turn
+            self._prompt_until = monotonic() + PROMPT  # the answer to a key does not wait its turn
         await super().on_event(event)
 
     async def run_action(self, action: Any, default_namespace: Any = None, namespaces: Any = None) -> bool:
@@ -114,6 +115,7 @@ class Shell(App[Any]):
         done = await super().run_action(action, default_namespace, namespaces)
         if done and isinstance(page, Page) and page is self.screen:
             page.paint()
+            self._prompt_until = monotonic() + PROMPT  # even if it was slow in coming
         return done
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:

@@ -45,7 +45,7 @@ def _flat(record: dict[str, Any]) -> dict[str, Any]:
     """{"cpu": {"user": 3}} has the column cpu.user."""
     if dict not in map(type, record.values()):
         return record
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, item in record.items():
         flat |= (
             {f"{key}.{inner}": v for inner, v in _flat(item).items()} if type(item) is dict else {key: item}
