@@ -1,5 +1,6 @@
 """Results filed under their tabs in rank order, and narrowed by a search."""
 
+import math
 from collections.abc import Iterable
 
 from tui_mcmc.api.scan import Job
@@ -11,7 +12,7 @@ class Shelves:
 
     def __init__(self, job: Job) -> None:
         self._job = job
-        self._ranks: dict[int, tuple[int, int, float, int]] = {}
+        self._ranks = [0.0] * len(job.series)
         self._all: dict[str, list[int]] = {group: [] for group in GROUPS}
         self._found: dict[str, list[int]] = {group: [] for group in GROUPS}
         self._names: dict[int, str] = {}
@@ -19,7 +20,7 @@ class Shelves:
         self.query = ""
 
     def __len__(self) -> int:
-        return len(self._ranks)
+        return len(self._names)
 
     @property
     def counts(self) -> dict[str, int]:
@@ -35,7 +36,8 @@ class Shelves:
         fresh: dict[str, list[int]] = {}
         for place in places:
             chart = self._job.results[place]
-            self._ranks[place] = (*self._job.marks.rank(chart), place)
+            state, kind, weight = self._job.marks.rank(chart)
+            self._ranks[place] = 100 * state + 10 * kind + math.atan(weight)  # floats sort faster than tuples
             self._names[place] = chart.name.casefold()
             fresh.setdefault(chart.group, []).append(place)
         for group, added in fresh.items():
