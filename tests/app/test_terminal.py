@@ -113,7 +113,7 @@ def test_keys_work_with_piped_data_and_its_name_stays_text():
     rows = "".join(f"{i},{i % 3 + 9 * (i >= 20)}\n" for i in range(40))
     os.write(write, f"time,[red]日本\x1b[2J\n{rows}".encode())
     os.close(write)
-    with Session("changepoint", "-", stdin=read, size=(140, 42)) as session:
+    with Session("changepoint", stdin=read, size=(140, 42)) as session:
         os.close(read)
         session.expect(r"\[red\]日本\\x1b\[2J")
         session.expect("Most likely change: 20")

@@ -70,6 +70,8 @@ async def test_taking_over_and_skipping():
         assert "A gamble won" in await shown(pilot, "b")
         assert "of 12" not in await shown(pilot, "escape")
         assert page.player.moving
+        assert "A gamble won" in await shown(pilot, "pageup")
+        await shown(pilot, "escape")
         assert "1 of 12" in await shown(pilot, "home")
 
 
@@ -163,6 +165,7 @@ async def test_the_walker_finds_that_the_nile_fell_in_1899():
         assert "Most likely change: 1899" in await shown(pilot, seconds=60)
         assert "Only made-up data" in await shown(pilot, "right_square_bracket")
         assert "1900" in await shown(pilot, "d", "1")
+        assert "Slope −2" in await shown(pilot, "2", seconds=60)
         assert page.answer()[0].series.name == "flow"
 
 

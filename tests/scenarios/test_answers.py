@@ -116,7 +116,7 @@ def test_the_trend_against_generalised_least_squares():
     lags = abs(t[:, None] - t)
     y = 3 + 0.2 * t + np.linalg.cholesky(0.7**lags) @ rng.standard_normal(len(t))
     trend, design = Trend(series(y, t)), np.column_stack([t, np.ones_like(t)])
-    phis = trend._memories
+    phis = trend._fit.memories
     prior = np.append(1, np.gradient(phis[1:]) / np.gradient(phis[1:]).sum())
     logs, means, variances = [], [], []
     for phi in phis:
@@ -153,6 +153,22 @@ def test_the_slope_is_in_the_datas_units(unit, per, slope):
     times = (np.datetime64("2020-01", unit) + np.arange(120)).astype("M8[us]")
     trend = Trend(series(0.1 * np.arange(120) + np.random.default_rng(1).normal(0, 0.1, 120), times))
     assert (trend.per, trend.origin[0]) == (per, pytest.approx(slope, rel=0.02))
+
+
+def test_the_order_of_replicates_does_not_matter():
+    dose = np.repeat([1.0, 2, 3, 4], 10)
+    response = 0.5 * dose + np.random.default_rng(0).normal(0, 0.5, 40)
+    fit, ordered = stats.linregress(dose, response), np.sort(response.reshape(4, 10)).ravel()
+    for values in (response, ordered):
+        trend = Trend(series(values, dose))
+        assert (trend.origin[0], trend._fit.doubt[0]) == pytest.approx((fit.slope, fit.stderr))
+
+
+def test_a_wild_value_is_left_out_and_named():
+    values = 0.05 * np.arange(60) + np.random.default_rng(0).standard_normal(60)
+    spoilt, blank = (Trend(series(np.where(np.arange(60) == 50, odd, values))) for odd in (-9999, np.nan))
+    assert spoilt.origin == pytest.approx(blank.origin)
+    assert "−9,999 at 50" in spoilt.notes[0]
 
 
 def test_points_on_a_line_have_no_memory():
@@ -211,6 +227,7 @@ def test_the_exact_interval_holds_the_hidden_truth(kind):
 def test_the_shapes_grid_has_their_known_moments(seed):
     shapes = SCENARIOS["shapes"].invent(seed)
     positions, weights = survey(shapes)
-    truth = shapes._ground.truth
-    assert weights @ positions[:, 0] == pytest.approx(truth.mean[0, 0], abs=0.02)
-    assert weights @ positions[:, 0] ** 2 == pytest.approx(truth.mean[1, 0], rel=0.03)
+    east = shapes._ground.draw(100_000, np.random.default_rng(0))[:, 0]
+    for power in (1, 2):
+        error = (east**power).std() / len(east) ** 0.5
+        assert weights @ positions[:, 0] ** power == pytest.approx((east**power).mean(), abs=5 * error)

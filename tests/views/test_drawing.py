@@ -16,7 +16,7 @@ from tui_mcmc.scenarios.catalogue import SCENARIOS
 from tui_mcmc.scenarios.exact import exact
 from tui_mcmc.series import Timeline
 from tui_mcmc.views.card import Card, Frame
-from tui_mcmc.views.glyphs import ASCII
+from tui_mcmc.views.glyphs import to_ascii
 from tui_mcmc.views.palette import GROUND, palette
 from tui_mcmc.views.plot import Plot
 from tui_mcmc.views.traces import Traces
@@ -64,9 +64,11 @@ def test_the_cards_arithmetic_can_be_checked():
         player.step()
         text = decision_card(player, 31, 5).body.plain.replace("−", "-")
         here, there = (float(line.split()[-1]) for line in text.splitlines()[:2])
-        gain, ratio = map(float, re.search(r"e\^(\S+) = (\S+)", text).groups())
-        assert gain == pytest.approx(there - here, abs=1e-6)
-        assert ratio == pytest.approx(np.exp(gain), rel=0.5 if ratio >= 1e5 else 0.02, abs=0.006)
+        gain, over, ratio = re.search(r"e\^(\S+) = (1/)?(\S+)", text).groups()
+        ratio = float(ratio.replace(",", ""))
+        assert float(gain) == pytest.approx(there - here, abs=1e-6)
+        digits = 0.5 if ratio >= 1e5 else 0.06 if ratio >= 10 else 0.02
+        assert ratio == pytest.approx(np.exp(float(gain) * (-1 if over else 1)), rel=digits, abs=0.006)
 
 
 def test_the_answer_is_counted_from_the_footprints_alone():
@@ -118,5 +120,5 @@ def test_everything_that_is_drawn_has_an_ascii_stand_in():
     drawn = {
         c for part in ("views", "app", "walk") for f in (package / part).rglob("*.py") for c in f.read_text()
     }
-    assert {c for c in drawn if not c.isascii() and "?" in c.translate(ASCII)} == set()
-    assert cell_len("é日本".translate(ASCII)) == cell_len("é日本")
+    assert {c for c in drawn if not c.isascii() and "?" in to_ascii(c)} == set()
+    assert cell_len(to_ascii("é日本")) == cell_len("é日本")

@@ -59,4 +59,4 @@ def test_a_lecturers_settings_carry_into_the_story(given_settings):
     won, lost = (told(story, index)[0] for index in (4, 5))
     assert (won.card.moved[0], lost.card.moved[0]) == (True, False)
     assert len(won.walk.position) == given_settings.walkers
-    assert won.walk.settings.step_size == given_settings.step_size
+    assert told(story, 6)[0].walk.settings.step_size == given_settings.step_size

@@ -10,7 +10,7 @@ from rich.style import Style
 from textual._compositor import ChopsUpdate, CompositorUpdate, LayoutUpdate
 from textual.strip import Strip
 
-from tui_mcmc.views.glyphs import ASCII
+from tui_mcmc.views.glyphs import to_ascii
 
 Cell = tuple[str, str]  # a character (none, for the right half of a wide one) and its SGR codes
 
@@ -56,7 +56,7 @@ class Wire(CompositorUpdate):
         for text, style, _ in strip:
             codes = Strip.render_ansi(style or Style.null(), self._colours)
             if self._ascii:
-                text = text.translate(ASCII)
+                text = to_ascii(text)
             if cell_len(text) == len(text):
                 cells += [(character, codes) for character in text]
                 continue

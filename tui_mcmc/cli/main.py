@@ -59,6 +59,6 @@ def main() -> None:
     except InputError as error:
         mistake = str(error)
     except typer.TyperException as error:
-        mistake = f"{error.format_message()} See --help."
+        mistake = f"{error.format_message().rstrip('.?')}. See --help."
     print("mcmc-tui:", "\n".join(map(printable, mistake.split("\n"))), file=sys.stderr)
     sys.exit(BAD_INPUT)

@@ -1,6 +1,8 @@
 """Options that mean the same in every command."""
 
 import inspect
+import select
+import sys
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from functools import wraps
@@ -15,6 +17,15 @@ Time = Annotated[str | None, typer.Option(metavar="COL", help="The column of tim
 Value = Annotated[str | None, typer.Option(metavar="COL", help="The column of values.")]
 Jobs = Annotated[int, typer.Option(min=1, metavar="N", help="Local cores to use.")]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to send the work to.")]
+
+
+def piped() -> str | None:
+    """The name of standard input, if data is arriving there. A silent pipe, as under ssh, is not data."""
+    try:
+        waiting = not sys.stdin.isatty() and select.select([sys.stdin], [], [], 0.3)[0]
+        return "-" if waiting and sys.stdin.buffer.peek(1) else None  # type: ignore[attr-defined]
+    except (AttributeError, OSError):  # there is no standard input
+        return None
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -83,7 +83,7 @@ class Output:
     def print(self, draw: "Callable[[int], RenderableType]") -> None:
         from rich.console import Console
 
-        from tui_mcmc.views.glyphs import ASCII
+        from tui_mcmc.views.glyphs import to_ascii
         from tui_mcmc.views.palette import palette
 
         # The terminal's own 16 colours suit its background, which a report cannot choose.
@@ -92,7 +92,7 @@ class Output:
         with console.capture() as captured:
             console.print(draw(console.width))
         text = "".join(line.rstrip() + "\n" for line in captured.get().splitlines())
-        sys.stdout.write(text.translate(ASCII) if self._plain else text)
+        sys.stdout.write(to_ascii(text) if self._plain else text)
         sys.stdout.flush()
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tui_mcmc.cli.options import Time, Value
+from tui_mcmc.cli.options import Time, Value, piped
 from tui_mcmc.cli.output import NOT_CONVERGED, Output
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count
@@ -39,15 +39,7 @@ def changepoint(
     """When did the level and the spread shift, and from what to what?"""
     from tui_mcmc.scenarios.changepoint import FEWEST
 
-    series = _read(file, time, value, FEWEST)
-    if not series:
-        _ask("changepoint", [], start, output)
-    elif output.app:
-        from tui_mcmc.walk.opening import open_changes
-
-        _ask("changepoint", open_changes(series, output.seed), start, output)
-    else:
-        _tell_chart(series, output.seed, output)
+    _ask("changepoint", _read(file, time, value, FEWEST), start, output)
 
 
 def trend(start: Start, output: Output, file: File = None, time: Time = None, value: Value = None) -> None:
@@ -55,11 +47,11 @@ def trend(start: Start, output: Output, file: File = None, time: Time = None, va
     from tui_mcmc.scenarios.trend import FEWEST, Trend
 
     series = _read(file, time, value, FEWEST)
-    scenario = series and Trend(series)
-    _ask("trend", [lambda: scenario] if scenario else [], start, output)
+    _ask("trend", Trend(series) if series else None, start, output)
 
 
 def _read(file: str | None, time: str | None, value: str | None, fewest: int) -> "Series | None":
+    file = file or piped()
     if file is None:
         _refuse_columns(time, value)
         return None
@@ -68,9 +60,11 @@ def _read(file: str | None, time: str | None, value: str | None, fewest: int) ->
     from tui_mcmc.files.charts import read_series
 
     series = read_series(file, time, value)
-    if (values := int(np.isfinite(series.values).sum())) < fewest:
-        place = "standard input" if file == "-" else file
-        raise InputError(f"{place}: it has only {count(values, 'value')}. Give at least {fewest}.")
+    place, sizes = "standard input" if file == "-" else file, abs(series.values[np.isfinite(series.values)])
+    if len(sizes) < fewest:
+        raise InputError(f"{place}: it has only {count(len(sizes), 'value')}. Give at least {fewest}.")
+    if sizes.any() and not 1e-100 < sizes.max() < 1e100:
+        raise InputError(f"{place}: values of {sizes.max():.0e} are beyond 1e±100. Give them in other units.")
     return series
 
 
@@ -94,10 +88,11 @@ def ab(
     from tui_mcmc.scenarios.ab import ABTest
     from tui_mcmc.scenarios.counts import Count
 
+    data = data or list(piped() or "")
     if not data or len(data) == 2:
         _refuse_columns(group, value, control)
     if not data:
-        return _ask("ab", [], start, output)
+        return _ask("ab", None, start, output)
     if len(data) == 2:
         a, b = (
             Count.parse(text, f"Arm {arm}", "conversions/visitors")
@@ -112,7 +107,7 @@ def ab(
         arms = read_arms(data[0], group, value, control)
         a, b = (Count(arm.conversions, arm.visitors) for arm in (arms.a, arms.b))
         scenario = ABTest(a, b, arms.notes)
-    return _ask("ab", [lambda: scenario], start, output)
+    return _ask("ab", scenario, start, output)
 
 
 def coin(
@@ -126,38 +121,40 @@ def coin(
     from tui_mcmc.scenarios.counts import Count
 
     if tosses is None and fair == 0.5:
-        return _ask("coin", [], start, output)
+        return _ask("coin", None, start, output)
     scenario = Coin(
         Count.parse(tosses, "The coin", "heads/tosses") if tosses else Coin.invent(output.seed).count, fair
     )
-    return _ask("coin", [lambda: scenario], start, output)
+    return _ask("coin", scenario, start, output)
 
 
-def _ask(name: str, own: list[Any], start: Start, output: Output) -> None:
+def _ask(name: str, data: "Scenario | Series | None", start: Start, output: Output) -> None:
     """Open the app if there is to be one, then print the checked answer."""
     from tui_mcmc.scenarios.catalogue import SCENARIOS
 
-    if output.app:
-        from tui_mcmc.app.walk.page import WalkPage
-        from tui_mcmc.walk.walk import Settings
+    if start.beat and data:
+        raise InputError("--beat opens the story, which is told on made-up data. Leave out one or the other.")
+    if not output.app:
+        return tell(data or SCENARIOS[name].invent(output.seed), output.seed, output)
+    from tui_mcmc.app.walk.page import WalkPage
+    from tui_mcmc.walk.own import Own
+    from tui_mcmc.walk.walk import Settings
 
-        settings = Settings(output.seed, start.walkers, start.step_size)
-        beat = start.beat or (name == "changepoint" and not own and not start.no_story)
-        page = lambda: WalkPage(settings, SCENARIOS[name], own, beat - 1 if beat else None)  # noqa: E731
-        scenario, seed = output.run(page)
-        tell(scenario, seed, output)
-    else:
-        tell(own[0]() if own else SCENARIOS[name].invent(output.seed), output.seed, output)
+    settings, own = Settings(output.seed, start.walkers, start.step_size), data and Own(data, output.seed)
+    beat = start.beat or int(name == "changepoint" and not data and not start.no_story)
+    scenario, seed = output.run(lambda: WalkPage(settings, SCENARIOS[name], own, beat - 1 if beat else None))
+    return tell(scenario, seed, output)
 
 
-def tell(scenario: "Scenario", seed: int, output: Output) -> None:
+def tell(scenario: "Scenario | Series", seed: int, output: Output) -> None:
     from tui_mcmc.scenarios.changepoint import ChangePoint
     from tui_mcmc.scenarios.checked import check
     from tui_mcmc.scenarios.scenario import Checkable
+    from tui_mcmc.series import Series
     from tui_mcmc.views.walk.report import checked_report
 
-    if isinstance(scenario, ChangePoint):
-        _tell_chart(scenario.series, seed, output)
+    if isinstance(scenario, Series | ChangePoint):
+        _tell_chart(scenario if isinstance(scenario, Series) else scenario.series, seed, output)
     elif isinstance(scenario, Checkable):
         checked = check(scenario, seed)
         output.show(checked, checked_report)

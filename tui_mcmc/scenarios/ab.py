@@ -38,14 +38,11 @@ class ABTest(Checkable):
         self.shown = [Shown("lift", 0.0, True), Shown("difference", 0.0, True)]
         self.shown += [Shown(axis.name, percent=True) for axis in self.axes]
 
-        labels = []
-        for arm, count, y in (("A", a, 0.75), ("B", b, 0.25)):
-            rate = count.hits / count.tries
-            labels += [
-                (both.low, y, f"{arm} {count} = {both.say(rate)}"),
-                (min(rate, both.at(0.999)), y, "◆"),
-            ]
-        self.picture = Picture("conversions/visitors", both, None, labels=labels)
+        if a.hits < 5:  # the lift is then too wild to draw
+            self.shown = [self.shown[1], self.shown[0], *self.shown[2:]]
+        arms = (("A", a, 0.75), ("B", b, 0.25))
+        labels = [(n.hits / n.tries, y, f"{arm} {n} {both.say(n.hits / n.tries)}") for arm, n, y in arms]
+        self.picture = Picture("conversions", both, None, labels=labels)
         self.notes = (*notes, *self._cautions())
 
     @property
@@ -103,7 +100,10 @@ class ABTest(Checkable):
             f"Chance B is better: {percent(np.mean(difference > 0))}",
             f"Lift {lift}%",
             f"95% from {low}% to {high}%",
-            *(f"{arm} risks {figure(100 * loss[arm], 100 * self.unit.min())} points" for arm in "BA"),
+            *(
+                f"Expected loss with {arm}: {figure(100 * loss[arm], 10 * self.unit.min())} pts"
+                for arm in "BA"
+            ),
         ]
 
     def _tails(self) -> tuple[float, float, float]:
@@ -136,12 +136,8 @@ class ABTest(Checkable):
             f"{verdict}: the chance that B is better is {percent(better)}.",
             "B differs from A by {} points (95% between {} and {}).".format(*said["difference"]),
             "That is a lift of {}% (95% between {}% and {}%).".format(*said["lift"]),
-            "A converts {1}% of its visitors ({0}; 95% between {2}% and {3}%).".format(
-                self.a, *said["rate A"]
-            ),
-            "B converts {1}% of its visitors ({0}; 95% between {2}% and {3}%).".format(
-                self.b, *said["rate B"]
-            ),
+            "A saw {}, so its rate is about {}% (95% between {}% and {}%).".format(self.a, *said["rate A"]),
+            "B saw {}, so its rate is about {}% (95% between {}% and {}%).".format(self.b, *said["rate B"]),
             "The expected loss is {} points if you choose B, and {} if you keep A.".format(*losses),
         ]
 

@@ -1,5 +1,6 @@
 """When did the level and the spread shift, and from what to what?"""
 
+from itertools import count
 from typing import Self
 
 import numpy as np
@@ -24,7 +25,7 @@ from tui_mcmc.series import Series, Timeline
 
 FEWEST = 4  # points
 MOST_CELLS = 5_000  # positions told apart; beyond this, neighbouring rows share a score
-TRAP = 3.5  # a dip in log score that a lone walker is slow to cross
+TRAP = 2.0  # a dip in log score that a lone walker is slow to cross
 NARROWEST = 160  # rows on the screen
 
 
@@ -76,12 +77,17 @@ class ChangePoint(Scenario):
 
     def _frame(self, values: Array, seen: range) -> None:
         """Choose the axes and the walker's units from the exact curve."""
-        low, row, high = self._offset + self._rows[np.searchsorted(self._curve.cumsum(), [0.15, 0.5, 0.85])]
+        least, low, row, high, most = self._rows[
+            np.searchsorted(self._curve.cumsum(), [0.005, 0.15, 0.5, 0.85, 0.995])
+        ]
+        stride = max(
+            0.8 * (high - low), min(0.3 * (most - least), 3), 1.2
+        )  # long enough to leave a lesser hill
         centre, scale = self._segments.centre, self._segments.scale
         before, after = (centre + scale * (self._weights * h.mean).sum() for h in (self._before, self._after))
         doubts = np.sqrt(self._after.rate / self._after.shape / self._after.precision)
         doubt = scale * np.exp((self._weights * np.log(doubts)).sum())
-        self.origin, self.unit = np.array([row, after]), np.array([max(0.8 * (high - low), 1.2), 1.6 * doubt])
+        self.origin, self.unit = np.array([self._offset + row, after]), np.array([stride, 1.6 * doubt])
 
         timeline, first = self.series.timeline, self._offset + seen.start
         x = Axis(first - 0.5, first + len(seen) - 0.5, timeline.name, timeline=timeline)
@@ -103,14 +109,14 @@ class ChangePoint(Scenario):
 
     @classmethod
     def invent(cls, seed: int, size: float = 1.0) -> Self:
-        rng = np.random.default_rng([seed, 4])
+        rng = np.random.default_rng([seed, 1])
         days = round(120 * size)
         change = round(days * rng.uniform(0.4, 0.65))
         levels = 10 + np.array([0, rng.choice([-1, 1]) * rng.uniform(1.25, 1.5)])
         spreads = np.array([1.0, rng.uniform(0.9, 1.4)])
         late = (np.arange(days) >= change).astype(int)
-        values = levels[late] + spreads[late] * rng.standard_normal(days)
-        scenario = cls(Series("made up", values, Timeline.counting(days, "day", 1)))
+        values = next(filter(_is_plainly_a_step, (rng.normal(levels[late], spreads[late]) for _ in count())))
+        scenario = cls(Series("made-up data", values, Timeline.counting(days, "day", 1)))
         scenario.size, scenario.truth = size, {"change": change, "shift": levels[1] - levels[0]}
         for name, pair in (("level", levels), ("spread", spreads)):
             scenario.truth |= {f"{name} before": pair[0], f"{name} after": pair[1]}
@@ -175,18 +181,29 @@ class ChangePoint(Scenario):
     def answer(self, footprints: Quantities) -> list[str]:
         rows = np.rint(footprints["change"]).astype(int)
         likeliest, interval = rows.min() + np.bincount(rows - rows.min()).argmax(), estimate(rows)
-        lines = [
+        span = f"95% from {self.when(interval.low)} to {self.axes[0].say(interval.high)}"
+        when = [
             f"Most likely change: {self.when(likeliest)}",
-            f"95% from {self.when(interval.low)} to {self.axes[0].say(interval.high)}",
+            span if interval.low < interval.high else "95% sure of it",
         ]
-        sure = []
-        for name in ("level", "spread"):
-            before, after = footprints[f"{name} before"], footprints[f"{name} after"]
+        sides, rose = [], {}
+        for name in ("Level", "Spread"):
+            before, after = (footprints[f"{name.lower()} {side}"] for side in ("before", "after"))
             precision = 10 * (np.std(after) or self.unit[1])
-            middles = (figure(float(np.median(values)), precision) for values in (before, after))
-            lines.append(f"{name.title()} {' → '.join(middles)}")
-            sure.append(np.mean(after > before))
-        if all(0.025 < share < 0.975 for share in sure):
-            return ["Probably no change", "Before and after overlap", *lines[2:]]
-        way = "rose" if sure[0] >= 0.5 else "fell"
-        return [*lines, f"It {way}: {percent(max(sure[0], 1 - sure[0]))} sure"]
+            sides.append(
+                f"{name} {' → '.join(figure(float(np.median(v)), precision) for v in (before, after))}"
+            )
+            rose[name] = float(np.mean(after > before))
+        surest = max(rose, key=lambda name: min(abs(rose[name] - 0.5), 0.499))
+        if 0.025 < rose[surest] < 0.975:
+            return ["Probably no change", "No clear jump where it stands", *sides]
+        way, sure = ("rose", rose[surest]) if rose[surest] > 0.5 else ("fell", 1 - rose[surest])
+        return [*when, *sides, f"{surest} {way}: {percent(sure)} sure"]
+
+
+def _is_plainly_a_step(values: Array) -> bool:
+    """Whether a step fits far better than a slope. Made-up data is redrawn until so, or it may be a drift."""
+    n, y = len(values), values - values.mean()
+    rows, x = np.arange(1, n), np.arange(n) - (n - 1) / 2
+    step, slope = (y.cumsum()[:-1] ** 2 * n / rows / (n - rows)).max(), (x @ y) ** 2 / (x @ x)
+    return bool(n * np.log((y @ y - slope) / (y @ y - step)) > min(n / 8, 15))

@@ -104,9 +104,11 @@ class Coin(Checkable):
 
     def answer(self, footprints: Quantities) -> list[str]:
         # The odds on "exactly fair" are the footprints' density at fair over the prior's (Savage and Dickey).
-        near = self.unit[0] / 20
-        density = np.mean(abs(footprints["bias"] - self.fair) < near) / (2 * near)
-        odds = density / exp(self.parts(np.array([[self.fair]]))[1][0])
+        # Few footprints fall right there, so their density is that of the beta with their mean and variance.
+        mean, variance = footprints["bias"].mean(), max(footprints["bias"].var(), (self.unit[0] / 100) ** 2)
+        a, b = np.array([mean, 1 - mean]) * (mean * (1 - mean) / variance - 1)
+        density = (a - 1) * log(self.fair) + (b - 1) * log1p(-self.fair) - log_beta(a, b)
+        odds = exp(min(density - self.parts(np.array([[self.fair]]))[1][0], 700))
         bias, low, high = self._said(footprints)
         return [
             f"Lands heads {bias} of the time",

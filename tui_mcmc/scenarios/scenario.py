@@ -25,7 +25,7 @@ class Picture:
     y: Axis | None
     points: tuple[Array, Array] | None = None
     line: tuple[Array, Array] | None = None
-    labels: Sequence[tuple[float, float, str]] = ()
+    labels: Sequence[tuple[float, float, str]] = ()  # points with a few words beside each
 
 
 class Sketch(NamedTuple):

@@ -6,24 +6,15 @@ import numpy as np
 
 from tui_mcmc.axis import Axis
 from tui_mcmc.errors import InputError
-from tui_mcmc.figures import figure, percent
+from tui_mcmc.figures import count, figure, percent
 from tui_mcmc.sampling.summary import estimate
 from tui_mcmc.sampling.target import Array
-from tui_mcmc.scenarios.scenario import (
-    Checkable,
-    Dice,
-    Picture,
-    Quantities,
-    Shown,
-    Sketch,
-    normalised,
-    pick,
-    summed,
-)
+from tui_mcmc.scenarios.line import NoisyLine, wild
+from tui_mcmc.scenarios.scenario import Checkable, Dice, Picture, Quantities, Shown, Sketch
 from tui_mcmc.series import Series, Timeline
 
 FEWEST = 5  # points; with fewer, the slope has no variance
-MEMORY_STEPS = 19
+MEMORY_NEEDS = 20  # distinct times; with fewer, values at one time are taken as replicates
 # The longest first: seconds in each, and the least spacing of the data for which it is the natural one.
 PERIODS = {"year": (31_556_952, 27 * 86_400), "day": (86_400, 3_500), "hour": (3_600, 59), "second": (1, 0)}
 
@@ -35,27 +26,20 @@ class Trend(Checkable):
     question = "How steep is it really?"
 
     def __init__(self, series: Series, size: float = 1.0) -> None:
-        present = np.isfinite(series.values)
-        times, y = series.timeline.times[present], series.values[present]
+        rows = np.flatnonzero(np.isfinite(series.values))
+        times, y = series.timeline.times[rows], series.values[rows]
         if times[0] == times[-1]:
-            raise InputError(
-                f"{series.name}: every value has the same time. Choose another column with --time."
-            )
+            raise InputError(f"{series.name}: every value has the same time. Choose another --time column.")
         self.series, self.notes, self.size = series, series.notes, size
         t = self._measure_time(times)
-        self._span = float(t[-1])
-        self._integrate(t, y)
-
-        precision = self._gram[:, :2, :2]
-        doubts = np.sqrt(self._least[:, None] / (len(y) - 2) * np.linalg.inv(precision).diagonal(0, 1, 2))
-        doubt = np.exp(self._memory_weights @ np.log(doubts)) * self._scale
-        self.origin, self.unit = self._line + self._memory_weights @ self._best * self._scale, 1.15 * doubt
-        reach = 5.5 * doubt * max(size, 1) ** 0.5
+        self._span, self._fit = float(t[-1]), NoisyLine(*self._tidy(t, y, rows))
+        self.origin, self.unit = self._fit.centre, 1.15 * self._fit.doubt
+        reach = 5.5 * self._fit.doubt * max(size, 1) ** 0.5
         names = ("slope", "starting level")
         self.axes = tuple(map(Axis, self.origin - reach, self.origin + reach, names))
         self.shown = [Shown("slope", split=0.0), Shown("starting level"), Shown("spread")]
         x = Axis(-0.01, 1.01, timeline=Timeline(series.timeline.name, times[[0, -1]]))
-        self.picture = Picture(series.name, x, Axis.around(y, margin=0.02), (t / self._span, y))
+        self.picture = Picture(series.name, x, Axis.around(y[~wild(t, y)], margin=0.02), (t / self._span, y))
 
     def _measure_time(self, times: Any) -> Array:
         """Time since the first point, in the unit that the slope is given in."""
@@ -73,44 +57,16 @@ class Trend(Checkable):
         self._each = f"{article} {word}" if natural else f"per unit of {self.series.timeline.name}"
         return t
 
-    def _integrate(self, t: Array, y: Array) -> None:
-        """For each memory, the quadratic form that scores a line's departure from the least-squares one."""
-        u, centred = t / t[-1], y - y.mean()
-        slope = (u - u.mean()) @ centred / ((u - u.mean()) ** 2).sum()
-        residuals = centred - slope * (u - u.mean())
-        # Data that lies on a line still has the noise of its last digit.
-        floor = max(1e-13 * np.abs(y).max(), 1e-150)
-        noise = max(residuals.std(), floor)
-        self._line = np.array([slope / t[-1], y.mean() - slope * u.mean()])
-        self._scale, self._noise = np.array([noise / t[-1], noise]), noise
-
-        # Half the prior is on no memory. The rest is even in φ, up to a memory as long as the series.
-        phi = np.exp(-1 / np.geomspace(0.5, len(y), MEMORY_STEPS))
-        self._memories, prior = np.append(0.0, phi), np.append(1.0, np.gradient(phi) / np.gradient(phi).sum())
-        columns = np.column_stack([u, np.ones_like(u), residuals / noise])
-        spacing = np.diff(t)
-        gaps = np.clip(np.rint(spacing / np.median(spacing[spacing > 0])), 1, None)
-        gaps = np.where(gaps > 16, 2 ** np.rint(np.log2(gaps)), gaps)
-        self._gram = np.tile(np.outer(columns[0], columns[0]), (len(prior), 1, 1))
-        self._base, changes = np.log(prior), np.diff(columns, axis=0)
-        for gap in np.unique(gaps):  # memory fades across a gap
-            here, change = columns[:-1][gaps == gap], changes[gaps == gap]
-            lost, cross = 1 - self._memories[:, None, None] ** gap, change.T @ here
-            fresh = lost * (2 - lost)
-            self._gram += (change.T @ change + lost * (cross + cross.T) + lost**2 * (here.T @ here)) / fresh
-            self._base -= len(here) / 2 * np.log(fresh[:, 0, 0])
-
-        precision, pull = self._gram[:, :2, :2], self._gram[:, :2, 2]
-        self._best = np.linalg.solve(precision, pull[..., None])[..., 0]
-        self._least = np.maximum(self._gram[:, 2, 2] - (self._best * pull).sum(1), 0)
-        self._least += len(y) * (floor / noise) ** 2 * (1 + self._memories**2) / (1 - self._memories**2)
-        self._power = len(y) / 2
-        volume = np.linalg.slogdet(precision)[1] / 2
-        self._memory_weights = normalised(self._base - (self._power - 1) * np.log(self._least) - volume)
-        # The form as a sum of two squares, so that one matrix product scores every memory.
-        roots = np.linalg.cholesky(precision)
-        self._roots = (roots / self._scale[:, None]).transpose(1, 2, 0).reshape(2, -1)
-        self._centres = np.einsum("md,mdk->km", self._best, roots).ravel()
+    def _tidy(self, t: Array, y: Array, rows: Any) -> tuple[Array, Array]:
+        if (far := wild(t, y)).any():
+            first = f"{figure(y[far][0])} at {self.series.timeline.label(rows[far][0])}"
+            self.notes += (f"Left out {count(far.sum(), 'wild value')}, far from any line, such as {first}.",)
+        t, y = t[~far], y[~far]
+        distinct, group, sizes = np.unique(t, return_inverse=True, return_counts=True)
+        if MEMORY_NEEDS <= len(distinct) < len(t):
+            self.notes += ("Values that share a time were averaged.",)
+            return distinct, np.bincount(group, y) / sizes
+        return t, y
 
     @classmethod
     def invent(cls, seed: int, size: float = 1.0) -> Self:
@@ -118,24 +74,16 @@ class Trend(Checkable):
         slope, level = rng.choice([-1, 1]) * rng.uniform(0.03, 0.09), rng.uniform(12, 16)
         years = np.linspace(1985, 2025, round(40 * size) + 1)
         values = level + slope * (years - 1985) + rng.standard_normal(len(years))
-        scenario = cls(Series("made up", values, Timeline("year", years)), size)
+        scenario = cls(Series("made-up data", values, Timeline("year", years)), size)
         scenario.truth = {"slope": slope, "starting level": level, "spread": 1.0}
         return scenario
 
-    def _misfit(self, guesses: Array) -> Array:
-        squares = np.square((guesses - self._line) @ self._roots - self._centres)
-        return self._least + squares[:, : len(self._least)] + squares[:, len(self._least) :]
-
     def score(self, guesses: Array) -> Array:
-        return summed(self._base - self._power * np.log(self._misfit(guesses)))
+        return self._fit.score(guesses)
 
     def derive(self, guesses: Array, dice: Dice) -> Quantities:
-        misfit = self._misfit(guesses)
-        memory = pick(self._base - self._power * np.log(misfit), dice[0])
-        variance = (
-            misfit[np.arange(len(memory)), memory] / 2 / dice[1].standard_gamma(self._power, len(memory))
-        )
-        return {"spread": self._noise * np.sqrt(variance), "memory": self._memories[memory]}
+        spread, memory = self._fit.draw_noise(guesses, dice)
+        return {"spread": spread, "memory": memory}
 
     def sketch(self, guesses: Quantities) -> Sketch:
         ends = np.array([0.0, 1.0])
@@ -159,14 +107,19 @@ class Trend(Checkable):
         ]
 
     def conclusion(self, footprints: Quantities) -> list[str]:
+        if self._fit.noiseless:
+            flat = abs(self.origin[0]) < 10 * self.unit[0]
+            line = (
+                "are all the same" if flat else f"lie exactly on a line: {self.origin[0]:+.6g} {self._each}"
+            )
+            return [f"The values of {self.series.name} {line}."]
         slope, low, high = self._slope(footprints)
         rising, memory = np.mean(footprints["slope"] > 0), np.mean(footprints["memory"])
-        way = "is rising" if rising > 0.975 else "is falling" if rising < 0.025 else "has no clear trend"
-        start = self.picture.x.say(0) if self.picture else ""
+        way = "A rise" if rising > 0.975 else "A fall" if rising < 0.025 else "No clear trend"
         lines = [
-            f"{self.series.name} {way}: {slope} {self._each} (95% between {low} and {high}).",
+            f"{way} in {self.series.name}: {slope} {self._each} (95% between {low} and {high}).",
             f"The chance that it rises is {percent(rising)}.",
-            f"At {start} the line stands at {estimate(footprints['starting level'])}.",
+            f"The line starts at {estimate(footprints['starting level'])}.",
             f"Points scatter about it by {estimate(footprints['spread'])}.",
         ]
         if memory > 0.15:
@@ -178,5 +131,5 @@ class Trend(Checkable):
     def fields(self, footprints: Quantities) -> dict[str, Any]:
         names = {"slope": "slope", "level": "starting level", "spread": "spread", "memory": "memory"}
         estimates = {field: estimate(footprints[name]).to_dict() for field, name in names.items()}
-        about = {"name": self.series.name, "n": int(2 * self._power), "per": self.per}
+        about = {"name": self.series.name, "n": len(self.series.values), "per": self.per}
         return about | estimates | {"p_rising": float(np.mean(footprints["slope"] > 0))}

@@ -78,4 +78,8 @@ class _Ascii(dict[int, str]):
         return plain
 
 
-ASCII = _Ascii({ord(glyph): plain for plain, glyphs in _STAND_INS.items() for glyph in glyphs})
+_ASCII = _Ascii({ord(glyph): plain for plain, glyphs in _STAND_INS.items() for glyph in glyphs})
+
+
+def to_ascii(text: str) -> str:
+    return text.replace(" → ", " ->").translate(_ASCII)  # a lone > would read as "greater than"

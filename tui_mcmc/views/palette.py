@@ -64,8 +64,8 @@ def palette(theme: str = "dark", colours: str | None = "standard") -> Theme:
         styles = {role: looks[2 if colours else 3] for role, looks in _INKS.items()}
         styles |= {role: looks[4] for role, looks in _PAPERS.items()}
         styles |= {f"{role}{half}": "none" for role in GROUND for half in ("", ".upper")}
-        heights = dict(zip(GROUND[4:], ("on blue", "on blue", "on magenta", "on magenta"), strict=True))
-        styles |= heights if colours else {}
+        heights = ("on blue", "on blue", "on magenta", "on magenta") if colours else ("reverse", "reverse")
+        styles |= dict(zip(GROUND[-len(heights) :], heights, strict=True))
         return Theme(styles)
     column = THEMES.index(theme)
     papers = {role: looks[2 * column + (colours == "256")] for role, looks in _PAPERS.items()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,8 @@ from tui_mcmc.views.glyphs import BRAILLE, DOT_BITS, RISING
 from tui_mcmc.views.palette import GROUND
 
 # Where the terminal has no backgrounds to spare, empty ground is drawn with these.
-_TEXTURES = dict(zip(GROUND[2:], "··░░▒▒", strict=True))
+_TEXTURES = dict(zip(GROUND[2:6], "·░░▒", strict=True))
+_SOLID = [ord(glyph) for glyph in "█•"]
 
 
 def gutter_for(y: Axis, height: int) -> int:
@@ -24,7 +26,9 @@ def gutter_for(y: Axis, height: int) -> int:
 
 def _y_ticks(y: Axis, height: int) -> list[tuple[float, str]]:
     ticks = y.ticks(min(height // 3 + 1, 7))
-    return ticks if len(ticks) > 1 else y.ticks(min(height, 5))
+    ticks = ticks if len(ticks) > 1 else y.ticks(min(height, 5))
+    alike = len(commonprefix([label for _, label in ticks]))  # as with an offset of a billion
+    return [(value, f"…{label[alike - 2 :]}" if alike > 6 else label) for value, label in ticks]
 
 
 class Plot:
@@ -107,11 +111,11 @@ class Plot:
     def dots(self, x: Any, y: Any, role: str | Sequence[str], merge: bool = False) -> None:
         """Braille dots. Given several roles, crowded cells take later ones.
 
-        With `merge`, dots already in a cell stay, and so does a solid bar.
+        With `merge`, dots already in a cell stay, and so do solid bars and points.
         """
         counts = self._counts(x, y, 2, 4)
         bits = ((counts > 0) @ DOT_BITS.ravel()).reshape(self.rows, self.columns)
-        drawn = (bits > 0) & ~(merge & (self._layer(0) == ord("█")))
+        drawn = (bits > 0) & ~(merge & np.isin(self._layer(0), _SOLID))
         under = self._layer(0)[drawn]
         self._layer(0)[drawn] = bits[drawn] | np.where(merge & (under >> 8 == BRAILLE >> 8), under, BRAILLE)
         if isinstance(role, str):

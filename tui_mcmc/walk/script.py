@@ -13,7 +13,7 @@ SCRIPT = {
     "guess": (
         "A guess and its score",
         "data",
-        "Start with a [walker]guess[/]: {guess}. Its score says how well it fits the data: "
+        "A [walker]guess[/] sets two dials: {guess}. Its score says how well it fits the data: "
         "[strong]{here}[/] on a log scale, where higher is better.",
     ),
     "proposal": (
@@ -39,25 +39,26 @@ SCRIPT = {
         "decision",
         "Downhill again, at [strong]{chance:.2f}[/], but it rolls [strong]{dice:.2f}[/] and "
         "[refused]stays[/]. Staying counts as another visit. "
-        "That is the whole rule: propose, compare, gamble.",
+        "That is all of Metropolis: propose, compare, gamble.",
     ),
     "pile": (
         "Footprints",
         "histogram",
-        "Every step leaves a [footprint]footprint[/]. Skip the [warmup]first climb[/] and stack the rest "
-        "by day ([strong]{footprints:,}[/] so far). Where the walker spends its time is the answer.",
+        "Every step leaves a [footprint]footprint[/]. Stack them by day ([strong]{footprints:,}[/] so far, after "
+        "the [warmup]first climb[/]). Where the walker spends its time is the answer. That is MCMC.",
     ),
     "reveal": (
         "Reveal",
         "map",
-        "Here is the [exact]true ground[/], found by scoring all {cells:,} guesses. The walker never "
-        "saw it, and its [footprint]footprints[/] match it [strong]{likeness:.0%}[/].",
+        "Here is the [exact]true ground[/], found by scoring all {cells:,} guesses. The "
+        "[footprint]footprints[/] match it [strong]{likeness:.0%}[/]. "
+        "[exact]▼[/] is the day that the noise was hiding.",
     ),
     "too small": (
         "Steps too small",
         "walk",
         "With tiny steps it takes [strong]{taken:,} of {tried:,}[/] proposals, yet it only crawls. "
-        "Its footprints huddle, and match the [exact]truth[/] [strong]{likeness:.0%}[/].",
+        "Its footprints huddle, and match the [exact]exact curve[/] [strong]{likeness:.0%}[/].",
     ),
     "too big": (
         "Steps too big",

@@ -41,9 +41,11 @@ class Story:
 
     @cached_property
     def settings(self) -> Settings:
-        """The first walk from this seed that opens with a clear step uphill."""
+        """The first walk from this seed that opens with a clear step uphill, at a size that allows gambles."""
         for attempt in count():
-            settings = replace(self._given, attempt=attempt)
+            settings = replace(
+                self._given, attempt=attempt, step_size=min(max(self._given.step_size, 0.3), 3)
+            )
             step = Walk(self.scenario, settings).peek()
             stride = abs(step.proposal - step.here)[0].min() / min(settings.step_size, 1)
             if step.proposal_score[0] > step.here_score[0] and stride > 0.9:
@@ -67,7 +69,10 @@ class Story:
         return found
 
     def _play(self, begin: int, end: float, speed: float, **view: Any) -> Player:
-        return Player(Walk(self.scenario, self.settings), speed, rush_to=begin, stop_at=end, **view)
+        settings = (
+            self.settings if speed == SLOWLY else replace(self.settings, step_size=self._given.step_size)
+        )
+        return Player(Walk(self.scenario, settings), speed, rush_to=begin, stop_at=end, **view)
 
     def beat(self, index: int) -> Beat:
         name, (title, panel, words) = list(SCRIPT.items())[index]
@@ -100,7 +105,7 @@ class Story:
                 player = self._play(REVEALED, REVEALED, 2_000, split=row + 0.5)
             case _:
                 walk = Walk(Trend.invent(self._given.seed), replace(self._given, walkers=32))
-                return Player(walk, stop_at=TRIAL), dict
+                return Player(walk, rush_to=150, stop_at=TRIAL), dict
         return player, partial(self._counted, player)
 
     def _first_step(self, step: Step, standing: bool) -> dict[str, Any]:

@@ -7,6 +7,7 @@ STORY_KEYS: list[BindingType] = [
         "enter,n,pagedown", "turn_beat(1)", "next", key_display="⏎", tooltip="Next beat (also n, PageDown)"
     ),
     Binding("b,pageup", "turn_beat(-1)", "back", tooltip="Back a beat (also PageUp)"),
+    Binding("b,pageup", "resume", show=False, tooltip="Back to the story"),
     Binding("escape", "skip", "skip", key_display="esc", tooltip="Skip the story and drive"),
     Binding("escape", "go_back", "back", key_display="esc", tooltip="Back to the last screen"),
 ]

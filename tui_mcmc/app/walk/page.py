@@ -1,6 +1,6 @@
 """The walk's screen: what each key does to the walk, and the story that can drive it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from importlib import import_module
 from textwrap import wrap
@@ -27,6 +27,7 @@ from tui_mcmc.views.walk.help import explanation
 from tui_mcmc.views.walk.map import guess_at
 from tui_mcmc.views.walk.readouts import STEP_SIZES, size_at
 from tui_mcmc.views.walk.words import notes_card, story_card
+from tui_mcmc.walk.own import Own
 from tui_mcmc.walk.player import SPEEDS, Player
 from tui_mcmc.walk.story import BEATS, Beat, Story
 from tui_mcmc.walk.walk import METROPOLIS, Settings, Walk
@@ -37,7 +38,7 @@ LEAST_DATA, MOST_DATA = 1 / 4, 64
 
 
 class WalkPage(Page):
-    """`own` is a user's data, as a scenario for each of its changes. Without it the data is made up."""
+    """Without `own`, the data is made up."""
 
     BINDINGS: ClassVar[list[BindingType]] = [*STORY_KEYS, *WALK_KEYS]
 
@@ -45,17 +46,16 @@ class WalkPage(Page):
         self,
         settings: Settings,
         kind: type[Scenario] = ChangePoint,
-        own: Sequence[Callable[[], Scenario]] = (),
+        own: Own | None = None,
         beat: int | None = None,
     ) -> None:
         super().__init__()
-        self._own, self._given = list(own), settings
-        self.mine = own[0]() if own else None
+        self._own, self._given = own, settings
         self.story: Story | None = None
         self.beat: Beat | None = None  # None during the story too, once the user has taken over
-        self.beat_index = 0
+        self.beat_index = -1  # the last beat told
         self.panels = Panels(lambda: self.player, self._words)
-        self.player = Player(Walk(self.mine or kind.invent(settings.seed), settings))
+        self.player = Player(Walk(own.latest if own else kind.invent(settings.seed), settings))
         self.tab = KINDS.index(type(self.walk.scenario))
         if beat is not None:
             self.action_story(beat)
@@ -63,6 +63,11 @@ class WalkPage(Page):
     @property
     def walk(self) -> Walk:
         return self.player.walk
+
+    @property
+    def _viewed(self) -> Own | None:
+        """The user's data, if that is what is on view."""
+        return self._own if self._own and self._own.latest is self.walk.scenario else None
 
     def body(self) -> Iterable[Widget]:
         return self.panels.widgets()
@@ -77,7 +82,8 @@ class WalkPage(Page):
         return explanation()
 
     def answer(self) -> tuple[Scenario, int]:
-        return (self.mine, self._given.seed) if self.mine else (self.walk.scenario, self.walk.settings.seed)
+        own, walk = self._own, self.walk
+        return (own.latest, own.seed) if own else (walk.scenario, walk.settings.seed)
 
     def working(self) -> bool:
         return self.player.moving and np.isfinite(self.player.stop_at)
@@ -89,9 +95,10 @@ class WalkPage(Page):
 
     def _arrange(self) -> None:
         (width, height), notes = self.app.size, " ".join(self.walk.scenario.notes)
-        lines = (
-            (2 if width >= 80 else 4) if self.story else len(wrap(notes, max(width - 4, 1))[: height // 8])
-        )
+        if self.story:
+            lines = 2 if width >= 80 else min(160 // max(width - 8, 1) + 1, height // 2 - 1)
+        else:
+            lines = len(wrap(notes, max(width - 4, 1))[: height // 8])
         self.panels.arrange(self.player, width, height, lines and lines + 2, self.beat)
 
     def on_mount(self) -> None:
@@ -121,12 +128,14 @@ class WalkPage(Page):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("turn_beat", "skip"):
             return bool(self.story)
+        if action == "resume":
+            return not self.story and self.beat_index >= 0
         if action == "go_back":
             return not self.story and len(self.app.screen_stack) > 1 and self is not self.app.screen_stack[0]
         if action in ("play", "pause"):
             return self.player.moving == (action == "pause")
         if action == "next_change":
-            return len(self._own) > 1 and self.walk.scenario is self.mine
+            return bool(self._viewed and self._viewed.has_more_changes)
         return action != "prior" or self.walk.scenario.has_priors
 
     # The story
@@ -145,6 +154,9 @@ class WalkPage(Page):
             self._tell(self.story, max(self.beat_index + (by if self.beat or by > 0 else 0), 0))
         else:
             self.action_skip()
+
+    def action_resume(self) -> None:
+        self.action_story(self.beat_index)
 
     def action_skip(self) -> None:
         self._take_over()
@@ -166,9 +178,8 @@ class WalkPage(Page):
     def action_tab(self, index: int) -> None:
         if index < len(KINDS):
             self.action_skip()
-            self._start(
-                self.mine if type(self.mine) is KINDS[index] else KINDS[index].invent(self.walk.settings.seed)
-            )
+            own = self._own and self._own.seen_as(KINDS[index])
+            self._start(own or KINDS[index].invent(self.walk.settings.seed))
 
     def action_play(self) -> None:
         if self.player.playing and not self.player.moving:  # the beat is over: walk on
@@ -211,7 +222,7 @@ class WalkPage(Page):
 
     def action_new_data(self) -> None:
         scenario, seed = self.walk.scenario, self.walk.settings.seed + 1
-        if scenario is self.mine:
+        if self._viewed:
             self.say(f"This data is made up. Press {self.tab + 1} to go back to your own.")
         self._start(scenario.invent(seed, scenario.size), seed=seed)
         self.player.revealed = False
@@ -227,14 +238,10 @@ class WalkPage(Page):
 
     def action_prior(self) -> None:
         scenario = self.walk.scenario.with_next_prior()
-        if self.walk.scenario is self.mine:
-            self.mine = scenario
-        self._start(scenario)
+        self._start(self._viewed.keep(scenario) if self._viewed else scenario)
 
     def action_next_change(self) -> None:
-        self._own.append(self._own.pop(0))
-        self.mine = self._own[0]()
-        self._start(self.mine)
+        self._start(self._own and self._own.next_change())
 
     def action_walkers(self) -> None:
         walkers = next((crowd for crowd in CROWDS if crowd > self.walk.settings.walkers), CROWDS[0])
@@ -287,6 +294,4 @@ def demo(seed: int) -> WalkPage:
 
 
 def open_chart(series: Series, seed: int) -> WalkPage:
-    from tui_mcmc.walk.opening import open_changes
-
-    return WalkPage(Settings(seed), own=open_changes(series, seed))
+    return WalkPage(Settings(seed), own=Own(series, seed))

@@ -19,15 +19,17 @@ from tui_mcmc.walk.player import Player
 from tui_mcmc.walk.story import Beat
 
 PLOTS, READOUTS = ("data", "trace", "map", "histogram", "memory"), ("decision", "walk", "answer")
-# Seconds between repaints while walking. The map is drawn every frame, and these one a frame, in turn.
-EVERY = {
-    "data": 0.12,
-    "trace": 0.12,
-    "histogram": 0.2,
-    "walk": 0.25,
-    "answer": 0.4,
-    "memory": 0.5,
-    "words": 0.25,
+# Seconds between repaints while walking. The map is drawn every frame, and these one group a frame, in turn.
+COUNTS = ("walk", "answer", "words")  # together, so that their numbers agree
+EVERY = {("data", "trace"): 0.12, ("histogram",): 0.2, COUNTS: 0.3, ("memory",): 0.5}
+CARDS = {
+    "data": data_card,
+    "trace": trace_card,
+    "map": map_card,
+    "histogram": histogram_card,
+    "memory": memory_card,
+    "decision": decision_card,
+    "answer": answer_card,
 }
 JUDGED_EVERY = 1.0
 
@@ -37,16 +39,9 @@ class Panels:
         def pane(name: str, card: Callable[[Player, int, int], Card]) -> Pane:
             return Pane(lambda width, height: card(player(), width, height), id=name)
 
-        cards = {"data": data_card, "trace": trace_card, "map": map_card, "histogram": histogram_card}
-        cards |= {
-            "memory": memory_card,
-            "decision": decision_card,
-            "walk": self._walk_card,
-            "answer": answer_card,
-        }
-        self.panes = {name: pane(name, card) for name, card in cards.items()} | {
-            "words": Pane(words, id="words")
-        }
+        self.panes = {name: pane(name, card) for name, card in (CARDS | {"walk": self._walk_card}).items()}
+        self.panes["words"] = Pane(words, id="words")
+        self._plots = Vertical(*(self.panes[name] for name in PLOTS), id="plots")
         self._due = dict.fromkeys(EVERY, 0.0)
         self._judge_at = 0.0
         self._mapped: object = None
@@ -58,8 +53,8 @@ class Panels:
         return walk_card(player, width, height, fresh)
 
     def widgets(self) -> Iterable[Widget]:
-        plots, readouts = ([self.panes[name] for name in column] for column in (PLOTS, READOUTS))
-        yield Horizontal(Vertical(*plots, id="plots"), Vertical(*readouts, id="readouts"), id="stage")
+        readouts = Vertical(*(self.panes[name] for name in READOUTS), id="readouts")
+        yield Horizontal(self._plots, readouts, id="stage")
         yield self.panes["words"]
 
     def arrange(self, player: Player, width: int, height: int, words: int, beat: Beat | None) -> None:
@@ -82,6 +77,10 @@ class Panels:
             "answer": not narrow or room >= 11,
             "words": words > 0 and height >= 10,
         }
+        if lit and not shown[lit] and not player.tracing:  # the story's subject takes another panel's place
+            rivals = PLOTS if lit in PLOTS or (narrow and room < 16) else ()
+            shown |= dict.fromkeys([*rivals, *READOUTS * (lit in READOUTS)], False) | {lit: True}
+        self._plots.display = any(shown[name] for name in PLOTS)
         for name, pane in self.panes.items():
             pane.display = shown[name]
             pane.set_class(name in waiting and shown["data"], "-waiting")
@@ -99,15 +98,14 @@ class Panels:
         """Repaint what is due."""
         if self._carded != (carded := (player.card_number, player.phase)):
             self._carded = carded
+            self._due[COUNTS] = 0.0
             self.panes["decision"].repaint()
         if self._mapped == (mapped := (player.walk.steps, player.phase)):
             return
         self._mapped, now = mapped, monotonic()
         self.panes["map"].repaint()
-        due = sorted(
-            (name for name, at in self._due.items() if at <= now and self.panes[name].display),
-            key=self._due.__getitem__,
-        )
-        for name in due[: None if player.speed < 30 else 1]:
-            self._due[name] = now + EVERY[name]
-            self.panes[name].repaint()
+        due = sorted((group for group, at in self._due.items() if at <= now), key=self._due.__getitem__)
+        for group in EVERY if player.speed < 10 else due[:1]:
+            self._due[group] = now + EVERY[group]
+            for name in group:
+                self.panes[name].repaint()

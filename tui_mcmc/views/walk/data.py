@@ -49,7 +49,9 @@ def data_plot(
 
 def label(plot: Plot, picture: Picture) -> Plot:
     for x, y, text in picture.labels:
-        plot.mark(x, y, text, "data")
+        column = min(max(plot.column(x), 0), plot.columns - 1)
+        start = column - len(text) - 1 if column > plot.columns / 2 else column
+        plot.write(max(start, 0), plot.row(y), f"{text} ◆" if start < column else f"◆ {text}", "data")
     return plot
 
 
@@ -77,7 +79,7 @@ def _draw_guess(plot: Plot, scenario: Scenario, position: Array, role: str) -> N
         return
     if role == "walker" and sketch.spread is not None:
         _band(plot, sketch, sketch.spread)
-    plot.line(sketch.x, sketch.y, role)
+    plot.line(sketch.x, sketch.y, role, merge=True)
     if scenario.aligned:
         plot.upright(scenario.guesses(position)[0, 0], "┃" if role == "walker" else "┊", role)
 
@@ -89,21 +91,20 @@ def _band(plot: Plot, sketch: Sketch, spread: Array) -> None:
 
 
 def score_meter(player: Player, width: int) -> Text:
-    """Full at the summit. Where the prior is on show, a meter each for fit and prior: they multiply."""
+    """Full at the summit. Where the prior is on show, a meter each for fit and prior, which multiply."""
     scenario, score = player.walk.scenario, float(player.walk.score[0])
-    if parts := scenario.parts(scenario.guesses(player.walk.position[:1])):
-        everywhere = scenario.parts(scenario.axes[0].at(np.linspace(0, 1, 101))[:, None]) or parts
-        meters = [
-            Text.assemble(f"{name} ", _meter(part[0], best.max(), max(width // 10 - 2, 2), role))
-            for name, part, best, role in zip(
-                ("fit", "prior"), parts, everywhere, ("walker", "prior"), strict=True
-            )
-        ]
-        return Text(" × ").join(meters)
-    name = "log score " if width > 60 else "score "
-    return Text.assemble(name, _meter(score, exact(scenario).summit, max(width // 6, 3), "walker"))
+    parts = scenario.parts(scenario.guesses(player.walk.position[:1]))
+    everywhere = scenario.parts(scenario.axes[0].at(np.linspace(0, 1, 101))[:, None])
+    if not (parts and everywhere):
+        bar = _meter(score, exact(scenario).summit, max(width // 6 - 2, 3), "walker")
+        return Text.assemble("log score " if width > 60 else "score ", bar, " ", (figure(score, 1.0), "text"))
+    meters = []
+    for name, role, part, best in zip(("fit", "prior"), ("walker", "prior"), parts, everywhere, strict=True):
+        bar, value = _meter(part[0], best.max(), max(width // 10 - 2, 2), role), np.exp(part[0])
+        digits = f"{value:.2g}" if value >= 0.01 else f"{value:.0e}".replace("e-0", "e-")
+        meters.append(Text.assemble(f"{name} ", bar, (f" {digits:>5}" * (width > 60), "text")))
+    return Text(" × ").join(meters)
 
 
 def _meter(score: float, summit: float, width: int, role: str) -> Text:
-    bar = meter(1 / (1 + max(summit - score, 0) / 4), width, role)
-    return Text.assemble(bar, " ", (figure(score, 1.0).rjust(4), "text"))
+    return meter(1 / (1 + max(summit - score, 0) / 4), width, role)

@@ -1,5 +1,6 @@
 """The decision card: one step's arithmetic, laid out so that a reader can check it."""
 
+import re
 from itertools import islice
 from math import exp, isfinite
 
@@ -13,6 +14,7 @@ from tui_mcmc.views.card import Card
 from tui_mcmc.walk.player import Phase, Player
 from tui_mcmc.walk.walk import METROPOLIS
 
+YEAR = re.compile(r"^\d{4}-(?=\d\d-)")
 LABEL = 9  # columns
 # What, beyond the two scores, goes into the chance.
 _ALSO = {
@@ -30,9 +32,10 @@ def decision_card(player: Player, width: int, height: int) -> Card:
 
     def guess(name: str, role: str, position: Array, score: float | None) -> list[Text]:
         said = walk.scenario.say(walk.scenario.guesses(position[0]))
-        figures = Text("?" if score is None else _two(score), "strong")
+        figures = Text("?" if score is None else _two(score) if isfinite(score) else "none", "strong")
         room = width - LABEL - figures.cell_len - 1
-        dials = ", ".join(said) if len(", ".join(said)) <= room else said[0]
+        both = ", ".join(said)
+        dials = next((form for form in (both, YEAR.sub("", both)) if len(form) <= room), said[0])
         return [spread(Text.assemble((name.ljust(LABEL), role), dials[: max(room, 0)]), figures, width)]
 
     lines = [spread(Text(" " * LABEL + "guess", "faint"), Text("log score", "faint"), width)] * (height >= 6)
@@ -62,6 +65,14 @@ def _two(value: float, signed: bool = False) -> str:
     return figure(value, 0.1, signed=signed)
 
 
+def _rough(value: float) -> str:
+    return (
+        f"{float(f'{value:.2g}'):,.0f}"
+        if value < 1e5
+        else f"{value:.0e}".replace("e+0", "e").replace("e+", "e")
+    )
+
+
 def _comparison(step: Step, also: str | None, width: int, roomy: bool) -> list[Text]:
     here, there = float(step.here_score[0]), float(step.proposal_score[0])
     if not isfinite(there):
@@ -72,13 +83,11 @@ def _comparison(step: Step, also: str | None, width: int, roomy: bool) -> list[T
     way = Text("uphill".ljust(LABEL), "taken") if there >= here else Text("downhill".ljust(LABEL), "refused")
     ratio = exp(min(there - here, 700))
     times = (
-        "0.00"
-        if ratio < 0.005
-        else _two(ratio)
-        if ratio < 100
-        else f"{ratio:.0f}"
-        if ratio < 1e5
-        else f"{ratio:.0e}"
+        _two(ratio)
+        if 0.01 <= ratio < 10
+        else f"1/{_rough(1 / max(ratio, 1e-300))}"
+        if ratio < 1
+        else _rough(ratio)
     )
     working = Text.assemble(f"e^{_two(gain)} = ", (times, "strong"))
     if working.cell_len + LABEL + 10 <= width:
@@ -106,6 +115,7 @@ def _dice(chance: float, dice: float, width: int, roomy: bool) -> list[Text]:
     lines = [Text.assemble(("dice".ljust(LABEL), "muted"), (f"{min(dice, 0.99):.2f} ", "strong"), strip)]
     if roomy:
         rule = f"under {chance:.2f} moves" if chance < 1 else "any roll moves"
+        rule = "hardly any roll moves" if chance < 0.005 else rule
         lines.append(Text(" " * (LABEL + 5) + rule, "faint"))
     return lines
 

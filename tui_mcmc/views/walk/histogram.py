@@ -49,6 +49,8 @@ def histogram_plot(
         plot.line(centres, heights, "exact", merge=True)
     if split is not None and len(values):
         left, right = f"← {percent(1 - above)}", f"{percent(above)} →"
+        if axis.timeline:
+            left += f" by {axis.say(split - 0.5)}"
         plot.write(0, 0, left, "muted" if above > 0.5 else "footprint")
         plot.write(plot.columns - len(right), 0, right, "footprint" if above > 0.5 else "muted")
     return plot

@@ -20,6 +20,7 @@ from tui_mcmc.walk.player import Phase, Player
 
 DEPTHS = np.array([18, 12, 8, 5, 3, 1.6, 0.6])  # below the summit, where the ground gets a shade brighter
 HILL = 20  # the depth of log score that a one-dial map shows
+WARMUP_MARKS = 128  # at most, or many walkers' first climb would hide the ground
 TRAIL = 6  # steps
 
 
@@ -77,7 +78,7 @@ def map_card(player: Player, width: int, height: int) -> Card:
     if player.hidden:
         return Card(title, plot)
     if walk.warmup:
-        plot.marks(*_prints(plot, walk.warmup.quantities), "∘", "warmup")
+        plot.marks(*_prints(plot, walk.warmup.some(WARMUP_MARKS)), "∘", "warmup")
     if walk.footprints:
         plot.dots(*_prints(plot, walk.footprints.quantities), HEAT)
     if scenario.diagonal:
@@ -94,7 +95,7 @@ def map_card(player: Player, width: int, height: int) -> Card:
     _draw_walkers(plot, scenario, walk.position, walk.score)
     note = Text("warming up", "warmup") if walk.warming else Text()
     if player.revealed and not walk.warming:
-        note = Text("brighter is uphill", "exact")
+        note = Text.assemble("low ", *zip("░▒▓█", (f"{g}.upper" for g in GROUND[-4:]), strict=True), " high")
     return Card(title, plot, note)
 
 

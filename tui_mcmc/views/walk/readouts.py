@@ -1,7 +1,7 @@
 """How the walk is going, and the answer so far."""
 
 from itertools import accumulate
-from math import log10
+from math import inf, log10
 from textwrap import wrap
 
 import numpy as np
@@ -21,6 +21,7 @@ STEP_SIZES = (0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 
 SLIDER_LABEL, SLIDER_VALUE = 10, 5  # columns either side of the slider
 STICKS, CRAWLS = 0.1, 0.7  # shares of proposals taken
 FEWEST = 10  # footprints worth counting
+TRUSTED = 30  # independent guesses
 LEGEND = [("●", "walker", "walker"), ("○", "proposal", "proposal"), ("×", "refused", "refused")]
 LEGEND += [("⣿", "footprint", "footprints"), ("∘", "warmup", "warm-up, not counted")]
 
@@ -70,16 +71,27 @@ def _worth(walk: Walk, fresh: bool, brief: bool) -> list[Text]:
         return [Text("stuck: it has not moved", "caution")]
     worth = (f"{judged.worst_ess:,.0f}", "strong")
     lines = [
-        Text.assemble("worth ", worth, " guesses" if brief else " independent guesses", (" (ESS)", "faint"))
+        Text.assemble(
+            "worth ",
+            worth,
+            " independent" * (not brief),
+            " guess" + "es" * (worth[0] != "1"),
+            (" (ESS)", "faint"),
+        )
     ]
     if walk.settings.walkers > 1:
         rhat = judged.worst_rhat
         words = ("agree", "taken") if rhat < RHAT_LIMIT else ("nearly agree", "text")
         words = words if rhat < 1.05 else ("disagree", "caution")
         lines.append(
-            Text.assemble(f"{walk.settings.walkers} ", "walkers " * (not brief or words[0] == "agree"), words)
+            Text.assemble(
+                "walkers " * (rhat < RHAT_LIMIT or rhat >= 1.05)
+                if brief
+                else f"{walk.settings.walkers} walkers ",
+                words,
+            )
         )
-        lines[-1].append(f" (R-hat {figure(rhat, 0.01 if rhat < 1.05 else 0.1)})", "faint")
+        lines[-1].append(f" (R-hat {rhat:.{2 if brief else 3}f})", "faint")
     return lines
 
 
@@ -113,6 +125,9 @@ def answer_card(player: Player, width: int, height: int) -> Card:
     else:
         lines = _lines(scenario.answer(footprints.quantities), "text")
         lines[0].stylize("strong")
+        judged = player.walk.diagnostics(fresh=False)
+        if not (judged and judged.worst_ess >= TRUSTED):
+            lines.insert(2, Text("Too few guesses to trust yet", "caution"))
     if player.revealed:
         known = _lines(scenario.answer(exact(scenario).quantities), "exact")
         truth = [Text(f"▼ Truth: {_truth(player)}", "exact")] if _truth(player) else []
@@ -123,8 +138,10 @@ def answer_card(player: Player, width: int, height: int) -> Card:
         lines = _whole(lines, width, height - len(known) - len(truth)) + known + truth
     elif len(footprints) >= FEWEST and height > len(lines) + len(scenario.shown):
         lines += [Text(), *_every_dial(player, width)]
+    unlisted = width < 38 and scenario.truth and player.stop_at == inf  # the key bar has no room for these
+    more = Text.from_markup("[key]d[/] new [key]][/] more [key]w[/] walkers") if unlisted else ""
     note = count(len(footprints), "footprint") if footprints else ""
-    return Card("Answer so far", Text("\n").join(_whole(lines, width, height)), note)
+    return Card("Answer so far", Text("\n").join(_whole(lines, width, height)), note, more)
 
 
 def _whole(lines: list[Text], width: int, height: int) -> list[Text]:

@@ -10,9 +10,7 @@ from tui_mcmc.views.card import Card
 from tui_mcmc.walk.player import Player
 from tui_mcmc.walk.story import Beat
 
-DRIVING = (
-    "You are driving. [key]⏎[/] goes on with the story, [key]b[/] replays this beat, [key]esc[/] leaves."
-)
+DRIVING = "You are driving. [key]⏎[/] goes on, [key]b[/] replays this beat, and [key]esc[/] leaves the story."
 
 
 def story_card(beat: Beat | None, index: int, beats: int) -> Card:
