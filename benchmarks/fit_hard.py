@@ -1,7 +1,7 @@
 """Default fits of the awkward models in hard_models/, against an answer found another way.
 
-The other way is importance sampling from a wide Student t, or where its weights are too uneven, a careful
-run of NUTS. Errors are those of the worst dial and seed, in reference sds; the aim is 0.15.
+The other way is importance sampling from a wide Student t, or where its weights are too uneven, a long run
+with very short leaps. Errors are those of the worst dial and seed, in reference sds; the aim is 0.15.
 """
 
 import argparse
@@ -56,7 +56,7 @@ def main():
         seconds, converged = (time.process_time() - began) / given.seeds, sum(r.converged for r in results)
         against, reference = "importance", weighed(path, results[0])
         if reference is None:
-            against, reference = "NUTS", moments(fit(path, sampler="nuts:accept=0.9", budget=30))
+            against, reference = "long run", moments(fit(path, sampler="hmc:accept=0.99", ess=10_000))
         mean, sd = np.max([np.abs(moments(r) - reference) / reference[1] for r in results], axis=(0, 2))
         figures = f"{results[0].dials:5}{converged:10}{seconds:7.1f}{mean:7.3f}{sd:7.3f}"
         print(f"{path.stem:16}{figures}  {against:12}{results[0].method}", flush=True)

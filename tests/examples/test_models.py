@@ -60,7 +60,7 @@ def test_calibration_recovers_its_hidden_truth():
     peak = calibration.TOWN * (1 - (1 + np.log(2.2)) / 2.2)  # the closed form of an SIR epidemic's peak
     for name, truth in {"reproduction": 2.2, "illness": 5, "first_cases": 10, "peak": peak}.items():
         assert result.estimates[name].low < truth < result.estimates[name].high
-    assert early <= calibration.simulate(2.2, 5, 10, np.arange(1, 99)).argmax() + 1 <= late
+    assert early <= calibration.simulate(0.24, 5, 10, np.arange(1, 99)).argmax() + 1 <= late
     assert likely == pytest.approx(peak, rel=0.1)
     assert high > peak
 

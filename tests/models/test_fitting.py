@@ -121,7 +121,7 @@ def test_two_far_hills_are_not_called_converged(near, far, start):
     def hills(x):
         yield np.logaddexp(normal(x, near).sum(axis=-1), normal(x, far).sum(axis=-1) - 1)
 
-    result = fit(hills, budget=0.5)
+    result = fit(hills, sampler="hmc:steps=2")
     assert not result.converged
     assert "hill" in " ".join(result.verdict)
 
@@ -150,9 +150,25 @@ def test_a_centred_funnel_is_right_or_not_converged():
 
 @pytest.mark.parametrize("term", ["normal(y, a + b, 1)", "normal(b) - np.logaddexp(0, -a)"])
 def test_dials_that_the_data_cannot_hold_are_not_called_converged(tmp_path, term):
-    result = fit(written(tmp_path, f"@model(a=Real(), b=Real())\ndef f(a, b):\n    yield {term}"), budget=1)
+    result = fit(
+        written(tmp_path, f"@model(a=Real(), b=Real())\ndef f(a, b):\n    yield {term}"),
+        sampler="hmc:steps=2",
+    )
     assert not result.converged
     assert "prior" in result.verdict[-1]
+
+
+def test_a_solver_that_a_wild_guess_would_hang_is_never_given_one():
+    @model(log_rate=Real())
+    def stiff(log_rate):
+        assert log_rate.max() < 12
+        for _ in range(int(min(np.exp(log_rate.max()) * 20, 200))):
+            len(log_rate)
+        yield normal(log_rate, 0, 0.01)
+
+    result = fit(stiff)
+    assert "chooses its own steps" in result.method
+    assert_matches(result, "log_rate", 0, 0.01)
 
 
 def test_stopping_early_keeps_the_draws_and_says_so():

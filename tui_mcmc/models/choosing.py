@@ -10,6 +10,7 @@ from tui_mcmc.sampling.target import Array
 
 FEWEST_WALKERS = 8
 _VALUES_A_CALL = 32_000  # up to about here, more walkers cost less than NumPy's overhead on each call
+_FOR_HIDDEN_WORK = 16  # walkers, for a model whose terms do not show the work of its loops
 _MOST_WALLED = 0.25
 
 
@@ -40,9 +41,11 @@ def walkers_for(method: Method, prepared: Prepared, guess: Array) -> int:
     usual = method.walkers(dials)
     if method.chain(dials) > 1:
         return usual
-    if prepared.posterior.log_prob:
+    if prepared.effort.loops:
         return min(usual, FEWEST_WALKERS)
     values = sum(term.value.size for term in terms_at(prepared.posterior, guess[None]))
-    if method.gradients and not prepared.gradient.recorded:
-        values, usual = values * 2 * dials, min(usual, 16)  # its loops hide most of its work
+    if prepared.effort.adapts:
+        usual = min(usual, _FOR_HIDDEN_WORK)
+    elif method.gradients and not prepared.gradient.recorded:
+        values, usual = values * 2 * dials, min(usual, _FOR_HIDDEN_WORK)
     return min(usual, max(FEWEST_WALKERS, 1 << (_VALUES_A_CALL // max(values, 1)).bit_length() >> 1))

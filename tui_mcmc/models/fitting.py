@@ -13,7 +13,6 @@ from tui_mcmc.figures import count
 from tui_mcmc.models import verdict
 from tui_mcmc.models.checks import WALKERS, check_strays
 from tui_mcmc.models.choosing import Walled, WallWatch, usual_method, walkers_for
-from tui_mcmc.models.guard import Guard
 from tui_mcmc.models.hills import far_hill
 from tui_mcmc.models.ledger import Ledger, beyond_judging
 from tui_mcmc.models.posterior import Posterior
@@ -57,15 +56,16 @@ class Fitting:
         self.latest: Fit | None = None
         self.trail: tuple[Array, ...] = ()  # the latest steps of warm-up, if live
         self.stopped = False
-        self._guard = Guard(posterior)
 
     def __iter__(self) -> Iterator[Fit]:
         rng = np.random.default_rng(self.settings.seed)
         prepared = prepare(self.posterior, rng)
         diagnose(np.zeros((0, 1, 1)))  # so that loading SciPy is not timed as walking
-        self._guard, asked = prepared.guard, self.settings.sampler
+        asked = self.settings.sampler
         method = usual_method(prepared) if asked is None else choose(asked)
-        how = prepared.gradient.how if method.gradients or asked is None else "no gradients"
+        how = prepared.gradient.how
+        if asked is not None and method.gradients != bool(prepared.gradient.at):
+            how = "unverified finite differences" if method.gradients else "no gradients"
         try:
             yield from self._walk(prepared, method, how, rng)
         except Walled:
@@ -83,8 +83,7 @@ class Fitting:
             return fit
         exempt = beyond_judging(fit.values, fit.dials)
         fit = replace(fit, diagnostics=_without(diagnose(fit.values, fit.run.team), exempt), exempt=exempt)
-        words = verdict.doubted(fit, stopped=True)
-        return replace(fit, verdict=words, notes=(*fit.notes, *self._guard.notes))
+        return replace(fit, verdict=verdict.doubted(fit, stopped=True))
 
     def _walk(self, prepared: Prepared, method: Method, how: str, rng: np.random.Generator) -> Iterator[Fit]:
         settings, posterior = self.settings, prepared.posterior
@@ -109,10 +108,10 @@ class Fitting:
                 method=f"{method.title}, {how}",
                 goal=settings.ess,
                 seed=settings.seed,
-                notes=(*notes, *run.notes),
+                notes=(*notes, *run.notes, *(() if run.warming else prepared.guard.notes)),
             )
 
-        method = self._supervised(method, posterior)
+        method = self._supervised(method, prepared)
         goal: dict[str, Any] = {"ess": settings.ess, "seconds": settings.seconds, "patience": settings.budget}
         for run in sampling(
             prepared.target, starts, rng, method, watch=ledger.judged, live=self._live, **goal
@@ -122,10 +121,12 @@ class Fitting:
                 return
             self.latest = fit
             yield fit
-        self.latest = self._judge(fit, prepared, method, rng)
-        yield self.latest
+        fit = self._judge(fit, prepared, method, rng)
+        if not self.stopped:
+            self.latest = fit
+            yield fit
 
-    def _supervised(self, method: Method, posterior: Posterior) -> Method:
+    def _supervised(self, method: Method, prepared: Prepared) -> Method:
         """The same method, with every step seen here: the driver only reports by the clock."""
         walls = WallWatch() if method.gradients and self.settings.sampler is None else None
 
@@ -133,9 +134,9 @@ class Fitting:
         def sampler(*args: Any, **options: Any) -> Iterator[Step]:
             for number, step in enumerate(method.sampler(*args, **options)):
                 if number < options.get("warmup", 0):
-                    self._guard.forget()  # the wild guesses of a warm-up overflow in any model
+                    prepared.guard.forget()  # the wild guesses of a warm-up overflow in any model
                     if self._live:
-                        self.trail = (*self.trail[-_TRAIL:], posterior.constrain(step.position))
+                        self.trail = (*self.trail[-_TRAIL:], prepared.posterior.constrain(step.position))
                 if walls:
                     walls(number, step)
                 yield step
@@ -144,13 +145,14 @@ class Fitting:
 
     def _judge(self, fit: Fit, prepared: Prepared, method: Method, rng: np.random.Generator) -> Fit:
         posterior, draws = prepared.posterior, fit.run.draws
-        fit = replace(fit, notes=(*fit.notes, *prepared.guard.notes, *_not_finite(fit)))
+        fit = replace(fit, notes=(*fit.notes, *_not_finite(fit)))
         if len(draws):
             check_strays(posterior, draws[-1, :WALKERS])
         if (loose := verdict.runaway(fit, prepared)) or not fit.run.converged:
             return replace(fit, verdict=verdict.doubted(fit, loose))
         scouting = SAMPLERS["hmc" if method.gradients else "adaptive"]
-        if (hill := far_hill(prepared.target, scouting, draws, rng)) is not None:
+        hill = None if prepared.effort.adapts else far_hill(prepared.target, scouting, draws, rng)
+        if hill is not None:
             return replace(fit, verdict=verdict.other_hill(posterior.show(hill)))
         conclusion = None
         if posterior.conclude:

@@ -4,6 +4,7 @@ from itertools import islice
 
 import numpy as np
 
+from tui_mcmc.errors import InputError
 from tui_mcmc.sampling.catalogue import Method
 from tui_mcmc.sampling.gradient import with_gradient
 from tui_mcmc.sampling.target import Array, Mask, Rows, Target
@@ -17,6 +18,13 @@ _MOST_WEIGHED = 64  # dials
 @np.errstate(all="ignore")
 def far_hill(target: Target, method: Method, draws: Array, rng: np.random.Generator) -> Array | None:
     """A guess well outside the draws, with weight of its own, from which walkers do not come back."""
+    try:
+        return _scout(target, method, draws, rng)
+    except InputError:  # the model was never meant for such guesses, and no walker went there
+        return None
+
+
+def _scout(target: Target, method: Method, draws: Array, rng: np.random.Generator) -> Array | None:
     flat = draws.reshape(-1, draws.shape[2])
     flat = flat[:: len(flat) // 2048 + 1]
     low, high, middle, sd = flat.min(axis=0), flat.max(axis=0), flat.mean(axis=0), flat.std(axis=0)

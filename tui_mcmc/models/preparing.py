@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tui_mcmc.models import checks
+from tui_mcmc.models.effort import Effort, find_effort
 from tui_mcmc.models.gradients import Gradient, find_gradient
 from tui_mcmc.models.guard import Guard
 from tui_mcmc.models.posterior import Posterior
@@ -18,6 +19,7 @@ class Prepared:
     target: Target
     guard: Guard
     gradient: Gradient
+    effort: Effort
 
     def starts(self, walkers: int, rng: np.random.Generator) -> Array:
         return find_starts(self.posterior, self.target.score, walkers, rng)
@@ -35,12 +37,16 @@ def prepare(posterior: Posterior, rng: np.random.Generator) -> Prepared:
     posterior = replace(posterior, units=find_units(posterior, Guard(posterior).score, guess[0]))
     guard = Guard(posterior)
     guesses = find_starts(posterior, guard.score, 16, rng)
-    guesses = guesses[np.argsort(-guard.score(guesses))[:4]]
-    gradient = find_gradient(posterior, guard.score, guesses, rng)
+    guesses = guesses[np.argsort(-guard.score(guesses))]
+    effort, guesses = find_effort(guard.score, guesses[::2]), guesses[:4]
+    if effort.adapts:
+        gradient = Gradient("no gradients, as the model chooses its own steps", None)
+    else:
+        gradient = find_gradient(posterior, guard.score, guesses, rng)
     target, suspects = Target(posterior.names, guard.score), np.arange(len(posterior.names))
     if (slope := gradient.at) is not None:
         target = replace(target, score_and_gradient=lambda x: (guard.score(x), slope(x)), gradient=slope)
         suspects = np.flatnonzero(np.ptp(slope(guesses), axis=0) < 0.1)
     checks.check_constrained(posterior, guesses[0], suspects)
     guard.forget()
-    return Prepared(posterior, target, guard, gradient)
+    return Prepared(posterior, target, guard, gradient, effort)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tui_mcmc.figures import count, figure
+from tui_mcmc.models.gradients import FEW_DIALS
 from tui_mcmc.models.preparing import Prepared
 from tui_mcmc.models.result import Fit
 from tui_mcmc.models.source import place
@@ -34,9 +35,11 @@ def trusted(fit: Fit) -> tuple[str, ...]:
 def doubted(fit: Fit, loose: str | None = None, stopped: bool = False) -> tuple[str, ...]:
     opening = f"{'Stopped early' if stopped else 'Not converged'}: do not rely on these figures."
     if len(fit.values) < FEWEST_DRAWS:
-        mend = "" if stopped else " Allow more time with --budget, or make the model quicker."
+        mend = "" if stopped else f" {_quicker(fit)}"
         return opening, f"The walkers had {'barely' if len(fit.values) else 'not'} finished warming up.{mend}"
     failing = [int(place) for place in fit.worst_first if not fit.passes[place]]
+    if stopped and not failing:
+        return ("Stopped early: every dial passes so far, but the last checks were not made.",)
     worst = ", ".join(standing(fit, place) for place in failing[:3])
     more = f" and {count(len(failing) - 3, 'other')}" if failing[3:] else ""
     named = [f"Worst: {worst}{more}."] if failing else []
@@ -93,5 +96,11 @@ def _advice(fit: Fit) -> str:
             "The walkers keep to different places: separate hills, or dials that the data cannot tell apart. "
             "Put mirrored dials in order, and give every dial a prior."
         )
-    other = "nuts" if run.sampler.startswith("hmc") else "ensemble" if run.sampler == "adaptive" else "hmc"
-    return f"They are getting there slowly. Give them longer with --seconds, or try --sampler {other}."
+    return f"They are getting there slowly. {_quicker(fit)}"
+
+
+def _quicker(fit: Fit) -> str:
+    other = {"hmc": "nuts", "adaptive": "ensemble"}.get(fit.run.sampler, "hmc")
+    if "differences" in fit.method and fit.dials <= FEW_DIALS:
+        other = "adaptive"  # it scores far fewer guesses
+    return f"Give them longer with --budget or --seconds, or try --sampler {other}."

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
-from itertools import count as counting
 from pathlib import Path
 from threading import Thread
 from time import monotonic
@@ -18,12 +17,13 @@ from textual.widgets import Input
 
 from tui_mcmc.api.fit import save
 from tui_mcmc.app.fit.job import Job
-from tui_mcmc.app.fit.table import ORDERS, columns, ordered
+from tui_mcmc.app.fit.table import FIGURES, ORDERS, columns, ordered
 from tui_mcmc.app.page import Page
 from tui_mcmc.app.pane import Pane
 from tui_mcmc.app.rows import Rows
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count, printable
+from tui_mcmc.files.out import unused
 from tui_mcmc.models.fitting import Fitting, Settings
 from tui_mcmc.models.loading import load
 from tui_mcmc.models.result import Fit
@@ -66,7 +66,8 @@ class FitPage(Page):
         self.verdict = Pane(self._verdict, id="outcome")
         self._dial: Callable[[int], Dial]
         self._drawn = lru_cache(1024)(lambda draw, *args: draw(*args))
-        self._steered = self._over = False
+        self._figures = 8  # the widest number met so far
+        self._steered = self._over = self._cramped = False
         self._next_refresh = self._next_reorder = 0.0
         self._saved: list[tuple[str, str]] = []
 
@@ -108,7 +109,11 @@ class FitPage(Page):
         return (self.pinned + (self.pinned == self.place)) % len(self.fit.names) if self.fit else 0
 
     def _cell(self, row: int, column: int, width: int) -> Text:
-        return self._drawn(Dial.cell, self._dial(self.places[row]), self.rows.columns[column].title, width)
+        heading = self.rows.columns[column].title
+        cell = self._drawn(Dial.cell, self._dial(self.places[row]), heading, width)
+        if heading in FIGURES and cell.cell_len > width:
+            self._figures, self._cramped = max(self._figures, cell.cell_len), True
+        return cell
 
     def _plot(self, draw: Callable[[Dial, int, int], Card], width: int, height: int) -> Card:
         if self.place is None:
@@ -116,8 +121,8 @@ class FitPage(Page):
         return self._drawn(draw, self._dial(self.place), width, height)
 
     def _map(self, width: int, height: int) -> Card:
-        if self.place is None:
-            return plots.waiting("Map")
+        if self.place is None or self.place == self.other:
+            return plots.waiting("Map", "A map needs two dials.") if self.places else plots.waiting("Map")
         return self._drawn(plots.map_card, self._dial(self.place), self._dial(self.other), width, height)
 
     def _lines(self, width: int) -> list[Text]:
@@ -141,7 +146,7 @@ class FitPage(Page):
             rows.title = count(fit.dials, "dial") + (f", {derived:,} derived" if derived else "")
             passing = f"{np.count_nonzero(fit.passes):,} of {len(fit.names):,} pass · "
             rows.note = passing * (fit.run.diagnostics is not None) + ORDERS[self.order]
-            rows.columns, rows.count = columns(fit), len(self.places)
+            rows.columns, rows.count = columns(fit, self._figures), len(self.places)
         rows.title = rows.title or "Dials"
         rows.empty = "No name fits the filter." if fit else ""
         needed = sum(len(line.wrap(self.app.console, max(width - 4, 1))) for line in self._lines(width - 4))
@@ -150,6 +155,7 @@ class FitPage(Page):
         whole = TABS[self.tab] == "Dials" or height < 16
         rows.styles.height = "1fr" if whole else max(min(3 + len(fit.names) if fit else most, most), 4)
         self.query_one("#chosen").display = not whole
+        self.set_class(fit is not None and len(fit.names) == 1, "-lone")
         for tab in TABS:
             self.set_class(tab == TABS[self.tab], f"-{tab.lower()}")
 
@@ -168,11 +174,15 @@ class FitPage(Page):
     def animate_frame(self) -> None:
         if self._saved:
             self.say(*self._saved.pop())
+        if self._cramped:
+            self._cramped = False
+            self._arrange(reorder=False)
+            self.rows.repaint()
         now, over = monotonic(), self.job.over.is_set()
         if self._over or not (over or (now > self._next_refresh and self.job.fit is not self.fit)):
             return
         if self.job.error:
-            self.app.exit(self.job)
+            self.app.exit()
         first, self.fit, self._over = self.fit is None, self.job.fit, over
         if self.fit:
             self._dial = lru_cache(None)(partial(Dial, self.fit, trail=self.job.fitting.trail))
@@ -225,8 +235,7 @@ class FitPage(Page):
 
     def action_save(self) -> None:
         """To --out, or else to a new file. A large one takes seconds, so not on the screen's thread."""
-        names = (Path(f"draws{f'-{number}' * (number > 1)}.csv") for number in counting(1))
-        path = self._out or next(name for name in names if not name.exists())
+        path = self._out or unused("draws.csv")
 
         def write() -> None:
             try:

@@ -8,6 +8,7 @@ from rich.cells import cell_len
 from tui_mcmc.app.rows import Column
 from tui_mcmc.models.result import Fit
 
+FIGURES = ("mean", "sd", "95% from", "to")
 ORDERS = ("worst first", "the model's order", "largest first", "fewest ESS first")
 
 
@@ -30,7 +31,7 @@ def _rough_means(fit: Fit) -> list[float]:
     return fit.values[:: len(fit.values) // 32 + 1].mean(axis=(0, 1)).tolist()
 
 
-def columns(fit: Fit, figures: int = 8) -> list[Column]:
+def columns(fit: Fit, figures: int) -> list[Column]:
     """`figures` is the width of the widest number in view, since one cut short would mislead."""
     return [
         Column("dial", _name_width(fit.names)),

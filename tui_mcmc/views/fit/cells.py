@@ -14,10 +14,13 @@ from tui_mcmc.models.verdict import ess_text, rhat_text
 from tui_mcmc.sampling.diagnostics import RHAT_LIMIT
 from tui_mcmc.sampling.summary import Estimate, estimate
 from tui_mcmc.sampling.target import Array
+from tui_mcmc.scenarios.exact import histogram
 from tui_mcmc.views.glyphs import RISING
 
 HEADINGS = ("dial", "mean", "sd", "95% from", "to", "footprints", "ESS", "R-hat")
-_DRAWN = 8192  # footprints enough for any picture
+_HUGE = 1e150  # beyond this, drawing would overflow
+_GOLDEN = 0.6180339887  # its multiples fill a unit more evenly than dice do
+_DRAWN = 16_384  # footprints enough for any picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +59,7 @@ class Dial:
     @cached_property
     def axis(self) -> Axis:
         """All but the farthest footprints, so that a long tail cannot squash the rest."""
-        shown = self.footprints[len(self.footprints) // 2 :] if self.warming else self.footprints
-        finite = shown[np.abs(shown) < 1e300]
+        finite = self.spread[len(self.spread) // 2 * self.warming :]
         if not finite.size:
             return Axis(0, 1)
         least, low, high, most = np.quantile(finite, [0.0005, 0.025, 0.975, 0.9995])
@@ -68,29 +70,29 @@ class Dial:
     def say(self, value: float) -> str:
         return figure(value, self.estimate.sd)
 
-    def histogram(self, bars: int) -> tuple[Array, list[str]]:
-        """Heights from 0 to 1, and roles: the central 95% is lit."""
-        axis, found, values = self.axis, self.estimate, self.footprints.ravel()
-        middles = axis.at((np.arange(bars) + 0.5) / bars)
-        counts = np.histogram(axis.share(values), bars, (0, 1))[0].astype(float)
-        if axis.high - axis.low < bars and values.size and (values == np.round(values)).all():
-            counts = (values == np.round(middles)[:, None]).sum(axis=1)  # whole numbers, as touching bars
-            middles = np.round(middles)
-        elif bars > 24:
-            counts = np.convolve(counts, [1, 2, 1], "same")
-        half = (axis.high - axis.low) / bars / 2
-        inside = (middles >= found.low - half) & (middles <= found.high + half)
-        tail = "warmup" if self.warming else "heat0"
-        return counts / max(counts.max(), 1), ["footprint" if lit else tail for lit in inside]
+    @cached_property
+    @np.errstate(all="ignore")
+    def spread(self) -> Array:
+        """All the footprints. Whole numbers are smeared a half either way, so that their bars touch."""
+        values = self.footprints[np.abs(self.footprints) < _HUGE]
+        whole = (values == np.round(values)).all() and values.size and np.ptp(values) > 0
+        return values + (np.arange(values.size) * _GOLDEN % 1 - 0.5) if whole else values
+
+    def _sparkline(self, width: int) -> Text:
+        """A histogram one row high, bright inside the central 95%."""
+        shares, found = histogram(self.spread, self.axis, width), self.estimate
+        levels = np.ceil(6 * shares / (shares.max() or 1) - 0.05).astype(int)
+        first, last = np.nan_to_num(self.axis.share([found.low, found.high]) * width, nan=-1).clip(0, width)
+        line = Text("".join(RISING[level] for level in levels), "warmup" if self.warming else "heat0")
+        line.stylize("footprint", int(first), math.ceil(last))
+        return line
 
     def cell(self, heading: str, width: int) -> Text:
         found, checked, place = self.estimate, self.fit.diagnostics, self.place
         if heading == "dial":
             return Text(self.name, "strong" if place < self.fit.dials else "")
         if heading == "footprints":
-            heights, roles = self.histogram(width)
-            glyphs = (RISING[level] for level in np.ceil(6 * heights - 0.05).astype(int))
-            return Text.assemble(*zip(glyphs, roles, strict=True))
+            return self._sparkline(width)
         if heading in ("ESS", "R-hat"):
             ess, rhat = checked.ess_bulk[place], checked.rhat[place]
             if np.isnan(rhat):

@@ -5,29 +5,29 @@ from rich.text import Text
 
 from tui_mcmc.axis import Axis
 from tui_mcmc.figures import count, figure
+from tui_mcmc.scenarios.exact import histogram
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.fit.cells import Dial
 from tui_mcmc.views.palette import HEAT, HUES
 from tui_mcmc.views.plot import Plot
+from tui_mcmc.views.walk.histogram import histogram_plot
 
 
-def waiting(title: str) -> Card:
-    return Card(title, Text("No footprints yet.", "faint"))
+def waiting(title: str, why: str = "No footprints yet.") -> Card:
+    return Card(title, Text(why, "faint"))
 
 
 def histogram_card(dial: Dial, width: int, height: int) -> Card:
     if not dial.footprints.size:
         return waiting(dial.name)
-    plot, found = Plot(width, height, dial.axis), dial.estimate
-    heights, roles = dial.histogram(plot.columns)
     if dial.warming:
-        plot.bars(heights, roles)
+        plot = Plot(width, height, dial.axis)
+        shares = histogram(dial.spread, dial.axis, plot.columns)
+        plot.bars(shares / (shares.max() or 1), "warmup")
         return Card(dial.name, plot, "warming up")
-    if 0 <= (median := plot.column(found.median)) < plot.columns:
-        roles[median] = HEAT[-1]
-    plot.bars(heights, roles)
+    plot, found = histogram_plot(dial.spread, dial.axis, width, height), dial.estimate
     middle, interval = dial.say(found.median), f"{dial.say(found.low)} to {dial.say(found.high)}"
-    notes = (f"median {middle} · 95% from {interval}", f"{middle} ({interval})", middle)
+    notes = (f"median {middle} · 95% from {interval}", f"{middle} ({interval})", interval)
     return Card(dial.name, plot, next((n for n in notes if len(n) + len(dial.name) + 2 <= width), ""))
 
 
@@ -45,15 +45,15 @@ def traces_card(dial: Dial, width: int, height: int) -> Card:
     with np.errstate(all="ignore"):
         order = np.arange(walkers) if settled else np.argsort(dial.footprints.mean(axis=0))
     followed = order[[0, -1]] if plot.rows > 7 or not settled else order[:1]
-    shown = np.unique(np.linspace(0, steps - 1, max(plot.columns // 2, 2)).round().astype(int))
+    shown = np.unique(np.linspace(0, steps - 1, max(2 * plot.columns // 3, 2)).round().astype(int))
     for walker, hue in zip(followed[::-1], HUES[2 - len(followed) :], strict=False):
-        plot.line(times[shown], dial.footprints[shown, walker].clip(dial.axis.low, dial.axis.high), hue)
-    note = "warming up" if dial.warming else f"{len(followed)} of {count(walkers, 'walker')}, step by step"
+        plot.line(times[shown], dial.footprints[shown, walker], hue)
+    note = "warming up" if dial.warming else f"{len(followed)} of {count(walkers, 'walker')}"
     return Card("Traces", plot, note)
 
 
 def map_card(across: Dial, up: Dial, width: int, height: int) -> Card:
-    title = Text.assemble("Map: ", across.name, (" × ", "muted"), up.name)
+    title = Text.assemble("Map ", (f"{across.name} × {up.name}", "caption"))
     x, y = across.footprints, up.footprints
     if not (x.size and y.size):
         return waiting("Map")
@@ -61,7 +61,8 @@ def map_card(across: Dial, up: Dial, width: int, height: int) -> Card:
     dots = slice(None, None, x.size // (6 * plot.columns * plot.rows) + 1)
     plot.dots(x.ravel()[dots], y.ravel()[dots], "warmup" if across.warming else HEAT)
     if across.warming or not across.fit.verdict:
-        plot.dots(x[-1], y[-1], "walker")
+        for here in list(zip(x[-1], y[-1], strict=True))[: max(plot.rows, 4)]:
+            plot.mark(*here, "●", "walker")
     if across.warming:
         return Card(title, plot)
     values = across.fit.values

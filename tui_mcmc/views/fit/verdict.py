@@ -27,7 +27,7 @@ def verdict_lines(fit: Fit | None, width: int) -> list[Text]:
         return [*([conclusion(fit)] if fit.conclusion else []), verdict(fit), *notes]
     run, walkers = fit.run, count(fit.values.shape[1], "walker")
     if run.warming:
-        doing = f"{walkers} are finding the hill and learning its shape. These steps are not counted."
+        doing = f"{walkers} are learning the ground. These steps are not counted."
         return [_progress("Warming up", run.progress, width), Text(doing, "muted")]
     if run.finished:
         return [_progress("Scouting", 1, width), Text("Looking for any far hill that was missed.", "muted")]
