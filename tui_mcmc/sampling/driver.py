@@ -12,7 +12,7 @@ import numpy as np
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count, figure
 from tui_mcmc.sampling.catalogue import Method, Sampler, choose
-from tui_mcmc.sampling.footprints import Footprints
+from tui_mcmc.sampling.footprints import MOST_VALUES, Footprints
 from tui_mcmc.sampling.judge import Judge
 from tui_mcmc.sampling.run import Run
 from tui_mcmc.sampling.step import Step
@@ -57,12 +57,14 @@ def sampling(
     patience: float = 120.0,
     watch: Callable[[Array], Array] | None = None,
     live: bool = True,
+    room: int = MOST_VALUES,
 ) -> Iterator[Run]:
     """The run as it grows, about twenty times a second, and lastly finished.
 
     It ends when every dial has R-hat under 1.01 and bulk ESS `ess`; or after `max_steps` steps, or `patience`
     seconds, unconverged. With `seconds` it takes as many steps as warm-up says will fit, whatever the ESS.
     `watch` turns draws into the quantities to be judged. `live` renews the diagnostics between checks.
+    Past `room` values, the draws are thinned.
     """
     method = choose(sampler)
     warmup = method.warmup(start.shape[1]) if warmup is None else warmup
@@ -70,7 +72,8 @@ def sampling(
     if seconds is not None:
         patience = max(patience, 3 * seconds)
     _refuse_impossible(target, start)
-    return _Driver(target, start, rng, method, ess, max_steps, patience, watch, live).drive(warmup, seconds)
+    driver = _Driver(target, start, rng, method, ess, max_steps, patience, watch, live, room)
+    return driver.drive(warmup, seconds)
 
 
 def stragglers(scores: Array, dials: int) -> Mask:
@@ -98,6 +101,7 @@ class _Driver:
     patience: float
     watch: Callable[[Array], Array] | None
     live: bool
+    room: int
 
     def __post_init__(self) -> None:
         walkers, dials = self.position.shape
@@ -116,7 +120,7 @@ class _Driver:
         return time.perf_counter() - self.began
 
     def start_keeping(self) -> None:
-        self.kept = Footprints(*self.position.shape)
+        self.kept = Footprints(len(self.position), self.position.shape[1], self.room)
         self.judge = Judge(self.kept, self.team, self.ess, self.watch)
 
     def drive(self, warmup: int, seconds: float | None) -> Iterator[Run]:
