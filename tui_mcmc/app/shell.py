@@ -38,7 +38,7 @@ class Shell(App[Any]):
     def __init__(
         self, first: Callable[[], Page], seed: int, theme: str = "dark", ascii: bool = False, fps: int = 30
     ) -> None:
-        super().__init__(driver_class=Terminal)
+        super().__init__(driver_class=Terminal, ansi_color="NO_COLOR" in os.environ or None)
         self.seed, self.fps, self._first = seed, fps, first
         self.animation_level = "none"
         self.touring = False  # a tour keeps the time itself, so that it is the same on any machine

@@ -42,6 +42,7 @@ class Panels:
         self.panes = {name: pane(name, card) for name, card in (CARDS | {"walk": self._walk_card}).items()}
         self.panes["words"] = Pane(words, id="words")
         self._plots = Vertical(*(self.panes[name] for name in PLOTS), id="plots")
+        self._readouts = Vertical(*(self.panes[name] for name in READOUTS), id="readouts")
         self._due = dict.fromkeys(EVERY, 0.0)
         self._judge_at = 0.0
         self._mapped: object = None
@@ -53,8 +54,7 @@ class Panels:
         return walk_card(player, width, height, fresh)
 
     def widgets(self) -> Iterable[Widget]:
-        readouts = Vertical(*(self.panes[name] for name in READOUTS), id="readouts")
-        yield Horizontal(self._plots, readouts, id="stage")
+        yield Horizontal(self._plots, self._readouts, id="stage")
         yield self.panes["words"]
 
     def arrange(self, player: Player, width: int, height: int, words: int, beat: Beat | None) -> None:
@@ -85,6 +85,7 @@ class Panels:
             pane.display = shown[name]
             pane.set_class(name in waiting and shown["data"], "-waiting")
             pane.reframe(lit=name == lit, lit_above=False, joins_above=False, joins_below=False)
+        self._readouts.set_class(not shown["answer"], "-alone")
         self.panes["words"].styles.height = words
         aligned = scenario.aligned and not player.tracing
         joined = [*pairwise(name for name in READOUTS if shown[name])]
