@@ -26,7 +26,7 @@ def conjugate(rate, share, span, below, rng):
     yield poisson([4, 6, 5], rate)
     yield binomial(3, 10, share)
     yield exponential(3 - below, 2)
-    return {"next": rng.poisson(rate), "one": np.ones_like(rate)}
+    return {"next": stats.poisson.rvs(rate, size=rate.shape, random_state=rng), "one": np.ones_like(rate)}
 
 
 @pytest.mark.parametrize("sampler", [None, "adaptive"])

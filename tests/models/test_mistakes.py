@@ -14,7 +14,7 @@ IN_A_BODY = [
     ("yield normal(y, X @ z, sd)  #!", "beta @ X.T"),
     ("yield normal(y[:, None], mu, sd)  #!", "last axes must match"),
     ("yield normal(y, mu[:, :, None] * X.T, 1)  #!", "stray axis"),
-    ("yield normal(y, mu + z[1], sd)  #!", r"z\[:, 0\]"),
+    ("yield normal(y, mu + z[1], sd)  #!", "index it as"),
     ("yield normal(z[0], mu, sd)  #!", OTHERS),
     ("yield normal(y, mu[0], sd[0])  #!", "no walker axis"),
     ("yield normal(y, z.sum(), sd)  #!", OTHERS),
@@ -39,6 +39,7 @@ IN_A_BODY = [
     ("return {'total': z.sum()}  #!", "lost the walker axis"),
     ("return {'centred': z - z.mean()}  #!", OTHERS),
     ("return {'scaled': sd * z[:, 0]}  #!", "changes size"),
+    ("return {'many': mu + np.zeros(10**5)}  #!", "the limit"),
     ("return {'mu': 2 * mu}  #!", "already a dial"),
     ("return {'twice': Labelled(2 * z, ['a', 'b'])}  #!", "2 labels"),
 ]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tui_mcmc.cli.output import INTERRUPTED, NOT_CONVERGED, Output
+from tui_mcmc.cli.output import INTERRUPTED, NOT_CONVERGED, Output, progress_bar
 from tui_mcmc.errors import InputError
 
 if TYPE_CHECKING:
@@ -102,9 +102,11 @@ def _watch(fitting: "Fitting", output: Output, path: Path | None, keep: Any) -> 
 def _finish(fitting: "Fitting") -> bool:
     """Says whether it was interrupted. What the model prints must not mix with the answer."""
     try:
-        with redirect_stdout(sys.stderr):
-            for _ in fitting:
-                pass
+        with progress_bar() as bar, redirect_stdout(sys.stderr):
+            task = bar.add_task("Checking", total=1)
+            for fit in fitting:
+                doing = "Warming up" if fit.run.warming else "Walking"
+                bar.update(task, description=doing, completed=fit.run.progress)
     except KeyboardInterrupt:
         return True
     return False

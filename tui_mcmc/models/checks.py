@@ -14,7 +14,7 @@ from tui_mcmc.sampling.target import Array, Rows
 
 WALKERS = 7  # enough to tell rows apart, and seldom the length of anything else
 
-_AXIS = "A dial has shape (walkers, size): index it as z[:, 0], and sum or average it with axis=-1."
+_AXIS = "A dial has shape (walkers, size): index it as z[:, [0]], and sum or average it with axis=-1."
 _HINTS = {
     "broadcast": "Each dial has shape (walkers, size), and the last axes must match or be 1.",
     "truth value": "A dial holds a value for every walker, so choose with np.where rather than `if`.",

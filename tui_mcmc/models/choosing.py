@@ -44,6 +44,10 @@ def walkers_for(method: Method, prepared: Prepared, guess: Array) -> int:
     if prepared.effort.loops:
         return min(usual, FEWEST_WALKERS)
     values = sum(term.value.size for term in terms_at(prepared.posterior, guess[None]))
+    values += (
+        sum(each.size for each in prepared.posterior.derive(guess[None], np.random.default_rng(0)).values())
+        // 4
+    )
     if prepared.effort.adapts:
         usual = min(usual, _FOR_HIDDEN_WORK)
     elif method.gradients and not prepared.gradient.recorded:

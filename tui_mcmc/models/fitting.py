@@ -22,6 +22,7 @@ from tui_mcmc.models.source import blamed
 from tui_mcmc.sampling.catalogue import SAMPLERS, Method, Sampler, choose
 from tui_mcmc.sampling.diagnostics import Diagnostics, diagnose
 from tui_mcmc.sampling.driver import sampling
+from tui_mcmc.sampling.footprints import MOST_VALUES
 from tui_mcmc.sampling.run import Run
 from tui_mcmc.sampling.step import Step
 from tui_mcmc.sampling.target import DEFAULT_SEED, Array, Mask
@@ -111,11 +112,19 @@ class Fitting:
                 notes=(*notes, *run.notes, *(() if run.warming else prepared.guard.notes)),
             )
 
-        method = self._supervised(method, prepared)
-        goal: dict[str, Any] = {"ess": settings.ess, "seconds": settings.seconds, "patience": settings.budget}
-        for run in sampling(
-            prepared.target, starts, rng, method, watch=ledger.judged, live=self._live, **goal
-        ):
+        runs = sampling(
+            prepared.target,
+            starts,
+            rng,
+            self._supervised(method, prepared),
+            ess=settings.ess,
+            seconds=settings.seconds,
+            patience=settings.budget,
+            watch=ledger.judged,
+            live=self._live,
+            room=MOST_VALUES * len(posterior.names) // len(ledger.names),
+        )
+        for run in runs:
             fit = so_far(run)
             if self.stopped:
                 return

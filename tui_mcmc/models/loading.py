@@ -16,10 +16,8 @@ from tui_mcmc.models.data import Data
 from tui_mcmc.models.definition import Model, required
 from tui_mcmc.models.dials import Between, Real, checked_size
 from tui_mcmc.models.examples import locate
-from tui_mcmc.models.posterior import Posterior, Quantity, numbered
+from tui_mcmc.models.posterior import MOST_DIALS, Posterior, Quantity, numbered
 from tui_mcmc.models.source import blamed, parse, place, run_file
-
-MOST_DIALS = 20_000
 
 
 def load(source: str | Path | Model, data: Mapping[str, Any] | None = None) -> Posterior:

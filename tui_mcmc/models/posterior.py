@@ -16,6 +16,8 @@ from tui_mcmc.models.dials import Between
 from tui_mcmc.models.source import place
 from tui_mcmc.sampling.target import Array
 
+MOST_DIALS = 20_000  # and as many again in each returned quantity
+
 
 class Quantity(NamedTuple):
     """A dial or a derived quantity. `labels` name its elements, and are None for a single number."""
@@ -48,7 +50,7 @@ class _Predicting(BaseException):
 
 
 class _NoDice:
-    def __getattr__(self, name: str) -> NoReturn:
+    def __getattribute__(self, name: str) -> NoReturn:
         raise _Predicting
 
 
@@ -96,7 +98,7 @@ class Posterior:
 
     def terms(self, values: dict[str, Any], rng: Any = None) -> Iterator[Term]:
         """What the model yields, with the line of each. Without `rng` it stops where the dice come in."""
-        running = self.run(values, rng or _NoDice())
+        running = self.run(values, _NoDice() if rng is None else rng)
         try:
             for value in running:
                 yield Term(self.line if self.log_prob else running.gi_frame.f_lineno, value)
@@ -140,6 +142,11 @@ class Posterior:
                 self.last_line,
             )
         flat = value.reshape(walkers, -1)
+        if flat.shape[1] > MOST_DIALS:
+            sentence = (
+                f'"{printable(name)}" has over {MOST_DIALS:,} values, the limit. Return a summary of it.'
+            )
+            raise self.mistake(sentence, self.last_line)
         if labels and len(labels) != flat.shape[1]:
             sentence = f'"{printable(name)}" has {flat.shape[1]} values a walker, but {len(labels)} labels.'
             raise self.mistake(sentence, self.last_line)

@@ -37,7 +37,13 @@ class Fit:
 
     @cached_property
     def estimates(self) -> dict[str, Estimate]:
-        return dict(zip(self.names, estimates(self.values), strict=True))
+        # A few at a time, since each is sorted in a copy.
+        found = [
+            each
+            for first in range(0, len(self.names), 32)
+            for each in estimates(self.values[..., first : first + 32])
+        ]
+        return dict(zip(self.names, found, strict=True))
 
     @cached_property
     def chains(self) -> Mapping[str, Array]:
