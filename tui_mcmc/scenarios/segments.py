@@ -174,7 +174,12 @@ def fit(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array, *, flat: b
         precision += prior
         return Term(pull, precision, prior, misfit - pull * pull / precision)
 
-    whole = inner * squares + phi * steps + edge * (first * first + last * last) + sums.grain[chart] * n
+    whole = (
+        inner * squares
+        + phi * steps
+        + edge * (first * first + last * last)
+        + sums.grain[chart] * (1 + phi**2) * n
+    )
     level = term(inner * x + edge * ends, inner * n + 2 * edge, noise / temper / LEVEL_VARIANCE, whole)
     terms, lean = (level,), np.zeros(())
     if not flat:

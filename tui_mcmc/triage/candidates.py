@@ -14,7 +14,7 @@ from tui_mcmc.scenarios.segments import Rows
 from tui_mcmc.triage.cuts import Cuts, joined
 from tui_mcmc.triage.noise import Noise, differences
 
-MOST_WEAK = 10
+MOST_WEAK = 5  # twice as many in a steep chart, which may be a staircase
 MOST = 400
 
 
@@ -39,9 +39,13 @@ def candidates(noise: Noise, lengths: Rows) -> Cuts:
             taken[chart, row] = True
             found.append((chart, row, strength[fresh], np.full(len(row), np.log(1 + span / 6))))
     chart, row, strength, weight = map(np.concatenate, zip(*found, strict=True))
-    order = np.lexsort((-strength, chart))
+    order = np.lexsort((weight, -np.minimum(strength, 1.25), chart))  # among plain peaks, the finest first
     cuts = Cuts(chart, row, weight).where(order)
-    most = np.where(strength[order] > 1, min(MOST, 8 + int(1.5 * width**0.5)), MOST_WEAK)
+    ends = np.arange(len(lengths))[:, None], np.arange(8)
+    steep = (
+        np.abs(level[ends].mean(axis=1) - level[ends[0], lengths[:, None] - 1 - ends[1]].mean(axis=1)) > 2.5
+    )
+    most = np.where(strength[order] > 1, min(MOST, 8 + int(1.5 * width**0.5)), MOST_WEAK << steep[cuts.chart])
     return joined(cuts.where(cuts.rank < most))
 
 
@@ -67,12 +71,12 @@ def _peaks(
 ) -> tuple[Rows, Rows, Array]:
     """Local peaks, and their strength: above 1 for those that stand out from the chart's other contrasts."""
     count = contrast.shape[1]
-    ordered = np.sort(contrast)
-    usual = ordered[:, count // 2, None]
-    scatter = np.maximum((ordered[:, count * 3 // 4] - ordered[:, count // 4]) / 1.35, 1)
+    sample = np.sort(contrast[:, :: max(1, count // 100)])
+    lower, usual, upper = (sample[:, sample.shape[1] * quarter // 4] for quarter in (1, 2, 3))
+    scatter = np.maximum((upper - lower) / 1.35, 1)
     bar = max(2.5, math.sqrt(2 * math.log(width / span)))
     # Mild drift may be a staircase, so only the excess of a steep one is taken out.
-    size = contrast - (usual - np.clip(usual, -1.5, 1.5))
+    size = contrast - (usual - np.clip(usual, -1.5, 1.5))[:, None]
     tall = np.flatnonzero(np.abs(size, out=size) > (bar * scatter**0.5)[:, None])
     chart, place = np.divmod(tall, count)
     height, reach = size.take(tall), span // stride - 1
@@ -80,7 +84,7 @@ def _peaks(
         peak = (height > size.take(tall - np.minimum(offset, place))) | (place == 0)
         peak &= height >= size.take(tall + np.minimum(offset, count - 1 - place))
         tall, chart, place, height = tall[peak], chart[peak], place[peak], height[peak]
-    strength = np.abs(contrast[chart, place] - usual[chart, 0]) / (bar * scatter[chart])
+    strength = np.abs(contrast[chart, place] - usual[chart]) / (bar * scatter[chart])
     if calm is not None:
         local = calm[chart, (span + place * stride) * calm.shape[1] // width]
         strength *= local

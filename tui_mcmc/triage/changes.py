@@ -1,6 +1,5 @@
 """Each change measured: where it is, what lies on either side, and what sort of change it is."""
 
-from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from tui_mcmc.triage.study import Study
 from tui_mcmc.triage.walkers import between, walk
 
 KINDS = ("level", "spread", "slope")
-WALKERS = 16
+WALKERS = 8
 SWEEPS = 1
 
 
@@ -62,31 +61,26 @@ def size(estimates: Array) -> Array:
 
 
 def sides(studied: Study, footprints: Rows) -> list[Side]:
-    """Before and after each change, at each of its footprints."""
+    """Before and after each change, at each of its footprints. They are read from the cleaned values."""
     sums, cuts, frames = studied.sums, studied.found.cuts, studied.found.frames
-    changed, own = np.unique(cuts.chart, return_inverse=True)
-    # With no prior to speak of, each side's figures come from its own points.
-    plain = Sums.of(studied.noise.cleaned[changed], sums.lengths[changed])
-    plain = replace(plain, noise=np.full(len(changed), 1e-30), grain=np.zeros(len(changed)))
-
-    spans = (frames.start, cuts.row), (cuts.row, frames.stop)
-    terms = [shapes(sums, cuts.chart, *span, frames.memory) for span in spans]
-    parts = [levels.own_memory(plain, own, *span, term) for span, term in zip(spans, terms, strict=True)]
-    points = sum(np.bincount(own, n) for _, n in parts)
-    phi = levels.believed(
-        sum(np.bincount(own, part * n) for part, n in parts) / points, sums.lengths[changed]
-    )
-
     start, stop = between(cuts, frames, footprints)
-    chart, kurtosis, length = (
-        own[:, None],
-        studied.noise.kurtosis[cuts.chart, None],
-        sums.lengths[cuts.chart, None],
-    )
-    return [
-        levels.side(plain, chart, *span, phi[chart], term[..., None], kurtosis, length, end)
-        for span, term, end in zip(((start, footprints), (footprints, stop)), terms, (1, -1), strict=True)
-    ]
+    spans = np.stack([frames.start, cuts.row]), np.stack([cuts.row, frames.stop])
+    terms = shapes(sums, cuts.chart, *spans, frames.memory)
+    found = np.empty((len(Side._fields), 2, *footprints.shape))
+    for pulled in set(studied.noise.pulled[cuts.chart].tolist()):
+        k = np.flatnonzero(studied.noise.pulled[cuts.chart] == pulled)
+        cleaned, own = sums, cuts.chart[k]
+        if pulled:
+            charts, own = np.unique(own, return_inverse=True)
+            cleaned = Sums.of(studied.noise.cleaned[charts], sums.lengths[charts])
+        cleaned = levels.without_priors(cleaned)
+        phi = levels.own_memory(cleaned, own, spans[0][:, k], spans[1][:, k], terms[:, :, k])
+        walked = np.stack([start[k], footprints[k]]), np.stack([footprints[k], stop[k]])
+        kurtosis = studied.noise.kurtosis[cuts.chart[k], None]
+        found[:, :, k] = levels.beside(
+            cleaned, own[:, None], *walked, phi[:, None], terms[:, :, k, None], kurtosis
+        )
+    return [Side(*found[:, side]) for side in (0, 1)]
 
 
 def _kind(before: Side, after: Side) -> Rows:

@@ -1,6 +1,8 @@
 """The way in: many charts quickly, or one chart thoroughly."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -21,6 +23,19 @@ __all__ = ["Detail", "checked", "detail", "triage"]
 BLOCK = 2**19  # points
 
 
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """Results are many small objects with no cycles. Python's search for cycles would take a tenth of the time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
+@_no_collection()
 def triage(charts: Sequence[Series], seed: int = DEFAULT_SEED) -> list[ChartResult]:
     """A result for each chart, in order. It does not depend on which other charts are given."""
     prepared = prepare(charts)

@@ -38,7 +38,7 @@ def check(studied: Study, measured: Measured, seed: int) -> tuple[Measured, bool
     before, after = sides(studied, footprints[:, :: max(1, footprints.shape[1] // WORTH)])
     estimates = np.empty_like(measured.estimates)
     for i, side in enumerate((before, after)):
-        level = side.level + np.sqrt(side.level_variance) * rng.standard_t(side.freedom, side.level.shape)
+        level = side.level + np.sqrt(side.level_variance) * rng.standard_t(side.freedom)
         spread = np.exp(rng.normal(side.log_spread, np.sqrt(side.log_spread_variance)))
         for slot, draws in ((i, level), (i + 2, spread)):
             middle = quantiles(np.sort(draws), [0.5, 0.025, 0.975])

@@ -46,3 +46,17 @@ class Cuts(NamedTuple):
 def joined(*parts: Cuts) -> Cuts:
     cuts = Cuts(*map(np.concatenate, zip(*parts, strict=True)))
     return cuts.where(np.argsort(cuts.chart << 32 | cuts.row, kind="stable"))
+
+
+def share(logs: Array) -> Array:
+    """exp of logs that are at most 0. It stops short of the tiny numbers that processors are slow with."""
+    return np.exp(np.maximum(np.minimum(logs, 0), -200))
+
+
+def log_sum(logs: Array) -> Array:
+    """log Σ exp along the first axis, added in order so that no chart's sum depends on the array's shape."""
+    if len(logs) == 1:
+        return logs[0]
+    top = logs.max(axis=0)
+    parts = np.exp(np.maximum(logs - top, -200), order="C")
+    return top + np.log(parts.sum(axis=0) if top.size > 1 else parts.cumsum(axis=0)[-1])

@@ -110,8 +110,7 @@ def _periods(calm: Array, lengths: Rows, memory: Array) -> tuple[Array, Rows]:
     """Each chart's best period and how many harmonics it needs: none, where no peak stands clear."""
     charts, size = np.arange(len(calm)), FINE * calm.shape[1]
     power, ratio = _spectrum(calm, FINE, memory)
-    edges = [FINE, *(FINE * 10 << np.arange(max(int(np.log2(calm.shape[1] / 30)) + 1, 0))), ratio.shape[1]]
-    for low, high in pairwise(edges):
+    for low, high in pairwise(_bands(ratio.shape[1])):
         band = np.sort(ratio[:, low:high])
         ratio[:, low:high] /= band[:, (high - low) // 2, None] / np.log(2) + 1e-20
     turns = np.arange(ratio.shape[1]) * (lengths[:, None] / size)
@@ -150,6 +149,14 @@ def _periods(calm: Array, lengths: Rows, memory: Array) -> tuple[Array, Rows]:
     needed[chart, option] = gains.argmax(axis=1) + 1
     best = score.argmax(axis=1)
     return periods[charts, best], needed[charts, best] * (score[charts, best] > 0)
+
+
+def _bands(frequencies: int) -> list[int]:
+    """Edges of the bands that each have their own background: wide enough to measure it, and no wider."""
+    edges = [FINE, 10 * FINE]
+    while edges[-1] * 1.3 < frequencies:
+        edges.append(edges[-1] + min(edges[-1], max(40 * FINE, edges[-1] // 6)))
+    return [*edges[:-1], frequencies]
 
 
 def _between(table: Array, chart: Rows, place: Array) -> Array:

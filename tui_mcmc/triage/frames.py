@@ -78,4 +78,6 @@ def is_flat(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array) -> Mas
 
 
 def wander_odds(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array) -> Array:
-    return (wandering(sums, chart, start, stop, phi[None]) - fit(sums, chart, start, stop, phi).evidence())[0]
+    """The log odds that each segment wanders."""
+    fitted = fit(sums, chart, start, stop, phi[None])
+    return (wandering(sums, chart, start, fitted, phi, np.ones(len(chart), bool)) - fitted.evidence())[0]

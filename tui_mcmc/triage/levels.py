@@ -1,5 +1,6 @@
 """Levels and spreads on either side of each change, at every footprint, so that they carry the doubt about where."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -20,61 +21,54 @@ class Side(NamedTuple):
     log_spread_variance: Array
     slope: Array
     slope_variance: Array
-    freedom: Array  # (changes, 1): the degrees of freedom of the level
+    freedom: Array  # the degrees of freedom of the level
 
 
-def own_memory(cleaned: Sums, chart: Rows, start: Rows, stop: Rows, terms: Array) -> tuple[Array, Array]:
-    """Each segment's part in its chart's memory, and its weight. The score's grid is too coarse for intervals."""
-    white, walked = _misfit(fit(cleaned, chart, start, stop, np.array([[0.0], [1 - 1e-9]])), terms[:, None])
+def without_priors(sums: Sums) -> Sums:
+    """So that each side's figures come from its own points."""
+    return replace(sums, noise=sums.noise * 0 + 1e-30, grain=sums.grain * 0, temper=sums.temper * 0 + 1)
+
+
+def own_memory(cleaned: Sums, chart: Rows, start: Rows, stop: Rows, terms: Array) -> Array:
+    """The memory of each change's chart, from the (2, changes) segments. The score's grid is too coarse here."""
+    extremes = np.array([0, 1 - 1e-9])[:, None, None]
+    white, walked = _misfit(fit(cleaned, chart, start, stop, extremes), terms[:, None])
     n = stop - start
-    phi = 1 - walked / (2 * white + 1e-300) * n / (n - 1)
-    return np.clip(phi + (terms.sum(axis=0) * (1 + phi) + 2 * phi) / n, -1, 1), n
+    phi = 1 - walked / (2 * np.maximum(white, walked / 4) + 1e-300) * n / (n - 1)
+    phi = np.clip(phi + (terms.sum(axis=0) * (1 + phi) + 2 * phi) / n, -1, 1)  # fitting a shape hides some
+    phi = np.bincount(chart, (phi * n).sum(axis=0))[chart] / np.bincount(chart, n.sum(axis=0))[chart]
+    # Memory that could well be chance is shrunk to none.
+    clarity = (np.maximum(phi, 0) ** 2 * cleaned.lengths[chart]) ** 2
+    return np.minimum(phi * clarity / (clarity + 8), LARGEST_MEMORY)
 
 
-def believed(phi: Array, points: Array) -> Array:
-    """Memory that could well be chance is shrunk to none."""
-    z2 = np.maximum(phi, 0) ** 2 * points
-    return np.minimum(phi * z2**2 / (z2**2 + 8), LARGEST_MEMORY)
-
-
-def side(
-    cleaned: Sums,
-    chart: Rows,
-    start: Rows,
-    stop: Rows,
-    phi: Array,
-    terms: Array,
-    kurtosis: Array,
-    points: Array,
-    end: int,
+def beside(
+    cleaned: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array, terms: Array, kurtosis: Array
 ) -> Side:
-    """`end` is 1 for the end of the segment before a change, and −1 for the start of the one after it."""
-    found, loose = fit(cleaned, chart, start, stop, phi), phi > LOOSE
-    n, (level, slope, curve) = (
-        found.length,
-        (term.size for term in found.terms),
-    )
-    variance = _misfit(found, terms) / np.maximum(n - terms.sum(axis=0), 1) + 1e-300
-    arms = end * (n - 1) / 2, (n - 1) * (n - 2) / 6 - found.lean
-    tilt, bend = slope * arms[0], curve * arms[1]
+    """Both sides at once: `start` and `stop` are (2, changes, footprints)."""
+    fitted = fit(cleaned, chart, start, stop, phi)
+    n, (level, slope, curve) = fitted.length, fitted.terms
+    variance = _misfit(fitted, terms) / np.maximum(n - terms.sum(axis=0), 1) + 1e-300
+
+    # Each shape's line at the change, averaged over the shapes.
+    arm, bow = np.array([1, -1])[:, None, None] * (n - 1) / 2, (n - 1) * (n - 2) / 6 - fitted.lean
+    tilt, bend = slope.size * arm, curve.size * bow
     added = terms[1] * tilt + terms[2] * bend
     between_shapes = (terms[1] - terms[2]) * tilt**2 + terms[2] * (tilt + bend) ** 2 - added**2
-    doubt = 1 / found.terms[0].precision + terms[1] * arms[0] ** 2 / found.terms[1].precision
-    doubt += terms[2] * arms[1] ** 2 / found.terms[2].precision
-    level, doubt = level + added, variance * doubt + np.maximum(between_shapes, 0)
-    if loose.any():
-        beside = cleaned.values[chart, stop - 1 if end > 0 else start]
-        level, doubt = np.where(loose, beside, level), np.where(loose, variance, doubt)
+    doubt = 1 / level.precision + terms[1] * arm**2 / slope.precision + terms[2] * bow**2 / curve.precision
+    nearest = cleaned.values[chart, np.stack([stop[0] - 1, start[1]])]
+    height = np.where(phi > LOOSE, nearest, level.size + added)
+    doubt = np.where(phi > LOOSE, variance, variance * doubt + np.maximum(between_shapes, 0))
+
     scale = cleaned.scale[chart]
     return Side(
-        cleaned.centre[chart] + scale * level,
+        cleaned.centre[chart] + scale * height,
         scale**2 * doubt,
         np.log(scale) + np.log(variance / (1 - phi**2)) / 2,
         (kurtosis - 1 + 4 * phi**2 / (1 - phi**2)) / (4 * (n - 1)),
-        terms[1] * slope + terms[2] * curve * 2 * arms[0],
-        variance
-        * (terms[1] / found.terms[1].precision + terms[2] * (2 * arms[0]) ** 2 / found.terms[2].precision),
-        np.maximum(1 / (1 / (n.mean(axis=1, keepdims=True) - 1) + 2 * (1 + phi) / (1 - phi) / points), 2.5),
+        terms[1] * slope.size + terms[2] * curve.size * 2 * arm,
+        variance * (terms[1] / slope.precision + terms[2] * (2 * arm) ** 2 / curve.precision),
+        np.maximum(1 / (1 / (n - 1) + 2 * (1 + phi) / (1 - phi) / cleaned.lengths[chart]), 2.5),
     )
 
 
@@ -87,7 +81,7 @@ def pooled(mean: Array, variance: Array) -> tuple[Array, Array]:
 def summarised(one: Side) -> tuple[Array, Array]:
     """The level and the spread as (changes, 5): mean, sd, median, low, high. They are Student's t and log-normal."""
     level, variance = pooled(one.level, one.level_variance)
-    sd, freedom = np.sqrt(variance), one.freedom[:, 0]
+    sd, freedom = np.sqrt(variance), one.freedom.mean(axis=1)
     reach = sd * (1.96 + 2.37 / freedom + 4.6 / freedom**2)
     log_spread, variance = pooled(one.log_spread, one.log_spread_variance)
     variance = np.minimum(variance, 4)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.sampling.target import Array, Mask
 from tui_mcmc.scenarios.segments import Rows, slabs
 from tui_mcmc.triage.blocks import RUN
 
@@ -18,6 +18,7 @@ TIE = 1e-14  # of a chart's largest value
 class Noise(NamedTuple):
     scored: Array  # what the score sees
     cleaned: Array  # what levels and spreads are read from: only the spikes are replaced
+    pulled: Mask  # the charts in which those two differ
     spikes: Rows  # how many
     typical: Array  # the standard deviation that neighbouring differences suggest
     local: Array  # the same for each run of rows
@@ -37,6 +38,11 @@ def tame(values: Array, lengths: Rows) -> Noise:
     median = running_median(values, lengths)
     away = scaled(np.subtract(values, median, out=steps, casting="same_kind"), local)
 
+    # With no noise at all, as in a setting, the size of the jumps says little about rounding.
+    tied = np.flatnonzero(ordered[:, width * 3 // 4] <= TIE)
+    still = tied[~away[tied].any(axis=1)]
+    grain[still] = ordered[still, (ordered[still] > TIE).argmax(axis=1)] ** 2 / 48
+
     # Where far points are common, three in a row are no new level, and one rough run is no new scale.
     far, modest = _far(away, local, runs)
     wild = np.flatnonzero((np.bincount(far // width, modest > 3, count) > 1 + width / 100) & (lengths >= 24))
@@ -50,13 +56,16 @@ def tame(values: Array, lengths: Rows) -> Noise:
     # A long tail is part of the level and the spread. Unlike spikes, it has a well filled shoulder.
     shoulder = np.bincount(chart, (size > 3) & (size < SPIKE), count)
     spike = size > np.where(shoulder > 1 + width / 125, SPIKE_IN_LONG_TAILS, SPIKE)[chart]
-    scored = values.copy()
-    scored.put(far, median.take(far) + ~spike * np.sign(away.take(far)) * PULL_IN * local.take(far // RUN))
-    values.put(far[spike], median.take(far[spike]))
-    spikes = np.bincount(chart[spike & (far % width < lengths[chart])], minlength=count)
     tail = np.maximum(modest * ~spike, PULL_IN)
     second, fourth = (np.bincount(chart, tail**k - PULL_IN**k, count) / width for k in (2, 4))
-    return Noise(scored, values, spikes, typical, local, grain, (2.7 + fourth) / (1 + second) ** 2)
+    kurtosis = (2.7 + fourth) / (1 + second) ** 2
+    spikes = np.bincount(chart[spike & (far % width < lengths[chart])], minlength=count)
+    values.put(far[spike], median.take(far[spike]))
+
+    pulled = (kurtosis > 3.5) | (np.bincount(chart, ~spike & (size > SPIKE), count) > 0)
+    scored, far = values.copy(), far[~spike & pulled[chart]]
+    scored.put(far, median.take(far) + np.sign(away.take(far)) * PULL_IN * local.take(far // RUN))
+    return Noise(scored, values, pulled, spikes, typical, local, grain, kurtosis)
 
 
 def running_median(values: Array, lengths: Rows, gap: int = 1) -> Array:

@@ -12,10 +12,13 @@ from tui_mcmc.series import Series
 from tui_mcmc.triage.blocks import blocks, sized
 from tui_mcmc.triage.cycles import find_cycles
 from tui_mcmc.triage.gaps import climbs, fresh_readings, ticks
+from tui_mcmc.triage.noise import running_median
 
 FEWEST_POINTS = 8
 MOST_CYCLES = 3
-BLOCK = 2**18  # points
+LARGEST = 1e300  # anything larger is taken for a blank
+TOWERING = 1e4  # times the rest of the chart
+BLOCK = 2**17  # points
 
 
 @dataclass(slots=True)
@@ -48,7 +51,7 @@ def prepare(charts: Sequence[Series]) -> list[Points]:
     prepared, usable = [], []
     for series in charts:
         points = Points(series, np.asarray(series.values, float))
-        present = np.isfinite(points.values)
+        present = np.abs(points.values) < LARGEST
         if np.count_nonzero(present) < len(present):
             points.rows = np.flatnonzero(present)
             points.values = points.values[points.rows]
@@ -95,8 +98,8 @@ def _remove_a_cycle(charts: list[Points], *, first: bool) -> list[Points]:
             if chart.clock is not None:
                 present[row] = False
                 present[row, chart.clock] = True
-        for row in np.flatnonzero(_proportional(block)).tolist() if first else ():
-            block[row], own[row].values, own[row].logged = np.log(block[row]), np.log(own[row].values), True
+        if first:
+            _cap_and_log(own, block, lengths)
         block, size = sized(block)
         for row, period, cycle in zip(*find_cycles(block, lengths, present), strict=True):
             own[row].values = own[row].values - size[row] * cycle[present[row]]
@@ -105,16 +108,32 @@ def _remove_a_cycle(charts: list[Points], *, first: bool) -> list[Points]:
     return cyclic
 
 
+def _cap_and_log(charts: list[Points], block: Array, lengths: Rows) -> None:
+    lowest, highest = block.min(axis=1), block.max(axis=1)
+    # A spike of 1e37, which some systems write for "no reading", would leave no digits for the other values.
+    largest, usual = np.maximum(highest, -lowest), np.sort(np.abs(block[:, :: block.shape[1] // 8]))[:, 4]
+    odd = np.flatnonzero(largest / TOWERING > usual)
+    tops = np.abs(running_median(block[odd], lengths[odd])).max(axis=1)
+    for row, top in zip(odd.tolist(), tops.tolist(), strict=True):
+        if 0 < top < largest[row] / TOWERING:
+            cap = -top * TOWERING, top * TOWERING
+            block[row], charts[row].values = block[row].clip(*cap), charts[row].values.clip(*cap)
+    wide = np.flatnonzero((lowest > 0) & (highest / 3 > lowest))
+    for row in wide[_proportional(block[wide])].tolist():
+        block[row], charts[row].values, charts[row].logged = (
+            np.log(block[row]),
+            np.log(charts[row].values),
+            True,
+        )
+
+
 def _proportional(block: Array) -> Mask:
-    """Charts that range widely, and whose noise is steadier as a share of their level."""
-    lowest = block.min(axis=1)
-    found = (lowest > 0) & (block.max(axis=1) / 3 > lowest)
-    runs = sized(block[found])[0].reshape(-1, block.shape[1] // 16, 16)
+    """Which of these positive charts range widely, with noise that is steadier as a share of their level."""
+    runs = sized(block)[0].reshape(-1, block.shape[1] // 16, 16)
     # Medians and square roots, so that a step or a spike does not decide it.
     level = np.sqrt(np.sort(runs)[..., 8]) + 1e-150
     rough = np.sqrt(np.abs(np.diff(runs))).mean(axis=2)
     steadier = rough.mean(axis=1) > 1.02 * (rough / level).mean(axis=1) * np.exp(np.log(level).mean(axis=1))
     level.sort()
     tenth = level.shape[1] // 10
-    found[found] = steadier & (level[:, -1 - tenth] ** 2 > 2.5 * level[:, tenth] ** 2)
-    return found
+    return steadier & (level[:, -1 - tenth] ** 2 > 2.5 * level[:, tenth] ** 2)

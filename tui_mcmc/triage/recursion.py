@@ -7,22 +7,30 @@ import numpy as np
 
 from tui_mcmc.sampling.target import Array, Mask
 from tui_mcmc.scenarios.segments import MEMORIES, MEMORY_LOG_PRIOR, SHAPE_PRIOR, Rows, Sums, fit
-from tui_mcmc.triage.cuts import NEVER, SHORTEST, Cuts
-from tui_mcmc.triage.wander import WANDER_PRIOR, log_sum, wandering
+from tui_mcmc.triage.cuts import NEVER, SHORTEST, Cuts, log_sum, share
+from tui_mcmc.triage.wander import WANDER_PRIOR, wandering
 
 # A chart has one of three habits. It is calm; or busy, with many changes; or restless, and drifts throughout.
-# Each has its own weight for no cut, and for k cuts at given rows of n, which is weight × (rate / n)^k.
+# Each habit has a prior weight for no cut, and weight × (rate / n)^k for k cuts at given rows out of n.
 UNCUT_WEIGHTS = np.array([0.8, 1e-9, 0.2])
 WEIGHTS = np.array([0.4, 0.0003, 0.1])
 RATES = np.array([0.35, 12.0, 0.3])
-SHAPES = np.array(  # the chance that a segment is flat, sloped, curved or wandering
-    [[0.93, 0.05, 0.015, 0.005], [0.93, 0.05, 0.015, 0.005], [0.1, 0.35, 0.15, 0.4]]
-)
-# Memory and many changes pass for each other, so a busy chart is seldom granted both.
-MEMORY_LOG_PRIORS = MEMORY_LOG_PRIOR - np.outer([0, 4, 0], MEMORIES > 0.4)
+BUSY, RESTLESS = 1, 2
 ONE_CHANGE_ODDS = float(RATES @ WEIGHTS)
-SLAB = 2048  # segments scored at a time, to stay in the cache
+# The chance that a segment is flat, sloped, curved or wandering: in a restless chart, and in the others.
+RESTLESS_SHAPES = np.array([0.1, 0.35, 0.15, 0.4]) / [*SHAPE_PRIOR, WANDER_PRIOR]
+SETTLED_SHAPES = np.array([0.93, 0.05, 0.015, 0.005]) / [*SHAPE_PRIOR, WANDER_PRIOR]
+
+SLAB = 16_384  # scores made at a time, to stay in the cache
 LONGEST_WANDER = 4  # in pieces between cuts; the whole chart may wander too
+CLASSES = np.array([2, 5, *2 ** np.arange(4, 20)])  # charts with about as many cuts are worked on together
+
+
+class Hints(NamedTuple):
+    """What is known of each chart beforehand."""
+
+    memories: Rows  # how many of MEMORIES, from the first, are worth scoring
+    steepness: Array  # its variance, over its variance about a straight line
 
 
 class Weighed(NamedTuple):
@@ -31,35 +39,38 @@ class Weighed(NamedTuple):
     chance: Array
     chosen: Mask  # the cuts of the most plausible way
     odds: Array  # log odds of any cut against none
-    memory: Array
+    memory: Array  # its posterior mean
     drifting: Array  # the chance that the uncut chart is not flat
 
 
-def weigh(sums: Sums, charts: Rows, cuts: Cuts, steepness: Array, *, final: bool) -> Weighed:
-    """Weigh the `cuts` of `charts`. A first sifting does without the wandering shape and the cuts' chances."""
+def weigh(sums: Sums, charts: Rows, cuts: Cuts, hints: Hints, *, final: bool) -> Weighed:
+    """Weigh the `cuts` of `charts`. A first sifting does without wandering, and gives no chances."""
     counts, rank = np.bincount(cuts.chart, minlength=len(sums.lengths)), cuts.rank
     found = Weighed(np.zeros(len(rank)), np.zeros(len(rank), bool), *np.zeros((3, len(counts))))
-    # Charts with about as many cuts go together. The spare places hold cuts that can never be taken.
-    sizes = np.where(counts < 3, counts, 1 << np.frexp(counts - 1)[1])
-    for size in np.unique(sizes[charts]).tolist():
-        group, own = charts[sizes[charts] == size], np.flatnonzero(sizes[cuts.chart] == size)
+    classes = np.searchsorted(CLASSES, counts) * 100 + hints.memories
+    for kind in set(classes[charts].tolist()):
+        group, own = charts[classes[charts] == kind], np.flatnonzero(classes[cuts.chart] == kind)
+        # The edges are the start, the cuts, spare cuts that can never be taken, and the end.
         place = rank[own] + 1, np.searchsorted(group, cuts.chart[own])
-        edges = np.tile(sums.lengths[group], (counts[group].max() + 2, 1))
-        edges[0], edges[place] = 0, cuts.row[own]
-        tolls = np.full(edges.shape, NEVER)
-        tolls[place] = cuts.weight[own]
-        scores, flat = _scores(sums, group, edges, final)
-        uncut = scores[0, -1] + np.log(UNCUT_WEIGHTS)[:, None, None] + MEMORY_LOG_PRIOR[:, None]
-        none = log_sum(log_sum(uncut))
+        edges = np.tile(sums.lengths[group], (max(counts[group].max(), 1) + 2, 1))
+        widths = np.full(edges.shape, NEVER)
+        edges[0], edges[place], widths[place] = 0, cuts.row[own], cuts.weight[own]
+        scores, flat = _scores(sums, group, edges, MEMORIES[: kind % 100, None], final)
+
+        remembers = MEMORY_LOG_PRIOR[: len(flat), None]
+        uncut = log_sum(scores[0, -1] + np.log(UNCUT_WEIGHTS)[:, None, None]) + remembers
+        none = log_sum(uncut)
         # The longest memory is a random walk, which is drift by another name.
-        found.drifting[group] = 1 - np.exp(log_sum((flat + MEMORY_LOG_PRIOR[:, None])[:-1]) - none)
-        found.odds[group], found.memory[group] = NEVER, _mean_memory(log_sum(uncut))
-        if size:
-            chance, chosen, found.odds[group], memory = _sum_ways(
-                scores, tolls, sums.lengths[group], steepness[group], none, final
-            )
-            found.memory[group] = np.where(chosen.any(axis=0), memory, found.memory[group])
-            found.chance[own], found.chosen[own] = chance[place], chosen[place]
+        found.drifting[group] = 1 - share(log_sum((flat + remembers)[: len(MEMORIES) - 1]) - none)
+        tolls, prior = _priors(widths, sums.lengths[group], hints.steepness[group], len(flat), final)
+        chance, chosen, cut = _sum_ways(scores, tolls, prior, none, final)
+        found.chance[own], found.chosen[own], found.odds[group] = (
+            chance[place],
+            chosen[place],
+            log_sum(cut) - none,
+        )
+        best = np.where(chosen.any(axis=0), cut, uncut)
+        found.memory[group] = sum(share(best - log_sum(best)) * MEMORIES[: len(flat), None])
     return found
 
 
@@ -68,39 +79,52 @@ def _pairs(edges: int) -> tuple[Rows, ...]:
     return np.triu_indices(edges, 1)
 
 
-def _scores(sums: Sums, group: Rows, edges: Rows, wander: bool) -> tuple[Array, Array]:
+def _scores(sums: Sums, group: Rows, edges: Rows, phi: Array, wander: bool) -> tuple[Array, Array]:
     """The evidence between each two edges, (from, to, habits, memories, charts); and the flat uncut part."""
-    size, phi, (froms, tos) = len(edges), MEMORIES[:, None], _pairs(len(edges))
-    inner = edges < edges[-1]
-    pairs, columns = np.nonzero(
-        (edges[tos] - edges[froms] >= SHORTEST) & (inner[tos] | (tos == size - 1)[:, None])
+    size, (froms, tos), inner = len(edges), _pairs(len(edges)), edges < edges[-1]
+    usable = (edges[tos] - edges[froms] >= SHORTEST) & (inner[tos] | (tos == size - 1)[:, None])
+    pairs, columns = np.nonzero(usable)
+    scores, flat = (
+        np.full((size, size, len(RATES), len(phi), len(group)), NEVER),
+        np.empty((len(phi), len(group))),
     )
-    scores = np.full((size, size, len(SHAPES), len(MEMORIES), len(group)), NEVER)
-    flat, pieces = np.empty((len(MEMORIES), len(group))), inner.sum(axis=0)
-    mixes = SHAPES / [*SHAPE_PRIOR, WANDER_PRIOR]
-    for first in range(0, len(pairs), SLAB):
-        pair, column = pairs[first : first + SLAB], columns[first : first + SLAB]
-        i, j = froms[pair], tos[pair]
-        chart, start, stop, whole = group[column], edges[i, column], edges[j, column], pair == size - 2
-        shared, shapes = fit(sums, chart, start, stop, phi).weights()
-        flat[:, column[whole]] = shared[:, whole] + np.log(
-            shapes[0][:, whole] * (UNCUT_WEIGHTS @ mixes[:, 0])
-        )
+    flat_prior = UNCUT_WEIGHTS @ [SETTLED_SHAPES[0], SETTLED_SHAPES[0], RESTLESS_SHAPES[0]]
+    for first in range(0, len(pairs), step := SLAB // (len(phi) + 1)):
+        pair, column = pairs[first : first + step], columns[first : first + step]
+        i, j, whole = froms[pair], tos[pair], pair == size - 2
+        chart, start, stop = group[column], edges[i, column], edges[j, column]
+        fitted = fit(sums, chart, start, stop, phi)
+        shared, shapes = fitted.weights()
+        flat[:, column[whole]] = shared[:, whole] + np.log(flat_prior * shapes[0][:, whole])
         if wander:
-            k = np.flatnonzero(whole | (np.minimum(j, pieces[column]) - i <= LONGEST_WANDER))
-            rival = np.full_like(shared, NEVER)
-            rival[:, k] = wandering(sums, chart[k], start[k], stop[k], phi)
+            allowed = whole | (np.minimum(j, inner.sum(axis=0)[column]) - i <= LONGEST_WANDER)
+            rival = wandering(sums, chart, start, fitted, phi, allowed)
             top = np.maximum(shared, rival)
-            shrink, shared = np.exp(np.maximum(shared - top, -200)), top
-            shapes = [*(shape * shrink for shape in shapes), np.exp(np.maximum(rival - top, -200))]
-        for habits in (slice(2), slice(2, 3)):
-            mixed = sum(share * shape for share, shape in zip(mixes[habits][0], shapes, strict=False))
+            shrink, shared = share(shared - top), top
+            shapes = [*(shape * shrink for shape in shapes), share(rival - top)]
+        for habits, mix in ((slice(RESTLESS), SETTLED_SHAPES), (slice(RESTLESS, None), RESTLESS_SHAPES)):
+            mixed = sum(part * shape for part, shape in zip(mix, shapes, strict=False))
             scores[i, j, habits, :, column] = (shared + np.log(mixed)).T[:, None]
     return scores, flat
 
 
+def _priors(
+    widths: Array, lengths: Rows, steepness: Array, memories: int, final: bool
+) -> tuple[Array, Array]:
+    """The log prior for a cut at each edge, (edges, habits, 1, charts); and for each (habit, memory, chart)."""
+    tolls = (widths - np.log(lengths))[:, None, None] + np.log(RATES)[:, None, None]
+    prior = (np.log(WEIGHTS)[:, None] + MEMORY_LOG_PRIOR[:memories])[..., None] + np.zeros(len(lengths))
+    # On a staircase each level lies near the chart's line, and costs less than the score's wide prior asks.
+    refund = np.log(np.clip(steepness, 1, 8))
+    # Many faint changes are better called memory or wandering. So a busy chart seldom has a long memory,
+    # and a cut in it loses by being vague.
+    tolls[:, BUSY, 0] += refund - 2.5 * np.maximum(widths - 1, 0) * final
+    prior[BUSY] -= 2 * refund + 4 * (MEMORIES[:memories, None] > 0.4)
+    return tolls, prior
+
+
 def _forward(scores: Array, tolls: Array) -> Array:
-    """The evidence up to each edge, given a cut there: (edges, habits, memories, charts)."""
+    """The evidence up to each edge but the last, given a cut there: (edges, habits, memories, charts)."""
     reach = np.zeros((len(tolls) - 1, *scores.shape[2:]))
     for edge in range(1, len(reach)):
         reach[edge] = log_sum(reach[:edge] + scores[:edge, edge]) + tolls[edge]
@@ -108,37 +132,26 @@ def _forward(scores: Array, tolls: Array) -> Array:
 
 
 def _sum_ways(
-    scores: Array, tolls: Array, lengths: Rows, steepness: Array, none: Array, final: bool
-) -> tuple[Array, Mask, Array, Array]:
-    """Each edge's chance of being cut, the most plausible cuts, the log odds of any, and their memory."""
-    (size, count), columns = tolls.shape, np.arange(tolls.shape[1])
-    chance, chosen = np.zeros((size, count)), np.zeros((size, count), bool)
-    # On a staircase each level lies near the chart's line, and costs less than the score's wide prior charges.
-    refund = np.log(np.clip(steepness, 1, 8)) * np.array([0, 1, 0])[:, None, None]
-    prior = (np.log(WEIGHTS)[:, None] + MEMORY_LOG_PRIORS)[..., None] - 2 * refund
-    # Many faint changes are better called wandering, so a busy chart gains nothing from a cut's vagueness.
-    vague = 2.5 * np.maximum(tolls - 1, 0) * final
-    tolls = (tolls - np.log(lengths))[:, None, None] + np.log(RATES)[:, None, None] + refund
-    tolls[:, 1] -= vague[:, None]
+    scores: Array, tolls: Array, prior: Array, none: Array, final: bool
+) -> tuple[Array, Mask, Array]:
+    """Each edge's chance of being cut; the most plausible cuts; and the evidence for any, by memory."""
+    size, count = len(tolls), len(none)
+    chance, chosen, columns = np.zeros((size, count)), np.zeros((size, count), bool), np.arange(count)
     reach = _forward(scores, tolls)
-    cut = (log_sum(reach[1:] + scores[1:-1, -1]) + prior).reshape(-1, count)
-    some = log_sum(cut)
+    cut = log_sum(reach[1:] + scores[1:-1, -1]) + prior
+    by_memory = log_sum(cut)
+    some = log_sum(by_memory)
     if final:
         back = _forward(scores[::-1, ::-1].swapaxes(0, 1), tolls[::-1])[:0:-1]
-        through = reach[1:] + back - tolls[1:-1] + prior - np.logaddexp(some, none)
-        chance[1:-1] = np.exp(log_sum(through.reshape(size - 2, -1, count).swapaxes(0, 1)).clip(-200, 0))
+        through = (reach[1:] + back - tolls[1:-1] + prior).reshape(size - 2, -1, count)
+        chance[1:-1] = share(log_sum(through.swapaxes(0, 1)) - np.logaddexp(some, none))
 
-    habit, memory = np.divmod(cut.argmax(axis=0), len(MEMORIES))
+    # From the end, go back each time to the cut that the most ways come through.
+    habit, memory = np.divmod(cut.reshape(-1, count).argmax(axis=0), cut.shape[1])
     reach, edge = reach[:, habit, memory, columns], np.where(some > none - (0 if final else 2), size - 1, 0)
     ways = reach + scores[:-1, edge, habit, memory, columns]
     ways[0] = NEVER
     while (edge := np.where(edge > 0, ways.argmax(axis=0), 0)).any():
         chosen[edge, columns] = edge > 0
         ways = reach + scores[:-1, edge, habit, memory, columns]
-    return chance, chosen, some - none, _mean_memory(log_sum(cut.reshape(-1, len(MEMORIES), count)))
-
-
-def _mean_memory(scores: Array) -> Array:
-    """From (memories, charts) log evidence."""
-    weights = np.exp(np.maximum(scores - scores.max(axis=0), -200))
-    return sum(weights * MEMORIES[:, None]) / sum(weights)
+    return chance, chosen, by_memory

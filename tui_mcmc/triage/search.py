@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_mcmc.sampling.target import Array, Mask
-from tui_mcmc.scenarios.segments import Rows, Sums, fit
+from tui_mcmc.scenarios.segments import MEMORIES, Rows, Sums, fit
 from tui_mcmc.triage.curves import across, around
 from tui_mcmc.triage.cuts import NEVER, SHORTEST, Cuts, joined
 from tui_mcmc.triage.frames import Frames, framed, is_flat
-from tui_mcmc.triage.recursion import ONE_CHANGE_ODDS, weigh
+from tui_mcmc.triage.recursion import ONE_CHANGE_ODDS, Hints, weigh
 
 PROMISING = np.log(0.5)  # the Bayes factor that earns a coarse peak a closer look
 MOST_CUTS = 500
@@ -29,9 +29,9 @@ class Found(NamedTuple):
     bursts: Rows
 
 
-def search(sums: Sums, suggested: Cuts, steepness: Array) -> Found:
+def search(sums: Sums, suggested: Cuts, hints: Hints) -> Found:
     count = len(sums.lengths)
-    joints, odds, memory, drifting = _settle(sums, suggested, steepness)
+    joints, odds, memory, drifting = _settle(sums, suggested, hints)
     p_change = _chance(odds)
     # A chart's only cut is as likely as any cut at all, wherever exactly it is.
     counts, ceiling = np.bincount(joints.chart, minlength=count), p_change[joints.chart]
@@ -56,11 +56,12 @@ def search(sums: Sums, suggested: Cuts, steepness: Array) -> Found:
     return Found(cuts.where(listed), frames.where(listed), joints, p_change, memory, drifting, bursts)
 
 
-def _settle(sums: Sums, suggested: Cuts, steepness: Array) -> tuple[Cuts, Array, Array, Array]:
+def _settle(sums: Sums, suggested: Cuts, hints: Hints) -> tuple[Cuts, Array, Array, Array]:
     count = len(sums.lengths)
     active = np.arange(count)
-    sifted = weigh(sums, active, suggested, steepness, final=False)
+    sifted = weigh(sums, active, suggested, hints, final=False)
     cuts, memory = suggested.where(sifted.chosen), sifted.memory
+    hints = hints._replace(memories=np.where(memory < 0.01, 1, len(MEMORIES)))
     odds, drifting = np.zeros((2, count))
     settled = []
     rounds = 3 if sums.width <= 2048 else 5
@@ -68,11 +69,11 @@ def _settle(sums: Sums, suggested: Cuts, steepness: Array) -> tuple[Cuts, Array,
         before = np.bincount(cuts.chart, minlength=count)
         more, faint = _missed(sums, active, cuts, memory)
         tried = joined(cuts, more.where(before[more.chart] < MOST_CUTS // 2))
-        curves = around(sums, framed(sums, tried, memory), tried.row)
+        curves = around(sums, framed(sums, tried, memory), tried.row, round(2.5 * sums.width**0.28))
         moved = Cuts(tried.chart, curves.mode, np.log(curves.mass.sum(axis=1)))
         restless = np.bincount(tried.chart, np.abs(moved.row - tried.row) > 8, count) > 0
         moved = joined(moved).apart(sums.lengths)
-        weighed = weigh(sums, active, moved, steepness, final=True)
+        weighed = weigh(sums, active, moved, hints, final=True)
         memory[active], drifting[active] = weighed.memory[active], weighed.drifting[active]
         odds[active] = np.logaddexp(weighed.odds, faint + np.log1p(1e-3 - weighed.drifting))[active]
         cuts = moved._replace(weight=weighed.chance).where(weighed.chosen)

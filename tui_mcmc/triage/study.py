@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_mcmc.sampling.target import Array
-from tui_mcmc.scenarios.segments import LEAST_VARIANCE, Rows, Sums, fit
+from tui_mcmc.scenarios.segments import LEAST_VARIANCE, MEMORIES, Rows, Sums, fit
 from tui_mcmc.triage.blocks import sized
 from tui_mcmc.triage.candidates import candidates
 from tui_mcmc.triage.noise import Noise, tame
+from tui_mcmc.triage.recursion import Hints
 from tui_mcmc.triage.search import Found, search
 from tui_mcmc.triage.trust import trust
 
@@ -25,7 +26,8 @@ class Study(NamedTuple):
 def study(values: Array, lengths: Rows) -> Study:
     values, size = sized(values)
     noise = tame(values, lengths)
-    variance, temper, discount, roughness = trust(noise, lengths)
+    suggested = candidates(noise, lengths)
+    variance, memory, temper, discount, roughness = trust(noise, lengths)
     sums = Sums.of(noise.scored, lengths, roughness)
     grain = noise.grain / sums.scale**2 + LEAST_VARIANCE
     sums = replace(
@@ -34,5 +36,7 @@ def study(values: Array, lengths: Rows) -> Study:
     charts = np.arange(len(lengths))
     level, slope, _ = fit(sums, charts, 0 * charts, lengths, np.zeros(1)).terms
     steepness = level.misfit / np.maximum(slope.misfit, LEAST_VARIANCE)
-    found = search(sums, candidates(noise, lengths), steepness)
+    white = memory + 2 / np.sqrt(lengths) < 0.25
+    hints = Hints(np.where(white, 2, len(MEMORIES)), steepness)
+    found = search(sums, suggested, hints)
     return Study(size, noise, sums, slope.size * lengths / np.sqrt(sums.noise), found)

@@ -6,13 +6,13 @@ from tui_mcmc.scenarios.segments import fit
 from tui_mcmc.triage.changes import Measured, size
 from tui_mcmc.triage.study import Study
 
-BRIEF = 6  # points; in a long chart, one in 500
+BRIEF = 6  # points
 
 
 def merged(studied: Study, measured: Measured) -> Measured:
     """Two cuts close together, with the level between them part of the way from the old to the new, made one."""
     sums, chart, row = studied.sums, measured.chart, measured.rows[:, 0]
-    brief = np.diff(row) <= np.maximum(BRIEF, sums.lengths[chart[1:]] // 500)
+    brief = np.diff(row) <= BRIEF
     first = np.flatnonzero((chart[1:] == chart[:-1]) & brief)
     if not len(first):
         return measured

@@ -16,6 +16,7 @@ NORMAL_SWING = 0.43  # the standard deviation, in normal noise, of the change in
 
 class Trust(NamedTuple):
     variance: Array  # half the mean squared difference, with steps clipped
+    memory: Array  # as the differences suggest it
     temper: Array
     discount: Array
     roughness: Array  # each point's squared distance from the line between its neighbours, with mean 1
@@ -36,9 +37,9 @@ def trust(noise: Noise, lengths: Rows) -> Trust:
     jumps = np.bincount(np.flatnonzero(np.abs(fresh) > 4) // width, minlength=count) * lengths / width
     runs = np.clip(fresh, -5, 5, out=fresh).reshape(count, -1, RUN)
     energy = np.einsum("crt,crt->cr", runs, runs).astype(float) / RUN * relative
-    temper = _temper(np.clip(fresh, -3, 3, out=fresh), jumps, floor, lengths)
+    memory, temper = _temper(np.clip(fresh, -3, 3, out=fresh), jumps, floor, lengths)
     discount = _discount(noise.kurtosis, energy + floor[:, None])
-    return Trust(energy.mean(axis=1) * noise.typical**2 / 2, temper, discount, roughness)
+    return Trust(energy.mean(axis=1) * noise.typical**2 / 2, memory, temper, discount, roughness)
 
 
 def _discount(kurtosis: Array, energy: Array) -> Array:
@@ -52,8 +53,8 @@ def _discount(kurtosis: Array, energy: Array) -> Array:
     return 1 - BELIEVED / excess
 
 
-def _temper(steps: Array, jumps: Array, floor: Array, lengths: Rows) -> Array:
-    """How much a point is worth beside one of normal AR(1) noise, judged from the scaled differences."""
+def _temper(steps: Array, jumps: Array, floor: Array, lengths: Rows) -> tuple[Array, Array]:
+    """The memory that the scaled differences suggest, and how much a point is worth beside one of normal AR(1) noise."""
     steps -= steps.mean(axis=1, keepdims=True)
     energy = np.einsum("ct,ct->c", steps, steps).astype(float) + steps.shape[1] * floor
     echo = np.einsum("ct,ct->c", steps[:, 1:], steps[:, :-1]) / energy
@@ -62,4 +63,4 @@ def _temper(steps: Array, jumps: Array, floor: Array, lengths: Rows) -> Array:
     tails = 1 + memory**2 * np.maximum(jumps - 1.5, 0) / lengths * 120
     # Differences that echo each other are smoother than any AR(1), and say the same thing many times.
     echo = np.clip(echo - 1 / np.sqrt(lengths), 0, 0.8)
-    return (1 - echo) / (1 + echo) / tails
+    return memory, (1 - echo) / (1 + echo) / tails
