@@ -58,7 +58,7 @@ async def test_every_tab_shows_its_charts_at_any_size(size):
         await pilot.resize_terminal(20, 5)
         await pilot.press("3", "2")
         await pilot.resize_terminal(*size)
-        assert shown(screen) == before
+        await until(lambda: shown(screen) == before)
         await pilot.press("question_mark")
         assert "The tabs" in shown(pilot.app.screen)
 

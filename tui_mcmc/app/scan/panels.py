@@ -26,6 +26,7 @@ class Panels:
         self._job, self._place, self._details = job, place, Details(job)
         self._card = lru_cache(12)(lambda name, chosen, *size: _CARDS[name](chosen, *size))
         self._chosen: Chosen | None = None
+        self._drawn: dict[str, Chosen | None] = {}
 
     def widgets(self) -> Iterator[Widget]:
         data, position, verdict, close = (
@@ -38,7 +39,10 @@ class Panels:
 
     def stale(self) -> bool:
         """Whether the cursor has moved, or a long chart's fit has come in, since they were drawn."""
-        return self._chosen is not self._choose()
+        now = self._choose()
+        if stale := any(drawn is not now for drawn in self._drawn.values()):
+            self._drawn.clear()  # a panel that is hidden by now must not ask again
+        return stale
 
     def _choose(self) -> Chosen | None:
         """The same object for as long as nothing about it changes, so that its cards are drawn once."""
@@ -55,8 +59,9 @@ class Panels:
         return self._chosen
 
     def _draw(self, name: str, width: int, height: int) -> Card:
-        chosen = self._choose()
+        chosen = self._drawn[name] = self._choose()
         return self._card(name, chosen, width, height) if chosen else Card(name, Text())
 
     def _reason(self, width: int, height: int) -> RenderableType:
-        return Padding(reason(chosen), (0, 1)) if (chosen := self._choose()) else Text()
+        chosen = self._drawn["reason"] = self._choose()
+        return Padding(reason(chosen), (0, 1)) if chosen else Text()
