@@ -27,7 +27,8 @@ def gutter_for(y: Axis, height: int) -> int:
 def _y_ticks(y: Axis, height: int) -> list[tuple[float, str]]:
     ticks = y.ticks(min(height // 3 + 1, 7))
     ticks = ticks if len(ticks) > 1 else y.ticks(min(height, 5))
-    alike = len(commonprefix([label for _, label in ticks]))  # as with an offset of a billion
+    # Labels that share a long start, as with an offset of a billion, show only their ends.
+    alike = len(commonprefix([label for _, label in ticks]))  # noqa: RUF071
     return [(value, f"…{label[alike - 2 :]}" if alike > 6 else label) for value, label in ticks]
 
 

@@ -44,8 +44,9 @@ SCRIPT = {
     "pile": (
         "Footprints",
         "histogram",
-        "Every step leaves a [footprint]footprint[/]. Stack them by day ([strong]{footprints:,}[/] so far, after "
-        "the [warmup]first climb[/]). Where the walker spends its time is the answer. That is MCMC.",
+        "Every step leaves a [footprint]footprint[/]. Stack them by day ([strong]{footprints:,}[/] so far, "
+        "after the [warmup]first climb[/]). "
+        "Where the walker spends its time is the answer. That is MCMC.",
     ),
     "reveal": (
         "Reveal",

@@ -41,7 +41,7 @@ class Story:
 
     @cached_property
     def settings(self) -> Settings:
-        """The first walk from this seed that opens with a clear step uphill, at a size that allows gambles."""
+        """The first walk from this seed that opens with a clear step uphill, at a size fit for gambles."""
         for attempt in count():
             settings = replace(
                 self._given, attempt=attempt, step_size=min(max(self._given.step_size, 0.3), 3)
@@ -105,7 +105,7 @@ class Story:
                 player = self._play(REVEALED, REVEALED, 2_000, split=row + 0.5)
             case _:
                 walk = Walk(Trend.invent(self._given.seed), replace(self._given, walkers=32))
-                return Player(walk, rush_to=150, stop_at=TRIAL), dict
+                return Player(walk, rush_to=PILED, stop_at=PILED + TRIAL), dict
         return player, partial(self._counted, player)
 
     def _first_step(self, step: Step, standing: bool) -> dict[str, Any]:
