@@ -56,6 +56,7 @@ class Pane(Widget):
     def _redraw(self) -> list[int]:
         width, height = size = self.size
         if not (width and height and self.display):
+            self._drawn_at = (0, 0)  # so that it is drawn again when it comes back
             return []
         console = self.app.console
         drawn: Card | RenderableType = self.draw(*self.inside)
