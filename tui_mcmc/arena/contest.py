@@ -58,6 +58,10 @@ class Contest:
                 remarks.append(f"{course.name} has no gradient, so {' and '.join(left_out)} sat it out.")
             if settings.dials not in (None, dials):
                 remarks.append(f"{course.name} keeps its own number of dials, {dials}.")
+        if settings.seconds and all(course.name != TOLL for course in courses):
+            remarks.append(
+                "Draw counts were fixed from warm-up, not by the clock. The target `toll` shows why."
+            )
         # Samplers take turns, so that a machine that slows down slows them all. The baseline, often the
         # slowest, goes last in each turn, so that something is soon on the screen.
         self._heats.sort(key=lambda heat: (heat[0], heat[2].runs.start, -heat[1]))

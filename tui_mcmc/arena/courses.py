@@ -100,10 +100,10 @@ def _on_model(venue: Venue) -> Course:
     from tui_mcmc.models.preparing import prepare
 
     source, data = venue.source, None
-    if isinstance(source, str) and source not in EXAMPLES and not Path(source).is_file():
+    if isinstance(source, str) and source not in EXAMPLES and not source.endswith(".py"):
         raise InputError(
-            f"{printable(source)}: there is no such target or file. "
-            f"Give a model's .py file, or one of {', '.join([*GROUNDS, *SCENARIOS])}."
+            f"{printable(source)}: there is no such target. "
+            f"Give a model's .py file, a saved .json, or one of {', '.join([*GROUNDS, *SCENARIOS])}."
         )
     if venue.data is not None:
         from tui_mcmc.files.columns import read_columns

@@ -1,10 +1,9 @@
 """A worker's task: some runs of one sampler on one course, side by side on the walker axis."""
 
-import os
+import io
 import sys
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -24,6 +23,7 @@ from tui_mcmc.sampling.target import Array
 ROOM = 2**25  # values in a heat's draws, unless one run needs more
 _MOST_STEPS = 200_000  # under --evals or --seconds, for a sampler that costs next to nothing
 _PROBE_STEPS = 40
+_SHORTEST_PILOT = 8  # a shorter warm-up says too little about the cost of a step
 _WARMUP_SHARE = 0.4  # of a budget in evals or seconds
 
 
@@ -40,7 +40,8 @@ class Heat:
 
 def run_heat(heat: Heat) -> list[Record]:
     """The dice depend on the seed, the names and the heat's number, and never on where or when it runs."""
-    with _printing_aside(heat.quiet), np.errstate(all="ignore"):
+    aside = _Silence() if heat.quiet else sys.stderr
+    with redirect_stdout(aside), redirect_stderr(aside), np.errstate(all="ignore"):
         course = heat.venue.course()
         names = (zlib.crc32(name.encode(errors="replace")) for name in (course.name, heat.entrant.name))
         key = [heat.settings.seed, *names]
@@ -58,7 +59,7 @@ def _race(heat: Heat, course: Course, pack: Pack, probe_rng: np.random.Generator
     budget = settings.evals or settings.seconds or 0
     rate = np.zeros(len(heat.runs))
     warmup = settings.warmup
-    if budget and (warmup is None or warmup < _PROBE_STEPS):
+    if budget and (warmup is None or warmup < _SHORTEST_PILOT):
         rate += _probe(Pack(course, heat.entrant, settings, 1, probe_rng), budget)
         if warmup is None:
             warmup = int(np.clip(_WARMUP_SHARE * budget / rate[0], 10, _MOST_STEPS // 10))
@@ -68,7 +69,7 @@ def _race(heat: Heat, course: Course, pack: Pack, probe_rng: np.random.Generator
     spent, evals = pack.spent(), pack.chain_evals()
     pack.advance(pilot)
     pilot_evals = (pack.chain_evals() - evals) / max(pilot, 1)
-    if pack.warmup >= _PROBE_STEPS:
+    if pack.warmup >= _SHORTEST_PILOT:
         rate = (pack.spent() - spent) / pilot
 
     most = min(_MOST_STEPS, max(4 * ROOM // pack.start.size, 64))
@@ -133,9 +134,6 @@ def _scored(record: Record, draws: Array, truth: Truth, team: int) -> Record:
     )
 
 
-@contextmanager
-def _printing_aside(quiet: bool) -> Iterator[None]:
-    with open(os.devnull, "w") as nowhere:
-        aside = nowhere if quiet else sys.stderr
-        with redirect_stdout(aside), redirect_stderr(aside):
-            yield
+class _Silence(io.StringIO):
+    def write(self, text: str) -> int:
+        return len(text)

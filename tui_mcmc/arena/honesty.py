@@ -1,7 +1,7 @@
 """The ESS that a sampler's errors really show, beside the ESS that its chains claim."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ class Honesty:
     with_bias: float = math.nan  # 1 / mean(error²)
     overconfident: bool = False
     biased: bool = False
+    biased_squares: bool = False  # the widths are wrong, whatever the means
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -33,44 +34,52 @@ class Honesty:
             "ess_with_bias": self.with_bias,
             "overconfident": self.overconfident,
             "biased": self.biased,
+            "biased_squares": self.biased_squares,
         }
 
 
-def honesty(errors: Array, claims: Array, reference_error: float) -> Honesty:
+def honesty(errors: Array, square_errors: Array, claims: Array, reference_error: float) -> Honesty:
     """From the standardised errors, (runs, dials), and each run's claimed ESS, NaN where it was stuck."""
-    from scipy.special import chdtri, fdtri
+    from scipy.special import chdtri
 
     claims = claims[np.isfinite(claims)]
     claimed = float(1 / np.mean(1 / claims)) if len(claims) else math.nan
     if len(errors) < 2:
         return Honesty(claimed)
-    runs, bias = len(errors), errors.mean(axis=0)
     variance, square = float(errors.var(axis=0, ddof=1).mean()), float(np.mean(errors**2))
-    if not variance > 1e-24 * square:  # every run gave the same answer
-        return Honesty(
-            claimed, with_bias=1 / square if square else math.nan, biased=square > 9 * reference_error**2
-        )
-    dials = _independent_dials((errors - bias) / math.sqrt(variance))
-    freedom = (runs - 1) * dials
-    low, high, most = chdtri(freedom, [0.975, 0.025, _ALARM]) / freedom / variance
-    by_chance = fdtri(dials, freedom, 1 - _ALARM) * (variance / runs + reference_error**2)
-    return Honesty(
+    found = Honesty(
         claimed,
-        1 / variance,
-        float(low),
-        float(high),
-        1 / square,
-        overconfident=bool(claimed > _SLACK * most),
-        biased=bool(np.mean(bias**2) > by_chance),
+        with_bias=1 / square if square else math.nan,
+        biased=_biased(errors, claimed, reference_error),
+        biased_squares=_biased(square_errors, claimed, 2 * reference_error),
     )
+    if not variance > 1e-24 * square:  # every run gave the same answer
+        return found
+    freedom = (len(errors) - 1) * _independent_dials(errors)
+    # Errors with heavy tails, as when a few runs are trapped, pin their variance down less well.
+    shares = ((errors - errors.mean(axis=0)) ** 2).mean(axis=1) / variance
+    freedom = min(freedom, 2 * (len(errors) - 1) / max(shares.var(), 1e-12))
+    low, high, most = (chdtri(freedom, [0.975, 0.025, _ALARM]) / freedom / variance).tolist()
+    return replace(found, measured=1 / variance, low=low, high=high, overconfident=claimed > _SLACK * most)
 
 
-def _independent_dials(centred: Array) -> float:
+def _biased(errors: Array, claimed: float, reference_error: float) -> bool:
+    """Whether the runs' mean error is more than chance allows, by an F test."""
+    from scipy.special import fdtri
+
+    runs, dials = len(errors), _independent_dials(errors)
+    # Under heavy tails most runs miss the rare large draws alike, and their variance is too small.
+    variance = np.fmax(errors.var(axis=0, ddof=1).mean(), 1 / claimed)
+    by_chance = fdtri(dials, (runs - 1) * dials, 1 - _ALARM) * (variance / runs + reference_error**2)
+    return bool(np.mean(errors.mean(axis=0) ** 2) > by_chance)
+
+
+def _independent_dials(errors: Array) -> float:
     """How many independent dials these are worth: (tr C)² / tr C², after Satterthwaite (1946)."""
-    freedom, dials = len(centred) - 1, centred.shape[1]
-    if freedom < 4:
+    (runs, dials), centred = errors.shape, errors - errors.mean(axis=0)
+    if runs < 5 or not centred.any():
         return 1.0
-    gram = centred @ centred.T if len(centred) < dials else centred.T @ centred
-    # Chance alone adds about 1 / freedom to the sample's tr C² / (tr C)².
-    concentration = (gram**2).sum() / np.trace(gram) ** 2 - 1 / (freedom + 1)
-    return float(1 / np.clip(concentration, 1 / dials, 1))
+    centred /= np.abs(centred).max()
+    gram = centred @ centred.T if runs < dials else centred.T @ centred
+    # Chance alone adds about 1 / runs to the sample's tr C² / (tr C)².
+    return float(1 / np.clip((gram**2).sum() / np.trace(gram) ** 2 - 1 / runs, 1 / dials, 1))

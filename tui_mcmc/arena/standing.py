@@ -57,8 +57,11 @@ class Standing:
 
     @cached_property
     def honesty(self) -> Honesty:
-        errors, claims = [run.errors for run in self.finished], [run.ess for run in self.finished]
-        return honesty(np.array(errors), np.array(claims), self.reference_error)
+        errors, squares, claims = (
+            np.array([getattr(run, name) for run in self.finished])
+            for name in ("errors", "square_errors", "ess")
+        )
+        return honesty(errors, squares, claims, self.reference_error)
 
     @cached_property
     def dial_ess(self) -> Array:

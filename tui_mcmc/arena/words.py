@@ -32,14 +32,14 @@ def verdict(pairs: dict[str, Pair]) -> list[str]:
     error = pairs["rmse"]
     if error.reason:
         return [f"{error.contender.title} and {error.baseline.title} have no runs to compare yet."]
-    lost = error.verdict == "worse"
+    lost = error.p_better < 0.5
     one, other = (error.baseline, error.contender) if lost else (error.contender, error.baseline)
     ratio, work = ((-1 if lost else 1) * pairs[name].mean_log_ratio for name in ("rmse", "evals"))
     cost = _cost(work) if math.isfinite(work) else f", for {_evals(one)} evals against {_evals(other)}"
     if error.verdict == "too close to call":
         lines = [
             f"Too close to call: {one.title} has less error than {other.title} "
-            f"in {chance(error)} of pairings{cost}."
+            f"in {chance(error, lost)} of pairings{cost}."
         ]
     else:
         typically = f"; typically {times(ratio)} {'less' if ratio < 0 else 'more'} error{cost}"
@@ -96,6 +96,8 @@ def cautions(standing: Standing) -> list[str]:
         found.append(
             f"{title} is biased: its runs miss alike, and each is worth {brief(honesty.with_bias)} draws."
         )
+    elif honesty.biased_squares:
+        found.append(f"{title} is biased in the squares: its runs get the widths wrong alike.")
     if honesty.overconfident:
         claimed, measured = brief(honesty.claimed), brief(honesty.measured)
         found.append(

@@ -86,9 +86,8 @@ def suspects(draws: Array, count: int) -> Rows:
     with np.errstate(all="ignore"):
         means = halves.mean(axis=1)
         middle, parts = means.mean(axis=(0, 1)), min(half, halves.size // _BLOCK + 1)
-        distances = (
-            sum(np.abs(part - middle).sum(axis=1) for part in np.array_split(halves, parts, axis=1)) / half
-        )
+        blocks = np.array_split(halves, parts, axis=1)
+        distances = np.sum([np.abs(block - middle).sum(axis=1) for block in blocks], axis=0) / half
         # For a normal dial, the distance from the middle has 0.36 of the dial's own variance.
         between = np.maximum(means.var(axis=(0, 1)), distances.var(axis=(0, 1)) / 0.36)
         return np.argsort(between / distances.mean(axis=(0, 1)) ** 2)[-count:]

@@ -54,19 +54,18 @@ def hmc(
         if not tuning.left:
             continue
         # Shorter leaps would hit a wall just as often, so a wall counts for little against them.
-        walled = ~np.isfinite(step.proposal_score) & (step.correction > -DIVERGENCE)
+        diverged = np.asarray(step.diverged)
+        walled = ~np.isfinite(step.proposal_score) & ~diverged
         if tuning.observe(np.where(walled, 0.8 * accept, step.chance), puck.position, gradient):
             duration = _REACH * np.fmax((tuning.spread / tuning.metric.widths()).max(axis=1)[::team], 1)
             own = np.sqrt(own)
-        if number < arrival:
-            own *= np.where(step.chance < 0.01, 0.3, np.exp(1.5 * (step.chance - 0.6)))
+        if number >= arrival:
+            own = np.minimum(own * np.where(diverged, 0.4, 1.5), 1)
+            continue
+        own *= np.where(step.chance < 0.01, 0.3, np.exp(1.5 * (step.chance - 0.6)))
+        if number + 1 == arrival:  # the team's step size starts from what suited most of them
             tuning.restart(usual * np.median(own.reshape(-1, team), axis=1).repeat(team))
-        if number + 1 >= arrival:
-            own = (
-                np.minimum(np.where(step.diverged, 0.4, 1.5) * own, 1)
-                if number >= arrival
-                else np.ones(walkers)
-            )
+            own[:] = 1
 
 
 def _flick(puck: Puck, rng: np.random.Generator) -> Array:

@@ -29,7 +29,7 @@ from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count, printable
 from tui_mcmc.files.out import unused
 from tui_mcmc.views.arena.scene import Scene
-from tui_mcmc.views.arena.verdict import explanation, target_bar, verdict_lines
+from tui_mcmc.views.arena.verdict import explanation, fitted, target_bar, verdict_lines
 from tui_mcmc.views.card import Card
 
 REFRESH_SECONDS = 0.25
@@ -120,21 +120,17 @@ class ArenaPage(Page):
     def _figures(self, width: int, height: int) -> Card:
         return self._drawn(self._view(0).table, self.scene, width)
 
-    def _lines(self, width: int, height: int) -> list[Text]:
+    def _lines(self, width: int, height: int) -> tuple[list[Text], bool]:
         texts = SAYINGS.get(self.tab_name, verdict_lines)(self.scene)
         if self.tab_name == "Table" and self.listed and (cause := self.listed[self.rows.cursor][1].failure):
             texts = [Text(printable(cause), "refused")]
-        apart, joined = (
-            [line for text in each for line in text.wrap(self.app.console, width)]
-            for each in (texts, [*texts[:1], Text(" ").join(texts[1:])])
-        )
-        return apart if len(apart) <= height else joined
+        return fitted(texts, self.app.console, width, height)
 
     def _verdict(self, width: int, height: int) -> Card:
-        lines, bout = self._lines(width, height), self.scene.bout
+        (lines, whole), bout = self._lines(width, height), self.scene.bout
         unfinished = any(len(one.records) < self.result.settings.runs for one in bout.standings)
         title = Text.assemble("Verdict" + " so far" * unfinished, (f" · {bout.heading}", "caption"))
-        return Card(title, Group(*lines), printable(bout.truth), "? for the rest" * (len(lines) > height))
+        return Card(title, Group(*lines), printable(bout.truth), "" if whole else "? for the rest")
 
     def _cell(self, row: int, column: int, width: int) -> Text:
         standing, record = self.listed[row]

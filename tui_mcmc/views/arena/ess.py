@@ -6,6 +6,7 @@ import numpy as np
 from rich.text import Text
 
 from tui_mcmc.arena.metrics import Spread
+from tui_mcmc.arena.standing import Standing
 from tui_mcmc.arena.words import brief
 from tui_mcmc.sampling.target import Array
 from tui_mcmc.views.arena.boxes import box_plot, lanes, log_axis, logs
@@ -56,14 +57,25 @@ def ess_table(scene: Scene, width: int) -> Card:
     rows: Cells = []
     for standing in scene.bout.standings:
         one = standing.honesty
-        faults = {"biased": one.biased, "overconfident": one.overconfident, "stuck": standing.stuck}
-        named = ", ".join(name for name, found in faults.items() if found)
-        holds = Text(f"✗ {named}", "refused") if named else Text("✓ holds" * math.isfinite(one.low), "taken")
         interval = Text(f"{brief(one.low)} to {brief(one.high)}" * math.isfinite(one.low), "muted")
         figures = brief(one.claimed), brief(one.measured), interval, brief(one.with_bias)
-        rows.append([scene.label(standing), *figures, holds])
+        rows.append([scene.label(standing), *figures, _finding(standing)])
     body = grid([" ", "claimed", "measured", "95%", "with bias", " "], rows, width, spare=(3, 5, 4))
     return Card(titled("ESS of a run", "harmonic mean over the dials"), body)
+
+
+def _finding(standing: Standing) -> Text:
+    one = standing.honesty
+    faults = {
+        "biased": one.biased or one.biased_squares,
+        "overconfident": one.overconfident,
+        "stuck": standing.stuck,
+    }
+    if named := ", ".join(name for name, found in faults.items() if found):
+        return Text(f"✗ {named}", "refused")
+    if one.claimed > one.high:
+        return Text("! doubtful", "caution")
+    return Text("✓ plausible" * math.isfinite(one.low), "taken")
 
 
 def dials_table(scene: Scene, width: int) -> Card:

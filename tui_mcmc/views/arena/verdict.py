@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from rich.console import Group
+from rich.console import Console, Group
 from rich.text import Text
 
 from tui_mcmc.arena import words
@@ -85,6 +85,21 @@ def ess_lines(scene: Scene) -> list[Text]:
 
 def clock_lines(scene: Scene) -> list[Text]:
     return [Text(STORY)] if scene.bout.name == TOLL else verdict_lines(scene)
+
+
+def fitted(texts: list[Text], console: Console, width: int, height: int) -> tuple[list[Text], bool]:
+    """Lines for a card, and whether they say it all. Only a caution is cut rather than left out."""
+    first, *rest = texts
+    if len(lines := [line for text in texts for line in text.wrap(console, width)]) <= height:
+        return lines, True
+    for kept in range(len(rest), -1, -1):
+        lines = [
+            *first.wrap(console, width),
+            *(Text(" ").join(rest[:kept]).wrap(console, width) if kept else ()),
+        ]
+        if len(lines) <= height or (kept == 1 and rest[0].plain.startswith("!")):
+            break
+    return lines, kept == len(rest) and len(lines) <= height
 
 
 def coloured(scene: Scene, sentence: str, role: str = "") -> Text:

@@ -6,7 +6,6 @@ from rich.text import Text
 from tui_mcmc.arena.waiting import CROWDS, FEW, Wait
 from tui_mcmc.arena.words import brief
 from tui_mcmc.axis import Axis
-from tui_mcmc.figures import figure
 from tui_mcmc.views.arena.boxes import box_plot
 from tui_mcmc.views.arena.scene import Cells, Scene, grid, one_cell_each, titled
 from tui_mcmc.views.card import Card
@@ -52,13 +51,12 @@ def waiting_table(scene: Scene, width: int) -> Card:
     rows: Cells = []
     for one in scene.bout.standings:
         alone = one.waits[0].mean if one.waits else 0
-        cells = [_cell(wait, alone, width) for wait in one.waits] if alone else [Text("–")] * len(CROWDS)
+        cells = [_cell(wait, alone) for wait in one.waits] if alone else [Text("–")] * len(CROWDS)
         rows.append([scene.label(one), brief(alone) if one.waits else "–", *cells])
     body = grid([" ", "evals", *(f"{crowd:,}" for crowd in CROWDS)], rows, width, spare=(1, 6, 4, 2))
-    return Card(titled("Expected wait ± sd", "by chains"), body, f"○ rests on the {FEW} slowest seen")
+    return Card(titled("Expected wait ± sd", "× one chain's"), body, f"○ rests on the {FEW} slowest seen")
 
 
-def _cell(wait: Wait, alone: float, width: int) -> Text:
-    precision = 0.1 if width >= 96 else 1.0
-    mean, sd = (figure(round(x / alone, 2), precision) for x in (wait.mean, wait.sd))
-    return Text.assemble(("○" * wait.thin, "caution"), mean, (f"±{sd}", "muted"))
+def _cell(wait: Wait, alone: float) -> Text:
+    sd = f"±{wait.sd / alone:.2f}".replace("±0.", "±.")
+    return Text.assemble(("○" * wait.thin, "caution"), f"{wait.mean / alone:.2f}", (sd, "muted"))

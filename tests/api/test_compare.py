@@ -1,0 +1,157 @@
+import json
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+
+from tests.arena import known
+from tui_mcmc import InputError, Positive, compare, model
+from tui_mcmc.arena import pack
+from tui_mcmc.arena.courses import GROUNDS, SCENARIOS
+from tui_mcmc.logpdf import gamma
+from tui_mcmc.sampling import grounds
+
+SMALL = {"runs": 3, "draws": 30, "warmup": 20}
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def runs_of(result, sampler=0, key="rmse"):
+    return [run[key] for run in result.to_dict()["targets"][0]["samplers"][sampler]["runs"]]
+
+
+@model(rate=Positive())
+def rates(rate):
+    yield gamma(rate, 9, 1)
+
+
+def test_every_target_runs():
+    result = compare(
+        [*GROUNDS, *SCENARIOS, grounds.hills(gap=2)], ["adaptive", "hmc"], dials=3, runs=1, draws=20, warmup=0
+    )
+    assert all(one.finished for bout in result.bouts for one in bout.standings)
+    assert "changepoint has no gradient, so HMC sat it out." in result.notes
+    assert "coin keeps its own number of dials, 1." in result.notes
+
+
+@pytest.mark.parametrize("name", ["trend", "ab", "coin"])
+def test_a_scenarios_truth_is_where_its_walkers_go(name):
+    found = compare(name, "hmc", runs=10, batch=10, draws=150, warmup=100).bouts[0].standings[0].honesty
+    assert not found.biased and found.with_bias > 100
+
+
+@pytest.mark.parametrize("name", ["nuts", "hmc", "adaptive", "metropolis", "ensemble"])
+def test_stacked_runs_are_independent_and_right(name):
+    one = compare("normal", name, dials=2, runs=24, batch=24, draws=200, warmup=100).bouts[0].standings[0]
+    assert len(set(one.values["rmse"])) == 24
+    assert not (one.honesty.biased or one.honesty.overconfident)
+
+
+def test_the_seed_alone_fixes_the_draws():
+    first = compare("normal", ["hmc", f"{known.__file__}:ar1"], **SMALL)
+    apart = compare("normal", ["metropolis", "hmc", f"{known.__file__}:ar1"], jobs=2, **SMALL)
+    assert (runs_of(first, 0), runs_of(first, 1)) == (runs_of(apart, 1), runs_of(apart, 2))
+    assert runs_of(first) != runs_of(compare("normal", "hmc", seed=8, **SMALL))
+
+
+def test_a_plug_in_is_called_once_a_run_and_its_warm_up_is_told_and_dropped():
+    calls = []
+
+    def mine(target, start, rng, warmup):
+        calls.append((start.shape, warmup))
+        position = start
+        for number in count():
+            position[:] = 1000 if number < warmup else rng.standard_normal(start.shape)
+            yield position
+
+    assert max(runs_of(compare("normal", mine, dials=2, chains=3, **SMALL))) < 1
+    assert calls == [((3, 2), 20)] * 3
+    with pytest.raises(InputError, match="mine: it cannot be sent to other processes"):
+        compare("normal", mine, jobs=2)
+
+
+def test_a_budget_in_evals_buys_cheap_samplers_more_draws():
+    result = compare("normal", [known.independent, known.ar1, "hmc"], runs=2, evals=8000)
+    assert runs_of(result, 0, "evals") == runs_of(result, 1, "evals") == [8000, 8000]
+    assert runs_of(result, 0, "draws") == [1200, 1200]
+    assert runs_of(result, 2, "evals") == pytest.approx([8000, 8000], rel=0.3)
+
+
+def test_a_budget_in_seconds_fixes_the_count_from_warm_up_whatever_happens_later(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(pack, "perf_counter", lambda: now[0])
+
+    def slows_down(target, start, rng, warmup):
+        for number in count():
+            now[0] += 1 if number < warmup else 5
+            yield rng.standard_normal(start.shape)
+
+    result = compare("normal", slows_down, runs=2, seconds=300, warmup=100)
+    assert runs_of(result, key="draws") == [200, 200]
+    assert "used 1,100 seconds a run, against a budget of 300" in str(result)
+
+
+def test_the_toll_road_shows_the_clock_going_wrong():
+    _, pooled, _, fixed = compare("toll", "metropolis", runs=40, batch=40).bouts[0].standings[0].clock[3]
+    assert pooled.mean < -10 * pooled.se and abs(fixed.mean) < 4 * fixed.se
+
+
+def test_a_models_truth_is_a_labelled_long_run_or_the_reference(monkeypatch):
+    monkeypatch.setattr("tui_mcmc.arena.reference.LONG_RUN_ESS", 5000)
+    pl.DataFrame({"rate": np.random.default_rng(0).gamma(9, size=10_000)}).write_csv("draws.csv")
+    Path("summary.json").write_text('{"dials": {"rate": {"mean": 9, "sd": 3}}}')
+    long, drawn, exact = (
+        compare(rates, "adaptive", reference=path, runs=2, draws=200, warmup=100)
+        for path in (None, "draws.csv", "summary.json")
+    )
+    assert "a long run" in long.bouts[0].truth and 0 < long.bouts[0].reference_error < 0.02
+    assert drawn.bouts[0].reference_error == pytest.approx(0.01, rel=0.1)
+    for result in (long, drawn):
+        assert runs_of(result) == pytest.approx(runs_of(exact), abs=5 * result.bouts[0].reference_error)
+    assert max(runs_of(exact)) < 0.4
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("r.csv", "other\n1\n2\n", 'it has no "rate"'),
+        ("r.csv", "rate\n" + "1\n" * 20, "a dial is constant"),
+        ("r.json", '{"rate": 3}', "it is no summary"),
+        ("r.json", '{"rate": {"mean": 1, "sd": null}}', "a dial is constant"),
+    ],
+)
+def test_a_bad_reference_is_refused(name, text, message):
+    Path(name).write_text(text)
+    with pytest.raises(InputError, match=message):
+        compare(rates, reference=name)
+
+
+def test_a_saved_arena_reopens_as_it_was():
+    result = compare(
+        ["toll", "banana"], ["metropolis", known.flaky, known.stuck], out=["a.json", "a.csv"], **SMALL
+    )
+    assert compare("a.json").to_dict() == result.to_dict() == json.loads(Path("a.json").read_text())
+    table = pl.read_csv("a.csv")
+    assert len(table) == 18 and table["rmse"][:3].to_list() == runs_of(result)
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda text: text[:200], "cut short"),
+        (lambda text: "[]", "not a saved arena"),
+        (lambda text: text.replace('"version": 1', '"version": 2'), "format version 2"),
+        (lambda text: text.replace('"errors"', '"typo"'), "'errors' is missing"),
+        (lambda text: text.replace('"errors": [', '"errors": [1, ', 1), "damaged"),
+    ],
+)
+def test_a_damaged_file_is_refused(damage, message):
+    compare("normal", "metropolis", out="a.json", **SMALL)
+    Path("a.json").write_text(damage(Path("a.json").read_text()))
+    with pytest.raises(InputError, match=message):
+        compare("a.json")

@@ -1,0 +1,81 @@
+import pytest
+
+from tests.arena import known
+from tui_mcmc import compare
+from tui_mcmc.app.arena.feed import Feed
+from tui_mcmc.app.arena.page import ArenaPage
+from tui_mcmc.app.arena.tabs import TABS
+from tui_mcmc.app.pane import Pane
+from tui_mcmc.app.shell import Shell
+from tui_mcmc.arena.contest import Contest
+from tui_mcmc.arena.settings import Settings
+from tui_mcmc.views.arena.scene import Scene
+from tui_mcmc.workers import Workers
+
+SAMPLERS = [known.independent, known.flaky, known.stuck, known.ends, known.biased]
+SMALL = {"runs": 8, "draws": 90, "warmup": 20}
+
+
+@pytest.fixture(scope="module")
+def result():
+    return compare(["normal", "toll"], SAMPLERS, **SMALL)
+
+
+def shown(page):
+    return "\n".join(pane.text for pane in page.query(Pane) if pane.region.area)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (140, 42)])
+async def test_every_key(result, size, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with Shell(lambda: ArenaPage(Feed(result)), seed=7).run_test(size=size) as pilot:
+        page = pilot.app.page
+        assert "independent beats biased in 100%" in page.verdict.text and "8 failed" in page.plots[0].text
+        for keys, expected in [
+            ("x", "Error of squares · across runs"),
+            ("2", "biased ÷ independent"),
+            ("b", "independent ÷ biased"),
+            ("3", "Expected wait"),
+            ("4", "A run of independent claims an ESS"),
+            ("down", "flaky"),
+            ("5", "count fixed first"),
+            ("left", "Verdict · Standard normal"),
+            ("4 6 x", "ValueError: no [bold]luck"),
+            ("s", "Saved 80 runs to arena.json and arena.csv"),
+            ("1", "Error of squares · across runs"),
+        ]:
+            await pilot.press(*keys.split())
+            assert expected in shown(page)
+        await pilot.resize_terminal(20, 5)
+        await pilot.resize_terminal(*size)
+        assert "Error of squares" in page.plots[0].text
+        await pilot.press("question_mark")
+        assert pilot.app.screen is not page
+    assert compare("arena.json").to_dict() == result.to_dict()
+
+
+async def test_runs_fill_in_and_stopping_keeps_them():
+    contest = Contest(["normal"], SAMPLERS[::4], Settings(**SMALL))
+    feed, heats = Feed(contest.result), contest.run(Workers())
+    feed.running = True
+    async with Shell(lambda: ArenaPage(feed), seed=7).run_test(size=(80, 24)) as pilot:
+        page = pilot.app.page
+        assert "waiting" in page.plots[0].text
+        for _ in range(4):
+            feed.result = next(heats)
+        page.animate_frame()
+        assert "Verdict so far" in page.verdict.text and "4 of 16 runs" in shown(page)
+        await pilot.press("space")
+        page.animate_frame()
+        assert "stopped" in shown(page) and not page.working() and page.answer().done == 4
+
+
+@pytest.mark.parametrize("size", [(1, 1), (16, 3), (76, 8), (200, 50)])
+def test_every_card_can_be_drawn_at_any_size_and_stage(result, size):
+    empty = Contest(["toll"], SAMPLERS[:2], Settings()).result
+    lone = compare("toll", known.stuck, runs=1, chains=1, draws=8, warmup=0)
+    for found in (result, empty, lone):
+        for place in range(len(found.names)):
+            scene = Scene(found.bouts[-1], found.names, place, pointer=True)
+            for view in (view for views in TABS.values() for view in views[:4]):
+                assert view.plot(scene, *size).title and view.table(scene, size[0]).title

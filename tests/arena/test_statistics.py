@@ -1,0 +1,123 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from tui_mcmc.arena.clock import clock_errors
+from tui_mcmc.arena.honesty import honesty
+from tui_mcmc.arena.meter import Meter
+from tui_mcmc.arena.metrics import METRICS
+from tui_mcmc.arena.multivariate import multivariate_ess
+from tui_mcmc.arena.pairs import FALSE_WINS, pair
+from tui_mcmc.arena.record import Record
+from tui_mcmc.arena.standing import Standing
+from tui_mcmc.arena.waiting import waits
+from tui_mcmc.sampling import grounds
+from tui_mcmc.sampling.nuts import nuts
+
+ONE = np.ones(1)
+
+
+def standing(values, batch=1):
+    """Runs whose evals and seconds are both `values`."""
+    records = (Record(run, run // batch, value, ONE, ONE, value * ONE, 0) for run, value in enumerate(values))
+    return Standing("", "", batch, records=tuple(records))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_chance_is_over_all_pairings_and_swapping_only_flips_it(seed):
+    rng = np.random.default_rng(seed)
+    ours, theirs = (rng.integers(1, 9, rng.integers(2, 30)).astype(float) for _ in range(2))
+    forth, back = (
+        pair(standing(a), standing(b), METRICS["evals"]) for a, b in ((ours, theirs), (theirs, ours))
+    )
+    assert forth.p_better == pytest.approx(
+        stats.mannwhitneyu(theirs, ours).statistic / ours.size / theirs.size
+    )
+    assert forth.mean_log_ratio == pytest.approx(np.log(np.divide.outer(ours, theirs)).mean())
+    assert (back.p_better, back.se, back.within) == pytest.approx(
+        (1 - forth.p_better, forth.se, forth.within)
+    )
+    assert back.mean_log_ratio == -forth.mean_log_ratio
+    assert np.sort(back.log_ratios()) == pytest.approx(np.sort(-forth.log_ratios()))
+
+
+def test_the_uncertainty_counts_runs():
+    rng = np.random.default_rng(0)
+    sides = ((standing(rng.lognormal(mean, 1, 20)) for mean in (0, 0.7)) for _ in range(200))
+    pairs = [pair(*both, METRICS["evals"]) for both in sides]
+    assert np.mean([one.se for one in pairs]) == pytest.approx(
+        np.std([one.p_better for one in pairs]), rel=0.2
+    )
+
+
+@pytest.mark.parametrize(("metric", "runs", "batch"), [("evals", 4, 1), ("evals", 15, 1), ("seconds", 20, 4)])
+def test_a_twin_wins_no_more_often_than_stated(metric, runs, batch):
+    """The runs of a batch share their luck with the stopwatch."""
+    rng, trials = np.random.default_rng(0), 400
+    twins = (
+        (standing(rng.lognormal(size=runs // batch).repeat(batch), batch) for _ in "ab")
+        for _ in range(trials)
+    )
+    wins = sum(pair(*both, METRICS[metric]).verdict != "too close to call" for both in twins)
+    assert wins <= stats.binom.ppf(0.999, trials, FALSE_WINS)
+
+
+def test_seconds_are_compared_only_between_runs_made_alike():
+    alone, stacked = standing(np.arange(1.0, 9)), standing(np.arange(1.0, 9), batch=4)
+    assert pair(alone, stacked, METRICS["seconds"]).verdict == "not compared"
+    assert pair(alone, stacked, METRICS["evals"]).p_better == 0.5
+
+
+@pytest.mark.parametrize("shared", [0, 0.9])
+def test_the_measured_ess_has_an_honest_interval_and_seldom_accuses(shared):
+    rng, trials = np.random.default_rng(0), 400
+    errors = shared**0.5 * rng.standard_normal((trials, 12, 1)) + (1 - shared) ** 0.5 * rng.standard_normal(
+        (trials, 12, 8)
+    )
+    found = [honesty(own / 10, own / 10, np.full(12, 100.0), 0) for own in errors]
+    assert sum(not one.low < 100 < one.high for one in found) <= stats.binom.ppf(0.999, trials, 0.05)
+    assert sum(one.biased or one.overconfident for one in found) <= stats.binom.ppf(0.999, trials, 0.01)
+
+
+def test_a_references_own_error_is_not_taken_for_bias():
+    errors = 0.01 + np.random.default_rng(0).normal(0, 0.005, (100, 3))
+    assert [honesty(errors, errors, 4e4 * ONE, own).biased for own in (0, 0.01)] == [True, False]
+
+
+def test_multivariate_ess_is_the_geometric_mean_along_the_hidden_axes():
+    rng, memory = np.random.default_rng(0), np.array([0.0, 0.6])
+    draws = rng.standard_normal((4000, 8, 2))
+    for row in range(1, len(draws)):
+        draws[row] += memory * draws[row - 1]
+    ess, batches = multivariate_ess(draws @ [[1, 5], [2, -1]], 1, 8000)
+    assert ess == pytest.approx(32_000 / 2, rel=5 / batches**0.5)
+
+
+def test_the_wait_matches_enumeration_and_is_marked_when_thin():
+    costs = np.array([3.0, 1, 4, 1, 5, 9, 2])
+    slowest = [max(chains) for chains in product(costs, repeat=4)]
+    assert (waits(costs)[1].mean, waits(costs)[1].sd) == pytest.approx((np.mean(slowest), np.std(slowest)))
+    assert [wait.thin for wait in waits(np.arange(160.0))] == [False] * 3 + [True] * 3
+
+
+def test_only_a_count_fixed_beforehand_escapes_the_clock():
+    """AR(1) at 0.9, where a step costs 10 from x > 0: a late deadline finds it there 10 times in 11."""
+    rng = np.random.default_rng(0)
+    x = rng.standard_normal((1200, 400))
+    for row in range(1, len(x)):
+        x[row] = 0.9 * x[row - 1] + 0.19**0.5 * x[row]
+    cost = np.where(x > 0, 10.0, 1.0)
+    spent = cost.cumsum(axis=0) - cost
+    last, pooled, means, fixed = clock_errors((x[200:] > 0) * 1.0, spent[200:], cost[:100].mean(axis=0)).T
+    assert last[-1] == pytest.approx(10 / 11 - 0.5, abs=0.03)
+    assert pooled[1] < -0.1 and means[1] > 0.04
+    assert np.abs(fixed).max() < 0.02
+
+
+def test_each_nuts_chain_is_billed_for_its_own_leaps():
+    meter, rng = Meter(grounds.funnel(3).target, 12), np.random.default_rng(0)
+    step = next(nuts(meter.target, rng.uniform(-2, 2, (12, 3)), rng, show=True))
+    points = np.isfinite(step.path[..., 0]).sum(axis=1)
+    assert len(set(points)) > 2 and meter.counts.tolist() == [[0] * 12, points.tolist()]
