@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from tui_mcmc.figures import figure
+from tui_mcmc.figures import figure, moment
 from tui_mcmc.series import Timeline
 
 Ticks = list[tuple[float, str]]
@@ -51,7 +51,7 @@ class Axis:
 
     def say(self, value: float, precision: float | None = None) -> str:
         if self.timeline:
-            return self.timeline.label(min(max(round(value), 0), len(self.timeline.times) - 1))
+            return moment(self.timeline.label(min(max(round(value), 0), len(self.timeline.times) - 1)))
         if self.kind == "log":
             return figure(10**value)
         precision = precision or (self.high - self.low) / 10

@@ -40,6 +40,17 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def moment(text: str) -> str:
+    """With its ISO times made easier to read."""
+    return re.sub(r"(?<=-\d\d)T(?=\d\d:)", " ", text)
+
+
+def briefer(text: str) -> list[str]:
+    """Text with a time in it: whole, without the year, and then without the date."""
+    yearless = re.sub(r"\b\d{4}-(?=\d\d-)", "", text)
+    return [text, yearless, re.sub(r"\b\d\d-\d\d (?=\d\d:)", "", yearless)]
+
+
 def printable(text: str) -> str:
     """Users' text with its control characters spelled out, so that it cannot command the terminal."""
     return _UNSAFE.sub(lambda match: ascii(match.group())[1:-1], text)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tui_mcmc.cli.options import Cluster, Jobs, Time, Value
+from tui_mcmc.cli.options import Cluster, Jobs, Time, Value, piped
 from tui_mcmc.cli.output import CHANGED, Output, progress_bar
 
 if TYPE_CHECKING:
@@ -47,6 +47,7 @@ def scan(
     from tui_mcmc.views.scan.report import scan_report
     from tui_mcmc.workers import Workers
 
+    files = files or list(piped() or "")
     path = None if out is None else check_out(out, [*(files or ()), marks])
     with Workers(jobs, cluster, apart=output.app) as workers:
         with progress_bar() as progress:

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from tui_mcmc.axis import Axis
-from tui_mcmc.figures import figure, percent
+from tui_mcmc.figures import briefer, figure, percent
 from tui_mcmc.sampling.summary import estimate
 from tui_mcmc.sampling.target import Array
 from tui_mcmc.scenarios.scenario import (
@@ -181,7 +181,7 @@ class ChangePoint(Scenario):
     def answer(self, footprints: Quantities) -> list[str]:
         rows = np.rint(footprints["change"]).astype(int)
         likeliest, interval = rows.min() + np.bincount(rows - rows.min()).argmax(), estimate(rows)
-        span = f"95% from {self.when(interval.low)} to {self.axes[0].say(interval.high)}"
+        span = briefer(f"95% from {self.when(interval.low)} to {self.axes[0].say(interval.high)}")[1]
         when = [
             f"Most likely change: {self.when(likeliest)}",
             span if interval.low < interval.high else "95% sure of it",

@@ -1,12 +1,10 @@
 """One chart as a row of a table, and all of them as a tally."""
 
-import re
-
 import numpy as np
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from tui_mcmc.figures import figure, percent, printable
+from tui_mcmc.figures import figure, moment, percent, printable
 from tui_mcmc.series import Series
 from tui_mcmc.triage.results import GROUPS, Change, ChartResult
 from tui_mcmc.views.bars import clickable
@@ -85,11 +83,6 @@ def chance(chart: ChartResult) -> Text:
         return Text()
     role = "text" if chart.p_change >= 0.95 else "caution" if chart.review else "muted"
     return Text(percent(chart.p_change).replace("over ", ">").replace("under ", "<"), role)
-
-
-def moment(text: str) -> str:
-    """With its ISO times made easier to read."""
-    return re.sub(r"(?<=-\d\d)T(?=\d\d:)", " ", text)
 
 
 def between(change: Change) -> str:

@@ -7,7 +7,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from tui_mcmc.figures import count, printable
+from tui_mcmc.figures import count, moment, printable
 from tui_mcmc.triage.marks import MARKED, STATES, MarkedScan
 from tui_mcmc.triage.results import GROUPS, ChartResult
 from tui_mcmc.views.report import report
@@ -56,7 +56,7 @@ def _listing(scan: MarkedScan, group: str, places: list[int], most: int, width: 
         said = [chart.notes[-1]] if group == "skipped" else [*filter(None, [chart.review, _others(chart)])]
         if said:
             aside = Table.grid(padding=(0, 1))
-            aside.add_row(Text(" ╰", "faint"), Text(cells.moment(printable(" ".join(said))), "muted"))
+            aside.add_row(Text(" ╰", "faint"), Text(moment(printable(" ".join(said))), "muted"))
             lines.append(aside)
     return Group(*lines)
 

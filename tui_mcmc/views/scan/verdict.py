@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from tui_mcmc.figures import count, figure, percent, printable
+from tui_mcmc.figures import count, figure, moment, percent, printable
 from tui_mcmc.triage.marks import MARKED, STATES
 from tui_mcmc.triage.results import Change
 from tui_mcmc.views.card import Card
@@ -16,7 +16,7 @@ from tui_mcmc.views.scan.chart import Chosen
 
 
 def _said(sentence: str, role: str) -> Text:
-    return Text(cells.moment(printable(sentence)), role)
+    return Text(moment(printable(sentence)), role)
 
 
 def reason(chosen: Chosen) -> Text:

@@ -1,12 +1,11 @@
 """The decision card: one step's arithmetic, laid out so that a reader can check it."""
 
-import re
 from itertools import islice
 from math import exp, isfinite
 
 from rich.text import Text
 
-from tui_mcmc.figures import figure
+from tui_mcmc.figures import briefer, figure
 from tui_mcmc.sampling.step import Step
 from tui_mcmc.sampling.target import Array
 from tui_mcmc.views.bars import spread
@@ -14,7 +13,6 @@ from tui_mcmc.views.card import Card
 from tui_mcmc.walk.player import Phase, Player
 from tui_mcmc.walk.walk import METROPOLIS
 
-YEAR = re.compile(r"^\d{4}-(?=\d\d-)")
 LABEL = 9  # columns
 # What, beyond the two scores, goes into the chance.
 _ALSO = {
@@ -34,8 +32,8 @@ def decision_card(player: Player, width: int, height: int) -> Card:
         said = walk.scenario.say(walk.scenario.guesses(position[0]))
         figures = Text("?" if score is None else _two(score) if isfinite(score) else "none", "strong")
         room = width - LABEL - figures.cell_len - 1
-        both = ", ".join(said)
-        dials = next((form for form in (both, YEAR.sub("", both)) if len(form) <= room), said[0])
+        forms = [*briefer(", ".join(said)), *briefer(said[0])]
+        dials = next((form for form in forms if len(form) <= room), forms[-1])
         return [spread(Text.assemble((name.ljust(LABEL), role), dials[: max(room, 0)]), figures, width)]
 
     lines = [spread(Text(" " * LABEL + "guess", "faint"), Text("log score", "faint"), width)] * (height >= 6)
