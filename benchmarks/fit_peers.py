@@ -2,7 +2,8 @@
 
 Every run is a fresh process with the tool's own defaults, and four chains where it must be told.
 "launch" is from starting that process to having the draws; ours includes diagnostics and printing.
-"sampling" is warm-up and sampling without imports or compilation, and ESS is the worst dial's bulk ESS.
+"sampling" is warm-up and sampling, without imports, compilation or the final diagnostics.
+ESS is the worst dial's bulk ESS. We use one core; nutpie, PyMC and NumPyro use them all.
 """
 
 import argparse
@@ -20,6 +21,7 @@ import numpy as np
 MODELS = {"line": 3, "logistic": 30, "fleet": 302}
 PEERS = ("nutpie", "pymc", "numpyro", "emcee")
 EMCEE_SECONDS = 8
+ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1"}  # or the peers' parallel chains fight over the cores
 
 OURS = """
 import numpy as np
@@ -155,6 +157,7 @@ def run_emcee(model, x, y, seed):
 
     dials = MODELS[model]
     start = np.random.default_rng(seed).normal(0, 0.1, (max(32, 2 * dials + 2), dials))
+    np.random.seed(seed)  # noqa: NPY002  emcee copies the global state
     sampler, began = emcee.EnsembleSampler(*start.shape, log_prob, vectorize=True), time.perf_counter()
     thin = 1 + dials // 30
     for _ in sampler.sample(start, iterations=3000 // thin, thin_by=thin):
@@ -167,7 +170,7 @@ def launch(command, printed):
     """When it began, its peak memory in MB, and what it printed."""
     began = time.time()
     with open(printed, "w") as output, tempfile.TemporaryFile("w+") as errors:
-        process = subprocess.Popen(command, stdout=output, stderr=errors)
+        process = subprocess.Popen(command, stdout=output, stderr=errors, env=os.environ | ONE_BLAS_THREAD)
         _, status, usage = os.wait4(process.pid, 0)
         errors.seek(0)
         if status:
@@ -215,6 +218,9 @@ def compare(models, peers, repeats):
                 sooner = min(figures[0] for figures in answered) / us[0]
                 faster = us[3] / max(figures[3] for figures in answered)
                 print(f"{sooner:.1f}x sooner and {faster:.1f}x the ESS a second of the best that converged")
+                print(
+                    f"{min(figures[0] for figures in them) / us[0]:.1f}x sooner than the first to end at all"
+                )
         print(f"\n{'fleet':16}{heading}")
         small, large = (row(f"{n:,} dials", [ours(folder, "fleet", n, 0)]) for n in (302, 3002))
         print(

@@ -43,13 +43,12 @@ def walkers_for(method: Method, prepared: Prepared, guess: Array) -> int:
         return usual
     if prepared.effort.loops:
         return min(usual, FEWEST_WALKERS)
-    values = sum(term.value.size for term in terms_at(prepared.posterior, guess[None]))
-    values += (
-        sum(each.size for each in prepared.posterior.derive(guess[None], np.random.default_rng(0)).values())
-        // 4
-    )
-    if prepared.effort.adapts:
+    posterior = prepared.posterior
+    values = sum(term.value.size for term in terms_at(posterior, guess[None]))
+    if method.gradients and not prepared.gradient.recorded:
+        values *= 2 * dials
+    values += 3 * dials + sum(map(np.size, posterior.derive(guess[None], np.random.default_rng(0)).values()))
+    if prepared.effort.adapts or (method.gradients and not prepared.gradient.recorded):
         usual = min(usual, _FOR_HIDDEN_WORK)
-    elif method.gradients and not prepared.gradient.recorded:
-        values, usual = values * 2 * dials, min(usual, _FOR_HIDDEN_WORK)
-    return min(usual, max(FEWEST_WALKERS, 1 << (_VALUES_A_CALL // max(values, 1)).bit_length() >> 1))
+    affordable = 2 ** int(np.log2(max(_VALUES_A_CALL / values, FEWEST_WALKERS)))
+    return min(usual, affordable)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tui_mcmc.figures import printable
-from tui_mcmc.models.posterior import Posterior
+from tui_mcmc.models.posterior import BUFFER, Posterior
 from tui_mcmc.models.recording import TooLong, record
 from tui_mcmc.models.source import line_of, place
 from tui_mcmc.sampling.gradient import finite_differences
@@ -117,6 +117,7 @@ class _Replay:
 
     @np.errstate(all="ignore")
     def __call__(self, guesses: Array) -> Array:
+        np.setbufsize(BUFFER)
         if self._posterior.log_prob:
             replay = self._recording(0)
             return np.array([replay(guess) for guess in guesses])

@@ -17,6 +17,8 @@ from tui_mcmc.models.source import place
 from tui_mcmc.sampling.target import Array
 
 MOST_DIALS = 20_000  # and as many again in each returned quantity
+# NumPy's usual buffer makes it copy a broadcast dial, doubling the time on wide rows. errstate restores it.
+BUFFER = 256
 
 
 class Quantity(NamedTuple):
@@ -114,6 +116,7 @@ class Posterior:
 
     def score(self, guesses: Array) -> Array:
         with np.errstate(all="ignore"):
+            np.setbufsize(BUFFER)
             return np.zeros(len(guesses)) + self.score_parts(self.split(guesses))
 
     def derive(self, guesses: Array, rng: np.random.Generator) -> dict[Quantity, Array]:

@@ -13,6 +13,7 @@ from tui_mcmc.sampling.target import Array, Rows, Target
 from tui_mcmc.sampling.warmup import Warmup, quick_windows
 
 _REACH = 1.7  # a little over a quarter of the slowest dial's swing, after which it has forgotten its start
+_REACH_FOR_MANY = 1.55  # a quarter exactly forgets widths best, and the worst of many widths decides R-hat
 _FEWEST_TO_MIRROR = 20  # dials
 
 
@@ -32,7 +33,8 @@ def hmc(
     usual, arrival = dials**-0.25, min(int(0.45 * warmup), 100)
     windows = quick_windows(warmup, shortest=max(3, 24 // team))
     tuning = Warmup(start, warmup, team, aim=accept, step_size=usual, learn=from_gradients, windows=windows)
-    puck, duration = at_rest(target, start), np.full(walkers // team, np.inf if windows else _REACH)
+    reach = _REACH if dials <= 100 else _REACH_FOR_MANY
+    puck, duration = at_rest(target, start), np.full(walkers // team, np.inf if windows else reach)
     if windows and team >= 8:
         tuning.learn(puck.position, puck.gradient)
     own = np.ones(walkers)  # on the way up the ground differs from walker to walker, and so do their leaps
@@ -57,7 +59,7 @@ def hmc(
         diverged = np.asarray(step.diverged)
         walled = ~np.isfinite(step.proposal_score) & ~diverged
         if tuning.observe(np.where(walled, 0.8 * accept, step.chance), puck.position, gradient):
-            duration = _REACH * np.fmax((tuning.spread / tuning.metric.widths()).max(axis=1)[::team], 1)
+            duration = reach * np.fmax((tuning.spread / tuning.metric.widths()).max(axis=1)[::team], 1)
             own = np.sqrt(own)
         if number >= arrival:
             own = np.minimum(own * np.where(diverged, 0.4, 1.5), 1)
