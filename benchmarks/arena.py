@@ -11,6 +11,7 @@ import os
 import subprocess
 import sys
 import time
+from statistics import median
 
 DIALS, CHAINS, WARMUP, DRAWS = 100, 4, 1000, 1000
 
@@ -90,6 +91,32 @@ def launch(label, command, read=lambda document: document):
     print(f"{label:24}{len(errors):5}{seconds:9.1f}{cpu:8.1f}{sum(errors) / len(errors):9.4f}", flush=True)
 
 
+def with_no_arguments():
+    """In a terminal: seconds to the first runs, to the first verdict and to the end, and a key's answer."""
+    from tests.terminal import Session
+
+    began, keys = time.perf_counter(), []
+    with Session("arena", size=(120, 36)) as session:
+
+        def when(pattern):
+            session.expect(pattern, patience=200)
+            return time.perf_counter() - began
+
+        first, verdict = when(r" [1-9]\d* of \d+ runs"), when("beats|Too close")
+        for key, pattern in [("2", "÷"), ("4", "measured"), ("1", "RMSE")] * 5:
+            session.watch(0.3)
+            session.press(key)
+            pressed = time.perf_counter()
+            session.read(5)
+            keys.append(time.perf_counter() - pressed)
+            session.expect(pattern)
+        end = when(r"  \d+ runs")
+    print(
+        f"No arguments: first runs {first:.1f} s, first verdict {verdict:.1f} s, end {end:.0f} s. "
+        f"Keys meanwhile: median {1000 * median(keys):.0f} ms, worst {1000 * max(keys):.0f} ms.\n"
+    )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=100)
@@ -101,6 +128,8 @@ def main():
     given = parser.parse_args()
     if given.loop:
         return loop(given.loop, given.runs)
+    if "arena" in given.only:
+        with_no_arguments()
     print(f"{'':24}{'runs':>5}{'seconds':>9}{'CPU s':>8}{'RMSE':>9}")
     ours = f"-m tui_mcmc arena normal --sampler nuts --json --dials {DIALS} --chains {CHAINS}".split()
     ours += ["--warmup", WARMUP, "--draws", DRAWS, "--runs", given.runs]
@@ -112,7 +141,7 @@ def main():
         )
     for name in (name for name in PEERS if name in given.only):
         runs = max(given.runs // 20, 1) if name == "numpyro_mcmc" and not given.full else given.runs
-        launch(name.replace("_", ", "), [__file__, "--loop", name, "--runs", runs])
+        launch(name.replace("_", ", "), ["-m", __spec__.name, "--loop", name, "--runs", runs])
     return None
 
 

@@ -37,17 +37,19 @@ def compare(
     targets, samplers = listed(targets), listed(samplers)
     reference, data = (None if path is None else os.fspath(path) for path in (reference, data))
     paths = checked_outs(listed(out), targets, reference, data)
-    result = saved_among(targets, samplers, reference, data, *options.values())
-    if result is None:
-        if jobs != 1 and cluster is None:
-            _check_portable([*targets, *samplers])
-        contest = Contest(targets, samplers, Settings.given(**options), reference, data)
+    if saved := saved_among(targets, samplers, reference, data, *options.values()):
+        keep(saved, paths)
+        return saved
+    if jobs != 1 and cluster is None:
+        _check_portable([*targets, *samplers])
+    contest = Contest(targets, samplers, Settings.given(**options), reference, data)
+    try:
         with suppress(KeyboardInterrupt), Workers(jobs, cluster) as workers:
             for _ in contest.run(workers):
                 pass
-        result = contest.result
-    keep(result, paths)
-    return result
+    finally:
+        keep(contest.result, paths)
+    return contest.result
 
 
 def listed(given: Any) -> list[Any]:

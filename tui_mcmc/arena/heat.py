@@ -118,12 +118,15 @@ def _costs(heat: Heat, pack: Pack, place: int, failure: str | None = None) -> Re
 
 
 def _scored(record: Record, draws: Array, truth: Truth, team: int) -> Record:
-    dials, squares = truth.standardised(draws)
-    errors, square_errors = dials.mean(axis=(0, 1)), squares.mean(axis=(0, 1))
+    parts = np.array_split(draws, draws.size // 2**18 + 1)  # a part at a time, to spare memory
+    sums = np.sum(
+        [[values.sum(axis=(0, 1)) for values in truth.standardised(part)] for part in parts], axis=0
+    )
+    errors, square_errors = sums / (len(draws) * draws.shape[1])
     if not np.isfinite(square_errors @ square_errors):
         return replace(record, failure="Its draws grew too large to be scored.")
-    ess = ess_mean(dials, team)
-    together, batches = multivariate_ess(dials, team, ess.min())
+    ess = ess_mean(draws, team)
+    together, batches = multivariate_ess(draws, team, ess.min())
     return replace(
         record,
         errors=errors,

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from tui_mcmc.cli.options import option
 from tui_mcmc.cli.output import INTERRUPTED, NOT_CONVERGED, Output, progress_bar
 from tui_mcmc.errors import InputError
 
@@ -16,25 +17,21 @@ if TYPE_CHECKING:
     from tui_mcmc.models.fitting import Fitting
 
 
-def _option(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help)
-
-
 def fit(
     output: Output,
     model: Annotated[
         str | None, typer.Argument(metavar="[MODEL.py|EXAMPLE]", help="With none, the examples are listed.")
     ] = None,
-    data: Annotated[str | None, _option("FILE", "A table for the model's `data` parameter.")] = None,
+    data: Annotated[str | None, option("FILE", "A table for the model's `data` parameter.")] = None,
     sampler: Annotated[
-        str | None, _option("NAME", "metropolis, adaptive, ensemble, hmc or nuts; options as hmc:steps=20.")
+        str | None, option("NAME", "metropolis, adaptive, ensemble, hmc or nuts; options as hmc:steps=20.")
     ] = None,
     ess: Annotated[
-        float | None, _option("N", "Independent draws wanted of every dial: 1,000 unless told.")
+        float | None, option("N", "Independent draws wanted of every dial: 1,000 unless told.")
     ] = None,
-    seconds: Annotated[float | None, _option("S", "Walk for about this long instead.")] = None,
-    budget: Annotated[float | None, _option("S", "Give up after this many seconds: 120 unless told.")] = None,
-    out: Annotated[str | None, _option("FILE", "Write the draws: .csv, .parquet, or .nc for ArviZ.")] = None,
+    seconds: Annotated[float | None, option("S", "Walk for about this long instead.")] = None,
+    budget: Annotated[float | None, option("S", "Give up after this many seconds: 120 unless told.")] = None,
+    out: Annotated[str | None, option("FILE", "Write the draws: .csv, .parquet, or .nc for ArviZ.")] = None,
     show: Annotated[bool, typer.Option("--show", help="Print the model's file, to copy.")] = False,
     every: Annotated[bool, typer.Option("--all", help="List every dial in the report.")] = False,
 ) -> None:

@@ -19,6 +19,10 @@ Jobs = Annotated[int, typer.Option(min=1, metavar="N", help="Local cores to use.
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to send the work to.")]
 
 
+def option(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help)
+
+
 def piped() -> str | None:
     """The name of standard input, if data is arriving there. A silent pipe, as under ssh, is not data."""
     try:

@@ -5,16 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tui_mcmc.cli.options import Cluster, Jobs, Time, Value, piped
+from tui_mcmc.cli.options import Cluster, Jobs, Time, Value, option, piped
 from tui_mcmc.cli.output import CHANGED, Output, progress_bar
 
 if TYPE_CHECKING:
     from tui_mcmc.api.scan import Job
     from tui_mcmc.workers import Workers
-
-
-def _text(metavar: str, help: str) -> typer.models.OptionInfo:
-    return typer.Option(metavar=metavar, help=help)
 
 
 def scan(
@@ -26,17 +22,17 @@ def scan(
         ),
     ] = None,
     name: Annotated[
-        list[str] | None, _text("COL", "The column that names a long table's charts. Repeatable.")
+        list[str] | None, option("COL", "The column that names a long table's charts. Repeatable.")
     ] = None,
     time: Time = None,
     value: Value = None,
-    since: Annotated[str | None, _text("WHEN", "Keep only changes since then: 7d, 36h, 2026-08-03.")] = None,
-    min_shift: Annotated[str | None, _text("X", "Keep only changes this large: 2.5, or 5%.")] = None,
+    since: Annotated[str | None, option("WHEN", "Keep only changes since then: 7d, 36h, 2026-08-03.")] = None,
+    min_shift: Annotated[str | None, option("X", "Keep only changes this large: 2.5, or 5%.")] = None,
     fail_on_change: Annotated[
         bool, typer.Option("--fail-on-change", help="Exit with 1 if a change is left that is not dismissed.")
     ] = False,
-    out: Annotated[str | None, _text("FILE", "Write every chart's result: .csv, .parquet or .json.")] = None,
-    marks: Annotated[str | None, _text("FILE", "Where marks are kept. By default, beside the data.")] = None,
+    out: Annotated[str | None, option("FILE", "Write every chart's result: .csv, .parquet or .json.")] = None,
+    marks: Annotated[str | None, option("FILE", "Where marks are kept. By default, beside the data.")] = None,
     top: Annotated[int, typer.Option(min=0, metavar="N", help="Charts in each list of the report.")] = 10,
     jobs: Jobs = 1,
     cluster: Cluster = None,

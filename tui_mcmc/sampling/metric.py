@@ -42,10 +42,12 @@ class Metric(NamedTuple):
         teams = walkers[::team] // team
         return Metric(self.scale[walkers], self.turn[teams], None if self.axes is None else self.axes[teams])
 
-    def matrices(self) -> Array:
-        """(walkers, dials, dials), such that push(z) is matrix @ z."""
-        units = np.eye(self.scale.shape[1])
-        return np.stack([self.push(np.broadcast_to(unit, self.scale.shape)) for unit in units], axis=2)
+    def matrices(self, every: int = 1) -> Array:
+        """(walkers / every, dials, dials), such that push(z) is matrix @ z. `every` must divide a team."""
+        scale, turn = self.scale[::every, :, None], np.eye(self.scale.shape[1])[None]
+        if self.turn is not None:
+            turn = self.turn if self.axes is None else turn + self.axes @ self.turn
+        return scale * np.repeat(turn, len(scale) // len(turn), axis=0)
 
     def widths(self) -> Array:
         """(walkers, dials): each dial's sd under a standard normal round step."""
@@ -75,7 +77,7 @@ def from_variances(old: Metric, footprints: Array) -> Metric:
 def from_covariance(old: Metric, footprints: Array) -> Metric:
     """The footprints' covariance, blended with the old shape so that no direction can collapse."""
     teams, points, dials = footprints.shape
-    before = old.matrices()[:: len(old.scale) // teams]
+    before = old.matrices(every=len(old.scale) // teams)
     rounded = _centred(footprints) @ np.linalg.inv(before).mT
     learned = _covariance(rounded)
     typical = np.median(np.linalg.diagonal(learned), axis=1)[:, None, None]

@@ -40,7 +40,7 @@ def lanes(scene: Scene, axis: Axis, width: int, height: int) -> tuple[Plot, list
     plot = Plot(width, height, axis, gutter=min(widest + 2, width // 3))
     pitch = min(max((height + 1) // len(names), 1), _TALLEST)
     tall = pitch - (pitch > 3 or pitch * len(names) > height) or 1  # the rest is a gap
-    top = max(height - pitch * (len(names) - 1) - tall, 0) // 2
+    top = (max(height - pitch * (len(names) - 1) - tall, 0) + 1) // 2
     rows = [range(top + pitch * place, top + pitch * place + tall) for place in range(len(names))]
     for name, one, lane in zip(names, standings, rows, strict=True):
         room = max(plot.gutter - 2, 0)
@@ -55,7 +55,7 @@ def box_plot(scene: Scene, values: Sequence[Array], remarks: Sequence[str], widt
     plot, rows = lanes(scene, log_axis(shown), width, height)
     if len(shown[0]):
         plot.upright(float(np.median(shown[0])), "┊", "frame")
-    piles = [_piled(plot, own, len(lane) - 1) for own, lane in zip(shown, rows, strict=True)]
+    piles = [_piled(plot, own, min(len(lane), lane[-1])) for own, lane in zip(shown, rows, strict=True)]
     large = all(pile is not None for pile in piles)
     for one, own, pile, remark, lane in zip(scene.bout.standings, shown, piles, remarks, rows, strict=True):
         hue, slim = scene.hue(one), len(lane) == 1
@@ -85,7 +85,7 @@ def _box(plot: Plot, values: Array, row: int, hue: str, slim: bool) -> None:
 
 def _piled(plot: Plot, values: Array, rows: int) -> list[tuple[int, int]] | None:
     """A cell for each run, in its own column or the next; or None if they do not fit."""
-    if rows < 3:
+    if rows < 4:
         return None
     heights: Counter[int] = Counter()
     cells = []
