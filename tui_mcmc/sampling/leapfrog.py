@@ -34,6 +34,7 @@ class Puck(NamedTuple):
 class Flight:
     """Pucks in motion. `stride` is the metric times each walker's step size."""
 
+    @np.errstate(all="ignore")
     def __init__(self, target: Target, stride: Metric, puck: Puck) -> None:
         self.target, self.stride, self.puck = target, stride, puck
         self._kick = 0.5 * stride.pull(puck.gradient)
