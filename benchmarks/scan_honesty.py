@@ -62,6 +62,7 @@ OTHERS = {
     "memory, heavy": lambda r, s: remembering(r.standard_t(4, s) / 2**0.5, 0.6),
     "moving average": smoothed,
     "pink": pink,
+    "memory in noise": lambda r, s: (remembering(white(r, s), 0.9) + white(r, s)) / 2**0.5,
     "Laplace": lambda r, s: r.laplace(size=s) / 2**0.5,
     "uniform": lambda r, s: r.uniform(-1, 1, s) * 3**0.5,
     "exponential": lambda r, s: r.exponential(size=s) - 1,
@@ -92,7 +93,7 @@ OTHERS = {
     "held values": lambda r, s: np.repeat(white(r, s), 4, axis=1)[:, : s[1]],
     "totals": lambda r, s: r.poisson(0.3, s).cumsum(axis=1) / 2,
 }
-LEVEL_IS_ZERO = [*KINDS][:-2] + [*OTHERS][:4] + [*OTHERS][5:14]
+LEVEL_IS_ZERO = {*[*KINDS][:-2], *[*OTHERS][:15]} - {"pink"}
 
 
 def scanned(values):
@@ -143,6 +144,11 @@ def pulse(height, width):
     return shape
 
 
+def rough_spell(rng, n):
+    at = rng.integers(n // 5, n // 2) + np.array([0, n // 3])
+    return 0, 1 + 3 * ((np.arange(n) >= at[0]) & (np.arange(n) < at[1])), at
+
+
 def step(height, spread=1, since=None):
     def shape(rng, n):
         at = n - since if since else rng.integers(n // 5, n * 4 // 5)
@@ -170,6 +176,7 @@ SHAPES = {
     "spread × 2": step(0, 2),
     "spread × 5": step(0, 5),
     "spread ÷ 3": step(0, 1 / 3),
+    "spread × 4, and back": rough_spell,
     "5 sd, 4 rows ago": step(5, since=4),
     "spread × 5 lately": step(0, 5, since=15),
     "3 sd pulse": pulse(3, lambda n: n // 4),
@@ -224,14 +231,14 @@ def main():
             shares = trial(noise, rng, options.charts, options.length or LENGTHS)
             print(f"{kind:17}" + "".join(f"{x:8.1%}" for x in shares[: 7 if kind in LEVEL_IS_ZERO else 6]))
     if "shapes" in options.kinds or not options.kinds:
-        print(f"\n{'right count (drift)':19}" + "".join(f"{length:>12,}" for length in LENGTHS))
+        print(f"\n{'right count (drift)':21}" + "".join(f"{length:>12,}" for length in LENGTHS))
         for name, shape in SHAPES.items():
             cells = (shape_trial(shape, rng, options.charts // 5, length) for length in LENGTHS)
-            print(f"{name:19}" + "".join(f"{right:.0%} ({drift:.0%})".rjust(12) for right, drift in cells))
-        print(f"\n{'intervals':19}{'hold':>8}{'rows':>8}{'exact':>8}{'rows':>8}")
+            print(f"{name:21}" + "".join(f"{right:.0%} ({drift:.0%})".rjust(12) for right, drift in cells))
+        print(f"\n{'intervals':21}{'hold':>8}{'rows':>8}{'exact':>8}{'rows':>8}")
         for length, size in ((100, 1.5), (500, 0.75), (500, 1), (500, 2), (2000, 0.5)):
             print(
-                f"{f'{size} sd in {length:,}':19}" + "".join(against_exact(rng, options.charts, length, size))
+                f"{f'{size} sd in {length:,}':21}" + "".join(against_exact(rng, options.charts, length, size))
             )
 
 

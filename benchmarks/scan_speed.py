@@ -90,18 +90,17 @@ FROM_FILE = """
 import json, sys, time, tui_mcmc
 began = time.process_time()
 found = tui_mcmc.scan(sys.argv[1])
+seconds = time.process_time() - began
 peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM")).split()[1]
-print(json.dumps([found.seconds["read"], found.seconds["scan"], time.process_time() - began, int(peak) / 2**20]))
+print(json.dumps([found.seconds["read"], found.seconds["scan"], seconds, int(peak) / 2**20]))
 """
 
 
 def from_parquet(charts, length, folder):
     values, path = normal(charts, length, 0.5)[0], Path(folder, "charts.parquet")
-    pl.from_numpy(values, schema=[f"chart {i}" for i in range(charts)], orient="col").write_parquet(path)
+    pl.DataFrame({f"chart {i}": chart for i, chart in enumerate(values)}).write_parquet(path)
     del values
-    figures = json.loads(
-        subprocess.run([sys.executable, "-c", FROM_FILE, path], capture_output=True, check=True).stdout
-    )
+    figures = json.loads(subprocess.check_output([sys.executable, "-c", FROM_FILE, path]))
     each = figures[2] / (charts * length) * 1e9
     print(f"{f'{charts:,} × {length:,}':24}" + "".join(f"{x:9.2f}" for x in figures) + f"{each:14.0f}")
 
@@ -112,9 +111,8 @@ def main():
     for changed in (0, 0.5, 1):
         side_by_side(f"normal, {changed:.0%} change", *normal(CHARTS, LENGTH, changed))
     if "--no-scaling" not in sys.argv:
-        print(
-            f"\n{'from wide Parquet':24}{'read s':>9}{'scan s':>9}{'CPU s':>9}{'peak GB':>9}{'ns a point':>14}"
-        )
+        heads = "".join(f"{head:>9}" for head in ("read s", "scan s", "CPU s", "peak GB"))
+        print(f"\n{'from wide Parquet':24}{heads}{'ns a point':>14}")
         with tempfile.TemporaryDirectory() as folder:
             for charts, length in ((10_000, 500), (100_000, 500), (100, 50_000), (1, 1_000_000)):
                 from_parquet(charts, length, folder)

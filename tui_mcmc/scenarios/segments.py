@@ -24,7 +24,7 @@ Rows = NDArray[np.intp]
 Totals = NDArray[np.int64]
 
 MEMORIES = np.array([0.0, 0.3, 0.55, 0.75, 0.88, 0.96, 0.995])
-MEMORY_LOG_PRIOR = np.log([0.5, 0.13, 0.11, 0.09, 0.07, 0.05, 0.05])
+MEMORY_LOG_PRIOR = np.log([0.5, 0.16, 0.16, 0.12, 0.03, 0.015, 0.015])
 SHAPE_PRIOR = (0.8, 0.15, 0.05)  # flat, sloped, curved
 PRIOR_SHAPE = 2.0
 LEVEL_VARIANCE = 2.0
@@ -49,8 +49,9 @@ class Sums:
 
     @classmethod
     def of(cls, charts: Array, lengths: Rows, roughness: Array | None = None) -> "Sums":
-        """`charts` is (charts, width); what lies beyond a length is ignored. `roughness` is each point's squared
-        noise, with mean 1, and is needed only for a discount.
+        """`charts` is (charts, width), and what lies beyond a length is ignored.
+
+        `roughness` is each point's squared noise, with mean 1. Only a discount needs it.
         """
         count, width = charts.shape
         values, totals = np.empty((count, width + 1)), np.empty((6, count, width + 1), np.int64)
@@ -109,7 +110,7 @@ def _unit(width: int) -> float:
 
 
 class Term(NamedTuple):
-    """A level, a slope or a curve. Each is orthogonal to the last, and is N(pull / precision, σ² / precision)."""
+    """A level, slope or curve, orthogonal to those before it. Its size is N(pull, σ²·precision) / precision."""
 
     pull: Array
     precision: Array
@@ -181,7 +182,8 @@ def fit(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array, *, flat: b
         + sums.grain[chart] * (1 + phi**2) * n
     )
     level = term(inner * x + edge * ends, inner * n + 2 * edge, noise / temper / LEVEL_VARIANCE, whole)
-    terms, lean = (level,), np.zeros(())
+    terms: tuple[Term, ...] = (level,)
+    lean = np.zeros(())
     if not flat:
         # With u the rows counted from the middle, the slope is u and the curve is u² less its mean.
         middle, half, rise = (start + stop - 1) * (0.5 / sums.width), (n - 1) / 2, last - first
@@ -197,10 +199,11 @@ def fit(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array, *, flat: b
             prior * (slope_size + 0.01),
             level.misfit,
         )
+        # In a very long chart, rounding in the totals swamps a short curve, so its prior holds it to nothing.
         curve = term(
             inner * vx + phi * (n * ends - 2 * x) + edge * (curve_end * ends) - lean * level.pull,
             inner * (n * curve_size) + phi * (2 * n * curve_end) + overlap * (curve_end - lean),
-            prior * (curve_size + 0.01),
+            prior * (curve_size + 0.01) + (10 * sums.width**2 / _unit(sums.width)) ** 2 / noise * n * n,
             slope.misfit,
         )
         terms = level, slope, curve

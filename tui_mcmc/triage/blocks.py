@@ -7,11 +7,15 @@ same in any company.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tui_mcmc.sampling.target import Array
 from tui_mcmc.scenarios.segments import Rows
+
+Singles = NDArray[Any]  # in single precision, which is ample for a look and twice as quick
 
 RUN = 32  # every width is a multiple of this
 
@@ -26,10 +30,10 @@ def blocks(charts: Sequence[Array], points: int) -> Iterator[tuple[list[int], Ar
         size = -(-len(numbers) // pieces)
         for first in range(0, len(numbers), size):
             members = numbers[first : first + size]
-            yield members, *stack([charts[number] for number in members], width)
+            yield members, *_stack([charts[number] for number in members], width)
 
 
-def stack(charts: Sequence[Array], width: int) -> tuple[Array, Rows]:
+def _stack(charts: Sequence[Array], width: int) -> tuple[Array, Rows]:
     """Each chart is mirrored at its end to fill the width, so that the filling looks like its own noise."""
     lengths = np.array([len(chart) for chart in charts])
     block = np.empty((len(charts), width), charts[0].dtype)
@@ -48,6 +52,11 @@ def sized(values: Array) -> tuple[Array, Array]:
         1.0, np.clip(np.frexp(np.maximum(values.max(axis=1), -values.min(axis=1)))[1], -1000, 1023)
     )
     return np.multiply(values, (1 / size)[:, None], out=values), size
+
+
+def singles(values: Array) -> Singles:
+    """Less its first value, so that an offset does not use up the digits."""
+    return np.subtract(values, values[:, :1], out=np.empty(values.shape, np.float32), casting="same_kind")
 
 
 @lru_cache(maxsize=4096)

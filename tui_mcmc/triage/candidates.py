@@ -11,6 +11,7 @@ import numpy as np
 
 from tui_mcmc.sampling.target import Array
 from tui_mcmc.scenarios.segments import Rows
+from tui_mcmc.triage.blocks import Singles, singles
 from tui_mcmc.triage.cuts import Cuts, joined
 from tui_mcmc.triage.noise import Noise, differences
 
@@ -19,11 +20,11 @@ MOST = 400
 
 
 def candidates(noise: Noise, lengths: Rows) -> Cuts:
+    """A peak is passed over when a finer one lies close by. Each is weighted by how vague its scale is."""
     width = noise.scored.shape[1]
     taken = np.zeros(noise.scored.shape, bool)
     found = []
-    level = np.empty(noise.scored.shape, np.float32)
-    np.subtract(noise.scored, noise.scored[:, :1], out=level, casting="same_kind")
+    level = singles(noise.scored)
     level *= (1 / noise.typical[:, None]).astype(np.float32)
     spread = differences(level)
     np.sqrt(np.abs(spread, out=spread), out=spread)
@@ -33,7 +34,7 @@ def candidates(noise: Noise, lengths: Rows) -> Cuts:
         for span, stride, contrast in _contrasts(values, finest):
             chart, place, strength = _peaks(contrast, span, stride, width, scales)
             row = span + place * stride
-            near = np.arange(-(span // 3), span // 3 + 1) if span < 200 else np.arange(-64, 65)
+            near = np.arange(-min(span // 3, 64), min(span // 3, 64) + 1)
             fresh = (row <= lengths[chart] - 3) & ~taken[chart[:, None], row[:, None] + near].any(axis=1)
             chart, row = chart[fresh], row[fresh]
             taken[chart, row] = True
@@ -49,7 +50,7 @@ def candidates(noise: Noise, lengths: Rows) -> Cuts:
     return joined(cuts.where(cuts.rank < most))
 
 
-def _contrasts(values: Array, finest: int) -> Iterator[tuple[int, int, Array]]:
+def _contrasts(values: Singles, finest: int) -> Iterator[tuple[int, int, Singles]]:
     """For each span, the stride between rows, and (mean after − mean before) in units of white noise."""
     count, width = values.shape
     # The rows are worked on end to end, which is quicker. What runs over a row's end is never looked at.
@@ -67,7 +68,7 @@ def _contrasts(values: Array, finest: int) -> Iterator[tuple[int, int, Array]]:
 
 
 def _peaks(
-    contrast: Array, span: int, stride: int, width: int, calm: Array | None
+    contrast: Singles, span: int, stride: int, width: int, calm: Array | None
 ) -> tuple[Rows, Rows, Array]:
     """Local peaks, and their strength: above 1 for those that stand out from the chart's other contrasts."""
     count = contrast.shape[1]

@@ -1,6 +1,5 @@
 """Each change measured: where it is, what lies on either side, and what sort of change it is."""
 
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from tui_mcmc.sampling.target import Array, Mask
 from tui_mcmc.scenarios.segments import Rows, Sums
 from tui_mcmc.triage import levels
-from tui_mcmc.triage.curves import Curves, around
+from tui_mcmc.triage.curves import Curves, around, cells
 from tui_mcmc.triage.frames import shapes
 from tui_mcmc.triage.levels import Side
 from tui_mcmc.triage.study import Study
@@ -16,7 +15,7 @@ from tui_mcmc.triage.walkers import between, walk
 
 KINDS = ("level", "spread", "slope")
 WALKERS = 8
-SWEEPS = 1
+DISPUTED = 0.4  # the share of walkers outside the interval
 
 
 class Measured(NamedTuple):
@@ -33,11 +32,12 @@ class Measured(NamedTuple):
 
 
 def measure(studied: Study, seed: int) -> Measured | None:
+    """The rows come from each change's curve, and the rest from one sweep of walkers proposed from it."""
     sums, cuts, frames = studied.sums, studied.found.cuts, studied.found.frames
     if not len(cuts.row):
         return None
-    curves = around(sums, frames, cuts.row)
-    footprints = np.hstack(list(islice(walk(sums, cuts, frames, curves, WALKERS, seed), SWEEPS)))
+    curves = around(sums, frames, cuts.row, cells(sums, 4))
+    footprints = next(walk(sums, cuts, frames, curves, WALKERS, seed))
     low, high = curves.quantiles(np.array([0.025, 0.975]))[0].T
     low, high = np.minimum(low, cuts.row), np.maximum(high, cuts.row)
     outside = ((footprints < low[:, None]) | (footprints > high[:, None])).mean(axis=1)
@@ -47,7 +47,7 @@ def measure(studied: Study, seed: int) -> Measured | None:
     split = _split(curves, high - low + 1)
     rows = np.column_stack([cuts.row, low, high])
     return Measured(
-        cuts.chart, cuts.weight, rows, estimates, _kind(*pair), size(estimates), split, outside > 0.4
+        cuts.chart, cuts.weight, rows, estimates, _kind(*pair), size(estimates), split, outside > DISPUTED
     )
 
 
@@ -80,18 +80,21 @@ def sides(studied: Study, footprints: Rows) -> list[Side]:
         found[:, :, k] = levels.beside(
             cleaned, own[:, None], *walked, phi[:, None], terms[:, :, k, None], kurtosis
         )
+    # Whatever made the score distrust the noise model makes a level less certain too.
+    found[Side._fields.index("level_variance")] /= np.maximum(sums.temper[cuts.chart, None], 0.5) ** 2
     return [Side(*found[:, side]) for side in (0, 1)]
 
 
 def _kind(before: Side, after: Side) -> Rows:
     """A plain change of level is called that, whatever else changed with it."""
     shifts, clarity = [], []
-    for field in (0, 2, 4):
-        shifts.append(np.abs((after[field] - before[field]).mean(axis=1)))
-        clarity.append(shifts[-1] / np.sqrt((after[field + 1] + before[field + 1]).mean(axis=1) + 1e-26))
+    for name in ("level", "log_spread", "slope"):
+        variance = getattr(before, f"{name}_variance") + getattr(after, f"{name}_variance")
+        shifts.append(np.abs((getattr(after, name) - getattr(before, name)).mean(axis=1)))
+        clarity.append(shifts[-1] / np.sqrt(variance.mean(axis=1) + 1e-26))
     spread = np.exp(np.maximum(before.log_spread, after.log_spread).mean(axis=1))
-    step = shifts[0] / (spread + 1e-14)
-    return np.where((clarity[0] > 4) & (step > shifts[1] / 4), 0, np.argmax(clarity, axis=0))
+    plain = (clarity[0] > 4) & (shifts[0] > spread * np.minimum(shifts[1] / 4, 1))
+    return np.where(plain, 0, np.argmax(clarity, axis=0))
 
 
 def _split(curves: Curves, width: Rows) -> Mask:

@@ -25,7 +25,7 @@ BLOCK = 2**19  # points
 
 @contextmanager
 def _no_collection() -> Iterator[None]:
-    """Results are many small objects with no cycles. Python's search for cycles would take a tenth of the time."""
+    """Results are many small objects with no cycles. Searching them for one takes a tenth of the time."""
     collecting = gc.isenabled()
     gc.disable()
     try:

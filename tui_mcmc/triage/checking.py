@@ -6,6 +6,7 @@ import numpy as np
 
 from tui_mcmc.sampling.diagnostics import diagnose
 from tui_mcmc.sampling.summary import quantiles
+from tui_mcmc.scenarios.segments import Rows
 from tui_mcmc.triage.changes import Measured, sides
 from tui_mcmc.triage.curves import around
 from tui_mcmc.triage.study import Study
@@ -23,7 +24,8 @@ def check(studied: Study, measured: Measured, seed: int) -> tuple[Measured, bool
     """The intervals counted from the footprints, and whether the walkers converged."""
     sums, cuts, frames = studied.sums, studied.found.cuts, studied.found.frames
     walking = walk(sums, cuts, frames, around(sums, frames, cuts.row, min(REACH, sums.width)), WALKERS, seed)
-    sweeps = list(islice(walking, WARM_UP))[:0]
+    walking = islice(walking, WARM_UP, None)
+    sweeps: list[Rows] = []
     for _ in range(LOOKS):
         sweeps += islice(walking, SWEEPS)
         found = diagnose(np.array(sweeps, float).swapaxes(1, 2))

@@ -21,7 +21,7 @@ class Curves(NamedTuple):
 
     @property
     def mass(self) -> Array:
-        return self.size * np.exp(self.score)
+        return np.exp(self.score) * self.size
 
     @property
     def mode(self) -> Rows:
@@ -40,9 +40,13 @@ class Curves(NamedTuple):
         return self.first.take(cell) + (within * self.size.take(cell)).astype(np.intp), cell
 
 
-def around(sums: Sums, frames: Frames, row: Rows, reach: int | None = None) -> Curves:
+def cells(sums: Sums, closeness: float) -> int:
+    """How many cells to score. It grows slowly with the charts' length."""
+    return round(closeness * sums.width**0.28)
+
+
+def around(sums: Sums, frames: Frames, row: Rows, reach: int) -> Curves:
     """Every row near each cut, and ever fewer farther off: `reach` on either side."""
-    reach = reach or round(4 * sums.width**0.28)
     count = np.arange(1, reach + 1)
 
     def offsets(room: Rows) -> Rows:
@@ -55,7 +59,7 @@ def around(sums: Sums, frames: Frames, row: Rows, reach: int | None = None) -> C
 
 def across(sums: Sums, frames: Frames) -> Curves:
     """A coarse look at the whole of each frame, closest at its ends."""
-    shares = np.sin(np.linspace(0, np.pi / 2, round(3.5 * sums.width**0.28))) ** 2
+    shares = np.sin(np.linspace(0, np.pi / 2, cells(sums, 3.5))) ** 2
     room = (frames.stop - frames.start - 2 * SHORTEST)[:, None]
     return _scored(sums, frames, frames.start[:, None] + SHORTEST + (room * shares + 0.5).astype(np.intp))
 

@@ -53,6 +53,10 @@ def share(logs: Array) -> Array:
     return np.exp(np.maximum(np.minimum(logs, 0), -200))
 
 
+def chance_of(log_odds: Array) -> Array:
+    return 1 / (1 + np.exp(-np.clip(log_odds, -40, 40)))
+
+
 def log_sum(logs: Array) -> Array:
     """log Σ exp along the first axis, added in order so that no chart's sum depends on the array's shape."""
     if len(logs) == 1:

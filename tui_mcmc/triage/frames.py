@@ -24,7 +24,7 @@ class Frames(NamedTuple):
     trust: Array  # what the score is multiplied by
 
     def where(self, kept: Mask | Rows) -> "Frames":
-        return Frames(*(column[kept] for column in self))
+        return self._make(column[kept] for column in self)
 
     def score(self, sums: Sums, rows: Rows, start: Rows | None = None, stop: Rows | None = None) -> Array:
         """The log evidence for each frame cut at each of `rows`, (cuts, any). The ends may vary likewise."""
@@ -54,17 +54,15 @@ class Frames(NamedTuple):
 def framed(sums: Sums, cuts: Cuts, memory: Array) -> Frames:
     """From one neighbour to the other. Where a side wanders, only as much of it as a parabola can follow."""
     start, stop = cuts.neighbours(sums.lengths)
-    chart, phi = np.tile(cuts.chart, 2), memory[cuts.chart]
-    sides = np.concatenate([start, cuts.row]), np.concatenate([cuts.row, stop])
-    flat, wanders = is_flat(sums, chart, *sides, phis := np.tile(phi, 2)), np.zeros(len(chart), bool)
-    # Wandering that matters shows as a slope, a curve or memory.
-    k = np.flatnonzero(~flat | (phis > 0.1))
+    # The sides before, and then the sides after.
+    chart, starts, stops = np.tile(cuts.chart, 2), np.append(start, cuts.row), np.append(cuts.row, stop)
+    flat, wanders = is_flat(sums, chart, starts, stops, memory[chart]), np.zeros(len(chart), bool)
+    k = np.flatnonzero(~flat | (memory[chart] > 0.1))  # wandering that matters shows as a trend or as memory
     if len(k):
-        wanders[k] = wander_odds(sums, chart[k], sides[0][k], sides[1][k], phis[k]) > 0
-    flat, wanders = (flat & ~wanders).reshape(2, -1), wanders.reshape(2, -1)
-    return Frames(cuts.chart, start, stop, phi, flat.all(axis=0), np.ones(len(phi))).narrowed(
-        cuts.row, *np.where(wanders, 4, 1)
-    )
+        wanders[k] = wander_odds(sums, chart[k], starts[k], stops[k], memory[chart[k]]) > 0
+    both_flat = np.logical_and(*(flat & ~wanders).reshape(2, -1))
+    frames = Frames(cuts.chart, start, stop, memory[cuts.chart], both_flat, np.ones(len(start)))
+    return frames.narrowed(cuts.row, *np.where(wanders, 4, 1).reshape(2, -1))
 
 
 def shapes(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array) -> Array:

@@ -31,7 +31,7 @@ def fresh_readings(values: Array) -> Rows | None:
 
 
 def climbs(values: Array, clock: Rows) -> Array | None:
-    """How far a trend has climbed inside the gaps before each point. Closing the gaps would make that a step."""
+    """How far a trend climbed inside the gaps before each point. Closing them would make that a step."""
     n, missed = len(values), np.diff(clock) - 1
     steps = np.abs(np.diff(values))
     if missed.max() < 4 and abs(values[-1] - values[0]) < steps.sum() / 10:

@@ -62,7 +62,7 @@ class Truth:
 def generate(
     charts: int = 10_000, length: int = 500, seed: int = DEFAULT_SEED
 ) -> tuple[list[Series], list[Truth]]:
-    """Hourly charts of every kind of noise. One in ten changes its level or its spread, some more than once."""
+    """Hourly charts of every kind of noise. One in ten changes its level or spread, some more than once."""
     rng = np.random.default_rng(seed)
     kinds = rng.integers(len(KINDS), size=charts)
     values = np.empty((charts, length))

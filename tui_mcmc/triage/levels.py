@@ -1,4 +1,4 @@
-"""Levels and spreads on either side of each change, at every footprint, so that they carry the doubt about where."""
+"""Levels and spreads on either side of a change at every footprint, to carry the doubt about where."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -30,7 +30,7 @@ def without_priors(sums: Sums) -> Sums:
 
 
 def own_memory(cleaned: Sums, chart: Rows, start: Rows, stop: Rows, terms: Array) -> Array:
-    """The memory of each change's chart, from the (2, changes) segments. The score's grid is too coarse here."""
+    """The memory of each change's chart, from its (2, changes) sides. The score's grid is too coarse."""
     extremes = np.array([0, 1 - 1e-9])[:, None, None]
     white, walked = _misfit(fit(cleaned, chart, start, stop, extremes), terms[:, None])
     n = stop - start
@@ -79,7 +79,7 @@ def pooled(mean: Array, variance: Array) -> tuple[Array, Array]:
 
 
 def summarised(one: Side) -> tuple[Array, Array]:
-    """The level and the spread as (changes, 5): mean, sd, median, low, high. They are Student's t and log-normal."""
+    """The level (Student's t) and the spread (log-normal) as (changes, 5): mean, sd, median, low, high."""
     level, variance = pooled(one.level, one.level_variance)
     sd, freedom = np.sqrt(variance), one.freedom.mean(axis=1)
     reach = sd * (1.96 + 2.37 / freedom + 4.6 / freedom**2)

@@ -6,12 +6,13 @@ import numpy as np
 
 from tui_mcmc.sampling.target import Array, Mask
 from tui_mcmc.scenarios.segments import Rows, slabs
-from tui_mcmc.triage.blocks import RUN
+from tui_mcmc.triage.blocks import RUN, Singles
 
 # In local standard deviations from the running median:
 PULL_IN = 2.6
 SPIKE = 5.0
 SPIKE_IN_LONG_TAILS = 25.0
+FEW_MOVES = 12
 TIE = 1e-14  # of a chart's largest value
 
 
@@ -38,10 +39,11 @@ def tame(values: Array, lengths: Rows) -> Noise:
     median = running_median(values, lengths)
     away = scaled(np.subtract(values, median, out=steps, casting="same_kind"), local)
 
-    # With no noise at all, as in a setting, the size of the jumps says little about rounding.
-    tied = np.flatnonzero(ordered[:, width * 3 // 4] <= TIE)
-    still = tied[~away[tied].any(axis=1)]
-    grain[still] = ordered[still, (ordered[still] > TIE).argmax(axis=1)] ** 2 / 48
+    # A setting has no noise and few moves. Their size says nothing about rounding.
+    settings = np.flatnonzero(ordered[:, -FEW_MOVES - width // 50] <= TIE)
+    settings = settings[~away[settings].any(axis=1)]
+    smallest = np.maximum(ordered[settings, (ordered[settings] > TIE).argmax(axis=1)] / 50, TIE)
+    typical[settings], local[settings], grain[settings] = smallest, smallest[:, None], smallest**2
 
     # Where far points are common, three in a row are no new level, and one rough run is no new scale.
     far, modest = _far(away, local, runs)
@@ -63,6 +65,7 @@ def tame(values: Array, lengths: Rows) -> Noise:
     values.put(far[spike], median.take(far[spike]))
 
     pulled = (kurtosis > 3.5) | (np.bincount(chart, ~spike & (size > SPIKE), count) > 0)
+    pulled[wild] = True
     scored, far = values.copy(), far[~spike & pulled[chart]]
     scored.put(far, median.take(far) + np.sign(away.take(far)) * PULL_IN * local.take(far // RUN))
     return Noise(scored, values, pulled, spikes, typical, local, grain, kurtosis)
@@ -86,7 +89,7 @@ def running_median(values: Array, lengths: Rows, gap: int = 1) -> Array:
     return median
 
 
-def differences(values: Array) -> Array:
+def differences(values: Array) -> Singles:
     """From each point to the next, in single precision. The last is repeated."""
     steps = np.empty(values.shape, np.float32)
     np.subtract(values.ravel()[1:], values.ravel()[:-1], out=steps.ravel()[:-1], casting="same_kind")
@@ -94,7 +97,7 @@ def differences(values: Array) -> Array:
     return steps
 
 
-def scaled(values: Array, local: Array) -> Array:
+def scaled(values: Array, local: Array) -> Singles:
     """Divided by the scale of each run."""
     shares = np.repeat((1 / local).astype(np.float32), RUN, axis=1)
     return np.multiply(values, shares, out=shares, casting="same_kind")

@@ -110,7 +110,7 @@ def _remove_a_cycle(charts: list[Points], *, first: bool) -> list[Points]:
 
 def _cap_and_log(charts: list[Points], block: Array, lengths: Rows) -> None:
     lowest, highest = block.min(axis=1), block.max(axis=1)
-    # A spike of 1e37, which some systems write for "no reading", would leave no digits for the other values.
+    # A spike of 1e37, which some systems write for "no reading", would leave the other values no digits.
     largest, usual = np.maximum(highest, -lowest), np.sort(np.abs(block[:, :: block.shape[1] // 8]))[:, 4]
     odd = np.flatnonzero(largest / TOWERING > usual)
     tops = np.abs(running_median(block[odd], lengths[odd])).max(axis=1)

@@ -12,14 +12,14 @@ from tui_mcmc.triage.wander import WANDER_PRIOR, wandering
 
 # A chart has one of three habits. It is calm; or busy, with many changes; or restless, and drifts throughout.
 # Each habit has a prior weight for no cut, and weight × (rate / n)^k for k cuts at given rows out of n.
-UNCUT_WEIGHTS = np.array([0.8, 1e-9, 0.2])
-WEIGHTS = np.array([0.4, 0.0003, 0.1])
+UNCUT_WEIGHTS = np.array([0.85, 1e-9, 0.15])
+WEIGHTS = np.array([0.4, 0.0003, 0.13])
 RATES = np.array([0.35, 12.0, 0.3])
 BUSY, RESTLESS = 1, 2
 ONE_CHANGE_ODDS = float(RATES @ WEIGHTS)
 # The chance that a segment is flat, sloped, curved or wandering: in a restless chart, and in the others.
-RESTLESS_SHAPES = np.array([0.1, 0.35, 0.15, 0.4]) / [*SHAPE_PRIOR, WANDER_PRIOR]
-SETTLED_SHAPES = np.array([0.93, 0.05, 0.015, 0.005]) / [*SHAPE_PRIOR, WANDER_PRIOR]
+RESTLESS_SHAPES = np.array([0.1, 0.27, 0.1, 0.53]) / [*SHAPE_PRIOR, WANDER_PRIOR]
+SETTLED_SHAPES = np.array([0.96, 0.025, 0.01, 0.005]) / [*SHAPE_PRIOR, WANDER_PRIOR]
 
 SLAB = 16_384  # scores made at a time, to stay in the cache
 LONGEST_WANDER = 4  # in pieces between cuts; the whole chart may wander too
@@ -111,7 +111,7 @@ def _scores(sums: Sums, group: Rows, edges: Rows, phi: Array, wander: bool) -> t
 def _priors(
     widths: Array, lengths: Rows, steepness: Array, memories: int, final: bool
 ) -> tuple[Array, Array]:
-    """The log prior for a cut at each edge, (edges, habits, 1, charts); and for each (habit, memory, chart)."""
+    """Log priors: for a cut, (edges, habits, 1, charts); and for any cuts, (habits, memories, charts)."""
     tolls = (widths - np.log(lengths))[:, None, None] + np.log(RATES)[:, None, None]
     prior = (np.log(WEIGHTS)[:, None] + MEMORY_LOG_PRIOR[:memories])[..., None] + np.zeros(len(lengths))
     # On a staircase each level lies near the chart's line, and costs less than the score's wide prior asks.

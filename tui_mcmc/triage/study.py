@@ -9,10 +9,11 @@ from tui_mcmc.sampling.target import Array
 from tui_mcmc.scenarios.segments import LEAST_VARIANCE, MEMORIES, Rows, Sums, fit
 from tui_mcmc.triage.blocks import sized
 from tui_mcmc.triage.candidates import candidates
+from tui_mcmc.triage.listing import Found, listed
 from tui_mcmc.triage.noise import Noise, tame
-from tui_mcmc.triage.recursion import Hints
-from tui_mcmc.triage.search import Found, search
-from tui_mcmc.triage.trust import trust
+from tui_mcmc.triage.recursion import Hints, weigh
+from tui_mcmc.triage.search import search
+from tui_mcmc.triage.trust import long_memory, trust
 
 
 class Study(NamedTuple):
@@ -36,7 +37,10 @@ def study(values: Array, lengths: Rows) -> Study:
     charts = np.arange(len(lengths))
     level, slope, _ = fit(sums, charts, 0 * charts, lengths, np.zeros(1)).terms
     steepness = level.misfit / np.maximum(slope.misfit, LEAST_VARIANCE)
+    # Where the differences rule out a long memory, the first sifting need not score one.
     white = memory + 2 / np.sqrt(lengths) < 0.25
     hints = Hints(np.where(white, 2, len(MEMORIES)), steepness)
-    found = search(sums, suggested, hints)
+    sifted = weigh(sums, charts, suggested, hints, final=False)
+    sums = replace(sums, temper=temper * long_memory(sifted.memory, memory, lengths))
+    found = listed(sums, search(sums, suggested.where(sifted.chosen), sifted.memory, hints))
     return Study(size, noise, sums, slope.size * lengths / np.sqrt(sums.noise), found)

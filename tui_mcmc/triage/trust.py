@@ -7,7 +7,7 @@ import numpy as np
 
 from tui_mcmc.sampling.target import Array
 from tui_mcmc.scenarios.segments import Rows
-from tui_mcmc.triage.blocks import RUN
+from tui_mcmc.triage.blocks import RUN, Singles
 from tui_mcmc.triage.noise import Noise, differences, scaled
 
 BELIEVED = 0.8  # of the evidence about spread, at best
@@ -34,7 +34,8 @@ def trust(noise: Noise, lengths: Rows) -> Trust:
     roughness += 3 * floor[:, None]
     roughness *= 1 / roughness.mean(axis=1, keepdims=True)
 
-    jumps = np.bincount(np.flatnonzero(np.abs(fresh) > 4) // width, minlength=count) * lengths / width
+    chart, row = np.divmod(np.flatnonzero(np.abs(fresh) > 4), width)
+    jumps = np.bincount(chart, row < lengths[chart] - 1, count)
     runs = np.clip(fresh, -5, 5, out=fresh).reshape(count, -1, RUN)
     energy = np.einsum("crt,crt->cr", runs, runs).astype(float) / RUN * relative
     memory, temper = _temper(np.clip(fresh, -3, 3, out=fresh), jumps, floor, lengths)
@@ -42,25 +43,31 @@ def trust(noise: Noise, lengths: Rows) -> Trust:
     return Trust(energy.mean(axis=1) * noise.typical**2 / 2, memory, temper, discount, roughness)
 
 
+def long_memory(fitted: Array, suggested: Array, lengths: Rows) -> Array:
+    """A point's worth where the values show more memory than their differences do: it outlasts any AR(1)."""
+    return 1 / (1 + 3 * np.maximum(fitted - suggested - 1.5 / np.sqrt(lengths), 0))
+
+
 def _discount(kurtosis: Array, energy: Array) -> Array:
     """Heavy tails and bursts both make the spread vary more from run to run than normal noise would."""
     excess, pairs = np.clip((kurtosis - 1) / 2, 1, 2.5), energy.shape[1] - 1
-    if pairs >= 5:
+    if pairs >= 9:
         swings = np.sort(np.abs(np.diff(np.log(energy))))
-        for rank in (pairs // 2, max(pairs * 9 // 10 - 6, pairs // 2)):  # the largest few may be real changes
+        for rank in (min(pairs // 2, pairs - 7), pairs * 9 // 10 - 6):  # the largest few may be real changes
             expected = NORMAL_SWING * NormalDist().inv_cdf(0.5 + (rank + 1) / (pairs + 1) / 2)
             excess = np.maximum(excess, (swings[:, rank] / expected) ** 2 / (1 + 2 / pairs**0.5))
     return 1 - BELIEVED / excess
 
 
-def _temper(steps: Array, jumps: Array, floor: Array, lengths: Rows) -> tuple[Array, Array]:
-    """The memory that the scaled differences suggest, and how much a point is worth beside one of normal AR(1) noise."""
+def _temper(steps: Singles, jumps: Array, floor: Singles, lengths: Rows) -> tuple[Array, Array]:
+    """The memory that the scaled differences suggest, and a point's worth beside one of AR(1) noise."""
     steps -= steps.mean(axis=1, keepdims=True)
     energy = np.einsum("ct,ct->c", steps, steps).astype(float) + steps.shape[1] * floor
     echo = np.einsum("ct,ct->c", steps[:, 1:], steps[:, :-1]) / energy
-    # In a chart that remembers, a heavy tail is a jump that stays. One or two are news; many are its noise.
+    # In a chart that remembers, a heavy tail is a jump that stays. One or two more than normal
+    # noise has are news; many are its noise.
     memory = np.clip(1 + 2 * echo, 0, 1)
-    tails = 1 + memory**2 * np.maximum(jumps - 1.5, 0) / lengths * 120
+    tails = 1 + memory**2 * np.maximum(jumps - 2 - lengths / 200, 0) / lengths * 150
     # Differences that echo each other are smoother than any AR(1), and say the same thing many times.
     echo = np.clip(echo - 1 / np.sqrt(lengths), 0, 0.8)
     return memory, (1 - echo) / (1 + echo) / tails

@@ -1,6 +1,7 @@
 """Figures put into words: each chart's result, with its notes and any reason for a person to look."""
 
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
@@ -19,28 +20,15 @@ UNSURE_CHANGE = 0.8
 FEWEST_SINCE = 8
 WIDE = 0.2  # of the chart
 
-_label = lru_cache(maxsize=2**12)(Timeline.label)
-
 
 def results(charts: list[Points], studied: Study, measured: Measured | None) -> list[ChartResult]:
     """A result for each chart of a block."""
     found = studied.found
     changes: list[tuple[Change, ...]] = [()] * len(charts)
     reviews: list[str | None] = [None] * len(charts)
-    if measured:
-        measured = merged(studied, measured)
-        estimates = measured.estimates * studied.size[measured.chart, None, None]
-        for table, chart, row in zip(estimates, measured.chart.tolist(), measured.rows[:, 0], strict=True):
-            if charts[chart].logged or charts[chart].climbed is not None:
-                table[:] = _restored(charts[chart], row, table)
-        fours = zip(*[map(Estimate, *estimates.reshape(-1, 5).T.tolist())] * 4, strict=True)
-        columns = (column.tolist() for column in measured if column is not measured.estimates)
-        for four, chart, chance, rows, kind, size, split, disputed in zip(fours, *columns, strict=True):
-            points = charts[chart]
-            change = _change(points, chance, rows, four, KINDS[kind], size)
-            changes[chart] += (change,)
-            doubt = _doubt(change, len(points.series.values), len(points.values) - rows[0], split, disputed)
-            reviews[chart] = doubt or reviews[chart]
+    for chart, change, doubt in _changes(charts, studied.size, merged(studied, measured)) if measured else ():
+        changes[chart] += (change,)
+        reviews[chart] = doubt or reviews[chart]  # the latest change that has one
     figures = (found.p_change, found.drifting > 0.5, studied.rise, studied.noise.spikes, found.bursts)
     return list(map(_result, charts, changes, reviews, *(column.tolist() for column in figures)))
 
@@ -50,15 +38,27 @@ def skipped(points: Points) -> ChartResult:
     return ChartResult(series.name, len(series.values), "skipped", notes=(*series.notes, str(points.fault)))
 
 
-def _change(
-    points: Points, chance: float, rows: list[int], four: tuple[Estimate, ...], kind: str, size: float
-) -> Change:
-    timeline = points.series.timeline
-    at, low, high = rows if points.rows is None else points.rows[rows].tolist()
-    labels = _label(timeline, at), _label(timeline, low), _label(timeline, high)
-    return Change(
-        *labels, at, low, high, chance, four[0], four[1], four[2], four[3], kind, size, timeline.times[at]
-    )
+def _changes(
+    charts: list[Points], size: Array, measured: Measured
+) -> Iterator[tuple[int, Change, str | None]]:
+    """Each change, with its chart's number and any doubt about it."""
+    tables, label = measured.estimates * size[measured.chart, None, None], cache(Timeline.label)
+    for table, chart, row in zip(tables, measured.chart.tolist(), measured.rows[:, 0], strict=True):
+        if charts[chart].logged or charts[chart].climbed is not None:
+            table[:] = _restored(charts[chart], row, table)
+    estimates = map(Estimate, *tables.reshape(-1, 5).T.tolist())
+    columns = (column.tolist() for column in measured if column is not measured.estimates)
+    for chart, chance, rows, kind, shift, split, disputed in zip(*columns, strict=True):
+        points, timeline = charts[chart], charts[chart].series.timeline
+        at, low, high = rows if points.rows is None else points.rows[rows].tolist()
+        labels = label(timeline, at), label(timeline, low), label(timeline, high)
+        four = next(estimates), next(estimates), next(estimates), next(estimates)
+        change = Change(*labels, at, low, high, chance, *four, KINDS[kind], shift, timeline.times[at])
+        yield (
+            chart,
+            change,
+            _doubt(change, len(timeline.times), len(points.values) - rows[0], split, disputed),
+        )
 
 
 def _restored(points: Points, point: int, estimates: Array) -> Array:
@@ -92,21 +92,18 @@ def _result(
     drifts: bool,
     rise: float,
     spikes: int,
-    bursts: int,
+    bursts: bool,
 ) -> ChartResult:
-    if changes:
-        verdict = "change" if len(changes) == 1 else "several"
-    else:
-        verdict = "drift" if drifts else "steady"
-    if p_change > MIDDLING[0] and not review and (p_change < MIDDLING[1] or not changes):
-        review = f"The chance of a change is {percent(p_change)}" + (
-            ": not sure either way." if p_change < MIDDLING[1] else ", but no one place stands out."
-        )
+    verdict = ("drift" if drifts else "steady", "change", "several")[min(len(changes), 2)]
+    if not changes and p_change > 0.5:
+        review = f"The chance of a change is {percent(p_change)}, but no one place stands out."
+    elif not review and MIDDLING[0] < p_change < MIDDLING[1]:
+        review = f"The chance of a change is {percent(p_change)}: noise or drift could also explain it."
     series, notes = points.series, points.series.notes
     if spikes:
         notes += (f"Set aside {count(spikes, 'outlier')}.",)
     if bursts:
-        notes += (f"Its noise comes in bursts ({bursts:,} of them), which are not listed as changes.",)
+        notes += ("Its noise comes in bursts, which are not taken for changes.",)
     if points.logged:
         notes += ("Judged on a log scale, since the noise grows with the level.",)
     if points.periods:

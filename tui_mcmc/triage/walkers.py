@@ -20,7 +20,7 @@ STREAMS = 16  # of random numbers, dealt in turn to a chart's changes
 
 
 class _Dice:
-    """Every chart rolls the same dice, so that its walk does not depend on which others are scanned with it."""
+    """Every chart rolls the same dice, so that its walk does not depend on its company."""
 
     def __init__(self, rng: np.random.Generator, streams: Rows, walkers: int) -> None:
         self.rng, self.streams, self.walkers = rng, streams, walkers
@@ -35,12 +35,13 @@ class _Dice:
 
 
 def between(cuts: Cuts, frames: Frames, rows: Rows) -> tuple[Rows, Rows]:
-    """Each change's frame as each walker has it, given where it has the neighbours. All are (changes, walkers)."""
+    """Each change's frame, given the `rows` where each walker has the changes. All are (changes, walkers)."""
     start, stop = (np.repeat(edge[:, None], rows.shape[1], axis=1) for edge in (frames.start, frames.stop))
     first = np.flatnonzero(cuts.chart[1:] == cuts.chart[:-1])
     second = first + 1
-    # A frame that ends at a neighbour follows it. One that stops short stays, unless the neighbour comes inside.
-    start[second] = np.maximum(rows[first], (start * (frames.start != np.roll(cuts.row, 1))[:, None])[second])
+    # A frame that ends at a neighbour follows it. One that stops short gives way only if it has to.
+    follows = (frames.start[second] == cuts.row[first])[:, None]
+    start[second] = np.where(follows, rows[first], np.maximum(start[second], rows[first]))
     follows = (frames.stop[first] == cuts.row[second])[:, None]
     stop[first] = np.where(follows, rows[second], np.minimum(stop[first], rows[second]))
     return start, stop
@@ -50,9 +51,8 @@ def walk(sums: Sums, cuts: Cuts, frames: Frames, curves: Curves, walkers: int, s
     """The rows of every change, (changes, walkers), after each sweep. For ever."""
     rng, rank = np.random.default_rng(seed), cuts.rank
     rows = np.repeat(cuts.row[:, None], walkers, axis=1)
-    ease = np.repeat(
-        curves.score[:, curves.score.shape[1] // 2, None], walkers, axis=1
-    )  # log proposal density
+    # How easily each walker's row is proposed: the curve's log height there. It starts at the middle cell.
+    ease = np.repeat(curves.score[:, curves.score.shape[1] // 2, None], walkers, axis=1)
     while True:
         proposals, cells = curves.quantiles(_Dice(rng, rank % STREAMS, walkers).evenly())
         # Every other change moves at once, while those between them stand still.
@@ -67,14 +67,8 @@ def walk(sums: Sums, cuts: Cuts, frames: Frames, curves: Curves, walkers: int, s
             proposal_ease = curves.score.take(cells[own])
             dice = cast(np.random.Generator, _Dice(rng, rank[own] % STREAMS, walkers))
             correction = (ease[own] - proposal_ease).ravel()
-            step = decide(
-                here.reshape(-1, 1),
-                score.ravel(),
-                proposal.reshape(-1, 1),
-                proposed.ravel(),
-                dice,
-                correction,
-            )
+            old, new = (guess.reshape(-1, 1).astype(float) for guess in (here, proposal))
+            step = decide(old, score.ravel(), new, proposed.ravel(), dice, correction)
             rows[own] = step.position.reshape(here.shape)
             ease[own] = np.where(step.moved.reshape(here.shape), proposal_ease, ease[own])
         yield rows.copy()

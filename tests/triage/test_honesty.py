@@ -1,0 +1,66 @@
+"""The scan's promises about false alarms, detection and intervals, on generated charts."""
+
+import numpy as np
+import pytest
+
+from tests.triage.making import scanned
+from tui_mcmc.triage.charts import triage
+from tui_mcmc.triage.generated import KINDS, NEAR, Truth, generate, how_it_did
+
+CHARTS = {100: 100, 200: 100, 500: 60, 2000: 40}
+
+
+def within(truths, least=0.0, most=1.0):
+    """Whether the share is within these bounds, give or take three standard errors."""
+    share, n = np.mean(truths), len(truths)
+    return least - 3 * (least * (1 - least) / n) ** 0.5 <= share <= most + 3 * (most * (1 - most) / n) ** 0.5
+
+
+def shifted(kind, size, times=1):
+    """Pairs of a chart's result and the row of its shift."""
+    rng = np.random.default_rng(1)
+    for length, charts in CHARTS.items():
+        at = rng.integers(length // 5, length * 4 // 5, charts * times)
+        values = KINDS[kind](rng, (len(at), length)) + size * (np.arange(length) >= at[:, None])
+        yield from zip(scanned(values), at, strict=True)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_false_alarms_are_rare(kind):
+    charts = [chart for chart, _ in shifted(kind, 0)]
+    assert within([chart.p_change >= 0.95 for chart in charts], most=0.01 if kind == "normal" else 0.05)
+    assert within([bool(chart.review) for chart in charts], most=0.15)
+    assert within([bool(chart.changes) for chart in charts], most=0.12)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_plain_shift_is_found_and_little_else(kind):
+    pairs = list(shifted(kind, 3))
+    found = [any(abs(change.index - at) <= NEAR for change in chart.changes) for chart, at in pairs]
+    assert within(found, least=0.85)
+    assert within([len(chart.changes) > hit for (chart, _), hit in zip(pairs, found, strict=True)], most=0.1)
+
+
+@pytest.mark.parametrize(("kind", "size"), [("normal", 1), ("memory", 2), ("skew", 1), ("counts", 1)])
+def test_intervals_hold_the_truth(kind, size):
+    pairs = [(chart.changes[0], at) for chart, at in shifted(kind, size, 3) if len(chart.changes) == 1]
+    assert within([change.low_index <= at <= change.high_index for change, at in pairs], 0.93, 0.99)
+    assert within(
+        [change.level_after.low <= size <= change.level_after.high for change, _ in pairs], 0.92, 0.98
+    )
+
+
+def test_the_demonstration_sends_few_for_review():
+    charts, truths = generate(1500)
+    results = triage(charts)
+    assert len({chart.name for chart in charts}) == 1500
+    assert within([bool(chart.review) for chart in results], most=0.03)
+    assert within([bool(c.changes) for c, truth in zip(results, truths, strict=True) if truth.changes], 0.9)
+
+
+def test_the_score_against_the_truth_counts_hits_and_false_alarms():
+    step = np.repeat([0.0, 1.0], 50)
+    truths = [Truth("normal", (50,)), Truth("normal", (80,)), Truth("normal", ()), Truth("normal", ())]
+    found, quiet = how_it_did(scanned([step, step, step, step * 0]), truths)
+    assert "2 hidden changes: 1 (50.0%) were found" in found
+    assert "Of 2 charts with no change, 1 (50.0%) raised" in quiet

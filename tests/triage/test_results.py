@@ -1,0 +1,79 @@
+"""Ranking, filters and the words of a result."""
+
+from datetime import date
+
+import numpy as np
+import pytest
+
+from tests.triage.making import after, daily, noise
+from tui_mcmc.errors import InputError
+from tui_mcmc.series import Series, Timeline
+from tui_mcmc.triage.charts import triage
+from tui_mcmc.triage.filters import Filter
+from tui_mcmc.triage.results import ScanResult
+
+QUIET = 100 + noise()[0]
+CHARTS = [
+    daily(QUIET, "steady"),
+    daily([1], "short"),
+    daily(QUIET + 6 * after(20), "small, old"),
+    daily(QUIET + np.arange(120) / 5, "drifts"),
+    daily(QUIET + 30 * after(110), "large, new"),
+    daily(QUIET + 6 * after(110), "small, new"),
+]
+RESULTS = triage(CHARTS)
+
+
+def left(**options):
+    return [chart.name for chart in map(Filter.of(CHARTS, **options), RESULTS) if chart.changes]
+
+
+def test_large_and_recent_changes_rank_first():
+    scan = ScanResult(tuple(RESULTS), seed=7)
+    ranked = ["large, new", "small, new", "small, old", "drifts", "steady", "short"]
+    assert [chart.name for chart in scan.ranked()] == ranked
+    assert [chart["name"] for chart in scan.to_dict()["charts"]] == [chart.name for chart in CHARTS]
+    assert scan.changed and "large, new: The level rose from " in str(scan).splitlines()[1]
+
+
+@pytest.mark.parametrize(
+    "since", ["9d", "2w", "216h", "2026-09-19", "2026-08", date(2026, 9, 1), "2026-09-19T02:00+02:00"]
+)
+def test_since_keeps_recent_changes(since):
+    assert left(since=since) == ["large, new", "small, new"]
+
+
+def test_since_counts_back_from_the_last_row():
+    assert left(since="8d") == []
+
+
+def test_since_on_a_numbered_axis():
+    chart = Series("", QUIET + 6 * after(50), Timeline.counting(120, first=1900))
+    [result] = triage([chart])
+    assert Filter.of([chart], since=1950)(result).changes
+    assert not Filter.of([chart], since="1951")(result).changes
+    with pytest.raises(InputError, match="needs dates"):
+        Filter.of([chart], since="7d")
+
+
+@pytest.mark.parametrize("least", [10, "10", "10%"])
+def test_min_shift_keeps_large_changes(least):
+    assert left(min_shift=least) == ["large, new"]
+
+
+def test_a_filtered_chart_keeps_its_verdict_and_says_what_was_left_out():
+    chart = Filter.of(CHARTS, since="1d")(RESULTS[2])
+    assert (chart.verdict, chart.changes, chart.group) == ("change", (), "steady")
+    assert "1 change" in chart.notes[-1]
+
+
+@pytest.mark.parametrize(
+    "options", [{"since": "soon"}, {"since": "2026-13"}, {"min_shift": "-1"}, {"min_shift": "nan"}]
+)
+def test_a_bad_filter_is_refused_with_an_example(options):
+    with pytest.raises(InputError, match="such as"):
+        Filter.of(CHARTS, **options)
+
+
+def test_a_name_cannot_command_the_terminal():
+    assert "\x1b" not in str(triage([daily(QUIET, "\x1b[2J")])[0])

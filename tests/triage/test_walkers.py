@@ -1,0 +1,110 @@
+"""The recursion, the curves and the walkers against plain enumeration."""
+
+from itertools import combinations, islice, pairwise
+
+import numpy as np
+import pytest
+
+from tests.triage.making import after, daily, noise
+from tui_mcmc.sampling.diagnostics import ess_mean
+from tui_mcmc.scenarios.segments import MEMORIES, MEMORY_LOG_PRIOR, Sums, fit
+from tui_mcmc.triage import checking, recursion
+from tui_mcmc.triage.charts import checked, triage
+from tui_mcmc.triage.curves import around
+from tui_mcmc.triage.cuts import SHORTEST, Cuts
+from tui_mcmc.triage.frames import Frames
+from tui_mcmc.triage.walkers import walk
+
+ONE = np.zeros(1, np.intp)
+
+
+def sums_of(values):
+    return Sums.of(values[None], np.array([len(values)]))
+
+
+def test_the_recursion_sums_every_way_of_cutting():
+    n, rows = 22, [4, 8, 9, 13, 18]  # too short to wander
+    sums = sums_of(noise(n)[0] + 3 * after(8, n) - 3 * after(13, n))
+    mixes = [recursion.SETTLED_SHAPES, recursion.SETTLED_SHAPES, recursion.RESTLESS_SHAPES]
+    ways = {}
+    for way in (way for size in range(6) for way in combinations(rows, size)):
+        if min(np.diff([0, *way, n])) >= SHORTEST:
+            pieces = [fit(sums, ONE, ONE + a, ONE + b, MEMORIES).weights() for a, b in pairwise([0, *way, n])]
+            ways[way] = 0
+            for habit, mix in enumerate(mixes):
+                evidence = np.prod(
+                    [np.exp(shared) * (mix[:3] @ factors) for shared, factors in pieces], axis=0
+                )
+                prior = np.exp(
+                    MEMORY_LOG_PRIOR - 4 * (habit == recursion.BUSY and bool(way)) * (MEMORIES > 0.4)
+                )
+                weight = recursion.WEIGHTS[habit] if way else recursion.UNCUT_WEIGHTS[habit]
+                ways[way] += weight * (recursion.RATES[habit] / n) ** len(way) * (prior @ evidence)
+    cuts, hints = (
+        Cuts(ONE.repeat(5), np.array(rows), np.zeros(5)),
+        recursion.Hints(ONE + len(MEMORIES), ONE + 1.0),
+    )
+    found, total = recursion.weigh(sums, ONE, cuts, hints, final=True), sum(ways.values())
+    assert found.odds[0] == pytest.approx(np.log(total / ways[()] - 1))
+    assert found.chance == pytest.approx(
+        [sum(p for way, p in ways.items() if row in way) / total for row in rows]
+    )
+
+
+def test_walkers_over_two_changes_match_enumeration():
+    """The curves are coarse and hold the neighbour still, so only the Hastings correction can make this right."""
+    n = 90
+    sums = sums_of(noise(n)[1] + 1.2 * after(30, n) - 1.2 * after(60, n))
+    cuts = Cuts(ONE.repeat(2), np.array([30, 60]), np.ones(2))
+    frames = Frames(cuts.chart, *cuts.neighbours(sums.lengths), np.zeros(2), np.ones(2, bool), np.ones(2))
+    first, second = np.meshgrid(np.arange(3, 58), np.arange(33, 88), indexing="ij")
+    first, second = (rows[second - first >= SHORTEST] for rows in (first, second))
+    pieces = pairwise([0 * first, first, second, 0 * first + n])
+    logs = sum(fit(sums, ONE, a, b, np.zeros(1), flat=True).evidence() for a, b in pieces)
+    exact = np.exp(logs - logs.max()) / np.exp(logs - logs.max()).sum()
+
+    walking = walk(sums, cuts, frames, around(sums, frames, cuts.row, 3), 64, seed=1)
+    footprints = np.array(list(islice(walking, 100, 700))).swapaxes(1, 2)
+    for change, rows in enumerate((first, second)):
+        for edge in cuts.row[change] + np.array([-6, -2, 0, 2, 6]):
+            chance, below = exact[rows <= edge].sum(), (footprints[..., change, None] <= edge) * 1.0
+            error = np.sqrt(chance * (1 - chance) / ess_mean(below)[0])
+            assert below.mean() == pytest.approx(chance, abs=4.5 * error)
+
+
+def test_intervals_are_hardly_wider_than_the_exact_ones():
+    n, values = 400, noise(400, 150) + after(150, 400)
+    cut = np.arange(1, n)
+    balance = cut * (n - cut) / n
+    pull = (values - values.mean(axis=1, keepdims=True)).cumsum(axis=1)[:, :-1]
+    logs = pull**2 / balance / 2 - np.log(balance) / 2  # for noise known to be standard normal
+    below = np.exp(logs - logs.max(axis=1, keepdims=True)).cumsum(axis=1)
+    exact = (np.abs(below / below[:, -1:] - 0.5) < 0.475).sum(axis=1) + 1
+    charts = triage([daily(row) for row in values])
+    pairs = [
+        (c.changes[0].high_index - c.changes[0].low_index + 1, e)
+        for c, e in zip(charts, exact, strict=True)
+        if c.changes
+    ]
+    ours, theirs = np.mean(pairs, axis=0)
+    assert 0.9 < ours / theirs < 1.2
+
+
+def test_the_checked_answer_agrees_with_the_scan():
+    charts = [daily(row) for row in noise(200, 4) + 2 * after(70, 200) + 3 * after(140, 200)]
+    for chart, quick in zip(charts, triage(charts), strict=True):
+        slow = checked(chart).result
+        assert slow.to_dict()["converged"] is True
+        assert (slow.verdict, slow.p_change, slow.review) == (quick.verdict, quick.p_change, quick.review)
+        for one, other in zip(slow.changes, quick.changes, strict=True):
+            assert one.index == other.index
+            assert (one.low_index, one.high_index) == pytest.approx(
+                (other.low_index, other.high_index), abs=2
+            )
+            assert one.level_after.low == pytest.approx(other.level_after.low, abs=one.level_after.sd / 2)
+
+
+def test_walkers_that_have_not_converged_say_so(monkeypatch):
+    monkeypatch.setattr(checking, "SWEEPS", 10)
+    chart = checked(daily(noise(400)[0] + 1.5 * after(200, 400))).result
+    assert chart.converged is False and "disagree" in chart.review
