@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from arviz_stats.base import array_stats
 
-from tui_mcmc.sampling.diagnostics import autocorrelation, diagnose, ess_mean
+from tui_mcmc.sampling.diagnostics import autocorrelation, diagnose, ess_mean, sd_error
 
 
 def ar1(rng, memory, shape):
@@ -60,6 +60,11 @@ def test_an_ensemble_whose_walkers_lean_together_is_worth_one_walker():
     together = np.repeat(rng.standard_normal((2000, 4, 1)), 8, axis=1)
     assert diagnose(together, team=8).ess_bulk == pytest.approx(8000, rel=0.2)
     assert diagnose(rng.standard_normal((2000, 32, 1)), team=8).ess_bulk == pytest.approx(64000, rel=0.2)
+
+
+def test_the_error_of_the_sd_is_its_spread_over_repeats():
+    repeats = ar1(np.random.default_rng(0), 0.7, (500, 4, 400))
+    assert sd_error(repeats).mean() == pytest.approx(repeats.std(axis=(0, 1)).std(), rel=4 / 800**0.5)
 
 
 def test_autocorrelation_of_a_known_chain():

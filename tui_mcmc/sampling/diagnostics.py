@@ -79,6 +79,16 @@ def ess_mean(draws: Array, team: int = 1) -> Array:
     return ess
 
 
+@np.errstate(all="ignore")
+def sd_error(draws: Array, team: int = 1) -> Array:
+    """The Monte Carlo error of each dial's sd, as a share of it.
+
+    Ranks hide a far tail that the walkers seldom reach, such as a funnel's mouth. This shows it.
+    """
+    squares = (draws - draws.mean(axis=(0, 1))) ** 2
+    return squares.std(axis=(0, 1)) / squares.mean(axis=(0, 1)) / (2 * np.sqrt(ess_mean(squares, team)))
+
+
 def suspects(draws: Array, count: int) -> Rows:
     """The dials whose middle or width the walkers dispute most: a quick screen for R-hat."""
     half = len(draws) // 2
