@@ -5,12 +5,14 @@ from typing import Any
 
 from rich.console import Group
 
-from tui_mcmc.figures import percent
+from tui_mcmc.figures import moment, percent
 from tui_mcmc.series import Series
 from tui_mcmc.triage.charts import Detail
 from tui_mcmc.views.plot import Plot
 from tui_mcmc.views.report import report, sentences
 from tui_mcmc.views.scan.chart import Chosen, data_plot, position_plot
+
+UNLIKELY = 0.25
 
 
 def chart_plot(series: Series, chart: Detail, width: int, height: int) -> Plot:
@@ -48,20 +50,16 @@ def chart_report(answer: ChartAnswer, width: int) -> Group:
             f"The spread was {change.spread_before} and became {change.spread_after}.",
         ]
     else:
-        lines.insert(
-            0, "There is probably no change." if result.p_change < 0.5 else "No one change is likely."
-        )
-    method = (
-        "the walkers agree and are worth 20,000 independent draws"
-        if result.changes
-        else "every position was summed"
-    )
-    notes = [*([result.review] if result.review else []), *result.notes]
+        lines.insert(0, f"There is {'probably no' if result.p_change < UNLIKELY else 'no clear'} change.")
+    notes = [*filter(None, [result.review]), *result.notes]
+    method = "every position was summed"
     if result.converged is False:
-        method, notes = (
-            "the walkers did not converge",
-            ["The walkers disagree: do not trust the intervals.", *notes],
-        )
+        method = "the walkers did not converge"
+        notes.insert(0, "The walkers disagree: do not trust the intervals.")
+    elif result.changes:
+        method = "the walkers agree and are worth 20,000 independent draws"
     plot = chart_plot(answer.series, answer.chart, width, 13)
     method = f"{result.n:,} points · {method} · seed {answer.seed}"
-    return report(f"When did {result.name} change?", plot, sentences(lines), notes=notes, method=method)
+    return report(
+        f"When did {result.name} change?", plot, sentences(map(moment, lines)), notes=notes, method=method
+    )
