@@ -13,6 +13,7 @@ from tui_mcmc.models.source import describe
 from tui_mcmc.sampling.target import Array, Rows
 
 WALKERS = 7  # enough to tell rows apart, and seldom the length of anything else
+ROUNDING, SOLVING = 1e-4, 0.1  # how far scores may differ: as a rule, and through a shared solver
 
 _AXIS = "A dial has shape (walkers, size): index it as z[:, [0]], and sum or average it with axis=-1."
 _HINTS = {
@@ -62,8 +63,8 @@ def scores_alone(posterior: Posterior, guesses: Array) -> Array:
     return scores
 
 
-def check_walker_axis(posterior: Posterior, guesses: Array) -> None:
-    """A guess must score the same alone as in company, and the same twice."""
+def check_terms(posterior: Posterior, guesses: Array) -> None:
+    """Each term has a row for each walker, and is the same twice."""
     together = terms_at(posterior, guesses)
     for term, again in zip(together, terms_at(posterior, guesses), strict=False):
         if not _alike(term.value, again.value):
@@ -80,8 +81,13 @@ def check_walker_axis(posterior: Posterior, guesses: Array) -> None:
                 f"with {len(guesses)} walkers this has shape {shape}, so it has no walker axis. {_AXIS}"
             )
             raise posterior.mistake(sentence, term.line)
+
+
+def check_walker_axis(posterior: Posterior, guesses: Array, tolerance: float = ROUNDING) -> None:
+    """A guess must score, and return, the same alone as in company."""
     if not posterior.log_prob:
-        _compare_alone(posterior, guesses, together)
+        _compare_alone(posterior, guesses, terms_at(posterior, guesses), tolerance)
+        _check_returned(posterior, guesses, tolerance)
 
 
 def check_strays(posterior: Posterior, guesses: Array) -> None:
@@ -90,7 +96,7 @@ def check_strays(posterior: Posterior, guesses: Array) -> None:
         together = terms_at(posterior, guesses)
     except InputError:
         return
-    _compare_alone(posterior, guesses, together)
+    _compare_alone(posterior, guesses, together, ROUNDING)
 
 
 def check_refusal(posterior: Posterior, guesses: Array) -> None:
@@ -101,7 +107,7 @@ def check_refusal(posterior: Posterior, guesses: Array) -> None:
             raise posterior.mistake(sentence, line)
 
 
-def _compare_alone(posterior: Posterior, guesses: Array, together: list[Term]) -> None:
+def _compare_alone(posterior: Posterior, guesses: Array, together: list[Term], tolerance: float) -> None:
     for row, guess in enumerate(guesses):
         alone = terms_at(posterior, guess[None])
         if not np.isfinite(sum(np.sum(term.value) for term in alone)):
@@ -109,16 +115,14 @@ def _compare_alone(posterior: Posterior, guesses: Array, together: list[Term]) -
         for place in range(max(len(alone), len(together))):
             if place < min(len(alone), len(together)):
                 among = np.broadcast_to(summed(together[place].value), len(guesses))[row]
-                if _alike(np.sum(alone[place].value), among):
+                if np.isclose(np.sum(alone[place].value), among, ROUNDING, tolerance):
                     continue
             line = (together if place < len(together) else alone)[place].line
             raise posterior.mistake(f"one walker's score here depends on the other walkers. {_AXIS}", line)
 
 
-def check_returned(posterior: Posterior, guesses: Array) -> None:
+def _check_returned(posterior: Posterior, guesses: Array, tolerance: float) -> None:
     """Returned quantities keep the walker axis too, and each walker rolls its own dice."""
-    if posterior.log_prob:
-        return
     scored, every = terms_at(posterior, guesses), terms_at(posterior, guesses, np.random.default_rng(0))
     if len(every) > len(scored):
         sentence = "this term comes after a use of rng. Yield every term first, then draw the predictions."
@@ -142,7 +146,7 @@ def check_returned(posterior: Posterior, guesses: Array) -> None:
             cause = (
                 "uses one roll of the dice for every walker. Draw with the dials, as in rng.normal(mu, sd)."
             )
-        elif not _alike(alone[0][name][0], values[-1]) and all(
+        elif not _alike(alone[0][name][0], values[-1], tolerance) and all(
             _alike(one[name], other[name], 0) for one, other in (together, alone, cloned)
         ):
             cause = f"depends on the other walkers. {_AXIS}"
@@ -203,8 +207,7 @@ def no_start(posterior: Posterior, guess: Array, tries: int) -> InputError:
     )
 
 
-def _alike(first: Any, second: Any, tolerance: float = 1e-4) -> bool:
-    """Equal, but for rounding and the tolerance of a solver that runs all the walkers at once."""
+def _alike(first: Any, second: Any, tolerance: float = ROUNDING) -> bool:
     try:
         return np.allclose(first, second, rtol=tolerance, atol=tolerance, equal_nan=True)
     except ValueError:

@@ -17,7 +17,7 @@ class Effort(NamedTuple):
     loops: bool  # it takes the walkers one at a time, so more of them do not come cheap
 
 
-def find_effort(score: Callable[[Array], Array], guesses: Array) -> Effort:
+def find_effort(score: Callable[[Array], object], guesses: Array) -> Effort:
     def calls(guesses: Array) -> int:
         events: list[str] = []
         sys.setprofile(lambda frame, event, _: events.append(event))

@@ -1,7 +1,7 @@
 """Check a model, pick a sampler, and walk until the answer can be trusted."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count
 from tui_mcmc.models import verdict
-from tui_mcmc.models.checks import WALKERS, check_strays
+from tui_mcmc.models.checks import ROUNDING, SOLVING, WALKERS, check_walker_axis
 from tui_mcmc.models.choosing import Walled, WallWatch, usual_method, walkers_for
 from tui_mcmc.models.hills import far_hill
 from tui_mcmc.models.ledger import Ledger, beyond_judging
@@ -57,6 +57,7 @@ class Fitting:
         self.latest: Fit | None = None
         self.trail: tuple[Array, ...] = ()  # the latest steps of warm-up, if live
         self.stopped = False
+        self.between_steps: Callable[[], None] = lambda: None
 
     def __iter__(self) -> Iterator[Fit]:
         rng = np.random.default_rng(self.settings.seed)
@@ -148,6 +149,7 @@ class Fitting:
                         self.trail = (*self.trail[-_TRAIL:], prepared.posterior.constrain(step.position))
                 if walls:
                     walls(number, step)
+                self.between_steps()
                 yield step
 
         return replace(method, sampler=sampler)
@@ -156,7 +158,7 @@ class Fitting:
         posterior, draws = prepared.posterior, fit.run.draws
         fit = replace(fit, notes=(*fit.notes, *_not_finite(fit)))
         if len(draws):
-            check_strays(posterior, draws[-1, :WALKERS])
+            check_walker_axis(posterior, draws[-1, :WALKERS], SOLVING if prepared.effort.adapts else ROUNDING)
         if (loose := verdict.runaway(fit, prepared)) or not fit.run.converged:
             return replace(fit, verdict=verdict.doubted(fit, loose))
         scouting = SAMPLERS["hmc" if method.gradients else "adaptive"]

@@ -30,15 +30,16 @@ def prepare(posterior: Posterior, rng: np.random.Generator) -> Prepared:
     guess = find_starts(
         posterior, lambda guesses: checks.scores_alone(posterior, guesses), checks.WALKERS, rng
     )
-    checks.check_walker_axis(posterior, guess)
-    checks.check_strays(posterior, scatter(posterior, checks.WALKERS, rng, width=2))
-    checks.check_returned(posterior, guess)
+    checks.check_terms(posterior, guess)
+    effort = find_effort(lambda guesses: checks.terms_at(posterior, guesses), guess)
+    if not effort.adapts:  # a solver's error at such rough guesses would pass for a slip
+        checks.check_walker_axis(posterior, guess)
+        checks.check_strays(posterior, scatter(posterior, checks.WALKERS, rng, width=2))
 
     posterior = replace(posterior, units=find_units(posterior, Guard(posterior).score, guess[0]))
     guard = Guard(posterior)
     guesses = find_starts(posterior, guard.score, 16, rng)
-    guesses = guesses[np.argsort(-guard.score(guesses))]
-    effort, guesses = find_effort(guard.score, guesses[::2]), guesses[:4]
+    guesses = guesses[np.argsort(-guard.score(guesses))[:4]]
     if effort.adapts:
         gradient = Gradient("no gradients, as the model chooses its own steps", None)
     else:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from threading import Event, Thread
+from time import monotonic, sleep
 
 from tui_mcmc.models.fitting import Fitting
 from tui_mcmc.models.result import Fit
@@ -17,7 +18,17 @@ class Job:
         self.fit: Fit | None = None
         self.error: BaseException | None = None
         self.over, self._begun = Event(), Event()
+        self._resting_until = 0.0
+        fitting.between_steps = self._rest
         self._in_background(self._walk)
+
+    def give_way(self, seconds: float) -> None:
+        """Let the screen have the interpreter to itself. On a busy machine, sharing it triples a repaint."""
+        self._resting_until = monotonic() + seconds
+
+    def _rest(self) -> None:
+        while monotonic() < self._resting_until:
+            sleep(0.005)
 
     def wait_for_checks(self, seconds: float = 0.3) -> None:
         """Most mistakes are found at once, and are better told without opening the app."""

@@ -1,5 +1,6 @@
 """The Fit screen: every dial, the chosen one drawn large, and the verdict."""
 
+import gc
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
@@ -183,7 +184,10 @@ class FitPage(Page):
             return
         if self.job.error:
             self.app.exit()
+        self.job.give_way(0.02)
         first, self.fit, self._over = self.fit is None, self.job.fit, over
+        if first:
+            gc.freeze()  # or the collector would stop the screen to look through SciPy's modules
         if self.fit:
             self._dial = lru_cache(None)(partial(Dial, self.fit, trail=self.job.fitting.trail))
             self._drawn.cache_clear()
@@ -205,6 +209,9 @@ class FitPage(Page):
         if action == "save":
             return bool(self.fit and len(self.fit.values))
         return not self._over if action == "stop" else True
+
+    def on_key(self) -> None:
+        self.job.give_way(0.1)
 
     def on_rows_moved(self) -> None:
         self._steered = True

@@ -12,7 +12,7 @@ from tui_mcmc.figures import figure, printable
 from tui_mcmc.models.result import Fit
 from tui_mcmc.models.verdict import ess_text, rhat_text
 from tui_mcmc.sampling.diagnostics import RHAT_LIMIT
-from tui_mcmc.sampling.summary import Estimate, estimate
+from tui_mcmc.sampling.summary import Estimate, estimate, quantiles
 from tui_mcmc.sampling.target import Array
 from tui_mcmc.scenarios.exact import histogram
 from tui_mcmc.views.glyphs import RISING
@@ -20,7 +20,7 @@ from tui_mcmc.views.glyphs import RISING
 HEADINGS = ("dial", "mean", "sd", "95% from", "to", "footprints", "ESS", "R-hat")
 _HUGE = 1e150  # beyond this, drawing would overflow
 _GOLDEN = 0.6180339887  # its multiples fill a unit more evenly than dice do
-_DRAWN = 16_384  # footprints enough for any picture
+_DRAWN, _DRAWN_LIVE = 16_384, 4096  # footprints enough for any picture, and for one that is soon redrawn
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Dial:
 
     @cached_property
     def stride(self) -> int:
-        return self.fit.values[..., 0].size // _DRAWN + 1
+        return self.fit.values[..., 0].size // (_DRAWN if self.fit.verdict else _DRAWN_LIVE) + 1
 
     @cached_property
     def footprints(self) -> Array:
@@ -62,7 +62,7 @@ class Dial:
         finite = self.spread[len(self.spread) // 2 * self.warming :]
         if not finite.size:
             return Axis(0, 1)
-        least, low, high, most = np.quantile(finite, [0.0005, 0.025, 0.975, 0.9995])
+        least, low, high, most = quantiles(np.sort(finite), [0.0005, 0.025, 0.975, 0.9995])
         room = (high - low) * 0.6 or math.inf
         ends = np.array([max(least, low - room), min(most, high + room)])
         return Axis.around(ends if np.ptp(ends) > 1e-12 * abs(most) else ends[:1], margin=0.03)
