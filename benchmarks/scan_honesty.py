@@ -48,6 +48,14 @@ def pink(rng, shape):
     return standard(np.fft.irfft(waves / np.sqrt(np.arange(waves.shape[1]) + 1))[:, : shape[1]])
 
 
+def garch(rng, shape):
+    values, variance = white(rng, shape), np.ones(shape[0])
+    for column in values.T:
+        column *= variance**0.5
+        variance = 0.05 + 0.1 * column**2 + 0.85 * variance
+    return values
+
+
 def gappy(rng, shape):
     values = white(rng, shape) + 8 * share(shape)
     values[rng.random(shape) < 0.05] = np.nan
@@ -86,6 +94,8 @@ OTHERS = {
     "random walk": lambda r, s: 0.5 * white(r, s).cumsum(axis=1),
     "gaps on a slope": gappy,
     "widening": lambda r, s: white(r, s) * (0.5 + share(s)),
+    "rising counts": lambda r, s: r.poisson(3 + 6 * share(s), s) / 2.4,
+    "GARCH": garch,
     "bursts": lambda r, s: white(r, s) * np.where(remembering(white(r, s), 0.95) > 1, 2.5, 0.5),
     "compound growth": lambda r, s: 2 * np.exp(3 * share(s) + 0.05 * white(r, s)),
     "growing seasons": lambda r, s: 2 * np.exp(3 * share(s) + 0.3 * wave(r, s, 12) + 0.05 * white(r, s)),

@@ -52,7 +52,7 @@ def test_the_recursion_sums_every_way_of_cutting():
 
 
 def test_walkers_over_two_changes_match_enumeration():
-    """The curves are coarse and hold the neighbour still, so only the Hastings correction can make this right."""
+    """The curves are coarse and hold the neighbour still, so this needs the Hastings correction."""
     n = 90
     sums = sums_of(noise(n)[1] + 1.2 * after(30, n) - 1.2 * after(60, n))
     cuts = Cuts(ONE.repeat(2), np.array([30, 60]), np.ones(2))

@@ -110,7 +110,7 @@ def _unit(width: int) -> float:
 
 
 class Term(NamedTuple):
-    """A level, slope or curve, orthogonal to those before it. Its size is N(pull, σ²·precision) / precision."""
+    """A level, slope or curve, orthogonal to those before it. Its posterior is N(size, σ² / precision)."""
 
     pull: Array
     precision: Array

@@ -24,7 +24,7 @@ class Frames(NamedTuple):
     trust: Array  # what the score is multiplied by
 
     def where(self, kept: Mask | Rows) -> "Frames":
-        return self._make(column[kept] for column in self)
+        return Frames._make(column[kept] for column in self)
 
     def score(self, sums: Sums, rows: Rows, start: Rows | None = None, stop: Rows | None = None) -> Array:
         """The log evidence for each frame cut at each of `rows`, (cuts, any). The ends may vary likewise."""

@@ -42,7 +42,7 @@ def climbs(values: Array, clock: Rows) -> Array | None:
     np.cumsum([values - values[0], clock], axis=1, out=totals[:, 1:])
     slopes, weights = np.empty((2, 2, len(after)))
     for side, (way, room) in enumerate(((-1, after), (1, n - after))):
-        half = np.minimum(np.maximum(2 * gap, 6), room // 2)
+        half = np.minimum(np.maximum(2 * gap, max(6, n // 16)), room // 2)
         rise, run = totals[:, after + 2 * way * half] - 2 * totals[:, after + way * half] + totals[:, after]
         slopes[side], weights[side] = rise / np.maximum(run, 1), run**2 / (2 * half + 1e-9) + 1e-9
     slope = np.average(slopes, axis=0, weights=weights)
@@ -51,5 +51,5 @@ def climbs(values: Array, clock: Rows) -> Array | None:
         np.abs(slopes - slope) * np.sqrt(weights) < 2 * noise + np.abs(slope) * np.sqrt(weights) / 4
     ).all(axis=0)
     climbed = np.zeros(n)
-    climbed[after] = (plain & agreed) * gap * slope
+    climbed[after] = (plain & agreed & (np.abs(gap * slope) > noise / 4)) * gap * slope
     return climbed.cumsum() if climbed.any() else None

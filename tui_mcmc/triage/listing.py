@@ -11,6 +11,7 @@ from tui_mcmc.triage.frames import Frames, framed
 from tui_mcmc.triage.search import Settled
 
 SLIGHT = 0.15  # of the whole chart's standard deviation
+FICKLE = 0.85  # the discount above which a chart's spread is never still
 HABITUAL = 3  # bursts
 APPROXIMATE = 0.8  # the trust in a position's score where the model is only near the truth
 
@@ -27,10 +28,11 @@ class Found(NamedTuple):
     bursts: Mask
 
 
-def listed(sums: Sums, settled: Settled) -> Found:
+def listed(sums: Sums, settled: Settled, steepness: Array) -> Found:
     joints, count = settled.cuts, len(sums.lengths)
     frames = framed(sums, joints, settled.memory)
     slight, burst = _humdrum(sums, frames, joints.row)
+    burst |= (sums.discount[frames.chart] > FICKLE) & _swell(sums, frames, joints.row)
     news = _abrupt(sums, frames, joints.row) * ~(slight | burst)
     cuts = joints._replace(weight=joints.weight * news)
 
@@ -38,7 +40,8 @@ def listed(sums: Sums, settled: Settled) -> Found:
     any_news = -np.expm1(np.bincount(joints.chart, np.log1p(-news * (1 - 1e-16)), count))
     p_change = settled.p_cut * np.where(is_cut, any_news, 1)
     bursts = np.bincount(joints.chart[burst], minlength=count) > 0
-    drifting = np.where(is_cut, ~bursts, settled.drifting)
+    # With no change listed, the cuts that were found are drift, unless they are bursts on a level chart.
+    drifting = np.where(is_cut, ~bursts | (steepness > 1.1), settled.drifting)
 
     # Away from flat levels in white, normal noise, the score is too sure of the row.
     plain = frames.flat & (sums.discount[frames.chart] < 0.5)
@@ -51,14 +54,14 @@ def listed(sums: Sums, settled: Settled) -> Found:
         p_change,
         settled.memory,
         drifting,
-        bursts | (sums.discount > 0.9),
+        bursts | (sums.discount > FICKLE),
     )
 
 
 def _abrupt(sums: Sums, frames: Frames, row: Rows) -> Array:
     """The chance that a cut is abrupt, judged on the nearer half of each side.
 
-    If it only joins two curves, one curve across it fits those rows as well. Between flat segments, those rows
+    If it only joins two curves, one curve across it fits those rows as well. Between flat segments, they
     hold half the evidence for a step, but only an eighth of that for a gradual change.
     """
     near = frames.narrowed(row, 2, 2)
@@ -77,6 +80,15 @@ def _humdrum(sums: Sums, frames: Frames, row: Rows) -> tuple[Mask, Mask]:
     edge = rougher & (shift < 1.5 * most)
     downs, ups = (np.bincount(frames.chart, edge & (side == most)) for side in spread)
     return slight, rougher & (shift < 3 * most) & (np.minimum(ups, downs)[frames.chart] >= HABITUAL)
+
+
+def _swell(sums: Sums, frames: Frames, row: Rows) -> Mask:
+    """Cuts where the spread changes less than threefold, and one curve fits both sides about as well as two."""
+    starts, stops = np.stack([frames.start, row, frames.start]), np.stack([row, frames.stop, frames.stop])
+    fitted = fit(sums, frames.chart, starts, stops, frames.memory)
+    misfit = np.where(frames.flat, fitted.terms[0].misfit, fitted.terms[-1].misfit)
+    least, most = np.sort(misfit[:2] / fitted.length[:2], axis=0)
+    return (most < 9 * least) & (misfit[2] - misfit[0] - misfit[1] < 16 * most)
 
 
 def _flat_sides(sums: Sums, frames: Frames, row: Rows) -> tuple[Array, Array]:

@@ -57,7 +57,11 @@ def best_period(calm: Singles, lengths: Rows, memory: Singles) -> tuple[Array, R
     heights[(2 * harmonic > period) | ((option == 0)[:, None] & (harmonic > WAVES))] = -1e9
     gains = heights.cumsum(axis=1)
     score, needed = np.zeros(periods.shape), np.zeros(periods.shape, np.intp)
-    bonus = favour[option] / np.maximum(np.round(period[:, 0] / base[chart, 0]), 1)
+    bonus = (
+        favour[option]
+        * (turns_apart[chart, option] < 0.12)
+        / np.maximum(np.round(period[:, 0] / base[chart, 0]), 1)
+    )
     score[chart, option] = gains.max(axis=1) * (1 + 0.002 * bonus) + bonus
     needed[chart, option] = gains.argmax(axis=1) + 1
     best = score.argmax(axis=1)
@@ -78,7 +82,7 @@ def _whitened(power: Singles, memory: Singles) -> Singles:
 
 
 def _over_background(ratio: Singles) -> Singles:
-    """Over the usual power in each band of frequencies. A band is just wide enough for that to be measured."""
+    """Over the usual power in each band of frequencies. A band is just wide enough to measure that."""
     edges = [FINE, 10 * FINE]
     while edges[-1] * 1.3 < ratio.shape[1]:
         edges.append(edges[-1] + min(edges[-1], max(40 * FINE, edges[-1] // 6)))

@@ -84,7 +84,7 @@ def _own_clock(clock: Rows | None, rows: Rows | None) -> Rows | None:
 
 
 def _remove_a_cycle(charts: list[Points], *, first: bool) -> list[Points]:
-    """Take out each chart's plainest cycle, after logs where they suit, and return the charts that had one."""
+    """Take out each chart's plainest cycle, after logs where they suit, and return those that had one."""
     filled = [
         chart.values
         if chart.clock is None

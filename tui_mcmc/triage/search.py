@@ -28,7 +28,8 @@ class Settled(NamedTuple):
 def search(sums: Sums, cuts: Cuts, memory: Array, hints: Hints) -> Settled:
     """`cuts` and `memory` are a first guess."""
     count, rounds = len(sums.lengths), 3 if sums.width <= 2048 else 5
-    active, (odds, drifting), done = np.arange(count), np.zeros((2, count)), []
+    active, (odds, drifting) = np.arange(count), np.zeros((2, count))
+    done: list[Cuts] = []
     memory = memory.copy()
     hints = hints._replace(memories=np.where(memory < 0.01, 1, len(MEMORIES)))
     while len(active):

@@ -42,5 +42,5 @@ def study(values: Array, lengths: Rows) -> Study:
     hints = Hints(np.where(white, 2, len(MEMORIES)), steepness)
     sifted = weigh(sums, charts, suggested, hints, final=False)
     sums = replace(sums, temper=temper * long_memory(sifted.memory, memory, lengths))
-    found = listed(sums, search(sums, suggested.where(sifted.chosen), sifted.memory, hints))
+    found = listed(sums, search(sums, suggested.where(sifted.chosen), sifted.memory, hints), steepness)
     return Study(size, noise, sums, slope.size * lengths / np.sqrt(sums.noise), found)

@@ -25,9 +25,9 @@ def merged(studied: Study, measured: Measured) -> Measured:
     joins[1:] &= ~(joins[:-1] & (np.diff(first) == 1))
     first, second, way = first[joins], second[joins], way[joins].clip(0, 1)
 
-    one = measured._make(column.copy() for column in measured)
+    one = Measured._make(column.copy() for column in measured)
     one.rows[first, 0] = np.round(row[second] - way * (row[second] - row[first]))
     one.rows[first, 2], one.estimates[first, 1::2] = one.rows[second, 2], one.estimates[second, 1::2]
     one.chance[first] = np.maximum(one.chance[first], one.chance[second])
     one.kind[first], one.size[first] = 0, size(one.estimates[first])
-    return one._make(np.delete(column, second, axis=0) for column in one)
+    return Measured._make(np.delete(column, second, axis=0) for column in one)

@@ -35,11 +35,11 @@ def trust(noise: Noise, lengths: Rows) -> Trust:
     roughness *= 1 / roughness.mean(axis=1, keepdims=True)
 
     chart, row = np.divmod(np.flatnonzero(np.abs(fresh) > 4), width)
-    jumps = np.bincount(chart, row < lengths[chart] - 1, count)
+    jumps = np.bincount(chart[row < lengths[chart] - 1], minlength=count)
     runs = np.clip(fresh, -5, 5, out=fresh).reshape(count, -1, RUN)
     energy = np.einsum("crt,crt->cr", runs, runs).astype(float) / RUN * relative
     memory, temper = _temper(np.clip(fresh, -3, 3, out=fresh), jumps, floor, lengths)
-    discount = _discount(noise.kurtosis, energy + floor[:, None])
+    discount = _discount(noise.kurtosis, energy + floor[:, None], lengths)
     return Trust(energy.mean(axis=1) * noise.typical**2 / 2, memory, temper, discount, roughness)
 
 
@@ -48,7 +48,7 @@ def long_memory(fitted: Array, suggested: Array, lengths: Rows) -> Array:
     return 1 / (1 + 3 * np.maximum(fitted - suggested - 1.5 / np.sqrt(lengths), 0))
 
 
-def _discount(kurtosis: Array, energy: Array) -> Array:
+def _discount(kurtosis: Array, energy: Array, lengths: Rows) -> Array:
     """Heavy tails and bursts both make the spread vary more from run to run than normal noise would."""
     excess, pairs = np.clip((kurtosis - 1) / 2, 1, 2.5), energy.shape[1] - 1
     if pairs >= 9:
@@ -56,10 +56,21 @@ def _discount(kurtosis: Array, energy: Array) -> Array:
         for rank in (min(pairs // 2, pairs - 7), pairs * 9 // 10 - 6):  # the largest few may be real changes
             expected = NORMAL_SWING * NormalDist().inv_cdf(0.5 + (rank + 1) / (pairs + 1) / 2)
             excess = np.maximum(excess, (swings[:, rank] / expected) ** 2 / (1 + 2 / pairs**0.5))
+        excess = np.maximum(excess, _widening(np.log(energy), lengths // RUN))
     return 1 - BELIEVED / excess
 
 
-def _temper(steps: Singles, jumps: Array, floor: Singles, lengths: Rows) -> tuple[Array, Array]:
+def _widening(logs: Array, runs: Rows) -> Array:
+    """How plainly the spread drifts, in squared standard errors over four; but 0 where a step fits it better."""
+    count, n = np.arange(1, logs.shape[1] + 1), runs[:, None]
+    logs = logs * (count <= n)
+    pulls = (logs.cumsum(axis=1) - count * logs.sum(axis=1, keepdims=True) / n) * (count < n)
+    step = (pulls**2 * n / np.maximum(count * (n - count), 1)).max(axis=1)
+    line = pulls.sum(axis=1) ** 2 * 12 / (runs**3 - runs)
+    return (line > 0.98 * step) * line / (2 * NORMAL_SWING**2)
+
+
+def _temper(steps: Singles, jumps: Rows, floor: Singles, lengths: Rows) -> tuple[Array, Array]:
     """The memory that the scaled differences suggest, and a point's worth beside one of AR(1) noise."""
     steps -= steps.mean(axis=1, keepdims=True)
     energy = np.einsum("ct,ct->c", steps, steps).astype(float) + steps.shape[1] * floor

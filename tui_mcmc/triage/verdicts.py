@@ -103,7 +103,7 @@ def _result(
     if spikes:
         notes += (f"Set aside {count(spikes, 'outlier')}.",)
     if bursts:
-        notes += ("Its noise comes in bursts, which are not taken for changes.",)
+        notes += ("Its noise swells or comes in bursts, which is not taken for a change.",)
     if points.logged:
         notes += ("Judged on a log scale, since the noise grows with the level.",)
     if points.periods:
