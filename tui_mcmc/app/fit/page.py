@@ -47,7 +47,9 @@ class FitPage(Page):
         Binding("o", "order", "order", tooltip="Order the dials another way"),
         Binding("enter", "pin", "pin", key_display="⏎", tooltip="Put this dial on the map's upright axis"),
         Binding("x", "other", "map", tooltip="Another dial on the map's upright axis"),
-        Binding("slash", "search", "filter", key_display="/", tooltip="Filter the dials by name"),
+        Binding(
+            "slash", "search", "filter", key_display="/", tooltip="Filter the dials by name", priority=True
+        ),
         Binding("s", "save", "save", tooltip="Save the draws"),
         Binding("escape", "back", "back", key_display="esc", tooltip="Clear the filter, or go back"),
         Binding("t", "traces", show=False, tooltip="The traces, drawn large"),
@@ -146,8 +148,9 @@ class FitPage(Page):
             derived = len(fit.names) - fit.dials
             rows.title = count(fit.dials, "dial") + (f", {derived:,} derived" if derived else "")
             passing = f"{np.count_nonzero(fit.passes):,} of {len(fit.names):,} pass · "
-            rows.note = passing * (fit.run.diagnostics is not None) + ORDERS[self.order]
-            rows.columns, rows.count = columns(fit, self._figures), len(self.places)
+            query = f'"{printable(self.search.value)}" · ' if self.search.value else ""
+            rows.note = (query or passing * (fit.run.diagnostics is not None)) + ORDERS[self.order]
+            rows.columns, rows.count = columns(fit, self._figures, width), len(self.places)
         rows.title = rows.title or "Dials"
         rows.empty = "No name fits the filter." if fit else ""
         needed = sum(len(line.wrap(self.app.console, max(width - 4, 1))) for line in self._lines(width - 4))
@@ -155,6 +158,8 @@ class FitPage(Page):
         most = (height - 4) * (45 if TABS[self.tab] == "Overview" else 25) // 100
         whole = TABS[self.tab] == "Dials" or height < 16
         rows.styles.height = "1fr" if whole else max(min(3 + len(fit.names) if fit else most, most), 4)
+        if height < 9:
+            rows.styles.height, self.verdict.styles.height = 0, "1fr"
         self.query_one("#chosen").display = not whole
         self.set_class(fit is not None and len(fit.names) == 1, "-lone")
         for tab in TABS:
@@ -206,6 +211,8 @@ class FitPage(Page):
             return (
                 self.search.display or bool(self.search.value) or self is not getattr(self.app, "home", self)
             )
+        if action == "search":
+            return not self.search.display
         if action == "save":
             return bool(self.fit and len(self.fit.values))
         return not self._over if action == "stop" else True
@@ -257,7 +264,7 @@ class FitPage(Page):
 
     def action_search(self) -> None:
         self.search.display = True
-        self.search.focus()
+        self.set_focus(self.search)  # at once, so that quick typing is not taken for commands
 
     def on_input_changed(self) -> None:
         self._arrange()

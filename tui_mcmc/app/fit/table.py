@@ -31,17 +31,18 @@ def _rough_means(fit: Fit) -> list[float]:
     return fit.values[:: len(fit.values) // 32 + 1].mean(axis=(0, 1)).tolist()
 
 
-def columns(fit: Fit, figures: int) -> list[Column]:
+def columns(fit: Fit, figures: int, width: int) -> list[Column]:
     """`figures` is the width of the widest number in view, since one cut short would mislead."""
+    names = _name_width(fit.names)
+    interval = [Column(heading, figures, "right") for heading in ("95% from", "to")]
     return [
-        Column("dial", _name_width(fit.names)),
-        Column("mean", figures, "right", spare=1),
-        Column("sd", figures, "right", spare=6),
-        Column("95% from", figures, "right", spare=3),
-        Column("to", figures, "right", spare=3),
-        Column("footprints", 10, grow=1, spare=5),
-        Column("ESS", 7, "right", spare=4),
-        Column("R-hat", 7, "right", spare=2),
+        Column("dial", names),
+        Column("mean", figures, "right"),
+        Column("sd", figures, "right", spare=4),
+        *(interval if width >= names + 3 * figures + 21 else []),  # both ends, or neither
+        Column("footprints", 10, grow=1, spare=3),
+        Column("ESS", 7, "right", spare=2),
+        Column("R-hat", 7, "right", spare=1),
     ]
 
 

@@ -13,7 +13,7 @@ from tui_mcmc.views.plot import Plot
 from tui_mcmc.views.walk.histogram import histogram_plot
 
 
-def waiting(title: str, why: str = "No footprints yet.") -> Card:
+def waiting(title: str, why: str = "Nothing to draw yet.") -> Card:
     return Card(title, Text(why, "faint"))
 
 
