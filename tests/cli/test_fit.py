@@ -117,6 +117,7 @@ def test_an_interrupt_keeps_the_draws(monkeypatch):
         ("shops.py --data shops.csv --out shops.csv", "is an input"),
         ("failures --out d.xlsx", "names no format"),
         ("failures --ess 10 --seconds 1", "one of them"),
+        ("shops.csv", "not a model"),
         ("--show", "no model"),
     ],
 )

@@ -15,6 +15,10 @@ _FOLDER = Path(__file__).parent.parent / "examples"
 def locate(source: str | Path) -> Path:
     """The file that `source` names. A real file wins over an example."""
     if Path(source).is_file():
+        if Path(source).suffix.lower() not in ("", ".py"):
+            raise InputError(
+                f"{place(source)}: this is not a model. Give a .py file, and any table with --data."
+            )
         return Path(source)
     if str(source) in EXAMPLES:
         return _FOLDER / f"{source}.py"
