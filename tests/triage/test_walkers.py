@@ -105,6 +105,6 @@ def test_the_checked_answer_agrees_with_the_scan():
 
 
 def test_walkers_that_have_not_converged_say_so(monkeypatch):
-    monkeypatch.setattr(checking, "SWEEPS", 10)
+    monkeypatch.setattr(checking, "SWEEPS", 2)
     chart = checked(daily(noise(400)[0] + 1.5 * after(200, 400))).result
     assert chart.converged is False and "disagree" in chart.review

@@ -23,7 +23,7 @@ from tui_mcmc.sampling.target import Array
 Rows = NDArray[np.intp]
 Totals = NDArray[np.int64]
 
-MEMORIES = np.array([0.0, 0.3, 0.55, 0.75, 0.88, 0.96, 0.995])
+MEMORIES = np.array([0.0, 0.3, 0.55, 0.75, 0.88, 0.96, 0.999])
 MEMORY_LOG_PRIOR = np.log([0.5, 0.16, 0.16, 0.12, 0.03, 0.015, 0.015])
 SHAPE_PRIOR = (0.8, 0.15, 0.05)  # flat, sloped, curved
 PRIOR_SHAPE = 2.0
@@ -54,7 +54,8 @@ class Sums:
         `roughness` is each point's squared noise, with mean 1. Only a discount needs it.
         """
         count, width = charts.shape
-        values, totals = np.empty((count, width + 1)), np.empty((6, count, width + 1), np.int64)
+        planes = np.empty((7, count, width + 1), np.int64)  # in one piece, which the allocator reuses best
+        values, totals = planes[6].view(float), planes[:6]
         centre, scale = np.empty((2, count))
         unit, t = _unit(width), np.arange(width + 1) / width
         for rows in slabs(count, width):

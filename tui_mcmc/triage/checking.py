@@ -9,14 +9,17 @@ from tui_mcmc.sampling.summary import quantiles
 from tui_mcmc.scenarios.segments import Rows
 from tui_mcmc.triage.changes import Measured, sides
 from tui_mcmc.triage.curves import around
+from tui_mcmc.triage.levels import Side
 from tui_mcmc.triage.study import Study
 from tui_mcmc.triage.walkers import walk
 
 WORTH = 20_000
 WALKERS = 128
 WARM_UP = 8
-SWEEPS = 200  # between looks
-LOOKS = 4
+SWEEPS = 200  # before the first look; each later look doubles the walk
+LOOKS = 5
+MOST_FOOTPRINTS = 10_000_000
+MOST_FITS = 200_000  # footprints at which the sides are fitted, over all of a chart's changes
 REACH = 1000  # cells on either side of a change
 
 
@@ -27,19 +30,21 @@ def check(studied: Study, measured: Measured, seed: int) -> tuple[Measured, bool
     walking = islice(walking, WARM_UP, None)
     sweeps: list[Rows] = []
     for _ in range(LOOKS):
-        sweeps += islice(walking, SWEEPS)
+        sweeps += islice(walking, max(SWEEPS, len(sweeps)))
         found = diagnose(np.array(sweeps, float).swapaxes(1, 2))
         # Walkers that all stay on one row agree: each step offered them the others.
-        if converged := bool((found.passes(WORTH) | found.stuck).all()):
+        converged = bool((found.passes(WORTH) | found.stuck).all())
+        if converged or len(sweeps) * sweeps[0].size > MOST_FOOTPRINTS:
             break
     footprints = np.hstack(sweeps)
     low, high = np.quantile(footprints, [0.025, 0.975], axis=1, method="inverted_cdf")
     rows = np.column_stack([cuts.row, np.minimum(low, cuts.row), np.maximum(high, cuts.row)])
 
     rng = np.random.default_rng(seed)
-    before, after = sides(studied, footprints[:, :: max(1, footprints.shape[1] // WORTH)])
-    estimates = np.empty_like(measured.estimates)
-    for i, side in enumerate((before, after)):
+    fitted = rng.permutation(footprints.shape[1])[: min(WORTH, MOST_FITS // len(rows))]
+    estimates, each = np.empty_like(measured.estimates), np.arange(WORTH) % len(fitted)
+    for i, few in enumerate(sides(studied, footprints[:, fitted])):
+        side = Side(*(field[:, each] for field in few))
         level = side.level + np.sqrt(side.level_variance) * rng.standard_t(side.freedom)
         spread = np.exp(rng.normal(side.log_spread, np.sqrt(side.log_spread_variance)))
         for slot, draws in ((i, level), (i + 2, spread)):

@@ -83,7 +83,7 @@ def _humdrum(sums: Sums, frames: Frames, row: Rows) -> tuple[Mask, Mask]:
 
 
 def _swell(sums: Sums, frames: Frames, row: Rows) -> Mask:
-    """Cuts where the spread changes less than threefold, and one curve fits both sides about as well as two."""
+    """Cuts where the spread changes under threefold, and one curve fits both sides as well as two."""
     starts, stops = np.stack([frames.start, row, frames.start]), np.stack([row, frames.stop, frames.stop])
     fitted = fit(sums, frames.chart, starts, stops, frames.memory)
     misfit = np.where(frames.flat, fitted.terms[0].misfit, fitted.terms[-1].misfit)

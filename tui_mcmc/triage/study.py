@@ -30,6 +30,7 @@ def study(values: Array, lengths: Rows) -> Study:
     suggested = candidates(noise, lengths)
     variance, memory, temper, discount, roughness = trust(noise, lengths)
     sums = Sums.of(noise.scored, lengths, roughness)
+    del roughness
     grain = noise.grain / sums.scale**2 + LEAST_VARIANCE
     sums = replace(
         sums, noise=variance / sums.scale**2 + grain, grain=grain, temper=temper, discount=discount

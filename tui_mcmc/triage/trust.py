@@ -61,7 +61,7 @@ def _discount(kurtosis: Array, energy: Array, lengths: Rows) -> Array:
 
 
 def _widening(logs: Array, runs: Rows) -> Array:
-    """How plainly the spread drifts, in squared standard errors over four; but 0 where a step fits it better."""
+    """How plainly the spread drifts, as a quarter of its z²; but 0 where a step fits it better."""
     count, n = np.arange(1, logs.shape[1] + 1), runs[:, None]
     logs = logs * (count <= n)
     pulls = (logs.cumsum(axis=1) - count * logs.sum(axis=1, keepdims=True) / n) * (count < n)
