@@ -134,6 +134,15 @@ def test_a_far_hill_with_no_weight_is_no_cause_for_doubt():
     assert_matches(fit(hills), "x", 0, 1)
 
 
+def test_a_funnel_without_gradients_is_right_or_not_converged():
+    @model(v=Real(), x=Real())
+    def funnel(v, x):
+        yield normal(v, 0, 3) + normal(x, 0, np.exp(v / 2))
+
+    result = fit(funnel, sampler="adaptive")
+    assert not result.converged or result.estimates["x"].sd == pytest.approx(np.exp(9 / 4), rel=0.15)
+
+
 def test_a_centred_funnel_is_right_or_not_converged():
     @model(v=Real(), x=Real(9))
     def funnel(v, x):

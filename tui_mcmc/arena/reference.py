@@ -40,13 +40,16 @@ def _long_run(course: Course, seed: int) -> Reference:
     from tui_mcmc.models.fitting import Fitting, Settings
 
     fit = deque(Fitting(course.posterior, Settings(ess=LONG_RUN_ESS, seed=seed)), maxlen=1)[0]
-    found = _of_draws(fit.values[..., : fit.dials], f"a long run of {fit.run.sampler}", fit.run.team)
-    if not (fit.converged or (fit.diagnostics.passes(1000)[: fit.dials].all() and not fit.run.too_divergent)):
+    # A slow model may run out of time short of so large an ESS, and still be good enough to judge by.
+    short = (
+        not (fit.run.converged or fit.run.too_divergent) and fit.diagnostics.passes(1000)[: fit.dials].all()
+    )
+    if not (fit.converged or short):
         raise InputError(
             f"{printable(course.name)}: the long run that was to be its truth did not converge, so no error "
             "could be trusted. `mcmc-tui fit` says why; or give --reference FILE."
         )
-    return found
+    return _of_draws(fit.values[..., : fit.dials], f"a long run of {fit.run.sampler}", fit.run.team)
 
 
 def _of_draws(draws: Array, basis: str, team: int = 1) -> Reference:

@@ -161,6 +161,8 @@ class Fitting:
             check_walker_axis(posterior, draws[-1, :WALKERS], SOLVING if prepared.effort.adapts else ROUNDING)
         if (loose := verdict.runaway(fit, prepared)) or not fit.run.converged:
             return replace(fit, verdict=verdict.doubted(fit, loose))
+        if not method.gradients and (unsure := verdict.far_tail(fit)):
+            return replace(fit, verdict=unsure)
         scouting = SAMPLERS["hmc" if method.gradients else "adaptive"]
         hill = None if prepared.effort.adapts else far_hill(prepared.target, scouting, draws, rng)
         if hill is not None:

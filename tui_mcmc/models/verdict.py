@@ -7,8 +7,9 @@ from tui_mcmc.models.gradients import FEW_DIALS
 from tui_mcmc.models.preparing import Prepared
 from tui_mcmc.models.result import Fit
 from tui_mcmc.models.source import place
-from tui_mcmc.sampling.diagnostics import FEWEST_DRAWS
+from tui_mcmc.sampling.diagnostics import FEWEST_DRAWS, sd_error
 
+_UNSURE_SD = 0.05  # the Monte Carlo error of a dial's sd, as a share of it
 _APART = 1.5  # an R-hat that no amount of waiting is likely to cure
 _ENDLESS = 1e7  # how many times wider than the starts a dial must spread for nothing to be holding it
 
@@ -44,6 +45,18 @@ def doubted(fit: Fit, loose: str | None = None, stopped: bool = False) -> tuple[
     more = f" and {count(len(failing) - 3, 'other')}" if failing[3:] else ""
     named = [f"Worst: {worst}{more}."] if failing else []
     return opening, *named, *([] if stopped else [loose or _advice(fit)])
+
+
+def far_tail(fit: Fit) -> tuple[str, ...]:
+    """Without gradients no step diverges to warn of a funnel, but its dials' sds stay unsure."""
+    errors = sd_error(fit.run.draws, fit.run.team)
+    if not errors.max() > _UNSURE_SD:
+        return ()
+    return (
+        "Not converged: the walkers agree on the middle, but not on the width.",
+        f"{fit.names[errors.argmax()]} has a far tail that they seldom reach, as in a funnel.",
+        "Write group effects as typical + spread * z, with z standard normal, or tighten the priors.",
+    )
 
 
 def other_hill(where: str) -> tuple[str, ...]:
