@@ -27,7 +27,7 @@ def piped() -> str | None:
     """The name of standard input, if data is arriving there. A silent pipe, as under ssh, is not data."""
     try:
         waiting = not sys.stdin.isatty() and select.select([sys.stdin], [], [], 0.3)[0]
-        return "-" if waiting and sys.stdin.buffer.peek(1) else None  # type: ignore[attr-defined]
+        return "-" if waiting and sys.stdin.buffer.peek(1) else None  # type: ignore[union-attr]
     except (AttributeError, OSError):  # there is no standard input
         return None
 

@@ -140,7 +140,10 @@ def _ask(name: str, data: "Scenario | Series | None", start: Start, output: Outp
     from tui_mcmc.walk.own import Own
     from tui_mcmc.walk.walk import Settings
 
-    settings, own = Settings(output.seed, start.walkers, start.step_size), data and Own(data, output.seed)
+    settings, own = (
+        Settings(output.seed, start.walkers, start.step_size),
+        Own(data, output.seed) if data else None,
+    )
     beat = start.beat or int(name == "changepoint" and not data and not start.no_story)
     scenario, seed = output.run(lambda: WalkPage(settings, SCENARIOS[name], own, beat - 1 if beat else None))
     return tell(scenario, seed, output)

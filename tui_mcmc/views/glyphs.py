@@ -39,7 +39,7 @@ _STAND_INS = {
     "=": "━═╸╺",
     "|": "│╵┃║▏▕▎▌▐╎",
     ":": "┊┆░",
-    "+": "╭╮╰╯┌┐└┘├┤┬┴┼┏┓┗┛┣┫╋±✓",
+    "+": "╭╮╰╯┌┐└┘├┤┬┴┼┏┓┗┛┣┫╋✓",
     "#": "█▇▆▓▉▊▋■",
     "*": "◆★•▒",
     "@": "●",
@@ -52,7 +52,7 @@ _STAND_INS = {
     "<": "←◀‹≤",
     "^": "↑▲↗",
     "v": "↓▼↘",
-    "~": "≈∞",
+    "~": "≈∞±",
     "'": "‘’′",
     '"': "“”",
     "/": "╱÷",
@@ -82,4 +82,4 @@ _ASCII = _Ascii({ord(glyph): plain for plain, glyphs in _STAND_INS.items() for g
 
 
 def to_ascii(text: str) -> str:
-    return text.replace(" → ", " ->").translate(_ASCII)  # a lone > would read as "greater than"
+    return text.replace(" → ", " ->").replace(" ± ", "+/-").translate(_ASCII)  # > or + alone would mislead

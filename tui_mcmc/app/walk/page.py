@@ -241,7 +241,8 @@ class WalkPage(Page):
         self._start(self._viewed.keep(scenario) if self._viewed else scenario)
 
     def action_next_change(self) -> None:
-        self._start(self._own and self._own.next_change())
+        if self._own:
+            self._start(self._own.next_change())
 
     def action_walkers(self) -> None:
         walkers = next((crowd for crowd in CROWDS if crowd > self.walk.settings.walkers), CROWDS[0])
