@@ -16,7 +16,7 @@ from screenshots.paint import paint
 from tests.terminal import LEAVE_APP, UNKNOWN_TO_PYTE, Session
 
 CAST, GIF = (Path(__file__).with_name(f"tour.{ending}").resolve() for ending in ("cast", "gif"))
-SIZE = (104, 32)
+SIZE = (112, 31)
 FRAME = 0.16  # seconds
 MOST_BYTES = 3_000_000
 
@@ -31,7 +31,7 @@ def record():
 
 
 def frames():
-    """The screen at even times, from the first full frame until the app leaves it."""
+    """The screen at even times, from just after the start until the app leaves it."""
     screen, due = pyte.Screen(*SIZE), None
     stream = pyte.ByteStream(screen)
     for line in CAST.read_text().splitlines()[1:]:
@@ -43,7 +43,7 @@ def frames():
             return
         stream.feed(UNKNOWN_TO_PYTE.sub(b"", text.encode()))
         if due is None and "MCMC" in text:
-            due = time + FRAME
+            due = time + 1.8  # once there is something to see
 
 
 def animate():

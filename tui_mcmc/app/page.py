@@ -107,10 +107,10 @@ class Page(Screen[Any]):
         return [b for b in own if self.check_action(b.action.partition("(")[0], ())]
 
     def _foot(self, width: int, height: int) -> Text:
-        if monotonic() < self._notice_ends:
-            return self._notice
         if caption := getattr(self.app, "caption", None):
             return caption
+        if monotonic() < self._notice_ends:
+            return self._notice
         return key_bar([(key_name(b), b.description, b.action) for b in self.keys() if b.show], width)
 
     def action_tab(self, index: int) -> None:

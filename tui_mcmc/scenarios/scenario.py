@@ -110,7 +110,8 @@ class Scenario(ABC):
         shares = 0.5 + rng.uniform(0.2, 0.45, (walkers, 2)) * rng.choice([-1, 1], (walkers, 2))
         shares[1:, 1] = rng.uniform(0.05, 0.95, walkers - 1)
         shares[1::2] = shares[1::2, ::-1]
-        return self.positions(np.column_stack([a.at(shares[:, i]) for i, a in enumerate(self.axes)]))
+        guesses = np.column_stack([axis.at(shares[:, i]) for i, axis in enumerate(self.axes)])
+        return self.positions(guesses) / max(self.size, 1) ** 0.5  # more data, but no longer a climb
 
     def guesses(self, positions: Array) -> Array:
         return self.origin + self.unit * positions
