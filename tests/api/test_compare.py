@@ -12,6 +12,7 @@ from tui_mcmc.arena import pack
 from tui_mcmc.arena.courses import GROUNDS, SCENARIOS
 from tui_mcmc.logpdf import gamma
 from tui_mcmc.sampling import grounds
+from tui_mcmc.sampling.catalogue import SAMPLERS, Method
 
 SMALL = {"runs": 3, "draws": 30, "warmup": 20}
 
@@ -94,6 +95,43 @@ def test_a_budget_in_seconds_fixes_the_count_from_warm_up_whatever_happens_later
     result = compare("normal", slows_down, runs=2, seconds=300, warmup=100)
     assert runs_of(result, key="draws") == [200, 200]
     assert "used 1,100 seconds a run, against a budget of 300" in str(result)
+
+
+def test_a_built_in_sampler_is_priced_once_it_has_stopped_tuning(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(pack, "perf_counter", lambda: now[0])
+
+    def tunes_slowly(target, start, rng, warmup):
+        for number in count():
+            now[0] += 4 if number < warmup else 1
+            yield rng.standard_normal(start.shape)
+
+    monkeypatch.setitem(SAMPLERS, "adaptive", Method("adaptive", "Adaptive", tunes_slowly))
+    assert runs_of(compare("normal", "adaptive", runs=1, seconds=1000), key="seconds") == pytest.approx(
+        [1000]
+    )
+
+
+def test_a_failed_trial_fails_no_run():
+    failed = [
+        compare("normal", known.flaky, runs=24, evals=400, seed=seed).bouts[0].standings[0].failures.total()
+        for seed in range(6)
+    ]
+    assert min(failed) > 0 and max(failed) < 24
+    assert "it ended before step 2" in str(compare("normal", known.ends, runs=1, evals=400))
+
+
+def test_a_budget_too_small_for_a_fair_warm_up_says_so():
+    assert "independent could afford only 40 steps" in str(
+        compare("normal", known.independent, runs=1, evals=400)
+    )
+
+
+def test_functions_of_one_name_are_told_apart_by_their_files():
+    for name in ("old.py", "new.py"):
+        Path(name).write_text(Path(known.__file__).read_text())
+    headline = compare("normal", ["old.py:ar1", "new.py:ar1"], **SMALL).bouts[0].sentences()[0]
+    assert "old.py:ar1" in headline and "new.py:ar1" in headline
 
 
 def test_the_toll_road_shows_the_clock_going_wrong():

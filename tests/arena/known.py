@@ -57,6 +57,15 @@ def wrong_shape(target, start, rng):
     yield start[0]
 
 
+def yields_a_pair(target, start, rng):
+    yield start, target.score(start)
+
+
+def on_the_peak(target, start, rng):
+    while True:
+        yield 1e-3 * rng.standard_normal(start.shape)
+
+
 def ends(target, start, rng):
     yield start
 

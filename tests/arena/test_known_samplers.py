@@ -1,5 +1,7 @@
 """The arena's figures, on samplers for which they can be worked out by hand."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -36,7 +38,7 @@ def test_an_ar1_chain_is_worth_a_ninth(found):
     own = found["ar1"]
     assert 1000 / 9 / own["ess_empirical"] == pytest.approx(1, abs=FOUR_SE)
     assert own["ess_estimated"] == pytest.approx(1000 / 9, rel=0.25)
-    assert own["multivariate_ess"]["mean"] is None and "of 50 batches" in own["multivariate_ess"]["reason"]
+    assert own["multivariate_ess"]["mean"] is None and "draws a chain" in own["multivariate_ess"]["reason"]
     pair = found["ar1", "rmse"]
     assert pair["verdict"] == "worse"
     assert pair["mean_log_ratio"] == pytest.approx(np.log(3), abs=4 * pair["mean_log_ratio_se"])
@@ -96,6 +98,7 @@ def test_twins_have_their_own_dice_and_seldom_a_winner():
     [
         (known.yields_nan, "at step 2 it yielded NaN"),
         (known.wrong_shape, "it yielded shape (2,). Yield (walkers, dials), which is (4, 2)"),
+        (known.yields_a_pair, "Yield positions alone"),
         (known.ends, "it ended before step 2"),
         (known.returns, "it is not a generator"),
         (known.scores_one_walker, "the target was given shape (2,)"),
@@ -110,6 +113,21 @@ def test_a_broken_sampler_fails_with_its_cause_and_loses_on_every_metric(sampler
     assert len(runs) == 3 and all(cause in run["failure"] and run["rmse"] is None for run in runs)
     assert {pair["p_better"] for pair in target["pairs"]} == {0}
     assert cause in str(result)
+
+
+@pytest.mark.parametrize(
+    ("samplers", "headline"),
+    [
+        ([known.independent, known.on_the_peak], "on_the_peak is biased, though its means beat"),
+        ([known.independent, known.ends], "ends finished no run, so it loses to independent."),
+        ([known.exits, known.ends], "Neither exits nor ends finished a run."),
+        ([known.independent, partial(known.ar1, memory=0.99)], "independent beats ar1 in 100%"),
+    ],
+)
+def test_the_headline_does_not_flatter(samplers, headline):
+    assert (
+        compare("normal", samplers, runs=6, draws=50, warmup=0).bouts[0].sentences()[0].startswith(headline)
+    )
 
 
 def test_failed_runs_are_counted_against_a_sampler_that_is_otherwise_better():

@@ -7,12 +7,13 @@ from scipy import stats
 from tui_mcmc.arena.clock import clock_errors
 from tui_mcmc.arena.honesty import honesty
 from tui_mcmc.arena.meter import Meter
-from tui_mcmc.arena.metrics import METRICS
+from tui_mcmc.arena.metrics import METRICS, Spread
 from tui_mcmc.arena.multivariate import multivariate_ess
 from tui_mcmc.arena.pairs import FALSE_WINS, pair
 from tui_mcmc.arena.record import Record
 from tui_mcmc.arena.standing import Standing
 from tui_mcmc.arena.waiting import waits
+from tui_mcmc.arena.words import chance
 from tui_mcmc.sampling import grounds
 from tui_mcmc.sampling.nuts import nuts
 
@@ -36,20 +37,33 @@ def test_the_chance_is_over_all_pairings_and_swapping_only_flips_it(seed):
         stats.mannwhitneyu(theirs, ours).statistic / ours.size / theirs.size
     )
     assert forth.mean_log_ratio == pytest.approx(np.log(np.divide.outer(ours, theirs)).mean())
-    assert (back.p_better, back.se, back.within) == pytest.approx(
-        (1 - forth.p_better, forth.se, forth.within)
+    assert (back.p_better, back.low, back.within) == pytest.approx(
+        (1 - forth.p_better, 1 - forth.high, forth.within)
     )
     assert back.mean_log_ratio == -forth.mean_log_ratio
     assert np.sort(back.log_ratios()) == pytest.approx(np.sort(-forth.log_ratios()))
 
 
-def test_the_uncertainty_counts_runs():
-    rng = np.random.default_rng(0)
-    sides = ((standing(rng.lognormal(mean, 1, 20)) for mean in (0, 0.7)) for _ in range(200))
+@pytest.mark.parametrize(("runs", "gap", "sd"), [(20, 0.7, 1), (6, 3, 1), (20, 0, 5)])
+def test_the_chances_interval_counts_runs_and_holds_the_truth(runs, gap, sd):
+    rng, trials, truth = np.random.default_rng(0), 200, stats.norm.cdf(gap / np.hypot(1, sd))
+    sides = ((standing(rng.lognormal(*shape, runs)) for shape in ((0, 1), (gap, sd))) for _ in range(trials))
     pairs = [pair(*both, METRICS["evals"]) for both in sides]
-    assert np.mean([one.se for one in pairs]) == pytest.approx(
-        np.std([one.p_better for one in pairs]), rel=0.2
-    )
+    assert sum(not one.low < truth < one.high for one in pairs) <= stats.binom.ppf(0.999, trials, 0.05)
+    assert np.mean([one.high - one.low for one in pairs]) < 2 / runs**0.5
+
+
+@pytest.mark.parametrize(
+    ("runs", "said", "verdict"),
+    [(3, "100% (45–100%)", "too close to call"), (40, "100% (94–100%)", "better")],
+)
+def test_a_clean_sweep_is_neither_certain_nor_over_100_per_cent(runs, said, verdict):
+    swept = pair(standing(np.ones(runs)), standing(np.full(runs, 2.0)), METRICS["evals"])
+    assert (chance(swept), swept.verdict) == (said, verdict)
+
+
+def test_runs_that_agree_exactly_have_no_spread():
+    assert Spread.of([0.5**0.5] * 20).sd == 0
 
 
 @pytest.mark.parametrize(("metric", "runs", "batch"), [("evals", 4, 1), ("evals", 15, 1), ("seconds", 20, 4)])
@@ -81,6 +95,17 @@ def test_the_measured_ess_has_an_honest_interval_and_seldom_accuses(shared):
     assert sum(one.biased or one.overconfident for one in found) <= stats.binom.ppf(0.999, trials, 0.01)
 
 
+def test_the_interval_allows_for_far_tails_that_no_run_reached():
+    rng, trials, funnel, misses = np.random.default_rng(0), 150, grounds.funnel(), 0
+    for _ in range(trials):
+        errors, squares = (
+            x.reshape(12, 500, -1).mean(axis=1) for x in funnel.truth.standardised(funnel.draw(6000, rng))
+        )
+        found = honesty(errors, squares, np.full(12, 500.0), 0, funnel.truth.kurtosis)
+        misses += not found.low < 500 < found.high
+    assert misses <= stats.binom.ppf(0.999, trials, 0.05)
+
+
 def test_a_references_own_error_is_not_taken_for_bias():
     errors = 0.01 + np.random.default_rng(0).normal(0, 0.005, (100, 3))
     assert [honesty(errors, errors, 4e4 * ONE, own).biased for own in (0, 0.01)] == [True, False]
@@ -91,8 +116,11 @@ def test_multivariate_ess_is_the_geometric_mean_along_the_hidden_axes():
     draws = rng.standard_normal((4000, 8, 2))
     for row in range(1, len(draws)):
         draws[row] += memory * draws[row - 1]
-    ess, batches = multivariate_ess(draws @ [[1, 5], [2, -1]], 1, 8000)
-    assert ess == pytest.approx(32_000 / 2, rel=5 / batches**0.5)
+    ess, needed = multivariate_ess(draws @ [[1, 5], [2, -1]], 1, 8000)
+    assert ess == pytest.approx(32_000 / 2, rel=5 / (8 * 4000**0.5) ** 0.5)
+    # As many draws as are said to be needed are enough, and one fewer is not.
+    found = [multivariate_ess(draws[:steps], 1, 2 * steps)[0] for steps in (needed - 1, needed)]
+    assert np.isfinite(found).tolist() == [False, True]
 
 
 def test_the_wait_matches_enumeration_and_is_marked_when_thin():
@@ -114,6 +142,12 @@ def test_only_a_count_fixed_beforehand_escapes_the_clock():
     assert last[-1] == pytest.approx(10 / 11 - 0.5, abs=0.03)
     assert pooled[1] < -0.1 and means[1] > 0.04
     assert np.abs(fixed).max() < 0.02
+
+
+def test_a_walker_named_twice_is_billed_twice():
+    meter = Meter(grounds.normal(2).target, 3)
+    meter.target.among(np.array([0, 0, 2])).score(np.zeros((3, 2)))
+    assert meter.counts[0].tolist() == [2, 0, 1]
 
 
 def test_each_nuts_chain_is_billed_for_its_own_leaps():

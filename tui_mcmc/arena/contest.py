@@ -6,9 +6,10 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
+from tui_mcmc.arena.budget import ROOM
 from tui_mcmc.arena.courses import TOLL, Course, Venue
 from tui_mcmc.arena.entrants import Entrant, entrants
-from tui_mcmc.arena.heat import ROOM, Heat, run_heat
+from tui_mcmc.arena.heat import Heat, run_heat
 from tui_mcmc.arena.record import Record
 from tui_mcmc.arena.reference import reference_for
 from tui_mcmc.arena.result import Bout, Comparison
@@ -50,7 +51,7 @@ class Contest:
             truth, basis, error = reference_for(course, reference, settings.seed)
             standings = []
             for seat, (entrant, batch) in enumerate(zip(able, batches, strict=True)):
-                standings.append(Standing(entrant.name, entrant.title, batch, error))
+                standings.append(Standing(entrant.name, entrant.title, batch, error, truth.kurtosis))
                 for number, runs in enumerate(_shared_out(settings.runs, batch)):
                     self._heats.append((place, seat, Heat(venue, truth, entrant, settings, number, runs)))
             bouts.append(Bout(course.name, course.title, course.target.names, basis, error, tuple(standings)))

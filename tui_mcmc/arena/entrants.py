@@ -3,6 +3,7 @@
 import ast
 import inspect
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -40,7 +41,9 @@ def entrants(sources: Sequence[Any]) -> list[Entrant]:
         entered.append(
             Entrant(source, method.name + suffix, method.title + suffix, built_in, method.gradients)
         )
-    return entered
+    # Functions of one name in different files are told apart by their files.
+    titles = Counter(one.title for one in entered)
+    return [replace(one, title=one.name) if titles[one.title] > 1 else one for one in entered]
 
 
 def _method(source: Any) -> Method:

@@ -5,9 +5,11 @@ import sys
 import zlib
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from tui_mcmc.arena.budget import Plan, warm_up
 from tui_mcmc.arena.clock import clock_errors
 from tui_mcmc.arena.courses import Course, Venue
 from tui_mcmc.arena.entrants import Entrant
@@ -16,15 +18,8 @@ from tui_mcmc.arena.pack import Pack
 from tui_mcmc.arena.record import Record
 from tui_mcmc.arena.settings import Settings
 from tui_mcmc.sampling.diagnostics import ess_mean
-from tui_mcmc.sampling.driver import affordable
 from tui_mcmc.sampling.grounds import Truth
 from tui_mcmc.sampling.target import Array
-
-ROOM = 2**25  # values in a heat's draws, unless one run needs more
-_MOST_STEPS = 200_000  # under --evals or --seconds, for a sampler that costs next to nothing
-_PROBE_STEPS = 40
-_SHORTEST_PILOT = 8  # a shorter warm-up says too little about the cost of a step
-_WARMUP_SHARE = 0.4  # of a budget in evals or seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,37 +40,17 @@ def run_heat(heat: Heat) -> list[Record]:
         course = heat.venue.course()
         names = (zlib.crc32(name.encode(errors="replace")) for name in (course.name, heat.entrant.name))
         key = [heat.settings.seed, *names]
-        pack = Pack(
-            course, heat.entrant, heat.settings, len(heat.runs), np.random.default_rng([*key, 1, heat.number])
-        )
+        new_pack = partial(Pack, course, heat.entrant, heat.settings)
+        pack = new_pack(len(heat.runs), np.random.default_rng([*key, 1, heat.number]))
+        spare = partial(new_pack, 1, np.random.default_rng([*key, 2]))
         try:
-            return _race(heat, course, pack, np.random.default_rng([*key, 2]))
+            return _race(heat, course, pack, warm_up(pack, spare, heat.settings))
         except (Exception, SystemExit) as error:
             return [_costs(heat, pack, place, failure=pack.blame(error)) for place in range(len(heat.runs))]
 
 
-def _race(heat: Heat, course: Course, pack: Pack, probe_rng: np.random.Generator) -> list[Record]:
-    settings = heat.settings
-    budget = settings.evals or settings.seconds or 0
-    rate = np.zeros(len(heat.runs))
-    warmup = settings.warmup
-    if budget and (warmup is None or warmup < _SHORTEST_PILOT):
-        rate += _probe(Pack(course, heat.entrant, settings, 1, probe_rng), budget)
-        if warmup is None:
-            warmup = int(np.clip(_WARMUP_SHARE * budget / rate[0], 10, _MOST_STEPS // 10))
-    pack.begin(warmup or 0)
-    pilot = pack.warmup // 4
-    pack.advance(pack.warmup - pilot)
-    spent, evals = pack.spent(), pack.chain_evals()
-    pack.advance(pilot)
-    pilot_evals = (pack.chain_evals() - evals) / max(pilot, 1)
-    if pack.warmup >= _SHORTEST_PILOT:
-        rate = (pack.spent() - spent) / pilot
-
-    most = min(_MOST_STEPS, max(4 * ROOM // pack.start.size, 64))
-    lengths = np.full(len(heat.runs), settings.draws or 0)
-    if budget:
-        lengths = np.minimum(affordable(budget - pack.spent(), rate), most)
+def _race(heat: Heat, course: Course, pack: Pack, plan: Plan) -> list[Record]:
+    lengths = plan.draws
     draws, bills = np.empty((lengths.max(), *pack.start.shape)), []
     diverged = np.zeros(len(pack.start), int)
     finished: dict[int, Record] = {}
@@ -95,17 +70,9 @@ def _race(heat: Heat, course: Course, pack: Pack, probe_rng: np.random.Generator
         if course.toll:
             positive = (own[: record.draws, :, 0] > 0).reshape(record.draws, -1, pack.team).mean(axis=2)
             running = np.array([bill[place] for bill in bills[: record.draws]])
-            record = replace(record, clock=clock_errors(positive, running, pilot_evals[place]))
+            record = replace(record, clock=clock_errors(positive, running, plan.pilot_evals[place]))
         records.append(record)
     return records
-
-
-def _probe(pack: Pack, budget: float) -> float:
-    """What a step costs in a short trial, which is thrown away once it has sized the warm-up."""
-    pack.begin(_PROBE_STEPS)
-    while pack.steps < _PROBE_STEPS and (pack.steps < 3 or pack.spent()[0] < budget / 2):
-        pack.advance(1)
-    return float(pack.spent()[0] / pack.steps)
 
 
 def _costs(heat: Heat, pack: Pack, place: int, failure: str | None = None) -> Record:
@@ -126,14 +93,14 @@ def _scored(record: Record, draws: Array, truth: Truth, team: int) -> Record:
     if not np.isfinite(square_errors @ square_errors):
         return replace(record, failure="Its draws grew too large to be scored.")
     ess = ess_mean(draws, team)
-    together, batches = multivariate_ess(draws, team, ess.min())
+    together, needed = multivariate_ess(draws, team, ess.min())
     return replace(
         record,
         errors=errors,
         square_errors=square_errors,
         dial_ess=ess,
         multivariate_ess=together,
-        batches=batches,
+        multivariate_needs=needed,
     )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from tui_mcmc.sampling.target import Array
 
 _ALARM = 0.002  # how often an honest sampler may be accused
+_LEAST_FREEDOM = 2  # the interval then reaches down to a fortieth
 _SLACK = 1.2  # claims are estimates too: a smaller excess is not worth an accusation
 
 
@@ -38,7 +39,9 @@ class Honesty:
         }
 
 
-def honesty(errors: Array, square_errors: Array, claims: Array, reference_error: float) -> Honesty:
+def honesty(
+    errors: Array, square_errors: Array, claims: Array, reference_error: float, kurtosis: float = 3.0
+) -> Honesty:
     """From the standardised errors, (runs, dials), and each run's claimed ESS, NaN where it was stuck."""
     from scipy.special import chdtri
 
@@ -59,7 +62,10 @@ def honesty(errors: Array, square_errors: Array, claims: Array, reference_error:
     # Errors with heavy tails, as when a few runs are trapped, pin their variance down less well.
     shares = ((errors - errors.mean(axis=0)) ** 2).mean(axis=1) / variance
     freedom = min(freedom, 2 * (len(errors) - 1) / max(shares.var(), 1e-12))
-    low, high, most = (chdtri(freedom, [0.975, 0.025, _ALARM]) / freedom / variance).tolist()
+    # Most sets of runs miss a target's rare far draws, and then show no sign of what they missed.
+    unseen = max(kurtosis - 3, 0) / (len(errors) * np.fmax(claimed, 1 / variance))
+    freedoms = np.array([max(2 / (2 / freedom + unseen), min(freedom, _LEAST_FREEDOM)), freedom, freedom])
+    low, high, most = (chdtri(freedoms, [0.975, 0.025, _ALARM]) / freedoms / variance).tolist()
     return replace(found, measured=1 / variance, low=low, high=high, overconfident=claimed > _SLACK * most)
 
 

@@ -31,9 +31,7 @@ class Meter:
 
     def _among(self, walkers: Rows) -> Target:
         inner = self._inner
-        billed = (
-            slice(None) if len(walkers) == self.counts.shape[1] and (np.diff(walkers) > 0).all() else walkers
-        )
+        everyone = np.array_equal(walkers, np.arange(self.counts.shape[1]))
 
         def counted(function: Callable[[Array], Any] | None, counts: Array) -> Callable[[Array], Any]:
             def call(guesses: Array) -> Any:
@@ -47,7 +45,10 @@ class Meter:
                 price = 1.0 if self._toll is None else self._toll(guesses)
                 if len(guesses) != len(walkers):
                     price = np.broadcast_to(price, len(guesses)).sum() / len(walkers)
-                counts[billed] += price
+                if everyone:
+                    counts[:] += price
+                else:
+                    np.add.at(counts, walkers, price)  # a walker may be named more than once
                 return function(guesses)
 
             return call

@@ -62,6 +62,8 @@ class Spread:
         values = np.asarray(values, float)[known]
         if len(values) < 2:
             return cls(float(values[0]) if len(values) else math.nan, math.nan, math.nan)
+        if values.min() == values.max():  # spare them the rounding error of a mean
+            return cls(float(values[0]), 0.0, 0.0)
         means = values if units is None else unit_means(values, units[known])
         se = means.std(ddof=1) / math.sqrt(len(means)) if len(means) > 1 else math.nan
         return cls(float(values.mean()), float(se), float(values.std(ddof=1)))

@@ -12,21 +12,21 @@ _MEMORIES_A_BATCH = 5  # shorter batches are correlated with their neighbours, w
 
 
 def multivariate_ess(draws: Array, team: int, least_ess: float) -> tuple[float, int]:
-    """The ESS, or NaN; and the number of batches. `least_ess` is the slowest dial's."""
+    """The ESS, or NaN; and the draws that a chain needs for it. `least_ess` is the slowest dial's."""
     steps, walkers, dials = draws.shape
     if not least_ess > 0:
         return math.nan, 0
     shortest = math.ceil(max(_SHORTEST_BATCH, _MEMORIES_A_BATCH * steps * walkers / least_ess))
-    enough = steps // math.ceil(BATCHES_A_DIAL * dials * team / walkers)
-    length = max(shortest, min(math.isqrt(steps), enough))
+    fewest = math.ceil(BATCHES_A_DIAL * dials * team / walkers)  # batches in each chain
+    if steps < shortest * fewest:
+        return math.nan, shortest * fewest
+    length = max(shortest, min(math.isqrt(steps), steps // fewest))
     each = steps // length
     batches = each * walkers // team
-    if batches < BATCHES_A_DIAL * dials:
-        return math.nan, batches
     means = draws[: each * length].reshape(each, length, -1, team, dials).mean(axis=(1, 3))
     within, between = (
         np.linalg.slogdet(np.atleast_2d(np.cov(x.reshape(-1, dials).T)))[1] for x in (draws, means)
     )
     # A sample covariance's log determinant falls short by about p(p + 1) / 2n.
     ratio = (within - between) / dials - (dials + 1) / (2 * batches)
-    return float(np.exp(ratio) * batches * steps / (each * length)), batches
+    return float(np.exp(ratio) * batches * steps / (each * length)), shortest * fewest

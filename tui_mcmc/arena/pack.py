@@ -21,12 +21,8 @@ class Pack:
     def __init__(
         self, course: Course, entrant: Entrant, settings: Settings, runs: int, rng: np.random.Generator
     ) -> None:
-        self._method, self._built_in, self._settings, self._rng = (
-            entrant.method(),
-            entrant.built_in,
-            settings,
-            rng,
-        )
+        self._method, self.built_in = entrant.method(), entrant.built_in
+        self._settings, self._rng = settings, rng
         self.team = self._method.chain(len(course.target.names))
         self._shape = (runs, settings.chains, self.team)
         self.start = course.starts(runs * settings.chains * self.team, rng)
@@ -36,12 +32,15 @@ class Pack:
         self.seconds = 0.0
         self.diverged: Any = 0
 
-    def begin(self, warmup: int) -> None:
-        """A built-in sampler learns in teams, of one run or one ensemble, so that runs stay independent."""
+    def begin(self, warmup: int, tuning: int) -> None:
+        """A built-in sampler learns in teams, of one run or one ensemble, so that runs stay independent.
+
+        `warmup` steps will be dropped, and the sampler is told that it may tune for `tuning` of them.
+        """
         self.warmup = warmup
-        told = {"team": self.team if self.team > 1 else self._settings.chains} if self._built_in else {}
+        told = {"team": self.team if self.team > 1 else self._settings.chains} if self.built_in else {}
         began = perf_counter()
-        walk = self._method.walk(self._meter.target, self.start.copy(), self._rng, warmup=warmup, **told)
+        walk = self._method.walk(self._meter.target, self.start.copy(), self._rng, warmup=tuning, **told)
         self.seconds += perf_counter() - began
         if not isinstance(walk, Iterator):
             raise InputError("it is not a generator. Have it `yield` the positions at each step")
@@ -57,7 +56,12 @@ class Pack:
             self.steps += 1
             if step is StopIteration:
                 raise InputError(f"it ended before step {self.steps:,}. Have it yield for ever")
-            position = np.asarray(getattr(step, "position", step))
+            try:
+                position = np.asarray(getattr(step, "position", step))
+            except ValueError:
+                raise InputError(
+                    f"at step {self.steps:,} it yielded parts of different shapes. Yield positions alone"
+                ) from None
             if position.shape != self.start.shape:
                 raise InputError(
                     f"at step {self.steps:,} it yielded shape {position.shape}. "

@@ -27,7 +27,8 @@ class Pair:
     verdict: Verdict = "not compared"
     reason: str | None = None  # why not
     p_better: float = math.nan
-    se: float = math.nan
+    low: float = math.nan  # its 95% interval
+    high: float = math.nan
     mean_log_ratio: float = math.nan
     log_ratio_se: float = math.nan
     within: float = math.nan  # the sd of the log figure among one sampler's runs, pooled over the two
@@ -45,7 +46,8 @@ class Pair:
             "baseline": self.baseline.name,
             "metric": self.metric.name,
             "p_better": self.p_better,
-            "p_better_se": self.se,
+            "p_better_low": self.low,
+            "p_better_high": self.high,
             "mean_log_ratio": self.mean_log_ratio,
             "mean_log_ratio_se": self.log_ratio_se,
             "sd_within": self.within,
@@ -68,16 +70,28 @@ def pair(contender: Standing, baseline: Standing, metric: Metric) -> Pair:
     wins, losses = _share_beaten(ours, theirs), 1 - _share_beaten(theirs, ours)
     chance = float(wins.mean())
     wins, losses = unit_means(wins, contender.units(metric)), unit_means(losses, baseline.units(metric))
-    # One drawn run is added to each side, so that a clean sweep is not taken for certainty.
-    se = math.sqrt(sum(np.append(shares, 0.5).var(ddof=1) / len(shares) for shares in (wins, losses)))
-    # Twins' chance would vary by this much (Mann and Whitney, 1947). A winner must clear both errors.
-    n, m = len(wins), len(losses)
-    clear = abs(chance - 0.5) - 0.5 / (n * m) > _Z * max(se, math.sqrt((n + m + 1) / (12 * n * m)))
-    verdict: Verdict = "too close to call" if not clear else "better" if chance > 0.5 else "worse"
+    se = math.hypot(*(np.nan_to_num(Spread.of(shares).se) for shares in (wins, losses)))
+    low, high = _interval(chance, se, len(wins), len(losses))
+    verdict: Verdict = "better" if low > 0.5 else "worse" if high < 0.5 else "too close to call"
 
     top, bottom = (Spread.of(_logs(side, metric), side.units(metric)) for side in sides)
     ratio, within = top.mean - bottom.mean, math.hypot(top.sd, bottom.sd) / math.sqrt(2)
-    return Pair(*sides, metric, verdict, None, chance, se, ratio, math.hypot(top.se, bottom.se), within)
+    ratio_se = math.hypot(top.se, bottom.se)
+    return Pair(*sides, metric, verdict, None, chance, low, high, ratio, ratio_se, within)
+
+
+def _interval(chance: float, se: float, ours: int, theirs: int) -> tuple[float, float]:
+    """Wilson's (1927), as if the pairings were so many tosses of a coin. A clean sweep is not certainty."""
+    tosses = 3 * ours * theirs / (ours + theirs + 1)  # what twins' are worth (Mann and Whitney, 1947)
+    if se:
+        tosses = min(tosses, chance * (1 - chance) / se**2)
+    pull = _Z**2 / tosses
+
+    def lower(share: float) -> float:
+        share = max(share - 0.5 / (ours * theirs), 0)  # less half a pairing, since they are whole
+        return max(share + pull / 2 - math.sqrt(pull * share * (1 - share) + pull**2 / 4), 0) / (1 + pull)
+
+    return lower(chance), 1 - lower(1 - chance)
 
 
 def _merits(side: Standing, metric: Metric) -> Array:

@@ -32,7 +32,7 @@ class Record:
     square_errors: Array = field(default_factory=_none)
     dial_ess: Array = field(default_factory=_none)  # as the chains claim it; NaN where they are stuck
     multivariate_ess: float = math.nan
-    batches: int = 0  # how many batch means were to be had for it
+    multivariate_needs: int = 0  # the draws that each chain needs for it
     clock: Array = field(default_factory=_none)  # (deadlines, ways) on the toll road
 
     @cached_property

@@ -56,7 +56,11 @@ class Bout:
             "title": self.title,
             "dials": len(self.dials),
             "dial_names": list(self.dials),
-            "truth": {"basis": self.basis, "error": self.reference_error},
+            "truth": {
+                "basis": self.basis,
+                "error": self.reference_error,
+                "kurtosis": self.standings[0].kurtosis,
+            },
             "sentences": self.sentences(),
             "samplers": [one.to_dict() for one in self.standings],
             "pairs": [one.to_dict() for pairs in self.pairs for one in pairs.values()],
@@ -94,8 +98,8 @@ class Comparison:
                 "--batch 1 runs them all alike."
             )
         for bout in self.bouts:
-            missed = (words.off_budget(one, self.settings) for one in bout.standings)
-            notes += [f"On {bout.name}, {sentence}" for sentence in missed if sentence]
+            missed = (note for one in bout.standings for note in words.off_budget(one, self.settings))
+            notes += [f"On {bout.name}, {note}" for note in missed]
         return notes
 
     def to_dict(self) -> dict[str, Any]:

@@ -60,6 +60,7 @@ def _bout(saved: dict[str, Any]) -> Bout:
             str(one["title"]),
             int(one["batch"]),
             error,
+            float(saved["truth"]["kurtosis"]),
             tuple(map(Record.from_dict, one["runs"])),
         )
         for one in saved["samplers"]

@@ -11,7 +11,6 @@ import numpy as np
 from tui_mcmc.arena.clock import DEADLINES, WAYS
 from tui_mcmc.arena.honesty import Honesty, honesty
 from tui_mcmc.arena.metrics import METRICS, Metric, Spread
-from tui_mcmc.arena.multivariate import BATCHES_A_DIAL
 from tui_mcmc.arena.record import Record
 from tui_mcmc.arena.waiting import Wait, waits
 from tui_mcmc.sampling.target import Array
@@ -23,6 +22,7 @@ class Standing:
     title: str
     batch: int  # runs that shared one array; seconds are compared only where this is equal
     reference_error: float = 0.0
+    kurtosis: float = 3.0  # the target's
     records: tuple[Record, ...] = ()
 
     @cached_property
@@ -61,7 +61,7 @@ class Standing:
             np.array([getattr(run, name) for run in self.finished])
             for name in ("errors", "square_errors", "ess")
         )
-        return honesty(errors, squares, claims, self.reference_error)
+        return honesty(errors, squares, claims, self.reference_error, self.kurtosis)
 
     @cached_property
     def dial_ess(self) -> Array:
@@ -82,8 +82,8 @@ class Standing:
             return values, None
         if self.stuck or not len(values):
             return np.empty(0), "stuck runs" if self.stuck else "no finished runs"
-        had, dials = min(run.batches for run in self.finished), len(self.finished[0].errors)
-        return np.empty(0), f"too few draws: {had:,} of {BATCHES_A_DIAL * dials:,} batches"
+        needed = max(run.multivariate_needs for run in self.finished)
+        return np.empty(0), f"needs {float(f'{needed:.2g}'):,.0f} draws a chain"
 
     @cached_property
     def chain_evals(self) -> Array:

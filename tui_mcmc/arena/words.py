@@ -1,6 +1,8 @@
 """The arena's findings as sentences."""
 
 import math
+import statistics
+from collections.abc import Iterator
 
 from tui_mcmc.arena.pairs import Pair
 from tui_mcmc.arena.settings import Settings
@@ -8,6 +10,7 @@ from tui_mcmc.arena.standing import Standing
 from tui_mcmc.figures import count, figure
 
 _SAME_WORK = math.log(1.15)
+_SHORT_WARMUP = 100
 
 
 def brief(value: float) -> str:
@@ -22,9 +25,14 @@ def times(log_ratio: float) -> str:
 
 
 def chance(pair: Pair, reverse: bool = False) -> str:
-    share = 1 - pair.p_better if reverse else pair.p_better
-    rounded = min(max(share, 0.01), 0.99) if 0 < share < 1 else share
-    return f"{rounded:.0%} ± {max(pair.se, 0.01):.0%}"
+    """With its 95% interval. Only a clean sweep is rounded to 0% or 100%."""
+    shares = (
+        (1 - pair.p_better, 1 - pair.high, 1 - pair.low) if reverse else (pair.p_better, pair.low, pair.high)
+    )
+    share, low, high = (round(100 * one) for one in shares)
+    if 0 < pair.p_better < 1:
+        share = min(max(share, 1), 99)
+    return f"{share}% ({min(low, share, 99)}–{max(high, share, 1)}%)"
 
 
 def verdict(pairs: dict[str, Pair]) -> list[str]:
@@ -34,17 +42,20 @@ def verdict(pairs: dict[str, Pair]) -> list[str]:
         return [f"{error.contender.title} and {error.baseline.title} have no runs to compare yet."]
     lost = error.p_better < 0.5
     one, other = (error.baseline, error.contender) if lost else (error.contender, error.baseline)
+    if not one.finished:
+        return [f"Neither {other.title} nor {one.title} finished a run."]
+    if not other.finished:
+        return [f"{other.title} finished no run, so it loses to {one.title}."]
     ratio, work = ((-1 if lost else 1) * pairs[name].mean_log_ratio for name in ("rmse", "evals"))
     cost = _cost(work) if math.isfinite(work) else f", for {_evals(one)} evals against {_evals(other)}"
+    share = f"in {chance(error, lost)} of pairings"
     if error.verdict == "too close to call":
-        lines = [
-            f"Too close to call: {one.title} has less error than {other.title} "
-            f"in {chance(error, lost)} of pairings{cost}."
-        ]
+        lines = [f"Too close to call: {one.title} has less error than {other.title} {share}{cost}."]
+    elif fault := _fault(one):
+        lines = [f"{one.title} {fault}, though its means beat those of {other.title} {share}{cost}."]
     else:
-        typically = f"; typically {times(ratio)} {'less' if ratio < 0 else 'more'} error{cost}"
-        lines = [f"{one.title} beats {other.title} in {chance(error, lost)} of pairings"]
-        lines[0] += (typically if math.isfinite(ratio) else "") + "."
+        typically = f"; typically {times(ratio)} {'less' if ratio < 0 else 'more'} error"
+        lines = [f"{one.title} beats {other.title} {share}{typically * math.isfinite(ratio)}{cost}."]
     if math.isfinite(work) and abs(work) >= _SAME_WORK:
         lines.append(_at_equal_work(pairs["rmse_at_equal_work"]))
     if math.isfinite(error.within):
@@ -54,14 +65,21 @@ def verdict(pairs: dict[str, Pair]) -> list[str]:
     return [line for line in lines if line]
 
 
+def _fault(standing: Standing) -> str | None:
+    """Means alone can be won by a sampler that is wrong, such as one that sits on the peak."""
+    if standing.stuck:
+        return "gets stuck"
+    return "is biased" if standing.honesty.biased or standing.honesty.biased_squares else None
+
+
 def _cost(log_ratio: float) -> str:
     if abs(log_ratio) < _SAME_WORK:
-        return " for the same work"
+        return " for the same work" if abs(log_ratio) < 0.03 else " for about the same work"
     return f", for {times(log_ratio)} {'the' if log_ratio > 0 else 'less'} work"
 
 
 def _evals(standing: Standing) -> str:
-    return brief(standing.spreads["evals"].mean) if standing.finished else "no finished"
+    return brief(standing.spreads["evals"].mean)
 
 
 def _at_equal_work(pair: Pair) -> str:
@@ -110,10 +128,17 @@ def cautions(standing: Standing) -> list[str]:
     return found
 
 
-def off_budget(standing: Standing, settings: Settings) -> str | None:
-    """Draw counts are fixed from warm-up, so budgets are soft. A wide miss is worth saying."""
+def off_budget(standing: Standing, settings: Settings) -> Iterator[str]:
+    """Budgets are soft, so a wide miss is worth saying. So is a sampler left too little time to tune."""
     budget, unit = (settings.evals, "evals") if settings.evals else (settings.seconds, "seconds")
+    if not (budget and standing.finished):
+        return
     used = standing.spreads[unit].mean
-    if budget and (used > 1.5 * budget or used < 0.5 * budget):
-        return f"{standing.title} used {brief(used)} {unit} a run, against a budget of {brief(budget)}."
-    return None
+    if not 0.5 * budget <= used <= 1.5 * budget:
+        yield f"{standing.title} used {brief(used)} {unit} a run, against a budget of {brief(budget)}."
+    warmup = statistics.median_low(run.warmup for run in standing.finished)
+    if settings.warmup is None and warmup < _SHORT_WARMUP:
+        yield (
+            f"{standing.title} could afford only {warmup} steps of warm-up, "
+            f"which may be too few to settle. Give more --{unit}."
+        )

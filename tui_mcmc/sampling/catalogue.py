@@ -81,7 +81,7 @@ def choose(wanted: str | Method | Sampler) -> Method:
     if isinstance(wanted, Method):
         return wanted
     if callable(wanted):
-        name = getattr(wanted, "__name__", "sampler")
+        name = getattr(getattr(wanted, "func", wanted), "__name__", "sampler")  # a partial has a `func`
         return Method(name, name, wanted)
     name, _, listed = wanted.strip().lower().partition(":")
     place = f'Sampler "{printable(wanted)}"'

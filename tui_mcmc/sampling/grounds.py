@@ -24,6 +24,11 @@ class Truth:
         squares = (points - mean) ** 2
         return cls(mean, *(np.average(power, axis=0, weights=weights) for power in (squares, squares**2)))
 
+    @property
+    def kurtosis(self) -> float:
+        """Averaged over the dials. A normal's is 3."""
+        return float(np.mean(self.fourth / self.second / self.second))
+
     def standardised(self, draws: Array) -> tuple[Array, Array]:
         """The dials and their squares, each scaled so that its true mean is 0 and its true sd 1."""
         dials = (draws - self.mean) / np.sqrt(self.second)

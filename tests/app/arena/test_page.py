@@ -34,8 +34,10 @@ async def test_every_key(result, size, tmp_path, monkeypatch):
         for keys, expected in [
             ("x", "Error of squares · across runs"),
             ("2", "biased ÷ independent"),
+            ("2", "the same"),
             ("b", "independent ÷ biased"),
             ("3", "Expected wait"),
+            ("3", "Every independent chain does the same work"),
             ("4", "A run of independent claims an ESS"),
             ("down", "flaky"),
             ("5", "count fixed first"),

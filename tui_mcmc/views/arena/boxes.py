@@ -137,6 +137,15 @@ def metric_table(name: str, scene: Scene, width: int) -> Card:
         rows.append(
             [scene.label(one), f"{len(one.records):,}", *figures, *win_cells(pairs[name] if pairs else None)]
         )
-    headings = [" ", "runs", "mean ± se", "sd", "error" if name == "evals" else "evals", "wins", " ", " "]
+    headings = [
+        " ",
+        "runs",
+        "mean ± se",
+        "sd",
+        "error" if name == "evals" else "evals",
+        "wins (95%)",
+        " ",
+        " ",
+    ]
     body = grid(headings, rows, width, spare=(6, 1, 7, 3, 5))
     return Card(titled(METRICS[name].title, "across runs"), body, "wins: of pairings with the baseline")

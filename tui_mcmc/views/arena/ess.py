@@ -30,7 +30,8 @@ def honesty_card(scene: Scene, width: int, height: int) -> Card:
             role = "refused" if one.overconfident else "strong"
             plot.write(plot.column(math.log10(one.claimed)), lane[max(-2, -len(lane))], "▼", role)
     key = "▼ claimed  ● measured, 95%" + "  ✗ with its bias" * any(one.biased for one in found)
-    return Card(titled("ESS of a run", "is the claim true?"), plot, key)
+    title = titled("ESS of a run", "is the claim true?")
+    return Card(title if title.cell_len + len(key) + 4 <= width else "ESS of a run", plot, key)
 
 
 def dials_card(scene: Scene, width: int, height: int) -> Card:

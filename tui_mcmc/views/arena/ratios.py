@@ -61,9 +61,12 @@ def ratio_table(scene: Scene, width: int) -> Card:
     for name, pair in scene.pairs.items():
         ratio = pair.mean_log_ratio
         between = f"{times(ratio)} {'more' if ratio > 0 else 'less'}" if math.isfinite(ratio) else ""
+        between = "the same" if abs(ratio) < 0.005 else between
         within = times(pair.within) if math.isfinite(pair.within) else ""
         log = figure(ratio, 0.1, signed=True) if math.isfinite(ratio) else ""
         rows.append([METRICS[name].title, log, between, within, *win_cells(pair)])
     title = Text.assemble(scene.label(pair.contender), (" against ", "caption"), scene.label(pair.baseline))
-    body = grid([" ", "log ratio", "between", "within", "wins", " ", " "], rows, width, spare=(5, 1, 6, 3))
+    body = grid(
+        [" ", "log ratio", "between", "within", "wins (95%)", " ", " "], rows, width, spare=(5, 1, 6, 3)
+    )
     return Card(title, body, "within: how much one sampler's runs vary")

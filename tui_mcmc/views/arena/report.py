@@ -30,7 +30,8 @@ def arena_report(
                 ("━━ ", "frame"), (bout.heading, "lit"), (f" · {printable(bout.truth)}", "muted")
             )
             parts += [heading, _verdicts(scene)]
-            cards = [boxes.metric_table("rmse", scene, width)] if brief else _cards(scene, width)
+            short = brief or not any(one.finished for one in bout.standings)
+            cards = [boxes.metric_table("rmse", scene, width)] if short else _cards(scene, width)
             parts += [_printed(card, width) for card in cards]
     parts += [Text(f"The runs are in {printable(str(path))}.", "muted") for path in saved]
     title = f"Arena · {count(len(comparison.names), 'sampler')} on {count(len(comparison.bouts), 'target')}"
@@ -54,8 +55,9 @@ def _cards(scene: Scene, width: int) -> Iterator[Card]:
         yield replace(boxes.metric_table(name, scene, width), title="")
     scenes = [replace(scene, place=place) for place in range(rows)]
     for each in scenes[1:]:
-        yield ratios.ratio_card("rmse", each, width, 5)
-        yield ratios.ratio_table(each, width)
+        if each.chosen.finished and scenes[0].chosen.finished:
+            yield ratios.ratio_card("rmse", each, width, 5)
+            yield ratios.ratio_table(each, width)
     yield ess.ess_table(scene, width)
     yield ess.dials_card(scene, width, 2 * rows)
     yield ess.dials_table(scene, width)

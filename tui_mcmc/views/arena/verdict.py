@@ -21,7 +21,8 @@ _GLOSSARY = {
     "run": "Several chains with their own warm-up, independent of every other run. Each dot is one.",
     "error": "How far a run's means, or its squares, are from the truth: their RMSE, in true sds.",
     "evals": "The work, counted by the target for each chain, warm-up included.",
-    "wins": "The share of all pairings of one run with one baseline run. Its ± counts runs, not pairings. "
+    "wins": "The share of all pairings of one run with one baseline run. "
+    "Its 95% interval counts runs, not pairings, and a winner's lies above 50%. "
     f"Of two identical samplers, one is called better at most {FALSE_WINS:.0%} of the time. "
     "A failed run loses.",
     "equal work": "Error scaled as if it fell with the root of the work. For the real thing, use --evals.",
@@ -65,11 +66,15 @@ def cautions(standings: Iterable[Standing]) -> list[Text]:
 
 
 def waiting_lines(scene: Scene) -> list[Text]:
-    sure = [wait for wait in scene.chosen.waits if wait.mean and not wait.thin]
+    title, sure = scene.chosen.title, [wait for wait in scene.chosen.waits if not wait.thin]
     if len(sure) < 2:
         return [Text("Too few chains have been seen to say how long the slowest takes.", "muted")]
+    if not sure[0].sd:
+        return [
+            coloured(scene, f"Every {title} chain does the same work, so none waits for another.", "strong")
+        ]
     longer = words.times(math.log(sure[-1].mean / sure[0].mean))
-    first = f"The slowest of {sure[-1].chains:,} {scene.chosen.title} chains takes {longer} as long as one."
+    first = f"The slowest of {sure[-1].chains:,} {title} chains takes {longer} as long as one."
     return [coloured(scene, first, "strong"), Text("With a core for each chain, that is how long you wait.")]
 
 

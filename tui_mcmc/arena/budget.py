@@ -1,0 +1,59 @@
+"""Turn a budget in evals or seconds into counts of steps, each fixed before those steps are taken."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_mcmc.arena.pack import Pack
+from tui_mcmc.arena.settings import Settings
+from tui_mcmc.sampling.driver import FEWEST_STEPS, affordable
+from tui_mcmc.sampling.target import Array, Rows
+
+ROOM = 2**25  # values in a heat's draws, unless one run needs more
+_MOST_STEPS = 200_000  # for a sampler that costs next to nothing
+_TRIAL_STEPS, _TRIALS = 40, 8
+_SHORTEST_PILOT = 8  # a shorter warm-up says too little about the cost of a step
+_WARMUP_SHARE = 0.4
+
+
+class Plan(NamedTuple):
+    draws: Rows  # for each run; its chains step together, so they share a count
+    pilot_evals: Array  # (runs, chains): the cost of a step, late in warm-up
+
+
+def warm_up(pack: Pack, spare: Callable[[], Pack], settings: Settings) -> Plan:
+    """Its last quarter is the pilot, which prices a step. `spare` makes a pack for an uncounted trial."""
+    budget, warmup, price = settings.evals or settings.seconds, settings.warmup or 0, np.zeros(1)
+    if budget and warmup < _SHORTEST_PILOT:
+        price += _trial_price(spare, budget)
+    if budget and settings.warmup is None:
+        warmup = int(np.clip(_WARMUP_SHARE * budget / price[0], 10, _MOST_STEPS // 10))
+    pilot = warmup // 4
+    # Tuning takes time that later steps do not. A plug-in is promised the whole length, so it is told it.
+    untuned_pilot = settings.seconds and settings.warmup is None and pack.built_in
+    pack.begin(warmup, tuning=warmup - pilot if untuned_pilot else warmup)
+    pack.advance(warmup - pilot)
+    spent, evals = pack.spent(), pack.chain_evals()
+    pack.advance(pilot)
+    if warmup >= _SHORTEST_PILOT:
+        price = (pack.spent() - spent) / pilot
+
+    draws = np.full(len(spent), settings.draws or 0)
+    if budget:
+        most = np.clip(4 * ROOM // pack.start.size, FEWEST_STEPS, _MOST_STEPS)
+        draws = np.minimum(affordable(budget - pack.spent(), price), most)
+    return Plan(draws, (pack.chain_evals() - evals) / max(pilot, 1))
+
+
+def _trial_price(spare: Callable[[], Pack], budget: float) -> float:
+    """A trial's failure is no run's. If every trial fails, the run is left to fail with its own cause."""
+    for _ in range(_TRIALS):
+        with suppress(Exception, SystemExit):
+            pack = spare()
+            pack.begin(_TRIAL_STEPS, tuning=_TRIAL_STEPS)
+            while pack.steps < _TRIAL_STEPS and (pack.steps < 3 or pack.spent()[0] < budget / 2):
+                pack.advance(1)
+            return float(pack.spent()[0] / pack.steps)
+    return budget
