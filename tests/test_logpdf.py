@@ -56,6 +56,15 @@ def test_multivariate_normal_with_a_covariance_for_each_walker():
     assert logpdf.multivariate_normal(x, 1, covariances) == pytest.approx(expected)
 
 
+def test_multivariate_normal_of_many_rows():
+    roots, rows, means = rng.normal(size=(5, 3, 3)), rng.normal(size=(5, 3)), rng.normal(size=(5, 3))
+    covariances = roots @ roots.mT + np.eye(3)
+    expected = [
+        stats.multivariate_normal(*each).logpdf(rows) for each in zip(means, covariances, strict=True)
+    ]
+    np.testing.assert_allclose(logpdf.multivariate_normal(rows, means[:, None], covariances), expected)
+
+
 def test_edges():
     assert logpdf.bernoulli_logit([0, 1], 1000) == pytest.approx([-1000, 0])
     assert logpdf.bernoulli([True, False], chance=0.25) == pytest.approx(np.log([0.25, 0.75]))

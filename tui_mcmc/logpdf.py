@@ -170,8 +170,14 @@ def negative_binomial(k: Values, mean: Values, shape: Values) -> Values:
 
 @_density
 def multivariate_normal(x: Values, mean: Values, covariance: Values) -> Values:
-    """One score for the last axis of x. The covariance is (n, n), or (walkers, n, n)."""
-    root = np.linalg.cholesky(covariance)
-    whitened = np.linalg.solve(root, (x - mean)[..., None])[..., 0]
+    """One score for the last axis of x. The covariance is (n, n), or (walkers, n, n).
+
+    For a table of rows, give x - mean the shape (walkers, rows, n).
+    """
+    root, deviation = np.linalg.cholesky(covariance), x - mean
     diagonal = np.arange(root.shape[-1])
-    return np.sum(normal(whitened) - np.log(root[..., diagonal, diagonal]), axis=-1)
+    log_root = np.log(root[..., diagonal, diagonal])
+    if deviation.ndim == root.ndim == 3:
+        whitened = np.swapaxes(np.linalg.solve(root, np.swapaxes(deviation, 1, 2)), 1, 2)
+        return np.sum(normal(whitened) - log_root[:, None], axis=-1)
+    return np.sum(normal(np.linalg.solve(root, deviation[..., None])[..., 0]) - log_root, axis=-1)

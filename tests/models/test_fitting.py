@@ -90,6 +90,16 @@ def test_a_file_for_emcee_in_tiny_units_with_blobs(tmp_path):
     assert_matches(fit(written(tmp_path, text)), "metres", 6.56e-7, 1e-10)
 
 
+@pytest.mark.parametrize("unit", [1e-25, 1e45])
+def test_a_start_in_any_units_with_no_bounds(tmp_path, unit):
+    text = f"""
+        start = [{3 * unit}, 0]
+        def log_prob(theta):
+            return -0.5 * ((theta[0] / {unit} - 3.9) / 0.1) ** 2 - 0.5 * theta[1] ** 2
+    """
+    assert_matches(fit(written(tmp_path, text)), "theta[0]", 3.9 * unit, 0.1 * unit)
+
+
 def test_an_answer_piled_against_a_wall_is_found_without_gradients():
     @model(x=Real())
     def piled(x):
@@ -102,7 +112,11 @@ def test_an_answer_piled_against_a_wall_is_found_without_gradients():
 
 @pytest.mark.parametrize(
     "line",
-    ["yield np.where(mu > 8, np.nan, 0)  #!", "np.linalg.cholesky(8 - mu[:, :, None])  #!"],
+    [
+        "yield np.where(mu > 8, np.nan, 0)  #!",
+        "yield 1e-9 * np.sqrt(8 - mu)  #!",
+        "np.linalg.cholesky(8 - mu[:, :, None])  #!",
+    ],
 )
 def test_nan_is_refused_counted_and_shown(tmp_path, line):
     path = with_body(tmp_path, line)
@@ -178,6 +192,19 @@ def test_a_solver_that_a_wild_guess_would_hang_is_never_given_one():
     result = fit(stiff)
     assert "chooses its own steps" in result.method
     assert_matches(result, "log_rate", 0, 0.01)
+
+
+def test_hmc_is_called_back_from_a_guess_that_would_hang_a_solver():
+    def advance(number):
+        assert number < 1e5
+
+    @model(log_rate=Real())
+    def stiff(log_rate):
+        for number in range(int(min(np.exp(log_rate.max()) * 20, 1e9))):
+            advance(number)
+        yield normal(log_rate, 0, 0.01)
+
+    assert_matches(fit(stiff, sampler="hmc"), "log_rate", 0, 0.01)
 
 
 def test_stopping_early_keeps_the_draws_and_says_so():

@@ -31,6 +31,10 @@ IN_A_BODY = [
     ("yield normal(y, math.exp(mu), sd)  #!", "NumPy's functions"),
     ("normal(y, mu, sd)  #!", "Put `yield` before it"),
     ("yield normal(y, mu, sd), normal(mu)  #!", "yields a tuple"),
+    ("yield -special.gammaln(y + 1)  #!", "uses no dial"),
+    ("yield normal(y, z[:, [0, 1, 2, 3, 3]], sd)  #!", "counted from 0"),
+    ("yield normal(y, z[:, y], sd)  #!", "data.codes"),
+    ("import pandas\nyield normal(y, mu * pandas.Series(y), sd)  #!", "to_numpy"),
     ("yield mu > 0  #!", "true or false"),
     ("yield normal(y + np.random.rand(), mu, sd)  #!", "differently each time"),
     ("yield poisson([3, 1, -2], sd)  #!", "-inf for value 3 of 3 at mu = "),
@@ -46,6 +50,8 @@ IN_A_BODY = [
 ]
 WITH_DICE = [
     ("return {'next': mu + sd * rng.normal()}  #!", "one roll of the dice"),
+    ("return {'next': rng.normal(mu, sd) + rng.normal(0, 5)}  #!", "one roll of the dice"),
+    ("shock = rng.normal(size=3)  #!\nreturn {'next': rng.normal(z + shock)}", "one roll of the dice"),
     ("next = rng.normal(mu, sd)\nyield normal(y, mu, sd)  #!", "after a use of rng"),
 ]
 WHOLE_FILES = [
@@ -65,6 +71,7 @@ WHOLE_FILES = [
     ("@model(a=Real(), b=Real())  #!\ndef f(a):\n    yield normal(a)", "does not take the dial b"),
     ("@model(a=Real())  #!\ndef f(a, data):\n    yield normal(a)", "--data"),
     ("import nowhere  #!", "ModuleNotFoundError"),
+    ("from tui_mcmc.logpdf import half_normal  #!", r"half_normal[^/]*Choose from bernoulli"),
     ("raise SystemExit(0)  #!", "SystemExit"),
     ("start = [-5]\ndef log_prob(t):  #!\n    return -t[0] if t[0] > 50 else -np.inf", r"theta\[0\] = -5"),
     ("start = [0, 0]\ndef log_prob(t):  #!\n    return -t[0] ** 2", r"nothing constrains theta\[1\]"),
@@ -104,6 +111,7 @@ def test_a_slip_in_the_file(tmp_path, text, words):
     [
         ("yield normal(data['hieght'], mu, sd)  #!", "hieght.*height"),
         ("yield normal(data.weight, mu, sd)  #!", '"weight" has 1 blank'),
+        ("yield normal(z[:, data.weight // 30], mu, sd)  #!", '"weight" has 1 blank'),
         ("x = data.height\nx -= 1  #!", "cannot be changed in place"),
     ],
 )
@@ -112,6 +120,21 @@ def test_a_slip_with_the_data(tmp_path, body, words, as_file):
     (table := tmp_path / "people.csv").write_text("height,weight\n1.7,60\n1.8,\n1.6,55\n")
     data = table if as_file else {"height": [1.7, 1.8, 1.6], "weight": [60, np.nan, 55]}
     assert_refused(with_body(tmp_path, body, ", data"), words, data)
+
+
+@pytest.mark.parametrize("index", ["data.shop", "np.unique(data.shop, return_inverse=True)[1]"])
+def test_groups_are_never_misnamed(tmp_path, index):
+    text = f"@model(z=Real('shop'))  #!\ndef f(z, data):\n    yield normal(data.sold, z[:, {index}], 0.1)"
+    path = written(tmp_path, text)
+    assert_refused(path, "data.codes", {"shop": [1, 0, 1], "sold": [9, 2, 9]})
+    in_order = fit(path, {"shop": [0, 1, 1], "sold": [2, 9, 9]})
+    assert in_order.estimates["z[1]"].mean == pytest.approx(9, abs=0.05)
+
+
+def test_blanks_that_a_comparison_swallows_are_named(tmp_path):
+    path = with_body(tmp_path, "yield normal(1, mu * (data.age > 40) + (data.sex == 'M'), 1)", ", data")
+    result = fit(path, {"age": [30, np.nan, 50], "sex": ["M", "", ""], "unused": [np.nan] * 3}, ess=100)
+    assert result.notes[0].startswith('The column "age" has 1 blank and the column "sex" has 2 blanks. ')
 
 
 def test_data_is_never_ignored(tmp_path):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tui_mcmc.models.checks import terms_at
 from tui_mcmc.models.preparing import Prepared
+from tui_mcmc.models.running import terms_at
 from tui_mcmc.sampling.catalogue import SAMPLERS, Method
 from tui_mcmc.sampling.step import Step
 from tui_mcmc.sampling.target import Array

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_mcmc.errors import InputError
+from tui_mcmc.figures import count, printable
 
 
 class Data(Mapping[str, NDArray[Any]]):
@@ -49,19 +50,34 @@ class Data(Mapping[str, NDArray[Any]]):
         """Each row's place among the levels, so that `effect[:, data.codes("shop")]` has a value a row."""
         return self._grouped(name)[1]
 
-    def repairs(self) -> tuple[str, ...]:
-        """What the reader did to the table, in sentences."""
-        return tuple(getattr(self._source, "notes", ()))
+    def unread(self) -> "Data":
+        """The same columns, with no record of which have been used."""
+        return Data(self._source)
 
-    def blanks(self) -> dict[str, int]:
-        """How many values are missing from each column that the model has used."""
-        counts = {name: int((column != column).sum()) for name, column in self._read.items()}
-        return {name: count for name, count in counts.items() if count}
+    def notes(self) -> list[str]:
+        """What the reader did to the table, and the blanks that the model was given."""
+        notes = list(getattr(self._source, "notes", ()))
+        if blanks := self.blanks():
+            notes.append(f"{blanks}. The model sees a blank as NaN, or as empty text.")
+        return notes
+
+    def blanks(self) -> str:
+        """A clause that names each column the model has used that has blanks, if any has."""
+        numbers = {name: int(_blank(column).sum()) for name, column in self._read.items()}
+        clauses = [f'column "{printable(name)}" has {count(n, "blank")}' for name, n in numbers.items() if n]
+        return f"The {' and the '.join(clauses)}" if clauses else ""
+
+    def regrouped(self, name: str) -> bool:
+        """Whether the column was used, but not its groups, and sorting would number them otherwise."""
+        if name in self._groups or name not in self._read:
+            return False
+        _, firsts = np.unique(self[name], return_index=True)
+        return len(firsts) < len(self[name]) and bool((np.diff(firsts) < 0).any())
 
     def _grouped(self, name: str) -> tuple[tuple[str, ...], NDArray[np.intp]]:
         if name not in self._groups:
             column = self[name]
-            if len(blank := np.flatnonzero((column != column) | (column.astype(str) == ""))):
+            if len(blank := np.flatnonzero(_blank(column))):
                 raise InputError(
                     f'row {blank[0] + 1} of the data has no "{name}". Fill it in, or drop the row'
                 )
@@ -69,3 +85,9 @@ class Data(Mapping[str, NDArray[Any]]):
             codes = [places.setdefault(str(value), len(places)) for value in column.tolist()]
             self._groups[name] = tuple(places), np.array(codes)
         return self._groups[name]
+
+
+def _blank(column: NDArray[Any]) -> NDArray[np.bool_]:
+    if column.dtype.kind in "OU":  # a frame's text column has None or NaN
+        return np.isin(column.astype(str), ["", *(("None", "nan") if column.dtype.kind == "O" else ())])
+    return column != column

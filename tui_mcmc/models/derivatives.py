@@ -140,6 +140,9 @@ class _Box(ArrayBox):
     def __getitem__(self, index: Any) -> Any:
         return _pick(self, getval(index))
 
+    def __setitem__(self, index: Any, value: Any) -> NoReturn:
+        raise TypeError("it assigns into an array, where np.stack or np.concatenate would serve")
+
     def __pos__(self) -> Any:
         return self
 

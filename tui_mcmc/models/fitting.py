@@ -91,7 +91,7 @@ class Fitting:
         settings, posterior = self.settings, prepared.posterior
         starts = prepared.starts(walkers_for(method, prepared, prepared.starts(1, rng)[0]), rng)
         ledger = Ledger(posterior, starts, settings.seed)
-        notes = [*(posterior.data.repairs() if posterior.data is not None else ())]
+        notes = [] if posterior.data is None else posterior.data.notes()
         notes += [prepared.gradient.note] if method.gradients and prepared.gradient.note else []
 
         def so_far(run: Run) -> Fit:

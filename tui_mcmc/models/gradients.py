@@ -146,8 +146,10 @@ class _Replay:
 def _or_else(first: OnGuesses, second: OnGuesses) -> OnGuesses:
     def gradient(guesses: Array) -> Array:
         try:
-            return first(guesses)
+            slopes = first(guesses)
         except Exception:  # a singular matrix at one wild guess, say, which the guarded score can step around
             return second(guesses)
+        slopes[np.isnan(slopes)] = 0  # beyond an edge, as under a square root, coast
+        return slopes
 
     return gradient

@@ -6,8 +6,9 @@ import numpy as np
 
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count
-from tui_mcmc.models.checks import check_refusal, explained, terms_at
+from tui_mcmc.models.checks import check_refusal
 from tui_mcmc.models.posterior import Posterior
+from tui_mcmc.models.running import explained, terms_at
 from tui_mcmc.models.source import place
 from tui_mcmc.sampling.target import Array
 
@@ -55,7 +56,7 @@ class Guard:
         cause, guess = self._first
         sentence = (
             f"{cause} the score was NaN for {count(self.failures, 'proposal')}, first at {guess}. "
-            "They were refused, so the answer leaves such guesses out."
+            "Such guesses were refused, so the answer leaves them out."
         )
         return [sentence] if self.failures else []
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tui_mcmc.models.checks import explained
 from tui_mcmc.models.posterior import Posterior
+from tui_mcmc.models.running import explained
 from tui_mcmc.sampling.target import Array, Mask
 
 _BLOCK = 256  # guesses given to the model at a time

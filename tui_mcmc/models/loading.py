@@ -54,8 +54,9 @@ def _from_model(model: Model, data: Data | None) -> Posterior:
     takes = inspect.signature(function).parameters
     sized_by_data = any(isinstance(d.size, str) or callable(d.size) for d in model.dials.values())
     _check_data(place(path, line), function, data, sized_by_data)
+    sizing = data and data.unread()
     with blamed(path, line):
-        dials = {_quantity(name, dial, data): dial for name, dial in model.dials.items()}
+        dials = {_quantity(name, dial, sizing): dial for name, dial in model.dials.items()}
         if (size := sum(len(quantity.names) for quantity in dials)) > MOST_DIALS:
             raise InputError(f"the model has more than {MOST_DIALS:,} dials, which is the limit. Use fewer")
     given = {"data": data} if "data" in takes and data is not None else {}

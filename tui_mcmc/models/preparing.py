@@ -1,14 +1,16 @@
 """From a posterior to ground that a walker can be trusted on."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from tui_mcmc.models import checks
-from tui_mcmc.models.effort import Effort, find_effort
+from tui_mcmc.models.effort import Effort, find_effort, leashed_differences
 from tui_mcmc.models.gradients import Gradient, find_gradient
 from tui_mcmc.models.guard import Guard
 from tui_mcmc.models.posterior import Posterior
+from tui_mcmc.models.running import scores_alone, terms_at
 from tui_mcmc.models.starts import find_starts, find_units, scatter
 from tui_mcmc.sampling.target import Array, Target
 
@@ -27,11 +29,10 @@ class Prepared:
 
 def prepare(posterior: Posterior, rng: np.random.Generator) -> Prepared:
     """Check the model for mistakes, and find its gradient."""
-    guess = find_starts(
-        posterior, lambda guesses: checks.scores_alone(posterior, guesses), checks.WALKERS, rng
-    )
+    guess = find_starts(posterior, partial(scores_alone, posterior), checks.WALKERS, rng)
     checks.check_terms(posterior, guess)
-    effort = find_effort(lambda guesses: checks.terms_at(posterior, guesses), guess)
+    checks.check_groups(posterior)
+    effort = find_effort(partial(terms_at, posterior), guess)
     if not effort.adapts:  # a solver's error at such rough guesses would pass for a slip
         checks.check_walker_axis(posterior, guess)
         checks.check_strays(posterior, scatter(posterior, checks.WALKERS, rng, width=2))
@@ -40,11 +41,12 @@ def prepare(posterior: Posterior, rng: np.random.Generator) -> Prepared:
     guard = Guard(posterior)
     guesses = find_starts(posterior, guard.score, 16, rng)
     guesses = guesses[np.argsort(-guard.score(guesses))[:4]]
+    target, suspects = Target(posterior.names, guard.score), np.arange(len(posterior.names))
     if effort.adapts:
         gradient = Gradient("no gradients, as the model chooses its own steps", None)
-    else:
-        gradient = find_gradient(posterior, guard.score, guesses, rng)
-    target, suspects = Target(posterior.names, guard.score), np.arange(len(posterior.names))
+        target = replace(target, score_and_gradient=leashed_differences(guard.score, effort))
+    else:  # with a guard of its own, since a nudge that fails is no refused proposal
+        gradient = find_gradient(posterior, Guard(posterior).score, guesses, rng)
     if (slope := gradient.at) is not None:
         target = replace(target, score_and_gradient=lambda x: (guard.score(x), slope(x)), gradient=slope)
         suspects = np.flatnonzero(np.ptp(slope(guesses), axis=0) < 0.1)

@@ -9,6 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from tui_mcmc import logpdf
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import printable
 
@@ -33,7 +34,9 @@ def describe(error: BaseException, path: str | Path, line: int | None = None) ->
     if isinstance(error, InputError) and str(error).startswith(place(path)):
         return str(error)
     cause = printable(" ".join(str(error).split())).rstrip(".")
-    if not isinstance(error, InputError):
+    if isinstance(error, ImportError) and error.name == logpdf.__name__:
+        cause = f"{cause.partition(' (')[0]}. Choose from {', '.join(logpdf.__all__)}, or write it in NumPy"
+    elif not isinstance(error, InputError):
         cause = f"{type(error).__name__}: {cause}".rstrip(": ")
     return f"{place(path, line_of(error, path) or line)}: {cause}{'' if cause.endswith('?') else '.'}"
 

@@ -1,0 +1,88 @@
+"""Mistakes in what a model returns, and in how it rolls the dice for it."""
+
+import sys
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from tui_mcmc.figures import printable
+from tui_mcmc.models.posterior import Posterior
+from tui_mcmc.models.running import AXIS, explained, terms_at
+from tui_mcmc.sampling.target import Array
+
+_CLONES = 64
+_ONE_ROLL = "uses one roll of the dice for every walker. Draw with the dials, as in rng.normal(mu, sd)."
+
+
+def check_returned(posterior: Posterior, guesses: Array, tolerance: float) -> None:
+    """Returned quantities keep the walker axis too, and each walker rolls its own dice."""
+    scored, every = terms_at(posterior, guesses), terms_at(posterior, guesses, np.random.default_rng(0))
+    if len(every) > len(scored):
+        sentence = "this term comes after a use of rng. Yield every term first, then draw the predictions."
+        raise posterior.mistake(sentence, every[len(scored)].line)
+
+    def derived(guesses: Array, seed: int) -> dict[str, Array]:
+        with explained(posterior):
+            return {q.name: v for q, v in posterior.derive(guesses, np.random.default_rng(seed)).items()}
+
+    clones = np.repeat(guesses[:1], _CLONES, axis=0)
+    together, alone, cloned = (
+        [derived(each, seed) for seed in (1, 2)] for each in (guesses, guesses[-1:], clones)
+    )
+    for name, values in together[0].items():
+        first, second = (rolled[name] for rolled in cloned)
+        if name in {dial.name for dial in posterior.dials}:
+            cause = "is already a dial. Return it under another name, or not at all."
+        elif first.shape[1] != values.shape[1]:
+            cause = f"changes size with the number of walkers. {AXIS}"
+        elif (
+            not alike(first, second, tolerance) and alike(first, first[0], 0) and alike(second, second[0], 0)
+        ):
+            cause = _ONE_ROLL
+        elif not alike(alone[0][name][0], values[-1], tolerance) and all(
+            alike(one[name], other[name], 0) for one, other in (together, alone, cloned)
+        ):
+            cause = f"depends on the other walkers. {AXIS}"
+        else:
+            continue
+        raise posterior.mistake(f'"{printable(name)}" {cause}', posterior.last_line)
+    _check_rolls(posterior, guesses[0])
+
+
+def _check_rolls(posterior: Posterior, guess: Array) -> None:
+    """More walkers must draw more numbers: in a sum with other rolls, a shared one does not show."""
+    one, many = Counter[tuple[int, int]](), Counter[tuple[int, int]]()
+    with explained(posterior):
+        posterior.derive(guess[None], _counted_dice(posterior.path, one))
+        posterior.derive(np.tile(guess, (_CLONES, 1)), _counted_dice(posterior.path, many))
+    for (line, call), drawn in one.items():
+        if 0 < drawn == many[line, call]:
+            raise posterior.mistake(f"this {_ONE_ROLL}", line)
+
+
+def _counted_dice(path: str, tally: Counter[tuple[int, int]]) -> np.random.Generator:
+    """A generator that tallies the numbers drawn by each call in the file, by line and place."""
+
+    class Dice(np.random.Generator):
+        def __getattribute__(self, name: str) -> Any:
+            found, caller = super().__getattribute__(name), sys._getframe(1)
+            if not callable(found) or caller.f_code.co_filename != path:
+                return found
+            call = caller.f_lineno, caller.f_lasti
+
+            def roll(*args: Any, **named: Any) -> Any:
+                drawn = found(*args, **named)
+                tally[call] += 0 if drawn is None else np.size(drawn)
+                return drawn
+
+            return roll
+
+    return Dice(np.random.PCG64(0))
+
+
+def alike(first: Any, second: Any, tolerance: float) -> bool:
+    try:
+        return np.allclose(first, second, rtol=tolerance, atol=tolerance, equal_nan=True)
+    except ValueError:
+        return False
