@@ -24,27 +24,33 @@ class Plan(NamedTuple):
 
 
 def warm_up(pack: Pack, spare: Callable[[], Pack], settings: Settings) -> Plan:
-    """Its last quarter is the pilot, which prices a step. `spare` makes a pack for an uncounted trial."""
+    """A quarter of it is the pilot, which prices a step. `spare` makes a pack for an uncounted trial.
+
+    The last tenth comes after the counts are fixed, so that they say little about where the draws begin.
+    """
     budget, warmup, price = settings.evals or settings.seconds, settings.warmup or 0, np.zeros(1)
     if budget and warmup < _SHORTEST_PILOT:
         price += _trial_price(spare, budget)
     if budget and settings.warmup is None:
         warmup = int(np.clip(_WARMUP_SHARE * budget / price[0], 10, _MOST_STEPS // 10))
-    pilot = warmup // 4
+    pilot, gap = warmup // 4, warmup // 10
+    before = warmup - pilot - gap
     # Tuning takes time that later steps do not. A plug-in is promised the whole length, so it is told it.
     untuned_pilot = settings.seconds and settings.warmup is None and pack.built_in
-    pack.begin(warmup, tuning=warmup - pilot if untuned_pilot else warmup)
-    pack.advance(warmup - pilot)
+    pack.begin(warmup, tuning=before if untuned_pilot else warmup)
+    pack.advance(before)
     spent, evals = pack.spent(), pack.chain_evals()
     pack.advance(pilot)
+    pilot_evals = (pack.chain_evals() - evals) / max(pilot, 1)
     if warmup >= _SHORTEST_PILOT:
         price = (pack.spent() - spent) / pilot
 
     draws = np.full(len(spent), settings.draws or 0)
     if budget:
         most = np.clip(4 * ROOM // pack.start.size, FEWEST_STEPS, _MOST_STEPS)
-        draws = np.minimum(affordable(budget - pack.spent(), price), most)
-    return Plan(draws, (pack.chain_evals() - evals) / max(pilot, 1))
+        draws = np.minimum(affordable(budget - pack.spent() - gap * price, price), most)
+    pack.advance(gap)
+    return Plan(draws, pilot_evals)
 
 
 def _trial_price(spare: Callable[[], Pack], budget: float) -> float:

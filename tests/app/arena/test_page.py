@@ -9,6 +9,7 @@ from tui_mcmc.app.pane import Pane
 from tui_mcmc.app.shell import Shell
 from tui_mcmc.arena.contest import Contest
 from tui_mcmc.arena.settings import Settings
+from tui_mcmc.views.arena.ess import ess_table
 from tui_mcmc.views.arena.scene import Scene
 from tui_mcmc.workers import Workers
 
@@ -70,6 +71,20 @@ async def test_runs_fill_in_and_stopping_keeps_them():
         await pilot.press("space")
         page.animate_frame()
         assert "stopped" in shown(page) and not page.working() and page.answer().done == 4
+
+
+async def test_saving_keeps_runs_that_the_screen_has_yet_to_show(result, tmp_path):
+    feed, path = Feed(compare("normal", SAMPLERS[0], **SMALL)), tmp_path / "a.json"
+    async with Shell(lambda: ArenaPage(feed, [path]), seed=7).run_test() as pilot:
+        feed.result, shown_so_far = result, feed.result
+        pilot.app.page.action_save()
+        feed.result = shown_so_far
+    assert compare(path).done == result.done
+
+
+def test_a_claim_is_not_called_plausible_on_two_runs():
+    found = compare("normal", known.independent, **SMALL | {"runs": 2})
+    assert "cannot tell" in str(ess_table(Scene(found.bouts[0], found.names), 100).body)
 
 
 @pytest.mark.parametrize("size", [(1, 1), (16, 3), (76, 8), (200, 50)])

@@ -237,8 +237,9 @@ class ArenaPage(Page):
         self.app.pop_screen()
 
     def action_save(self) -> None:
+        result = self.feed.result  # the screen may be a few runs behind
         try:
-            paths = keep(self.result, self._out or [unused("arena.json"), unused("arena.csv")])
-            self.say(f"Saved {count(self.result.done, 'run')} to {' and '.join(map(str, paths))}.")
+            paths = keep(result, self._out or [unused("arena.json"), unused("arena.csv")])
+            self.say(f"Saved {count(result.done, 'run')} to {' and '.join(map(str, paths))}.")
         except InputError as error:
             self.say(f"Not saved. {error}", "refused")

@@ -13,6 +13,8 @@ from tui_mcmc.views.arena.boxes import box_plot, lanes, log_axis, logs
 from tui_mcmc.views.arena.scene import Cells, Scene, grid, titled
 from tui_mcmc.views.card import Card
 
+_VAGUE = 20  # an interval that spans this factor would suit almost any claim
+
 
 def honesty_card(scene: Scene, width: int, height: int) -> Card:
     found = [one.honesty for one in scene.bout.standings]
@@ -76,6 +78,8 @@ def _finding(standing: Standing) -> Text:
         return Text(f"✗ {named}", "refused")
     if one.claimed > one.high:
         return Text("! doubtful", "caution")
+    if one.high > _VAGUE * one.low:
+        return Text("≈ cannot tell", "caution")
     return Text("✓ plausible" * math.isfinite(one.low), "taken")
 
 
