@@ -65,6 +65,14 @@ def test_multivariate_normal_of_many_rows():
     np.testing.assert_allclose(logpdf.multivariate_normal(rows, means[:, None], covariances), expected)
 
 
+@pytest.mark.parametrize("huge", [1e9, 1e13, 1e17, 1e30])
+def test_limits_are_not_lost_in_rounding(huge):
+    k = np.array([0, 3, 20])
+    assert logpdf.negative_binomial(k, 9, huge) == pytest.approx(stats.poisson(9).logpmf(k), abs=1e-5)
+    assert logpdf.binomial(k, huge, 9 / huge) == pytest.approx(stats.poisson(9).logpmf(k), abs=1e-5)
+    assert logpdf.student_t(k, huge) == pytest.approx(stats.norm.logpdf(k), abs=1e-4)
+
+
 def test_edges():
     assert logpdf.bernoulli_logit([0, 1], 1000) == pytest.approx([-1000, 0])
     assert logpdf.bernoulli([True, False], chance=0.25) == pytest.approx(np.log([0.25, 0.75]))

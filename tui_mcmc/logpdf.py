@@ -58,10 +58,21 @@ def _times_log(times: Values, value: Values) -> Values:
     return times * np.log(value if value.all() else value + (times == 0))
 
 
+def _times_log_rest(times: Values, share: Values) -> Values:
+    """times × log(1 − share), even for a share too small to change 1."""
+    return times * np.log1p(-share if (share < 1).all() else (times == 0) - share)
+
+
 def _log_gamma(value: Values) -> Values:
     from scipy.special import gammaln
 
     return gammaln(value)
+
+
+def _log_beta(a: Values, b: Values) -> Values:
+    from scipy.special import betaln
+
+    return betaln(a, b)
 
 
 def _not_a_count(k: Values) -> Values:
@@ -69,6 +80,9 @@ def _not_a_count(k: Values) -> Values:
 
 
 def _log_choose(n: Values, k: Values) -> Values:
+    """A difference of log gammas is quicker, but for a huge n it is all rounding."""
+    if isinstance(n, np.ndarray | np.number) and (n > 1e8).any():
+        return -np.log1p(n) - _log_beta(n - k + 1, k + 1)
     return _log_gamma(n + 1) - _log_gamma(k + 1) - _log_gamma(n - k + 1)
 
 
@@ -85,7 +99,7 @@ def normal(x: Values, mean: Values = 0.0, sd: Values = 1.0) -> Values:
 
 @_density
 def student_t(x: Values, df: Values, centre: Values = 0.0, scale: Values = 1.0) -> Values:
-    height = _log_gamma((df + 1) / 2) - _log_gamma(df / 2) - 0.5 * np.log(np.pi * df) - np.log(scale)
+    height = -_log_beta(df / 2, 0.5) - 0.5 * np.log(df) - np.log(scale)
     return height - (df + 1) / 2 * np.log1p(np.square((x - centre) / scale) / df)
 
 
@@ -122,7 +136,7 @@ def gamma(x: Values, shape: Values, rate: Values) -> Values:
 @_density
 def beta(x: Values, a: Values, b: Values) -> Values:
     height = _log_gamma(a + b) - _log_gamma(a) - _log_gamma(b)
-    score = height + _times_log(a - 1, x) + _times_log(b - 1, 1 - x)
+    score = height + _times_log(a - 1, x) + _times_log_rest(b - 1, x)
     return _unless(score, (x < 0) | (x > 1), (a <= 0) | (b <= 0))
 
 
@@ -146,7 +160,7 @@ def bernoulli_logit(k: Values, log_odds: Values) -> Values:
 
 @_density
 def binomial(k: Values, n: Values, chance: Values) -> Values:
-    score = _log_choose(n, k) + _times_log(k, chance) + _times_log(n - k, 1 - chance)
+    score = _log_choose(n, k) + _times_log(k, chance) + _times_log_rest(n - k, chance)
     return _unless(score, _not_a_count(k) | (k > n), (chance < 0) | (chance > 1))
 
 

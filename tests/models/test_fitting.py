@@ -4,10 +4,11 @@ from itertools import islice
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.special import betaln
 
 from tests.models.files import marked_line, with_body, written
 from tui_mcmc import Between, InputError, Labelled, Positive, Real, fit, model
-from tui_mcmc.logpdf import binomial, exponential, gamma, normal, poisson
+from tui_mcmc.logpdf import binomial, cauchy, exponential, gamma, normal, poisson
 from tui_mcmc.models.fitting import Fitting, Settings
 from tui_mcmc.models.loading import load
 
@@ -146,6 +147,18 @@ def test_a_far_hill_with_no_weight_is_no_cause_for_doubt():
         yield np.logaddexp(normal(x), normal(x, 25) - 14)
 
     assert_matches(fit(hills), "x", 0, 1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rounding_far_out_is_not_taken_for_a_hill(seed):
+    wins = np.random.default_rng(3).binomial(50, 0.3, 20)
+
+    @model(p=Between(0, 1), k=Positive())
+    def pooled(p, k):
+        yield cauchy(k, 0, 5)
+        yield betaln(wins + p * k, 50 - wins + (1 - p) * k) - betaln(p * k, (1 - p) * k)
+
+    assert "hill" not in " ".join(fit(pooled, seed=seed, budget=2).verdict)
 
 
 def test_a_funnel_without_gradients_is_right_or_not_converged():

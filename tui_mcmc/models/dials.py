@@ -44,6 +44,10 @@ class Between:
     def bounded(self) -> bool:
         return math.isfinite(self.high - self.low)
 
+    @property
+    def free(self) -> bool:
+        return math.isinf(self.low) and math.isinf(self.high)
+
     def constrain(self, free: Any) -> tuple[Any, Any]:
         """The dial's value, and the log of how much the mapping stretches there (None for not at all)."""
         if self.bounded:

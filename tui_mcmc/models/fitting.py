@@ -164,7 +164,7 @@ class Fitting:
         if not method.gradients and (unsure := verdict.far_tail(fit)):
             return replace(fit, verdict=unsure)
         scouting = SAMPLERS["hmc" if method.gradients else "adaptive"]
-        hill = None if prepared.effort.adapts else far_hill(prepared.target, scouting, draws, rng)
+        hill = None if prepared.effort.adapts else far_hill(prepared, scouting, draws, rng)
         if hill is not None:
             return replace(fit, verdict=verdict.other_hill(posterior.show(hill)))
         conclusion = None

@@ -5,6 +5,7 @@ from itertools import islice
 import numpy as np
 
 from tui_mcmc.errors import InputError
+from tui_mcmc.models.preparing import Prepared
 from tui_mcmc.sampling.catalogue import Method
 from tui_mcmc.sampling.gradient import with_gradient
 from tui_mcmc.sampling.target import Array, Mask, Rows, Target
@@ -13,18 +14,22 @@ _REACHES = 3.0 ** np.arange(1, 9)  # how far pairs of scouts are dropped, on opp
 _CLIMB, _TRIAL = 24, 120  # steps
 _NEGLIGIBLE = 9.0  # a hill with e^-9 of the weight is not worth a word
 _MOST_WEIGHED = 64  # dials
+# Past e^20 times its usual size, a dial swallows the numbers added to it, and rounding makes false hills.
+_FARTHEST_LOG = 20.0
 
 
 @np.errstate(all="ignore")
-def far_hill(target: Target, method: Method, draws: Array, rng: np.random.Generator) -> Array | None:
+def far_hill(prepared: Prepared, method: Method, draws: Array, rng: np.random.Generator) -> Array | None:
     """A guess well outside the draws, with weight of its own, from which walkers do not come back."""
     try:
-        return _scout(target, method, draws, rng)
+        return _scout(prepared, method, draws, rng)
     except InputError:  # the model was never meant for such guesses, and no walker went there
         return None
 
 
-def _scout(target: Target, method: Method, draws: Array, rng: np.random.Generator) -> Array | None:
+def _scout(prepared: Prepared, method: Method, draws: Array, rng: np.random.Generator) -> Array | None:
+    target, posterior = prepared.target, prepared.posterior
+    reach = posterior.each(lambda dial: np.inf if dial.free else _FARTHEST_LOG) / posterior.units
     flat = draws.reshape(-1, draws.shape[2])
     flat = flat[:: len(flat) // 2048 + 1]
     low, high, middle, sd = flat.min(axis=0), flat.max(axis=0), flat.mean(axis=0), flat.std(axis=0)
@@ -35,9 +40,11 @@ def _scout(target: Target, method: Method, draws: Array, rng: np.random.Generato
     offsets = _REACHES[:, None] * rng.standard_normal((len(_REACHES), len(sd)))
     offsets[::2] *= np.maximum(sd, 1)
     offsets[1::2] *= sd
+    offsets = offsets.clip(-reach / 2, reach / 2)
     scouts, scores = _climb(target, middle + np.concatenate([offsets, -offsets]), middle, sd)
     typical = target.score(flat[:: len(flat) // 8 + 1])
     hopeful = outside(scouts) & (scores > typical.min() - 3 * _NEGLIGIBLE)
+    hopeful &= (np.abs(scouts - middle) < reach).all(axis=1)
     if not hopeful.any():
         return None
     dials = rng.permutation(len(sd))[:_MOST_WEIGHED]

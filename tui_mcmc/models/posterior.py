@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import printable
@@ -81,6 +82,10 @@ class Posterior:
 
     def mistake(self, sentence: str, line: int | None = None) -> InputError:
         return InputError(f"{place(self.path, line or self.line)}: {sentence}")
+
+    def each(self, figure: Callable[[Between], Any]) -> NDArray[Any]:
+        """A figure for each place in a guess, from the dial that it belongs to."""
+        return np.concatenate([np.broadcast_to(figure(dial), len(q.names)) for q, dial in self.dials.items()])
 
     def split(self, guesses: Any) -> list[Any]:
         return [guesses[..., span] for span in self.columns]

@@ -20,13 +20,8 @@ _FINEST = 1e-6  # of a large start, so that a step is not lost in its rounding
 
 def home(posterior: Posterior) -> tuple[Array, Array]:
     """The middle of the starts, and how far they spread either way."""
-    middles, widths = [], []
-    for quantity, dial in posterior.dials.items():
-        size = len(quantity.names)
-        given = dial.start is not None
-        middles.append(np.broadcast_to(dial.release(np.asarray(dial.start, float)) if given else 0.0, size))
-        widths.append(np.full(size, JITTER if given else SCATTER))
-    return np.concatenate(middles) / posterior.units, np.concatenate(widths)
+    middle = posterior.each(lambda d: 0.0 if d.start is None else d.release(np.asarray(d.start, float)))
+    return middle / posterior.units, posterior.each(lambda d: SCATTER if d.start is None else JITTER)
 
 
 def scatter(posterior: Posterior, walkers: int, rng: np.random.Generator, width: float = 1.0) -> Array:

@@ -13,6 +13,14 @@ _UNSURE_SD = 0.05  # the Monte Carlo error of a dial's sd, as a share of it
 _APART = 1.5  # an R-hat that no amount of waiting is likely to cure
 _ENDLESS = 1e7  # how many times wider than the starts a dial must spread for nothing to be holding it
 
+_UNCENTRE = "Write group effects as typical + spread * z, with z standard normal, or tighten the priors."
+_FUNNEL = f"Steps diverged where the ground narrows, as in a funnel. {_UNCENTRE}"
+_STUCK = "The walkers cannot move. Try --sampler ensemble, or give the dials a start= nearer the answer."
+_PLACES = (
+    "The walkers keep to different places: separate hills, or dials that the data cannot tell apart. "
+    "Put mirrored dials in order, and give every dial a prior or a start=."
+)
+
 
 def rhat_text(rhat: float) -> str:
     """Rounded down, so that a figure that passes never reads as 1.010."""
@@ -55,7 +63,7 @@ def far_tail(fit: Fit) -> tuple[str, ...]:
     return (
         "Not converged: the walkers agree on the middle, but not on the width.",
         f"{fit.names[errors.argmax()]} has a far tail that they seldom reach, as in a funnel.",
-        "Write group effects as typical + spread * z, with z standard normal, or tighten the priors.",
+        _UNCENTRE,
     )
 
 
@@ -94,22 +102,14 @@ def standing(fit: Fit, place: int) -> str:
 
 
 def _advice(fit: Fit) -> str:
-    run = fit.run
-    if run.too_divergent:
-        return (
-            "Steps diverged where the ground narrows, as in a funnel. Write group effects as "
-            "typical + spread * z, with z standard normal, or tighten the priors."
-        )
-    if fit.diagnostics.stuck[: fit.dials].any():
-        return (
-            "The walkers cannot move. Try --sampler ensemble, or give the dials a start= nearer the answer."
-        )
-    if (fit.diagnostics.rhat > _APART).any():
-        return (
-            "The walkers keep to different places: separate hills, or dials that the data cannot tell apart. "
-            "Put mirrored dials in order, and give every dial a prior."
-        )
-    return f"They are getting there slowly. {_quicker(fit)}"
+    stuck = fit.diagnostics.stuck[: fit.dials].any()
+    causes = {
+        _PLACES: (fit.diagnostics.rhat > _APART).any() and not stuck,
+        _FUNNEL: fit.run.too_divergent,
+        _STUCK: stuck and not fit.run.too_divergent,
+    }
+    found = " ".join(sentence for sentence, seen in causes.items() if seen)
+    return found or f"They are getting there slowly. {_quicker(fit)}"
 
 
 def _quicker(fit: Fit) -> str:
