@@ -30,6 +30,12 @@ IN_A_BODY = [
     ("if mu > 0:  #!\n    yield normal(y, mu, sd)", "np.where"),
     ("yield normal(y, math.exp(mu), sd)  #!", "NumPy's functions"),
     ("normal(y, mu, sd)  #!", "Put `yield` before it"),
+    ("seen = normal(y, mu, sd)  #!", "Put `yield` before it"),
+    ("normal(y, mu, sd).sum(axis=-1)  #!", "Put `yield` before it"),
+    ("yield normal(y[0], mu, sd)\n+ normal(y[1], mu, sd)  #!", "Put `yield` before it"),
+    ("-0.5 * (y - mu) ** 2  #!", "Put `yield` before it"),
+    ("def laplace(x):\n    return -abs(x)\nlaplace(mu)  #!", "Put `yield` before it"),
+    ("def priors():\n    yield normal(mu)\npriors()  #!", "Put `yield from` before it"),
     ("yield normal(y, mu, sd), normal(mu)  #!", "yields a tuple"),
     ("yield -special.gammaln(y + 1)  #!", "uses no dial"),
     ("yield normal(y, z[:, [0, 1, 2, 3, 3]], sd)  #!", "counted from 0"),
@@ -135,6 +141,11 @@ def test_blanks_that_a_comparison_swallows_are_named(tmp_path):
     path = with_body(tmp_path, "yield normal(1, mu * (data.age > 40) + (data.sex == 'M'), 1)", ", data")
     result = fit(path, {"age": [30, np.nan, 50], "sex": ["M", "", ""], "unused": [np.nan] * 3}, ess=100)
     assert result.notes[0].startswith('The column "age" has 1 blank and the column "sex" has 2 blanks. ')
+
+
+def test_a_term_may_be_named_before_it_is_yielded(tmp_path):
+    body = "def more():\n    yield normal(mu)\nseen = normal(y, mu, sd)\nyield seen\nyield from more()"
+    assert fit(with_body(tmp_path, body), ess=100).converged
 
 
 def test_data_is_never_ignored(tmp_path):

@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from tui_mcmc import logpdf
 from tui_mcmc.errors import InputError
-from tui_mcmc.figures import count, printable
+from tui_mcmc.figures import count
 from tui_mcmc.models.data import Data
 from tui_mcmc.models.definition import Model, required
 from tui_mcmc.models.dials import Between, Real, checked_size
 from tui_mcmc.models.examples import locate
 from tui_mcmc.models.posterior import MOST_DIALS, Posterior, Quantity, numbered
 from tui_mcmc.models.source import blamed, parse, place, run_file
+from tui_mcmc.models.yields import check_yields
 
 
 def load(source: str | Path | Model, data: Mapping[str, Any] | None = None) -> Posterior:
@@ -27,7 +27,7 @@ def load(source: str | Path | Model, data: Mapping[str, Any] | None = None) -> P
         posterior = _from_model(source, columns)
     else:
         posterior = _from_file(str(locate(source)), columns)
-    _check_yields(posterior.path)
+    check_yields(posterior)
     return posterior
 
 
@@ -149,21 +149,3 @@ def _first_lines(tree: ast.Module) -> dict[str, int]:
         elif isinstance(node, ast.Assign):
             lines[ast.unparse(node.targets[0])] = node.lineno
     return lines
-
-
-def _check_yields(path: str) -> None:
-    """A density that is worked out and thrown away would leave a different model, silently."""
-    if not Path(path).is_file():
-        return
-    for function in ast.walk(parse(path)):
-        if isinstance(function, ast.FunctionDef) and any(
-            isinstance(n, ast.Yield) for n in ast.walk(function)
-        ):
-            for node in ast.walk(function):
-                if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-                    called = ast.unparse(node.value.func).removeprefix("logpdf.")
-                    if called in logpdf.__all__ or called.endswith((".logpdf", ".logpmf")):
-                        raise InputError(
-                            f"{place(path, node.lineno)}: {printable(called)}(...) is not part of the score. "
-                            "Put `yield` before it."
-                        )

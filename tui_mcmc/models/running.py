@@ -50,7 +50,7 @@ def _hint(posterior: Posterior, message: str) -> str:
 
 def mend_blanks(posterior: Posterior) -> str:
     blanks = "" if posterior.data is None else posterior.data.blanks()
-    return blanks and f"{blanks}: fill them in, or leave those rows out."
+    return blanks and f"{blanks}. Fill in or leave out each row with one."
 
 
 def terms_at(posterior: Posterior, guesses: Array, rng: Any = None) -> list[Term]:
