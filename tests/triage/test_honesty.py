@@ -64,3 +64,24 @@ def test_the_score_against_the_truth_counts_hits_and_false_alarms():
     found, quiet = how_it_did(scanned([step, step, step, step * 0]), truths)
     assert "2 hidden changes: 1 (50.0%) were found" in found
     assert "Of 2 charts with no change, 1 (50.0%) raised" in quiet
+
+
+@pytest.mark.parametrize(("length", "pace"), [(2000, 0.1), (2000, 0.3), (500, 0.3)])
+def test_a_random_walk_under_white_noise_is_drift(length, pace):
+    white, steps = np.random.default_rng(2).normal(size=(2, 80, length))
+    charts = scanned(white + pace * steps.cumsum(axis=1))
+    assert within([chart.p_change >= 0.95 for chart in charts], most=0.05)
+    assert within([chart.verdict == "drift" for chart in charts], least=0.88)
+
+
+def test_a_slow_bend_is_drift():
+    rng = np.random.default_rng(3)
+    bend = 3 * np.sin(np.linspace(0, 1.5 * np.pi, 100) + rng.uniform(0, 2 * np.pi, (500, 1)))
+    assert within([bool(chart.review) for chart in scanned(bend + rng.normal(size=bend.shape))], most=0.15)
+
+
+def test_a_jump_is_found_in_a_long_random_walk():
+    steps = np.random.default_rng(4).normal(size=(100, 2000))
+    steps[:, 1200] = 6
+    found = [[change.index for change in chart.changes] == [1200] for chart in scanned(steps.cumsum(axis=1))]
+    assert within(found, least=0.9)

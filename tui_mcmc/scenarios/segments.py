@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.sampling.target import Array, Mask
 
 Rows = NDArray[np.intp]
 Totals = NDArray[np.int64]
@@ -46,6 +46,7 @@ class Sums:
     grain: Array  # the variance that rounding adds
     temper: Array  # the power that the likelihood is raised to
     discount: Array  # the share of the evidence about spread that is not believed
+    rugged: Mask  # whether it may wander within a few rows
 
     @classmethod
     def of(cls, charts: Array, lengths: Rows, roughness: Array | None = None) -> "Sums":
@@ -73,7 +74,7 @@ class Sums:
             np.cumsum(own, axis=2, out=own)
         noise = totals[2, np.arange(count), lengths - 1] / unit / (2 * np.maximum(lengths - 1, 1))
         least, none = np.full(count, LEAST_VARIANCE), np.zeros(count)
-        return cls(values, totals, lengths, centre, scale, noise + least, least, none + 1, none)
+        return cls(values, totals, lengths, centre, scale, noise + least, least, none + 1, none, none > 0)
 
     @property
     def width(self) -> int:

@@ -70,8 +70,10 @@ def best_period(calm: Singles, lengths: Rows, memory: Singles) -> tuple[Array, R
 
 def _power(calm: Singles, fine: int) -> Singles:
     """The power at each frequency, with a mean of 1."""
-    power = np.square(np.abs(np.fft.rfft(calm, fine * calm.shape[1])))
-    power *= 1 / (np.einsum("ct,ct->c", calm, calm)[:, None] + np.float32(1e-30))
+    size = fine * calm.shape[1]
+    # Unless it is given a norm, NumPy leaves single precision and takes several times as long.
+    power = np.square(np.abs(np.fft.rfft(calm, size, norm="ortho")))
+    power *= size / (np.einsum("ct,ct->c", calm, calm)[:, None] + np.float32(1e-30))
     return power
 
 

@@ -18,7 +18,7 @@ RATES = np.array([0.35, 12.0, 0.3])
 BUSY, RESTLESS = 1, 2
 ONE_CHANGE_ODDS = float(RATES @ WEIGHTS)
 # The chance that a segment is flat, sloped, curved or wandering: in a restless chart, and in the others.
-RESTLESS_SHAPES = np.array([0.1, 0.27, 0.1, 0.53]) / [*SHAPE_PRIOR, WANDER_PRIOR]
+RESTLESS_SHAPES = np.array([0.1, 0.33, 0.12, 0.45]) / [*SHAPE_PRIOR, WANDER_PRIOR]
 SETTLED_SHAPES = np.array([0.96, 0.025, 0.01, 0.005]) / [*SHAPE_PRIOR, WANDER_PRIOR]
 
 SLAB = 16_384  # scores made at a time, to stay in the cache

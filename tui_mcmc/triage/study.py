@@ -9,11 +9,14 @@ from tui_mcmc.sampling.target import Array
 from tui_mcmc.scenarios.segments import LEAST_VARIANCE, MEMORIES, Rows, Sums, fit
 from tui_mcmc.triage.blocks import sized
 from tui_mcmc.triage.candidates import candidates
+from tui_mcmc.triage.jumps import with_jumps
 from tui_mcmc.triage.listing import Found, listed
 from tui_mcmc.triage.noise import Noise, tame
 from tui_mcmc.triage.recursion import Hints, weigh
 from tui_mcmc.triage.search import search
 from tui_mcmc.triage.trust import long_memory, trust
+
+MANY_CUTS = 3
 
 
 class Study(NamedTuple):
@@ -42,6 +45,10 @@ def study(values: Array, lengths: Rows) -> Study:
     white = memory + 2 / np.sqrt(lengths) < 0.25
     hints = Hints(np.where(white, 2, len(MEMORIES)), steepness)
     sifted = weigh(sums, charts, suggested, hints, final=False)
-    sums = replace(sums, temper=temper * long_memory(sifted.memory, memory, lengths))
-    found = listed(sums, search(sums, suggested.where(sifted.chosen), sifted.memory, hints), steepness)
+    cuts, worth = suggested.where(sifted.chosen), long_memory(sifted.memory, memory, lengths)
+    # The sifting has no wandering to offer, so it takes the quick kind for memory or for many cuts.
+    rugged = (worth < 1) | (np.bincount(cuts.chart, minlength=len(lengths)) >= MANY_CUTS)
+    sums = replace(sums, temper=temper * worth, rugged=rugged)
+    settled = search(sums, cuts, sifted.memory, hints)
+    found = listed(sums, with_jumps(sums, settled, slope.misfit, temper), steepness)
     return Study(size, noise, sums, slope.size * lengths / np.sqrt(sums.noise), found)

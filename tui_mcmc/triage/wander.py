@@ -16,14 +16,15 @@ WANDER_PRIOR = 0.05
 SMOOTH = (100, 1.5), (100, 2.5), (100, 4), (3000, 1.5), (3000, 3)  # power over the noise; reach in cosines
 SHORTEST_WANDER = 24
 FEWEST_BINS = 64
-ROWS_A_BIN = 16  # at most
+ROWS_A_BIN = 16, 3  # at most: in most charts, and in rugged ones
 
 
 def wandering(sums: Sums, chart: Rows, start: Rows, fitted: Fit, phi: Array, allowed: Mask) -> Array:
     """Log prior × evidence for the `allowed` segments of a fit, as (memories, segments)."""
     level, slope = fitted.terms[:2]
     evidence, phi = np.full_like(fitted.constant, NEVER), np.broadcast_to(phi, fitted.constant.shape)
-    doublings = np.ceil(np.log2(np.maximum(fitted.length / ROWS_A_BIN / FEWEST_BINS, 1))).astype(int)
+    wanted = fitted.length / np.take(ROWS_A_BIN, sums.rugged[chart])
+    doublings = np.ceil(np.log2(np.maximum(wanted / FEWEST_BINS, 1))).astype(int)
     all_bins = (FEWEST_BINS << doublings) * (allowed & (fitted.length >= SHORTEST_WANDER))
     tilt, log_thrift = level.misfit - slope.misfit, np.log(slope.thrift)
     for bins in set(all_bins.tolist()) - {0}:
@@ -49,10 +50,10 @@ def _power(sums: Sums, chart: Rows, start: Rows, n: Array, slope: Array, bins: i
     at = first + whole
     running = sums.between(0, first, at) + (edges - whole) * sums.values.take(at)
     running -= running[:, -1:] * part + (slope * n**2 / 2)[:, None] * (part * (part - 1))
-    # By parts, the cosine transform of the values is k·π times the sine transform of their running total.
+    # By parts, the cosine transform of the values is a multiple of the sine transform of their running total.
     k = np.arange(1, bins * 3 // 8 + 1)
     sines = np.fft.rfft(running, 2 * bins).imag[:, 1 : len(k) + 1]
-    return (sines * (np.pi * k / bins)) ** 2 * (2 / n[:, None])
+    return (sines * np.sin(np.pi / 2 * k / bins)) ** 2 * (8 / n[:, None])
 
 
 @cache
@@ -66,7 +67,8 @@ def _spectra(bins: int) -> tuple[Array, Array, Mask]:
     smooth = [height * np.exp(-((k / reach) ** 2)) + (reach / k) ** 4 for height, reach in SMOOTH]
     gain = np.vstack([walks, walks[1:], *smooth])
     tilted = np.arange(len(gain)) >= len(walks)
-    prior = np.where(tilted, 0.5 / tilted.sum(), 0.5 / len(walks))
+    prior = np.where(tilted, 0.6 / tilted.sum(), 0.4 / len(walks))
     kept = gain / (1 + gain)
     gain[tilted, 0], kept[tilted, 0] = 0, 1
+    gain[:, 1] = 0  # the first cosine is 99% slope, which is paid for already
     return kept, np.log1p(gain).sum(axis=1) / 2 - np.log(prior), tilted
