@@ -18,7 +18,9 @@ def check_yields(posterior: Posterior) -> None:
     valued = {
         each.name for each in defined if any(isinstance(n, ast.Return) and n.value for n in ast.walk(each))
     }
-    own = [each for each in defined if posterior.line in [n.lineno for n in (each, *each.decorator_list)]]
+    own = [
+        each for each in defined if posterior.line in [n.lineno for n in each.decorator_list] + [each.lineno]
+    ]
     called = generators & {name for each in own for name in _names_used(each)}
     for function in own + [each for each in defined if each.name in called]:
         used = _names_used(function)
