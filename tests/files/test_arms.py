@@ -58,3 +58,23 @@ def test_a_table_of_words_alone(saved):
 def test_mistakes(saved, text, options, message):
     with pytest.raises(InputError, match=message):
         read_arms(saved(text), *options)
+
+
+def test_a_summary_with_a_row_an_arm(saved):
+    rows = 'New,"10,105",590,6%\nControl,"10,230",512,5%\nTotal,"20,335","1,102",5%\n'
+    arms = read_arms(saved("Variant,Visitors,Conversions,Conversion rate\n" + rows))
+    assert (arms.a, arms.b) == (Arm("Control", 512, 10_230), Arm("New", 590, 10_105))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("arm,successes,failures\nA,5,95\nB,9,91\n", "120/2400"),
+        ("arm,users,orders\nA,100,5\nB,8,9\n", "not a count"),
+        ("arm,users,conversion\nA,100,0.05\nB,80,0.09\n", "not a count"),
+        ("users,orders,arm\n100,5,A\n80,9,B\n", "--group"),
+    ],
+)
+def test_an_unclear_summary_is_refused(saved, text, message):
+    with pytest.raises(InputError, match=message):
+        read_arms(saved(text))

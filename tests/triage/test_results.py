@@ -5,7 +5,7 @@ from datetime import date
 import numpy as np
 import pytest
 
-from tests.triage.making import after, daily, noise
+from tests.triage.making import after, daily, noise, scanned
 from tui_mcmc.errors import InputError
 from tui_mcmc.series import Series, Timeline
 from tui_mcmc.triage.charts import triage
@@ -77,3 +77,9 @@ def test_a_bad_filter_is_refused_with_an_example(options):
 
 def test_a_name_cannot_command_the_terminal():
     assert "\x1b" not in str(triage([daily(QUIET, "\x1b[2J")])[0])
+
+
+@pytest.mark.parametrize("sides", [("0", "100"), ("9.99", "12.49"), ("1", "2"), ("0.001", "0.005")])
+def test_a_noiseless_step_is_told_in_its_own_digits(sides):
+    [chart] = scanned([np.repeat([float(side) for side in sides], 20)])
+    assert chart.changes[0].figures == sides

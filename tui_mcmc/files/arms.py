@@ -1,4 +1,4 @@
-"""An A/B test's counts, from an export with a row a visitor."""
+"""An A/B test's counts, from an export with a row a visitor or a row an arm."""
 
 import re
 from dataclasses import dataclass
@@ -18,6 +18,9 @@ _CONTROL = re.compile(
     r"|none|holdout",
     re.IGNORECASE,
 )
+_VISITORS = re.compile(r"visit|user|session|impression|trial|recipient|^(n|total|sent|views)$", re.IGNORECASE)
+_CONVERSIONS = re.compile(r"conver|success|click|order|purchase|sign.?up", re.IGNORECASE)
+_RATE = re.compile(r"rate|%|percent|\bper\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -38,16 +41,9 @@ def read_arms(
     source: Any, group: str | None = None, value: str | None = None, control: str | None = None
 ) -> Arms:
     table = read_table(source)
-    group, value = _pick(table, group, value)
-    numbers = read_numbers(table, [value])
-    outcomes = numbers.values[0]
-    wrong = np.union1d(numbers.unread.get(0, []), np.flatnonzero(~_is_outcome(outcomes))).astype(int)
-    if wrong.size:
-        complaint = "is not an outcome. Write yes or no, true or false, 1 or 0, with a row a visitor."
-        raise InputError(table.fault(value, wrong[0], complaint))
-
-    rows = _groups(table, group).with_columns(outcome=pl.Series(outcomes, nan_to_null=True)).drop_nulls()
-    counts = rows.group_by("key").agg(pl.first("name"), pl.sum("outcome").cast(pl.Int64), pl.len())
+    group, tallies = (_by_arm if table.height == 2 else _by_visitor)(table, group, value)
+    rows = _groups(table, group).hstack(pl.DataFrame(tallies, nan_to_null=True)).drop_nulls()
+    counts = rows.group_by("key").agg(pl.first("name"), pl.col(*tallies).sum().cast(pl.Int64))
     arms = {key: Arm(*arm) for key, *arm in counts.sort("key").rows()}
     names = [arm.name for arm in arms.values()]
     if len(arms) != 2:
@@ -61,6 +57,41 @@ def read_arms(
     if rows.height < table.height:
         notes.append(f"Left out {count(table.height - rows.height, 'row')} with no group or no outcome.")
     return Arms(a, b, tuple(notes))
+
+
+def _by_visitor(table: Table, group: str | None, value: str | None) -> tuple[str, dict[str, np.ndarray]]:
+    """The column of groups, and each row's conversions and visitors."""
+    group, value = _pick(table, group, value)
+    numbers = read_numbers(table, [value])
+    outcomes = numbers.values[0]
+    wrong = np.union1d(numbers.unread.get(0, []), np.flatnonzero(~_is_outcome(outcomes))).astype(int)
+    if wrong.size:
+        complaint = "is not an outcome. Write yes or no, true or false, 1 or 0, with a row a visitor."
+        raise InputError(table.fault(value, wrong[0], complaint))
+    return group, {"conversions": outcomes, "visitors": np.ones(table.height)}
+
+
+def _by_arm(table: Table, group: str | None, value: str | None) -> tuple[str, dict[str, np.ndarray]]:
+    """The same from a summary. Only its names can tell a count of visitors from a count of failures."""
+    numeric = [name for name in numeric_columns(table, list(table.columns)) if not _RATE.search(name)]
+    won = [table.find(value, "--value")] if value else [*filter(_CONVERSIONS.search, numeric)]
+    seen = [name for name in numeric if _VISITORS.search(name) and name not in won]
+    if len(won) != 1 or len(seen) != 1:
+        raise table.error(
+            "it has two rows, but not one column of visitors and one of conversions. "
+            "Name the columns so, or give the counts themselves, as in 120/2400 150/2380."
+        )
+    conversions, visitors = counts = read_numbers(table, [*won, *seen]).values
+    for row in np.flatnonzero(
+        ((counts < 0) | (counts != counts.round())).any(axis=0) | (conversions > visitors)
+    ):
+        raise InputError(
+            table.fault(won[0], row, f"is not a count out of a whole number of {quoted(seen[0])}.")
+        )
+    group = table.find(group, "--group") if group else next(iter(table.columns))
+    if group in (*won, *seen):
+        raise table.error("its first column does not name the arms. Give --group the column that does.")
+    return group, {"conversions": conversions, "visitors": visitors}
 
 
 def _is_outcome(values: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from tui_mcmc.sampling.summary import Estimate, plain
 
 VERDICTS = ("steady", "drift", "change", "several", "skipped")
 GROUPS = ("needs a look", "changed", "drifting", "steady", "skipped")
+NOISELESS = 1e-6  # of a shift; less than this is rounding in the sums
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,10 +45,23 @@ class Change:
         return after.median - before.median
 
     @property
+    def noiseless(self) -> bool:
+        """Whether it went from one exact value to another, as a price or a setting does."""
+        return max(self.spread_before.median, self.spread_after.median) < NOISELESS * abs(self.shift)
+
+    @property
     def figures(self) -> tuple[str, str]:
         """Before and after, with enough digits to differ and no more than are known."""
         doubt = max(side.high - side.low for side in self.sides)
-        before, after = (figure(side.median, min(3 * doubt, abs(self.shift)) or None) for side in self.sides)
+        precision = min(3 * doubt, abs(self.shift))
+        if self.noiseless:
+            tolerance = NOISELESS * abs(self.shift)
+            places = range(math.floor(-math.log10(abs(self.shift))), 330)
+            exact = (
+                p for p in places if all(abs(round(s.median, p) - s.median) <= tolerance for s in self.sides)
+            )
+            precision = 50 * 10.0 ** -next(exact)
+        before, after = (figure(side.median, precision or None) for side in self.sides)
         return before, after
 
     def to_dict(self) -> dict[str, Any]:
@@ -147,7 +161,8 @@ class ChartResult:
 
     def __str__(self) -> str:
         sentences = [*map(str, self.changes)] or [self.reason]
-        return printable(" ".join([f"{self.name}:", *sentences, *filter(None, [self.review])]))
+        name = f"Chart {self.name}" if self.name.isdigit() else self.name
+        return printable(" ".join([f"{name}:", *sentences, *filter(None, [self.review])]))
 
 
 @dataclass(frozen=True)

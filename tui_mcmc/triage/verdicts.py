@@ -42,7 +42,9 @@ def _changes(
     charts: list[Points], size: Array, measured: Measured
 ) -> Iterator[tuple[int, Change, str | None]]:
     """Each change, with its chart's number and any doubt about it."""
-    tables, label = measured.estimates * size[measured.chart, None, None], cache(Timeline.label)
+    real = np.abs(measured.estimates) > 1e-16  # of the largest value: anything less is rounding
+    tables = np.where(real, measured.estimates, 0) * size[measured.chart, None, None]
+    label = cache(Timeline.label)
     for table, chart, row in zip(tables, measured.chart.tolist(), measured.rows[:, 0], strict=True):
         if charts[chart].logged or charts[chart].climbed is not None:
             table[:] = _restored(charts[chart], row, table)
@@ -110,7 +112,7 @@ def _result(
         periods = " and ".join(
             f"{period:,g}" for period in sorted({_tidy(period) for period in points.periods})
         )
-        notes += (f"Took out a cycle that repeats every {periods} points.",)
+        notes += (f"Took out a cycle (every {periods} points).",)
     return ChartResult(
         series.name, len(series.values), verdict, p_change, review, notes, changes, rise * drifts
     )

@@ -44,11 +44,12 @@ def chart_report(answer: ChartAnswer, width: int) -> Group:
         lines.insert(0, f"There are {len(result.changes)} changes.")
     elif result.changes:
         change = result.changes[0]
-        lines += [
-            f"The chance of an abrupt change is {percent(result.p_change)}.",
-            f"The level was {change.level_before} and became {change.level_after}.",
-            f"The spread was {change.spread_before} and became {change.spread_after}.",
-        ]
+        lines.append(f"The chance of an abrupt change is {percent(result.p_change)}.")
+        if change.noiseless:
+            lines.append("There is no noise on either side.")
+        else:
+            lines.append(f"The level was {change.level_before} and became {change.level_after}.")
+            lines.append(f"The spread was {change.spread_before} and became {change.spread_after}.")
     else:
         lines.insert(0, f"There is {'probably no' if result.p_change < UNLIKELY else 'no clear'} change.")
     notes = [*filter(None, [result.review]), *result.notes]

@@ -98,6 +98,8 @@ def _several(chosen: Chosen, width: int, rows: int) -> list[Text]:
 def _sizes(change: Change, kind: str) -> Text:
     if kind == change.kind:
         return Text.assemble(cells.levels(change), "  ", cells.shift(change))
+    if change.noiseless and kind == "spread":
+        return Text("none", "muted")
     sides = getattr(change, f"{kind}_before"), getattr(change, f"{kind}_after")
     doubt = 3 * max(side.high - side.low for side in sides)
     return Text(
