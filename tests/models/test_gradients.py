@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import special
 
 from tests.models.files import with_body, written
 from tui_mcmc.models.gradients import agrees
@@ -38,13 +39,16 @@ RECORDED = [
     "sum(z[:, k : k + 1] * X[:, k] for k in range(3))",
     "student_t(y, 1 + sd, mu, sd) + gamma(y, sd, 2) + weibull(y, 1 + sd / 9, 2) + beta(y / 3, sd, 2)",
     "negative_binomial(X[0], np.exp(z), sd) + binomial_logit(X[0], 5, z) + bernoulli(1, special.expit(z))",
+    "special.logsumexp(z, axis=1, keepdims=True) + special.logsumexp(y)",
+    "special.logsumexp([mu, 2 * sd], axis=0) + np.logaddexp.reduce(z, axis=-1)[:, None]",
+    "special.softmax(z, axis=1) + special.log_softmax(z, axis=-1)",
 ]
 BY_DIFFERENCES = [
     "stats.norm.logpdf(y, mu, 1 + sd)",
     "np.array([mu[:, 0], sd[:, 0]]).T",
     "np.asarray(z) + z",
     "np.array([np.interp(m, [-9, 9], [0, 5]) for m in mu])",
-    "special.logsumexp(z, axis=1, keepdims=True)",
+    "special.logsumexp(z, axis=1, b=y[:3], keepdims=True)",
 ]
 
 
@@ -116,3 +120,16 @@ def test_a_replay_skips_what_the_result_does_not_need():
     calls.clear()
     assert replay(np.log([2.0, 4.0, 9.0])) == pytest.approx([2, 2, 3])
     assert not calls
+
+
+def test_logsumexp_is_followed_under_any_name_and_left_as_it_was(tmp_path):
+    text = """
+        from scipy.special import logsumexp as total
+        @model(z=Real(2))
+        def mixed(z):
+            yield normal(z)
+            yield total(normal(y[:, None], z[:, None]), axis=-1)
+    """
+    before, posterior = special.logsumexp, load(written(tmp_path, text))
+    assert prepare(posterior, np.random.default_rng(0)).gradient.recorded
+    assert posterior.scope["total"] is special.logsumexp is before

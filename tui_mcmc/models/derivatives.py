@@ -1,7 +1,10 @@
 """autograd for code written in plain NumPy, run on recorded arrays so that it need only run once."""
 
 import operator
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from typing import Any, NoReturn
 
 import autograd.numpy as anp
@@ -15,15 +18,57 @@ from autograd.tracer import getval
 from tui_mcmc.models.recording import Recorded
 
 
-def differentiate(score: Callable[[Sequence[Any]], Any], parts: Sequence[Any]) -> Any:
-    """The gradient of the summed score with respect to each of `parts`, side by side."""
+def differentiate(score: Callable[[Sequence[Any]], Any], parts: Sequence[Any], names: dict[str, Any]) -> Any:
+    """The gradient of the summed score by each of `parts`, side by side. `names` are the model's globals."""
 
     def total(boxed: Sequence[Any]) -> Any:
         if not isinstance(summed := anp.sum(score(boxed)), _Box):
             raise TypeError("the score has no slope")
         return summed
 
-    return np.concatenate(grad(total)(tuple(parts)), axis=-1)
+    with _standing_in(names):
+        return np.concatenate(grad(total)(tuple(parts)), axis=-1)
+
+
+def _logsumexp(a: Any, axis: Any = None, keepdims: bool = False) -> Any:
+    if isinstance(a, list | tuple):
+        a = np.stack(a)
+    top = np.max(getval(a), axis=axis, keepdims=True)
+    total = np.log(np.sum(np.exp(a - top), axis=axis, keepdims=True)) + top
+    return total if keepdims else np.squeeze(total, axis=axis)
+
+
+_STAND_INS: dict[str, Callable[..., Any]] = {
+    "logsumexp": _logsumexp,
+    "log_softmax": lambda x, axis=None: x - _logsumexp(x, axis, True),
+    "softmax": lambda x, axis=None: np.exp(x - _logsumexp(x, axis, True)),
+}
+
+
+@contextmanager
+def _standing_in(names: dict[str, Any]) -> Iterator[None]:
+    """SciPy's functions for mixtures take only plain arrays, so their names lead to ours for a moment."""
+    special = sys.modules.get("scipy.special")
+    originals = {id(getattr(special, name)): name for name in _STAND_INS} if special else {}
+    swaps = [
+        (home, name, theirs)
+        for home in ([names, vars(special)] if special else [])
+        for name, theirs in list(home.items())
+        if id(theirs) in originals
+    ]
+    for home, name, theirs in swaps:
+        home[name] = partial(_either, _STAND_INS[originals[id(theirs)]], theirs)
+    try:
+        yield
+    finally:
+        for home, name, theirs in swaps:
+            home[name] = theirs
+
+
+def _either(ours: Callable[..., Any], theirs: Callable[..., Any], *args: Any, **named: Any) -> Any:
+    """Plain numbers, as from another thread, still go to SciPy."""
+    given = [part for arg in args[:1] for part in (arg if isinstance(arg, list | tuple) else [arg])]
+    return (ours if any(isinstance(part, _Box) for part in given) else theirs)(*args, **named)
 
 
 def _rearranging(move: Callable[..., Any]) -> Callable[..., Any]:
@@ -126,6 +171,8 @@ class _Box(ArrayBox):
         return (_REPLACEMENTS.get(function) or getattr(home, function.__name__))(*args, **named)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *args: Any, **named: Any) -> Any:
+        if ufunc is np.logaddexp and method == "reduce":
+            return _logsumexp(*args, **{"axis": 0, **named})
         if method != "__call__":
             raise TypeError(f"{ufunc.__name__}.{method} has no known gradient")
         named.pop("out", None)  # `a += b` makes a new `a`

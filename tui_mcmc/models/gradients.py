@@ -139,8 +139,10 @@ class _Replay:
 
         posterior = self._posterior
         if (log_prob := posterior.log_prob) is not None:
-            return differentiate(lambda parts: log_prob(parts[0] * posterior.units), [guesses])
-        return differentiate(posterior.score_parts, posterior.split(guesses))
+            return differentiate(
+                lambda parts: log_prob(parts[0] * posterior.units), [guesses], posterior.scope
+            )
+        return differentiate(posterior.score_parts, posterior.split(guesses), posterior.scope)
 
 
 def _or_else(first: OnGuesses, second: OnGuesses) -> OnGuesses:

@@ -66,7 +66,16 @@ def _from_model(model: Model, data: Data | None) -> Posterior:
 
     last_line = max(number or line for *_, number in code.co_lines())
     return Posterior(
-        function.__name__, path, line, last_line, dials, run, np.ones(size), data, model.conclude
+        function.__name__,
+        path,
+        line,
+        last_line,
+        dials,
+        run,
+        np.ones(size),
+        function.__globals__,
+        data,
+        model.conclude,
     )
 
 
@@ -127,7 +136,9 @@ def _from_emcee(path: str, names: dict[str, Any], data: Data | None) -> Posterio
             raise InputError(f"{place(path, line)}: log_prob returned {gave}. Return one number, the sum.")
         yield np.array([s if isinstance(s, float) else np.ravel(s)[0] for s in scores], dtype=float)
 
-    return Posterior(Path(path).stem, path, line, line, dials, run, np.ones(len(start)), data, log_prob=one)
+    return Posterior(
+        Path(path).stem, path, line, line, dials, run, np.ones(len(start)), names, data, log_prob=one
+    )
 
 
 def _named(start: Any, names: Sequence[Any] | None) -> dict[Quantity, Between]:

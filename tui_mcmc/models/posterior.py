@@ -68,6 +68,7 @@ class Posterior:
     dials: Mapping[Quantity, Between]
     run: Callable[[dict[str, Any], Any], Any]  # (the dials' values, rng) -> a generator of terms
     units: Array  # what a step of 1 in each dial of a guess is worth
+    scope: dict[str, Any]  # the globals of the model's file
     data: Data | None = None
     conclude: Conclusion | None = None
     log_prob: Callable[[Any], Any] | None = None  # the score of one guess, for a file written for emcee
