@@ -86,8 +86,8 @@ def _round_values(low: float, high: float, most: int) -> tuple[list[float], floa
 
 def _short(value: float, step: float) -> str:
     for size, suffix in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
-        if value and step >= max(size / 10, 1000):
-            return _short(value / size, step / size) + suffix
+        if 0 < abs(value) < 1e15 and step >= max(size / 10, 1000):
+            return figure(value / size, 10.1 * step / size) + suffix
     return figure(value, 10.1 * step)
 
 

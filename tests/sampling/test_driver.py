@@ -107,7 +107,7 @@ def test_seconds_fix_the_count_from_the_warm_up(clock):
 
 def test_patience_runs_out(clock):
     found = run(clock, "adaptive", patience=0.1)
-    assert not found.converged and found.notes == ("The budget of 0.1 seconds ran out.",)
+    assert not found.converged and found.notes == ("The 0.1-second budget ran out.",)
 
 
 def test_memory_is_bounded_by_thinning_evenly():

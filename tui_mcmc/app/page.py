@@ -26,12 +26,15 @@ PLACES = {
     "fit": ("F", "a model with many dials"),
     "arena": ("A", "compare samplers"),
 }
+# A page that has its own use for escape lists this after it, to serve when that does not apply.
+BACK = Binding("escape", "back", "back", key_display="esc", tooltip="Back to the last screen")
 
 
 class Page(Screen[Any]):
     """A binding's description goes in the key bar, and its tooltip in the help and the command palette."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
+        BACK,
         Binding("question_mark", "help", "help", key_display="?", tooltip="Help"),
         Binding("q", "leave", "quit", tooltip="Quit, leaving the answer in the scrollback"),
         Binding("tab", "turn_tab(1)", show=False, tooltip="Next tab"),
@@ -104,7 +107,11 @@ class Page(Screen[Any]):
         """The bindings that apply now, once each: the page's own in their order, then the shared ones."""
         listed = [b for kind in type(self).__mro__ for b in vars(kind).get("BINDINGS", ())]
         own = [b for b in listed if isinstance(b, Binding) and b.tooltip]
-        return [b for b in own if self.check_action(b.action.partition("(")[0], ())]
+        first: dict[str, Binding] = {}
+        for binding in own:
+            if self.check_action(binding.action.partition("(")[0], ()):
+                first.setdefault(binding.key, binding)
+        return list(first.values())
 
     def _foot(self, width: int, height: int) -> Text:
         if caption := getattr(self.app, "caption", None):
@@ -112,6 +119,12 @@ class Page(Screen[Any]):
         if monotonic() < self._notice_ends:
             return self._notice
         return key_bar([(key_name(b), b.description, b.action) for b in self.keys() if b.show], width)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "back" or self is not self.app.screen_stack[0]
+
+    def action_back(self) -> None:
+        self.app.pop_screen()
 
     def action_tab(self, index: int) -> None:
         if index < len(self.tabs()):

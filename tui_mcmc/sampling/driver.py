@@ -257,6 +257,6 @@ class _Driver:
             yield f"{count(kept.frozen, 'walker')} never moved."
         if finished and not self.judge.passed:
             if self.seconds > self.patience:
-                yield f"The budget of {self.patience:g} seconds ran out."
+                yield f"The {self.patience:g}-second budget ran out."
             elif self.steps >= self.max_steps:
                 yield f"The budget of {self.max_steps:,} steps a walker ran out."

@@ -49,7 +49,6 @@ class ArenaPage(Page):
         Binding("b", "baseline", "baseline", tooltip="Make the chosen sampler the baseline"),
         Binding("s", "save", "save", tooltip="Save every run, to reopen and as a table"),
         Binding("space", "stop", "stop", tooltip="Stop, and keep the finished runs"),
-        Binding("escape", "back", "back", key_display="esc", tooltip="Go back"),
         Binding("left", "target(-1)", show=False),
         Binding("up", "choose(-1)", show=False),
         Binding("X", "view(-1)", show=False),
@@ -197,14 +196,13 @@ class ArenaPage(Page):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return {
-            "back": self is not getattr(self.app, "home", self),
             "stop": self._running_now,
             "save": self.result.done > 0,
             "target": len(self.result.bouts) > 1,
             "choose": len(self.result.names) > 1 and self.tab_name != "Table",
             "baseline": self.scene.place > 0 and self.tab_name != "Table",
             "view": len(TABS[self.tab_name]) != 1,
-        }.get(action, True)
+        }.get(action, super().check_action(action, parameters))
 
     def on_rows_moved(self) -> None:
         self.verdict.repaint()
@@ -232,9 +230,6 @@ class ArenaPage(Page):
 
     def action_stop(self) -> None:
         self.feed.stop()
-
-    def action_back(self) -> None:
-        self.app.pop_screen()
 
     def action_save(self) -> None:
         result = self.feed.result  # the screen may be a few runs behind

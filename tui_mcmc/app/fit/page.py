@@ -11,12 +11,13 @@ from typing import ClassVar
 import numpy as np
 from rich.console import Group, RenderableType
 from rich.text import Text
+from textual import events, on
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
-from textual.widgets import Input
 
 from tui_mcmc.api.fit import save
+from tui_mcmc.app.filtered import FilteredPage
 from tui_mcmc.app.fit.job import Job
 from tui_mcmc.app.fit.table import FIGURES, ORDERS, columns, ordered
 from tui_mcmc.app.page import Page
@@ -41,17 +42,13 @@ def demo(seed: int) -> Page:
     return FitPage(Job(Fitting(load("fleet"), Settings(ess=8000, seed=seed), live=True)))
 
 
-class FitPage(Page):
+class FitPage(FilteredPage):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "stop", "stop", tooltip="Stop walking, and keep the draws so far"),
         Binding("o", "order", "order", tooltip="Order the dials another way"),
         Binding("enter", "pin", "pin", key_display="⏎", tooltip="Put this dial on the map's upright axis"),
         Binding("x", "other", "map", tooltip="Another dial on the map's upright axis"),
-        Binding(
-            "slash", "search", "filter", key_display="/", tooltip="Filter the dials by name", priority=True
-        ),
         Binding("s", "save", "save", tooltip="Save the draws"),
-        Binding("escape", "back", "back", key_display="esc", tooltip="Clear the filter, or go back"),
         Binding("t", "traces", show=False, tooltip="The traces, drawn large"),
         Binding("right", "turn_tab(1)", "tabs", key_display="←→", tooltip="Another tab"),
         Binding("left", "turn_tab(-1)", show=False),
@@ -65,7 +62,6 @@ class FitPage(Page):
         self.places: list[int] = []  # of the table's rows among the fit's names
         self.order, self.pinned = 0, 0
         self.rows = Rows((), self._cell, id="dials")
-        self.search = Input(placeholder="part of a name", id="search", select_on_focus=False)
         self.verdict = Pane(self._verdict, id="outcome")
         self._dial: Callable[[int], Dial]
         self._drawn = lru_cache(1024)(lambda draw, *args: draw(*args))
@@ -79,7 +75,6 @@ class FitPage(Page):
     def body(self) -> Iterable[Widget]:
         histogram = Pane(partial(self._plot, plots.histogram_card), id="spread")
         traces = Pane(partial(self._plot, plots.traces_card), id="traces")
-        yield self.search
         yield self.rows
         yield Horizontal(Vertical(histogram, traces, id="one"), Pane(self._map, id="pair"), id="chosen")
         yield self.verdict
@@ -143,12 +138,12 @@ class FitPage(Page):
         fit, rows, kept, (width, height) = self.fit, self.rows, self.place, self.app.size
         if fit:
             if reorder:
-                self.places = ordered(fit, self.order, self.search.value)
+                self.places = ordered(fit, self.order, self.filter)
                 rows.cursor = self.places.index(kept) if self._steered and kept in self.places else 0
             derived = len(fit.names) - fit.dials
             rows.title = count(fit.dials, "dial") + (f", {derived:,} derived" if derived else "")
             passing = f"{np.count_nonzero(fit.passes):,} of {len(fit.names):,} pass · "
-            query = f'"{printable(self.search.value)}" · ' if self.search.value else ""
+            query = f'"{printable(self.filter)}" · ' if self.filter else ""
             rows.note = (query or passing * (fit.run.diagnostics is not None)) + ORDERS[self.order]
             rows.columns, rows.count = columns(fit, self._figures, width), len(self.places)
         rows.title = rows.title or "Dials"
@@ -168,7 +163,6 @@ class FitPage(Page):
     # The fit in the background
 
     def on_mount(self) -> None:
-        self.search.display = False
         self._arrange()
 
     def on_resize(self) -> None:
@@ -207,17 +201,12 @@ class FitPage(Page):
     # Keys
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "back":
-            return (
-                self.search.display or bool(self.search.value) or self is not getattr(self.app, "home", self)
-            )
-        if action == "search":
-            return not self.search.display
         if action == "save":
             return bool(self.fit and len(self.fit.values))
-        return not self._over if action == "stop" else True
+        return not self._over if action == "stop" else super().check_action(action, parameters)
 
-    def on_key(self) -> None:
+    @on(events.Key)
+    def _give_way(self) -> None:
         self.job.give_way(0.1)
 
     def on_rows_moved(self) -> None:
@@ -262,21 +251,6 @@ class FitPage(Page):
         self.say(f"Saving to {path}…")
         Thread(target=write, daemon=False).start()  # quitting waits for it
 
-    def action_search(self) -> None:
-        self.search.display = True
-        self.set_focus(self.search)  # at once, so that quick typing is not taken for commands
-
-    def on_input_changed(self) -> None:
+    def filtered(self) -> None:
+        self._steered = self._steered or not self.filter
         self._arrange()
-        self.paint()
-
-    def on_input_submitted(self) -> None:
-        self.search.display = False
-        self.rows.focus()
-
-    def action_back(self) -> None:
-        if self.search.display or self.search.value:
-            self._steered, self.search.value = True, ""
-            self.on_input_submitted()
-        else:
-            self.app.pop_screen()

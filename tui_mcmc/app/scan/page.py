@@ -11,11 +11,11 @@ from typing import ClassVar
 
 from rich.console import RenderableType
 from rich.text import Text
-from textual import events
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
 from tui_mcmc.api.scan import Job, save
+from tui_mcmc.app.filtered import FilteredPage
 from tui_mcmc.app.page import Page
 from tui_mcmc.app.pane import Pane
 from tui_mcmc.app.rows import Rows
@@ -39,14 +39,12 @@ def demo(seed: int) -> Page:
     return ScanPage(Job.prepare(seed=seed))
 
 
-class ScanPage(Page):
+class ScanPage(FilteredPage):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open", "walk", key_display="⏎", tooltip="Open this chart in the walk"),
         Binding("c", "mark('confirmed')", "confirm", tooltip="Confirm: the change is real"),
         Binding("d", "mark('dismissed')", "dismiss", tooltip="Dismiss: it is nothing"),
         Binding("u", "unmark", "unmark", tooltip="Take back this chart's mark, or else the last one"),
-        Binding("slash", "search", "filter", key_display="/", tooltip="Filter the charts by name"),
-        Binding("escape", "back", "back", key_display="esc", tooltip="Clear the filter, or go back"),
         Binding("right", "turn_tab(1)", "tabs", key_display="←→", tooltip="Another tab"),
         Binding("s", "save", "save", tooltip="Save every chart's result as CSV"),
         Binding("left", "turn_tab(-1)", show=False),
@@ -62,7 +60,7 @@ class ScanPage(Page):
         self._columns = lru_cache(10)(partial(table.columns, job))
         self._kept: dict[int, int] = {}  # for each tab, the chart that the cursor was moved to
         self._marked: list[int] = []
-        self._steered = self._over = self._typing = False
+        self._steered = self._over = False
         self._next_refresh = 0.0
 
     # What is on the screen
@@ -114,8 +112,6 @@ class ScanPage(Page):
         total = sum(counts.values()) if self.shelves.query else len(self.job.series)
         room = width - 4 - told.cell_len
         bar = cells.shares(counts, total, max(room - room % 8 if self.working() else room, 0))
-        if self._typing:
-            bar = Text.assemble(("/ ", "key"), (printable(self.shelves.query), "strong"), ("▏", "lit"))
         return spread(Text(" ") + bar, told + " ", width)
 
     def _arrange(self) -> None:
@@ -184,13 +180,11 @@ class ScanPage(Page):
     # Keys
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "back":
-            return bool(self.shelves.query) or self is not getattr(self.app, "home", self)
         if action in ("mark", "unmark"):
             return self.tab < 2 and bool(self.places)
         if action == "open":
             return bool(self.places) and GROUPS[self.tab] != "skipped"
-        return action != "save" or self.job.finished
+        return self.job.finished if action == "save" else super().check_action(action, parameters)
 
     def on_rows_moved(self) -> None:
         self._stay()
@@ -258,43 +252,10 @@ class ScanPage(Page):
         except InputError as error:
             self.say(str(error), "refused")
 
-    def action_search(self) -> None:
-        self._typing = True
-
-    def on_key(self, event: events.Key) -> None:
-        """The filter is typed here, because an Input would get the focus too late for a quick typist."""
-        query = self.shelves.query
-        if not self._typing and event.key != "slash":
-            return
-        if not self._typing:
-            self._typing = True
-        elif event.key in ("enter", "escape"):
-            self._typing = False
-            self._search(query if event.key == "enter" else "")
-        elif event.key in ("backspace", "ctrl+u"):
-            self._search(query[:-1] if event.key == "backspace" else "")
-        elif event.is_printable:
-            self._search(f"{query}{event.character}")
-        else:
-            return
-        event.stop()
-        self.paint()
-
-    def on_paste(self, event: events.Paste) -> None:
-        if self._typing:
-            self._search(self.shelves.query + " ".join(event.text.split()))
-            self.paint()
-
-    def _search(self, query: str) -> None:
-        if not query and not self._typing:
+    def filtered(self) -> None:
+        if not self.filter and not self._typing:
             self._stay()
-        self.shelves.search(query)
-        if query and not self.places:
+        self.shelves.search(self.filter)
+        if self.filter and not self.places:
             self._to_first_filled()
         self._arrange()
-
-    def action_back(self) -> None:
-        if self.shelves.query:
-            self._search("")
-        else:
-            self.app.pop_screen()

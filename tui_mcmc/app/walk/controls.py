@@ -2,6 +2,8 @@
 
 from textual.binding import Binding, BindingType
 
+from tui_mcmc.app.page import BACK
+
 STORY_KEYS: list[BindingType] = [
     Binding(
         "enter,n,pagedown", "turn_beat(1)", "next", key_display="⏎", tooltip="Next beat (also n, PageDown)"
@@ -9,7 +11,7 @@ STORY_KEYS: list[BindingType] = [
     Binding("b,pageup", "turn_beat(-1)", "back", tooltip="Back a beat (also PageUp)"),
     Binding("b,pageup", "resume", show=False, tooltip="Back to the story"),
     Binding("escape", "skip", "skip", key_display="esc", tooltip="Skip the story and drive"),
-    Binding("escape", "go_back", "back", key_display="esc", tooltip="Back to the last screen"),
+    BACK,
 ]
 WALK_KEYS: list[BindingType] = [
     Binding("space", "play", "play", tooltip="Play"),

@@ -130,13 +130,13 @@ class WalkPage(Page):
             return bool(self.story)
         if action == "resume":
             return not self.story and self.beat_index >= 0
-        if action == "go_back":
-            return not self.story and len(self.app.screen_stack) > 1 and self is not self.app.screen_stack[0]
         if action in ("play", "pause"):
             return self.player.moving == (action == "pause")
         if action == "next_change":
             return bool(self._viewed and self._viewed.has_more_changes)
-        return action != "prior" or self.walk.scenario.has_priors
+        return (
+            self.walk.scenario.has_priors if action == "prior" else super().check_action(action, parameters)
+        )
 
     # The story
 
@@ -262,9 +262,6 @@ class WalkPage(Page):
         except InputError as error:
             return self.say(str(error), "refused")
         return self.say(f"Saved {len(self.walk.footprints):,} footprints in {path}.")
-
-    def action_go_back(self) -> None:
-        self.dismiss()
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         for name in ("map", "walk"):
