@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from tui_mcmc.api.threads import one_thread
 from tui_mcmc.arena.contest import Contest
 from tui_mcmc.arena.result import Comparison
 from tui_mcmc.arena.saved import reopen, save
@@ -44,7 +45,7 @@ def compare(
         _check_portable([*targets, *samplers])
     contest = Contest(targets, samplers, Settings.given(**options), reference, data)
     try:
-        with suppress(KeyboardInterrupt), Workers(jobs, cluster) as workers:
+        with suppress(KeyboardInterrupt), one_thread(), Workers(jobs, cluster) as workers:
             for _ in contest.run(workers):
                 pass
     finally:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tui_mcmc.api.threads import one_thread
 from tui_mcmc.files.netcdf import Variable, check_netcdf, write_netcdf
 from tui_mcmc.files.out import check_out, write_table
 from tui_mcmc.models.definition import Model
@@ -35,7 +36,8 @@ def fit(
     """
     settings = Settings(sampler, ess, seconds, budget, seed)
     path = None if out is None else checked_out(out, model, data)
-    result = deque(Fitting(read_model(model, data), settings), maxlen=1)[0]
+    with one_thread():
+        result = deque(Fitting(read_model(model, data), settings), maxlen=1)[0]
     if path:
         save(result, path)
     return result

@@ -1,6 +1,5 @@
 """`mcmc-tui fit`: a user's own model."""
 
-import os
 import sys
 from contextlib import redirect_stdout
 from functools import partial
@@ -57,8 +56,6 @@ def fit(
     if ess is not None and seconds is not None:
         raise InputError("--ess and --seconds both say when to stop. Give one of them.")
 
-    # A model's matrices are small, and threads that wait for a busy core made a fit ten times slower.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from tui_mcmc.api.fit import checked_out, read_model, save
     from tui_mcmc.models.fitting import Fitting, Settings
     from tui_mcmc.views.fit.report import fit_report

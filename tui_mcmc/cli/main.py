@@ -1,5 +1,6 @@
 """The `mcmc-tui` command."""
 
+import os
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -54,6 +55,7 @@ for command in COMMANDS:
 
 
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as `api.threads` does, but before NumPy starts any
     try:
         sys.exit(cli(prog_name="mcmc-tui", standalone_mode=False) or 0)
     except InputError as error:
