@@ -1,0 +1,23 @@
+"""What a release stored opens, whole, in every later one. Add a file for each new version; never edit one."""
+
+import json
+from pathlib import Path
+
+from tui_mcmc import compare, scan
+
+STORED = Path(__file__).with_name("stored")
+
+
+def test_marks_version_1():
+    result = scan(["nile", "coal"], marks=STORED / "marks-1.jsonl").to_dict()
+    assert [chart["changes"][0]["state"] for chart in result["charts"]] == ["dismissed", "confirmed"]
+    assert not result["notes"]
+
+
+def test_arena_version_1():
+    path = STORED / "arena-1.json"
+    saved, opened = json.loads(path.read_text()), compare(str(path)).to_dict()
+    assert saved["settings"].items() <= opened["settings"].items()
+    for was, now in zip(saved["targets"][0]["samplers"], opened["targets"][0]["samplers"], strict=True):
+        assert len(was["runs"]) == 4
+        assert all(old.items() <= new.items() for old, new in zip(was["runs"], now["runs"], strict=True))
