@@ -24,9 +24,9 @@ PICTURES = {
     "coin": ("coin", LARGE, [["p", "v", *FAST], r"[4-9],\d\d\d footprints", SLOW]),
     "shapes": ("--no-story", LARGE, [[*"5vmmmm", "up"], WALKED, ["down"] * 3]),
     "light": ("--beat 8 --theme light", SMALL, ["10,000 steps"]),
-    "scan": ("scan", LARGE, [r"10,000 charts.* s\b", ["2"]]),
-    "fit": ("fit fleet", LARGE, ["(?i)converged"]),
-    "arena": ("arena", LARGE, ["(?i)finished"]),
+    "scan": ("scan", LARGE, ["These charts were generated", "confirm"]),
+    "fit": ("fit fleet", LARGE, ["Converged"]),
+    "arena": ("arena", LARGE, [r"(?<!of) 640 runs"]),
 }
 
 

@@ -62,13 +62,13 @@ def glyph(character, bold, width):
 
 
 def paint(screen, width=9, ink="c8d0e0", paper="10121a"):
-    """A picture of a `pyte.Screen`, with a margin in the colour of its first cell."""
+    """A picture of a `pyte.Screen`, with a margin in the colour of its top right cell."""
 
     def colour(name, default):
         return "#" + (default if name == "default" else NAMED.get(name, name))
 
     size = ((screen.columns + 2) * width, (screen.lines + 1) * 2 * width)
-    picture = Image.new("RGB", size, colour(screen.buffer[0][0].bg, paper))
+    picture = Image.new("RGB", size, colour(screen.buffer[0][screen.columns - 1].bg, paper))
     for row in range(screen.lines):
         for column in range(screen.columns):
             cell = screen.buffer[row][column]

@@ -118,7 +118,8 @@ class Page(Screen[Any]):
             return caption
         if monotonic() < self._notice_ends:
             return self._notice
-        return key_bar([(key_name(b), b.description, b.action) for b in self.keys() if b.show], width)
+        shown = sorted((b for b in self.keys() if b.show), key=lambda b: b.action not in ("back", "clear"))
+        return key_bar([(key_name(b), b.description, b.action) for b in shown], width)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "back" or self is not self.app.screen_stack[0]

@@ -50,7 +50,7 @@ class FitPage(FilteredPage):
         Binding("x", "other", "map", tooltip="Another dial on the map's upright axis"),
         Binding("s", "save", "save", tooltip="Save the draws"),
         Binding("t", "traces", show=False, tooltip="The traces, drawn large"),
-        Binding("right", "turn_tab(1)", "tabs", key_display="←→", tooltip="Another tab"),
+        Binding("right", "turn_tab(1)", show=False, key_display="←→", tooltip="Another tab"),
         Binding("left", "turn_tab(-1)", show=False),
     ]
     AUTO_FOCUS = "Rows"

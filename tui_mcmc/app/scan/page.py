@@ -45,7 +45,7 @@ class ScanPage(FilteredPage):
         Binding("c", "mark('confirmed')", "confirm", tooltip="Confirm: the change is real"),
         Binding("d", "mark('dismissed')", "dismiss", tooltip="Dismiss: it is nothing"),
         Binding("u", "unmark", "unmark", tooltip="Take back this chart's mark, or else the last one"),
-        Binding("right", "turn_tab(1)", "tabs", key_display="←→", tooltip="Another tab"),
+        Binding("right", "turn_tab(1)", show=False, key_display="←→", tooltip="Another tab"),
         Binding("s", "save", "save", tooltip="Save every chart's result as CSV"),
         Binding("left", "turn_tab(-1)", show=False),
     ]
