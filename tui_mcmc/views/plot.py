@@ -63,6 +63,12 @@ class Plot:
         other._roles, other._cells = dict(self._roles), self._cells.copy()
         return other
 
+    def blank(self) -> "Plot":
+        """The same axes, with nothing drawn."""
+        other = self.copy()
+        other._cells[:, :, self.gutter :] = [[[ord(" ")]], [[0]], [[0]]]
+        return other
+
     def _role(self, name: str) -> int:
         return self._roles.setdefault(name, len(self._roles))
 
@@ -96,9 +102,10 @@ class Plot:
         self._layer(0)[drawn], self._layer(1)[drawn] = ord(glyph), self._role(role)
 
     def cover(self, other: "Plot") -> None:
-        """Lay another plot's glyphs over this one's."""
+        """Lay another plot's glyphs and backgrounds over this one's."""
         cells = self._adopt(other)
         np.copyto(self._cells[:2], cells[:2], where=cells[0] != ord(" "))
+        np.copyto(self._cells[2], cells[2], where=cells[2] > 0)
 
     def extend(self, below: "Plot") -> None:
         """Add the rows of another plot on the same x axis. Nothing more can be drawn by its y."""

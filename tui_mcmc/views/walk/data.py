@@ -25,7 +25,7 @@ def shared_gutter(scenario: Scenario) -> int:
 
 
 @lru_cache(maxsize=4)
-def _points(picture: Picture, width: int, height: int, gutter: int | None) -> Plot:
+def points_plot(picture: Picture, width: int, height: int, gutter: int | None = None) -> Plot:
     plot = Plot(width, height, picture.x, picture.y, gutter)
     if picture.points and height >= 8 and len(picture.points[0]) <= 1.6 * width:
         plot.marks(*picture.points, "•", "data")
@@ -36,15 +36,13 @@ def _points(picture: Picture, width: int, height: int, gutter: int | None) -> Pl
     return plot
 
 
-def data_plot(
-    scenario: Scenario, fan: Quantities, width: int, height: int, gutter: int | None = None
-) -> Plot:
-    assert scenario.picture
-    plot = Plot(width, height, scenario.picture.x, scenario.picture.y, gutter)
+def over_fan(plot: Plot, scenario: Scenario, fan: Quantities) -> Plot:
+    """The plot with a fan of plausible guesses behind it."""
+    under = plot.blank()
     if fan and (sketch := scenario.sketch(fan)):
-        plot.line(sketch.x, sketch.y, "heat0")
-    plot.cover(_points(scenario.picture, width, height, gutter))
-    return plot
+        under.line(sketch.x, sketch.y, "heat0")
+    under.cover(plot)
+    return under
 
 
 def label(plot: Plot, picture: Picture) -> Plot:
@@ -59,7 +57,7 @@ def data_card(player: Player, width: int, height: int) -> Card:
     walk, scenario = player.walk, player.walk.scenario
     if not scenario.picture:
         return Card("Data", "")
-    plot = data_plot(scenario, walk.footprints.some(FAN), width, height, shared_gutter(scenario))
+    plot = points_plot(scenario.picture, width, height, shared_gutter(scenario)).copy()
     note = Text()
     if not player.hidden:
         if player.phase < Phase.SETTLED and player.card and np.isfinite(player.card.proposal_score[0]):
@@ -68,6 +66,7 @@ def data_card(player: Player, width: int, height: int) -> Card:
         note = score_meter(player, width)
     title = Text.assemble("Data", (f" {printable(scenario.picture.caption)}", "caption"))
     title.truncate(max(width - note.cell_len - 3, 4), overflow="ellipsis")
+    plot = over_fan(plot, scenario, walk.footprints.some(FAN))
     return Card(title, label(plot, scenario.picture), note)
 
 

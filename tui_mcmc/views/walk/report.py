@@ -8,7 +8,7 @@ from tui_mcmc.figures import printable
 from tui_mcmc.scenarios.checked import Checked
 from tui_mcmc.scenarios.exact import axis_for
 from tui_mcmc.views.report import report, sentences
-from tui_mcmc.views.walk.data import FAN, data_plot, label
+from tui_mcmc.views.walk.data import FAN, label, over_fan, points_plot
 from tui_mcmc.views.walk.histogram import histogram_plot
 
 
@@ -23,7 +23,7 @@ def checked_report(checked: Checked, width: int) -> Group:
             name: column[np.linspace(0, len(values) - 1, FAN, dtype=int)]
             for name, column in footprints.items()
         }
-        plot = label(data_plot(scenario, fan, width, 9), scenario.picture)
+        plot = label(over_fan(points_plot(scenario.picture, width, 9), scenario, fan), scenario.picture)
         plots.append(Group(Text(printable(scenario.picture.caption), "faint"), plot))
         gutter = plot.gutter
     bars = histogram_plot(values, axis_for(scenario, shown, values), width, 6, gutter, shown.split)
