@@ -85,3 +85,8 @@ def test_a_jump_is_found_in_a_long_random_walk():
     steps[:, 1200] = 6
     found = [[change.index for change in chart.changes] == [1200] for chart in scanned(steps.cumsum(axis=1))]
     assert within(found, least=0.9)
+
+
+def test_the_far_points_of_a_short_skewed_chart_are_no_outliers():
+    charts = scanned(np.random.default_rng(5).lognormal(size=(500, 100)))
+    assert within([any("outlier" in note for note in chart.notes) for chart in charts], most=0.1)

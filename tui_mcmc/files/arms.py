@@ -86,7 +86,7 @@ def _by_arm(table: Table, group: str | None, value: str | None) -> tuple[str, di
         ((counts < 0) | (counts != counts.round())).any(axis=0) | (conversions > visitors)
     ):
         raise InputError(
-            table.fault(won[0], row, f"is not a count out of a whole number of {quoted(seen[0])}.")
+            table.fault(won[0], int(row), f"is not a count out of a whole number of {quoted(seen[0])}.")
         )
     group = table.find(group, "--group") if group else next(iter(table.columns))
     if group in (*won, *seen):

@@ -98,14 +98,14 @@ def _waves(rest: Singles, present: Mask, period: Array, harmonics: Rows) -> Sing
     """A few sine waves, fitted one after another, twice over."""
     angle = (2 * np.pi * (np.arange(rest.shape[1]) / period[:, None] % 1)).astype(np.float32)
     rest, cycle = rest.astype(np.float32), np.zeros(rest.shape, np.float32)
-    for harmonic in [*range(1, harmonics.max() + 1)] * 2:
-        own = np.flatnonzero(harmonics >= harmonic)
+    waves = []
+    for harmonic in range(1, harmonics.max() + 1):
+        own = slice(None) if harmonic == 1 else np.flatnonzero(harmonics >= harmonic)
         for wave in (np.sin(harmonic * angle[own]), np.cos(harmonic * angle[own])):
             seen = wave * present[own]
-            size = np.einsum("ct,ct->c", rest[own] - cycle[own], seen) / (
-                np.einsum("ct,ct->c", wave, seen) + 0.1
-            )
-            cycle[own] += size[:, None] * wave
+            waves.append((own, wave, seen, np.einsum("ct,ct->c", wave, seen) + 0.1))
+    for own, wave, seen, weight in waves * 2:
+        cycle[own] += (np.einsum("ct,ct->c", rest[own] - cycle[own], seen) / weight)[:, None] * wave
     return cycle
 
 

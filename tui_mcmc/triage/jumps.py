@@ -87,8 +87,9 @@ def _clarity(x: Array, weights: Array) -> Array:
     """How much of the misfit a jump would explain, at each row that may have one."""
     n = x.shape[1] + 1
     step, rows = _step(n), slice(SHORTEST, n - SHORTEST + 1)
-    pull = np.fft.rfft(np.pad(weights * step * x, ((0, 0), (1, 0))), 2 * n).imag
-    echo = np.fft.fft(np.pad(weights * step**2, ((0, 0), (1, 0)))).real
+    pull = np.fft.rfft(np.pad(weights * step * x, ((0, 0), (1, n)))).imag
+    echo = np.fft.rfft(np.pad(weights * step**2, ((0, 0), (1, 0)))).real
+    echo = np.hstack([echo, echo[:, (n - 1) // 2 : 0 : -1]])
     return pull[:, rows] ** 2 / ((echo[:, :1] - echo[:, rows]) / 2 + 1 / JUMP_VARIANCE)
 
 

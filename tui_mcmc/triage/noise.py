@@ -55,9 +55,7 @@ def tame(values: Array, lengths: Rows) -> Noise:
         far, modest = _far(away, local, runs)
     chart, size = far // width, np.abs(away.take(far))
 
-    # A long tail is part of the level and the spread. Unlike spikes, it has a well filled shoulder.
-    shoulder = np.bincount(chart, (size > 3) & (size < SPIKE), count)
-    spike = size > np.where(shoulder > 1 + width / 125, SPIKE_IN_LONG_TAILS, SPIKE)[chart]
+    spike = size > np.where(_long_tailed(away, far), SPIKE_IN_LONG_TAILS, SPIKE)[chart]
     tail = np.maximum(modest * ~spike, PULL_IN)
     second, fourth = (np.bincount(chart, tail**k - PULL_IN**k, count) / width for k in (2, 4))
     kurtosis = (2.7 + fourth) / (1 + second) ** 2
@@ -107,6 +105,20 @@ def _far(away: Array, local: Array, runs: Array) -> tuple[Rows, Array]:
     """The flat index of each far point, and how far it is when a rough run is given its own scale."""
     far = np.flatnonzero(np.abs(away) > PULL_IN)
     return far, np.abs(away.take(far)) * (local / np.maximum(local, runs)).take(far // RUN)
+
+
+def _long_tailed(away: Array, far: Rows) -> Mask:
+    """A long tail is part of the level and the spread. Unlike spikes, it has a well filled shoulder, or else
+    grows out of noise that leans its way.
+    """
+    count, width = away.shape
+    chart, size = far // width, np.abs(away.take(far))
+    tailed = np.bincount(chart, (size > 3) & (size < SPIKE), count) > 1 + width / 125
+    way = np.sign(np.bincount(chart, away.take(far) * (size > SPIKE), count))
+    unsure = np.flatnonzero(~tailed & (way != 0))
+    near = away[unsure]
+    tailed[unsure] = way[unsure] * (near * (np.abs(near) < 3)).sum(axis=1) > max(width**0.5, width / 12)
+    return tailed
 
 
 def _robust_scale(ordered: Array) -> Array:

@@ -71,8 +71,9 @@ def best_period(calm: Singles, lengths: Rows, memory: Singles) -> tuple[Array, R
 def _power(calm: Singles, fine: int) -> Singles:
     """The power at each frequency, with a mean of 1."""
     size = fine * calm.shape[1]
-    # Unless it is given a norm, NumPy leaves single precision and takes several times as long.
-    power = np.square(np.abs(np.fft.rfft(calm, size, norm="ortho")))
+    # NumPy takes several times as long unless it is given a norm, and rows that are padded already.
+    padded = np.pad(calm, ((0, 0), (0, size - calm.shape[1]))) if fine > 1 else calm
+    power = np.square(np.abs(np.fft.rfft(padded, norm="ortho")))
     power *= size / (np.einsum("ct,ct->c", calm, calm)[:, None] + np.float32(1e-30))
     return power
 

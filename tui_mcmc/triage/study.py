@@ -16,7 +16,7 @@ from tui_mcmc.triage.recursion import Hints, weigh
 from tui_mcmc.triage.search import search
 from tui_mcmc.triage.trust import long_memory, trust
 
-MANY_CUTS = 3
+SEVERAL = 2  # cuts
 
 
 class Study(NamedTuple):
@@ -46,8 +46,8 @@ def study(values: Array, lengths: Rows) -> Study:
     hints = Hints(np.where(white, 2, len(MEMORIES)), steepness)
     sifted = weigh(sums, charts, suggested, hints, final=False)
     cuts, worth = suggested.where(sifted.chosen), long_memory(sifted.memory, memory, lengths)
-    # The sifting has no wandering to offer, so it takes the quick kind for memory or for many cuts.
-    rugged = (worth < 1) | (np.bincount(cuts.chart, minlength=len(lengths)) >= MANY_CUTS)
+    # The sifting has no wandering to offer, so it takes the quick kind for memory or for several cuts.
+    rugged = (worth < 1) | (np.bincount(cuts.chart, minlength=len(lengths)) >= SEVERAL)
     sums = replace(sums, temper=temper * worth, rugged=rugged)
     settled = search(sums, cuts, sifted.memory, hints)
     found = listed(sums, with_jumps(sums, settled, slope.misfit, temper), steepness)

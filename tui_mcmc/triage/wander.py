@@ -16,7 +16,7 @@ WANDER_PRIOR = 0.05
 SMOOTH = (100, 1.5), (100, 2.5), (100, 4), (3000, 1.5), (3000, 3)  # power over the noise; reach in cosines
 SHORTEST_WANDER = 24
 FEWEST_BINS = 64
-ROWS_A_BIN = 16, 3  # at most: in most charts, and in rugged ones
+ROWS_A_BIN = 8, 3  # at most: in most charts, and in rugged ones
 
 
 def wandering(sums: Sums, chart: Rows, start: Rows, fitted: Fit, phi: Array, allowed: Mask) -> Array:
