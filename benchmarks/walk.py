@@ -68,7 +68,7 @@ def main():
         rows = {name: [] for name in ("changepoint", "trend", "ab FILE", "coin")}
         for size in sizes:
             series, visits = Path(folder, "series.csv"), Path(folder, "visits.csv")
-            times = np.datetime64("2020-01-01T00:00") + np.arange(size)
+            times = np.datetime64("2020-01-01T00:00") + np.arange(size).astype("m8[m]")
             values = rng.standard_normal(size) + 2 * (np.arange(size) > 0.6 * size)
             series.write_text("time,value\n" + "".join(map("{},{:.4f}\n".format, times, values)))
             bought = rng.random(size) < 0.2

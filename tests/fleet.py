@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-DAYS = np.datetime64("2026-06-01") + np.arange(200)
+DAYS = np.datetime64("2026-06-01") + np.arange(200).astype("m8[D]")
 
 
 def fleet(days=120):

@@ -27,7 +27,7 @@ def write(name, times, values):
         )
 
 
-DAYS = np.datetime64("2026-06-01") + np.arange(120)
+DAYS = np.datetime64("2026-06-01") + np.arange(120).astype("m8[D]")
 NOISE = np.random.default_rng(0).standard_normal(120)
 
 

@@ -8,7 +8,7 @@ from tui_mcmc.errors import InputError
 from tui_mcmc.files import order, source
 from tui_mcmc.files.charts import read_charts, read_series
 
-DAYS = np.datetime64("2026-06-01") + np.arange(30)
+DAYS = np.datetime64("2026-06-01") + np.arange(30).astype("m8[D]")
 BLOCK = np.random.default_rng(0).normal(size=(3, 30))
 WIDE = pl.DataFrame({"day": DAYS, "web": BLOCK[0], "db": BLOCK[1], "cache": BLOCK[2]})
 LONG = WIDE.unpivot(index="day", variable_name="host")
@@ -74,7 +74,11 @@ def test_columns_are_picked_when_one_choice_makes_sense(columns, time, value):
         (WIDE, {"value": "db", "time": "db"}, "both --time and --value"),
         (LONG, {}, 'several charts, named by "host"'),
         (LONG, {"time": "host"}, '"web" is not a time'),
-        ({"sent": DAYS, "paid": DAYS + 1, "v": BLOCK[0]}, {}, 'Give --time one of "sent", "paid"'),
+        (
+            {"sent": DAYS, "paid": DAYS + np.timedelta64(1, "D"), "v": BLOCK[0]},
+            {},
+            'Give --time one of "sent", "paid"',
+        ),
     ],
 )
 def test_otherwise_the_columns_are_listed(frame, options, message):

@@ -150,7 +150,7 @@ def test_trend_intervals_hold_the_truth_when_the_noise_has_memory():
 
 @pytest.mark.parametrize(("unit", "per", "slope"), [("D", "day", 0.1), ("M", "year", 1.2), ("m", "hour", 6)])
 def test_the_slope_is_in_the_datas_units(unit, per, slope):
-    times = (np.datetime64("2020-01", unit) + np.arange(120)).astype("M8[us]")
+    times = (np.datetime64("2020-01", unit) + np.arange(120).astype(f"m8[{unit}]")).astype("M8[us]")
     trend = Trend(series(0.1 * np.arange(120) + np.random.default_rng(1).normal(0, 0.1, 120), times))
     assert (trend.per, trend.origin[0]) == (per, pytest.approx(slope, rel=0.02))
 

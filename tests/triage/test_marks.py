@@ -10,7 +10,7 @@ from tui_mcmc.triage.results import Change, ChartResult
 
 
 def change(day, reach=2, before=10.0, after=14.0):
-    times = [np.datetime64("2026-06-01") + day + offset for offset in (0, -reach, reach)]
+    times = [np.datetime64("2026-06-01") + np.timedelta64(day + offset, "D") for offset in (0, -reach, reach)]
     sides = [Estimate(value, 0.1, value, value - 0.2, value + 0.2) for value in (before, after, 1, 1)]
     return Change(*map(str, times), day, day - reach, day + reach, 1.0, *sides, "level", 4.0, times[0])
 

@@ -108,7 +108,9 @@ def _absent(times: NDArray[Any]) -> tuple[str, ...]:
     noun, ticks = "time", times
     if times.dtype.kind == "M":
         months = times.astype("M8[M]")
-        monthly = (times == months).all() or (times + np.timedelta64(1, "D") == months + 1).all()
+        monthly = (times == months).all() or (
+            times + np.timedelta64(1, "D") == months + np.timedelta64(1, "M")
+        ).all()
         ticks = months.astype(float) if monthly else times.astype(float) / 1e6
         spans = {"month": 1, "quarter": 3, "year": 12} if monthly else _SPANS
     gaps = np.diff(ticks)
