@@ -43,7 +43,7 @@ def frames():
             return
         stream.feed(UNKNOWN_TO_PYTE.sub(b"", text.encode()))
         if due is None and "MCMC" in text:
-            due = time + 1.8  # once there is something to see
+            due = time + 1.5  # once there is something to see
 
 
 def animate():

@@ -92,11 +92,10 @@ class Player:
             self.pace += min(seconds, 1) * ((walk.steps - before) / seconds - self.pace)
 
         self._read += seconds
+        stale = not self.card or self.phase < Phase.SETTLED or self._read >= READING_TIME
         if in_phases and not rushing and self._clock > walk.steps:
             self._show(walk.peek(), walk.steps + 1, Phase(int(self._clock % 1 * len(Phase))))
-        elif (
-            walk.recent and (in_phases or self.speed <= 3 or self._read >= READING_TIME or not self.moving)
-        ) or self.phase < Phase.SETTLED:
+        elif stale or in_phases or self.speed <= 3 or not self.moving:
             self.settle()
         return behind
 

@@ -85,7 +85,8 @@ class Panels:
             pane.display = shown[name]
             pane.set_class(name in waiting and shown["data"], "-waiting")
             pane.reframe(lit=name == lit, lit_above=False, joins_above=False, joins_below=False)
-        self._readouts.set_class(width >= 110 and room >= 32, "-roomy")
+        for name, least in (("decision", 27), ("walk", 34)):
+            self.panes[name].set_class(width >= 110 and room >= least, "-roomy")
         self._readouts.set_class(not shown["answer"], "-alone")
         self.panes["words"].styles.height = words
         aligned = scenario.aligned and not player.tracing
