@@ -88,8 +88,9 @@ def _comparison(step: Step, also: str | None, width: int, roomy: bool) -> list[T
         else _rough(ratio)
     )
     working = Text.assemble(f"e^{_two(gain)} = ", (times, "strong"))
-    if working.cell_len + LABEL + 10 <= width:
-        working += " as likely"
+    words = " times as likely" if ratio >= 1 else " as likely"
+    if working.cell_len + LABEL + len(words) <= width:
+        working += words
     if also and not roomy:
         working = Text.assemble("chance ", (f"{step.chance[0]:.2f}", "strong"))
     if not roomy:
