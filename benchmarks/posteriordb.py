@@ -1,6 +1,6 @@
 """Default fits against posteriordb's reference draws: every mean and sd should be within 0.15 reference sd.
 
-    python benchmarks/posteriordb.py FOLDER
+    python -m benchmarks.posteriordb FOLDER
 
 FOLDER holds a JSON file a posterior, with its `data` and the summaries of its `reference` draws.
 """

@@ -1,6 +1,6 @@
 """How often the scan is wrong, on generated charts of 100 to 2,000 points in many kinds of noise.
 
-python benchmarks/scan_honesty.py [--charts N] [--seed N] [KIND...]
+python -m benchmarks.scan_honesty [--charts N] [--seed N] [KIND...]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """The scan beside skchange's FPOP and ruptures on one core, and how its time grows. Needs the `peers` extra.
 
-python benchmarks/scan_speed.py [--no-scaling]
+python -m benchmarks.scan_speed [--no-scaling]
 """
 
 import json

@@ -1,6 +1,6 @@
 """The scan, with its default settings, on the Turing Change Point Dataset (van den Burg and Williams, 2020).
 
-    python benchmarks/scan_tcpd.py FOLDER
+    python -m benchmarks.scan_tcpd FOLDER
 
 FOLDER holds a NAME.csv for each series and annotations.json, which maps series to annotator to first rows.
 """

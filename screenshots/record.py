@@ -17,7 +17,7 @@ from tests.terminal import LEAVE_APP, UNKNOWN_TO_PYTE, Session
 
 CAST, GIF = (Path(__file__).with_name(f"tour.{ending}").resolve() for ending in ("cast", "gif"))
 SIZE = (112, 31)
-FRAME = 0.16  # seconds
+FRAME = 0.18  # seconds
 MOST_BYTES = 3_000_000
 
 
