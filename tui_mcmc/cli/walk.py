@@ -37,9 +37,9 @@ def changepoint(
     start: Start, output: Output, file: File = None, time: Time = None, value: Value = None
 ) -> None:
     """When did the level and the spread shift, and from what to what?"""
-    from tui_mcmc.scenarios.changepoint import FEWEST
+    from tui_mcmc.scenarios.segments import FEWEST_POINTS
 
-    _ask("changepoint", _read(file, time, value, FEWEST), start, output)
+    _ask("changepoint", _read(file, time, value, FEWEST_POINTS), start, output)
 
 
 def trend(start: Start, output: Output, file: File = None, time: Time = None, value: Value = None) -> None:

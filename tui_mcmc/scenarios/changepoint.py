@@ -23,7 +23,6 @@ from tui_mcmc.scenarios.scenario import (
 from tui_mcmc.scenarios.segments import MEMORIES, MEMORY_LOG_PRIOR, Posterior, Segments
 from tui_mcmc.series import Series, Timeline
 
-FEWEST = 4  # points
 MOST_CELLS = 5_000  # positions told apart; beyond this, neighbouring rows share a score
 TRAP = 2.0  # a dip in log score that a lone walker is slow to cross
 NARROWEST = 160  # rows on the screen

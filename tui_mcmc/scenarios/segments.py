@@ -23,6 +23,7 @@ from tui_mcmc.sampling.target import Array, Mask
 Rows = NDArray[np.intp]
 Totals = NDArray[np.int64]
 
+FEWEST_POINTS = 8  # in which to look for a change
 MEMORIES = np.array([0.0, 0.3, 0.55, 0.75, 0.88, 0.96, 0.999])
 MEMORY_LOG_PRIOR = np.log([0.5, 0.16, 0.16, 0.12, 0.03, 0.015, 0.015])
 SHAPE_PRIOR = (0.8, 0.15, 0.05)  # flat, sloped, curved

@@ -7,14 +7,13 @@ import numpy as np
 
 from tui_mcmc.figures import count
 from tui_mcmc.sampling.target import Array, Mask
-from tui_mcmc.scenarios.segments import Rows
+from tui_mcmc.scenarios.segments import FEWEST_POINTS, Rows
 from tui_mcmc.series import Series
 from tui_mcmc.triage.blocks import blocks, sized
 from tui_mcmc.triage.cycles import find_cycles
 from tui_mcmc.triage.gaps import climbs, fresh_readings, ticks
 from tui_mcmc.triage.noise import running_median
 
-FEWEST_POINTS = 8
 MOST_CYCLES = 3
 LARGEST = 1e300  # anything larger is taken for a blank
 TOWERING = 1e4  # times the rest of the chart

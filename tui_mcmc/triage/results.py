@@ -8,7 +8,6 @@ from typing import Any
 from tui_mcmc.figures import count, figure, percent, printable
 from tui_mcmc.sampling.summary import Estimate, plain
 
-VERDICTS = ("steady", "drift", "change", "several", "skipped")
 GROUPS = ("needs a look", "changed", "drifting", "steady", "skipped")
 NOISELESS = 1e-6  # of a shift; less than this is rounding in the sums
 
