@@ -16,7 +16,7 @@ from tui_mcmc.models.loading import load
 from tui_mcmc.models.posterior import Posterior, numbered
 from tui_mcmc.models.result import Fit
 from tui_mcmc.sampling.catalogue import Sampler
-from tui_mcmc.sampling.target import DEFAULT_SEED
+from tui_mcmc.seed import DEFAULT_SEED
 
 
 def fit(

@@ -12,7 +12,7 @@ from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count
 from tui_mcmc.files.marks import DEFAULT_NAME
 from tui_mcmc.files.out import check_out, write_json, write_table
-from tui_mcmc.sampling.target import DEFAULT_SEED
+from tui_mcmc.seed import DEFAULT_SEED
 from tui_mcmc.series import Series
 from tui_mcmc.triage.charts import triage
 from tui_mcmc.triage.filters import Filter

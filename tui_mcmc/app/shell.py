@@ -22,7 +22,6 @@ from tui_mcmc.app.terminal import Terminal, backed_up, end_soon
 from tui_mcmc.app.wire import LOCAL, REMOTE, Wire
 from tui_mcmc.views.palette import THEMES, palette
 
-INTERRUPTED = 130
 PROMPT = 0.04  # seconds for which output after a key skips the queue
 SLICE = 0.008  # seconds of work between chances for a key to be heard
 
@@ -158,7 +157,7 @@ class Shell(App[Any]):
         self._end(0)
 
     def action_interrupt(self) -> None:
-        self._end(INTERRUPTED)
+        self._end(128 + signal.SIGINT)
 
     def _signalled(self, status: int) -> None:
         end_soon(status)

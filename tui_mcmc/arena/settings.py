@@ -7,7 +7,7 @@ from numbers import Integral, Real
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count
 from tui_mcmc.sampling.diagnostics import FEWEST_DRAWS
-from tui_mcmc.sampling.target import DEFAULT_SEED
+from tui_mcmc.seed import DEFAULT_SEED
 
 DRAWS = WARMUP = 500
 RUNS, RUNS_ON_THE_CLOCK = 40, 10

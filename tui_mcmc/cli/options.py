@@ -10,8 +10,6 @@ from typing import Annotated, Any
 
 import typer
 
-DEFAULT_SEED = 7  # the same as sampling's, which would bring NumPy into --help
-
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Fixes everything that is random.")]
 Time = Annotated[str | None, typer.Option(metavar="COL", help="The column of times.")]
 Value = Annotated[str | None, typer.Option(metavar="COL", help="The column of values.")]

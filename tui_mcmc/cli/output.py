@@ -1,30 +1,29 @@
 """Where an answer goes: the app, a report, or JSON."""
 
-import json
 import locale
 import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from tui_mcmc.cli.options import DEFAULT_SEED, Seed
+from tui_mcmc.cli.options import Seed
+from tui_mcmc.seed import DEFAULT_SEED
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
     from rich.progress import Progress
 
     from tui_mcmc.app.page import Page
-    from tui_mcmc.app.shell import Shell
 
 CHANGED, BAD_INPUT, NOT_CONVERGED, INTERRUPTED = 1, 2, 3, 130
 REPORT_WIDTH = 110  # at most
 
 
-def _option(*names: str, **settings: Any) -> Any:
-    return typer.Option(*names, rich_help_panel="Output", **settings)
+_option = partial(typer.Option, rich_help_panel="Output")
 
 
 @dataclass(frozen=True)
@@ -47,11 +46,6 @@ class Output:
         swapped = sys.flags.utf8_mode and "PYTHONUTF8" not in os.environ and sys.version_info < (3, 15)
         return self.ascii or bool(swapped) or locale.getencoding().lower() != "utf-8"
 
-    def shell(self, page: "Callable[[], Page]") -> "Shell":
-        from tui_mcmc.app.shell import Shell
-
-        return Shell(page, self.seed, self.theme, self._plain, self.fps)
-
     def run(
         self, page: "Callable[[], Page]", keep: Callable[[Any], object] = lambda _: None, script: Any = None
     ) -> Any:
@@ -59,7 +53,9 @@ class Output:
 
         After Ctrl-C or SIGTERM it ends the command, once `keep` has had the answer to save.
         """
-        shell = self.shell(page)
+        from tui_mcmc.app.shell import Shell
+
+        shell = Shell(page, self.seed, self.theme, self._plain, self.fps)
         shell.touring = script is not None
         shell.run(auto_pilot=script)
         answer = shell.answer
@@ -72,7 +68,9 @@ class Output:
     def show(self, result: Any, report: "Callable[[Any, int], RenderableType]") -> None:
         """Print `result.to_dict()`, or `report(result, width)`."""
         if self.json:
-            print(json.dumps(result.to_dict(), allow_nan=False))
+            from tui_mcmc.files.out import json_text
+
+            print(json_text(result.to_dict()))
             return
         self.print(lambda width: report(result, width))
         if not (self.report or _has_terminal()):

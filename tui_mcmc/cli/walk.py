@@ -1,8 +1,9 @@
 """The story and the four questions."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -21,8 +22,7 @@ File = Annotated[
 ]
 
 
-def _option(*names: str, **settings: Any) -> Any:
-    return typer.Option(*names, rich_help_panel="The walk", **settings)
+_option = partial(typer.Option, rich_help_panel="The walk")
 
 
 @dataclass(frozen=True)

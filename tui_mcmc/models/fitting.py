@@ -25,7 +25,8 @@ from tui_mcmc.sampling.driver import sampling
 from tui_mcmc.sampling.footprints import MOST_VALUES
 from tui_mcmc.sampling.run import Run
 from tui_mcmc.sampling.step import Step
-from tui_mcmc.sampling.target import DEFAULT_SEED, Array, Mask
+from tui_mcmc.sampling.target import Array, Mask
+from tui_mcmc.seed import DEFAULT_SEED
 
 ESS, BUDGET = 1000, 120.0
 _TRAIL = 48

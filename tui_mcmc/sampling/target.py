@@ -10,8 +10,6 @@ Array = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
 
-DEFAULT_SEED = 7
-
 
 @dataclass(frozen=True)
 class Target:

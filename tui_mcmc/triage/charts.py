@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tui_mcmc.sampling.target import DEFAULT_SEED
+from tui_mcmc.seed import DEFAULT_SEED
 from tui_mcmc.series import Series
 from tui_mcmc.triage.blocks import blocks
 from tui_mcmc.triage.changes import measure

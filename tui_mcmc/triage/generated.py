@@ -7,7 +7,8 @@ import numpy as np
 from numpy.random import Generator
 
 from tui_mcmc.figures import count
-from tui_mcmc.sampling.target import DEFAULT_SEED, Array
+from tui_mcmc.sampling.target import Array
+from tui_mcmc.seed import DEFAULT_SEED
 from tui_mcmc.series import Series, Timeline
 from tui_mcmc.triage.results import ChartResult
 

@@ -1,0 +1,3 @@
+"""The seed that every command and function uses unless told, so that reruns agree."""
+
+DEFAULT_SEED = 7
