@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 import pytest
 
+from tests.app.pilot import piloted, text
 from tui_mcmc.app.help import Help
-from tui_mcmc.app.pane import Pane
 from tui_mcmc.app.shell import Shell
 from tui_mcmc.app.walk.page import WalkPage, open_chart
 from tui_mcmc.files.charts import read_series
@@ -18,35 +18,23 @@ from tui_mcmc.walk.walk import Settings
 SIZES = pytest.mark.parametrize("size", [(80, 24), (140, 42)])
 
 
-@pytest.fixture(autouse=True)
-def quick_keys(monkeypatch):
-    """The pilot's pause after each key is for animations, and this app has none."""
-
-    async def no_pause(*_):
-        pass
-
-    monkeypatch.setattr("textual.app.wait_for_idle", no_pause)
-
-
 @asynccontextmanager
 async def running(size=(80, 24), page=None, **options):
     app = Shell(page or (lambda: WalkPage(Settings(7), **options)), 7)
     app.touring = True
-    async with app.run_test(size=size) as pilot:
+    async with piloted(app, size) as pilot:
         yield app.home, pilot
 
 
 async def shown(pilot, *keys, seconds=0):
     """The screen after some keys, and then some time."""
-    for key in keys:
-        await pilot.press(key)
-        await pilot.pause(0)
+    await pilot.press(*keys)
     page = pilot.app.page
     for _ in range(seconds):
         page.advance(1, np.inf)
     page.paint()
-    await pilot.pause(0)
-    return "\n".join(pane.text for pane in pilot.app.screen.query(Pane) if pane.display)
+    await pilot.settle()
+    return text(pilot.app.screen)
 
 
 @SIZES

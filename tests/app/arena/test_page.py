@@ -1,11 +1,11 @@
 import pytest
 
+from tests.app.pilot import piloted, text
 from tests.arena import known
 from tui_mcmc import compare
 from tui_mcmc.app.arena.feed import Feed
 from tui_mcmc.app.arena.page import ArenaPage
 from tui_mcmc.app.arena.tabs import TABS
-from tui_mcmc.app.pane import Pane
 from tui_mcmc.app.shell import Shell
 from tui_mcmc.arena.contest import Contest
 from tui_mcmc.arena.settings import Settings
@@ -22,14 +22,10 @@ def result():
     return compare(["normal", "toll"], SAMPLERS, **SMALL)
 
 
-def shown(page):
-    return "\n".join(pane.text for pane in page.query(Pane) if pane.region.area)
-
-
 @pytest.mark.parametrize("size", [(80, 24), (140, 42)])
 async def test_every_key(result, size, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    async with Shell(lambda: ArenaPage(Feed(result)), seed=7).run_test(size=size) as pilot:
+    async with piloted(Shell(lambda: ArenaPage(Feed(result)), seed=7), size) as pilot:
         page = pilot.app.page
         assert "independent beats biased in 100%" in page.verdict.text and "8 failed" in page.plots[0].text
         for keys, expected in [
@@ -48,7 +44,7 @@ async def test_every_key(result, size, tmp_path, monkeypatch):
             ("1", "Error of squares · across runs"),
         ]:
             await pilot.press(*keys.split())
-            assert expected in shown(page)
+            assert expected in text(page)
         await pilot.resize_terminal(20, 5)
         await pilot.resize_terminal(*size)
         assert "Error of squares" in page.plots[0].text
@@ -61,21 +57,21 @@ async def test_runs_fill_in_and_stopping_keeps_them():
     contest = Contest(["normal"], SAMPLERS[::4], Settings(**SMALL))
     feed, heats = Feed(contest.result), contest.run(Workers())
     feed.running = True
-    async with Shell(lambda: ArenaPage(feed), seed=7).run_test(size=(80, 24)) as pilot:
+    async with piloted(Shell(lambda: ArenaPage(feed), seed=7)) as pilot:
         page = pilot.app.page
         assert "waiting" in page.plots[0].text
         for _ in range(4):
             feed.result = next(heats)
         page.animate_frame()
-        assert "Verdict so far" in page.verdict.text and "4 of 16 runs" in shown(page)
+        assert "Verdict so far" in page.verdict.text and "4 of 16 runs" in text(page)
         await pilot.press("space")
         page.animate_frame()
-        assert "stopped" in shown(page) and not page.working() and page.answer().done == 4
+        assert "stopped" in text(page) and not page.working() and page.answer().done == 4
 
 
 async def test_saving_keeps_runs_that_the_screen_has_yet_to_show(result, tmp_path):
     feed, path = Feed(compare("normal", SAMPLERS[0], **SMALL)), tmp_path / "a.json"
-    async with Shell(lambda: ArenaPage(feed, [path]), seed=7).run_test() as pilot:
+    async with piloted(Shell(lambda: ArenaPage(feed, [path]), seed=7)) as pilot:
         feed.result, shown_so_far = result, feed.result
         pilot.app.page.action_save()
         feed.result = shown_so_far

@@ -1,4 +1,3 @@
-import asyncio
 import threading
 from contextlib import asynccontextmanager
 
@@ -6,11 +5,11 @@ import numpy as np
 import polars as pl
 import pytest
 
+from tests.app.pilot import piloted, text, until
 from tests.terminal import Session
 from tui_mcmc import InputError, Real, model
 from tui_mcmc.app.fit import page
 from tui_mcmc.app.fit.job import Job
-from tui_mcmc.app.pane import Pane
 from tui_mcmc.app.shell import Shell
 from tui_mcmc.logpdf import normal
 from tui_mcmc.models.fitting import Fitting, Settings
@@ -41,28 +40,19 @@ def folder(tmp_path, monkeypatch):
     gate.set()
 
 
-async def until(condition):
-    async with asyncio.timeout(60):
-        while not condition():
-            await asyncio.sleep(0.01)
-
-
 @asynccontextmanager
 async def opened(source=small, size=(80, 24), **settings):
     job = Job(Fitting(load(source), Settings(**settings), live=True))
-    async with Shell(lambda: page.FitPage(job), seed=7).run_test(size=size) as pilot:
+    async with piloted(Shell(lambda: page.FitPage(job), seed=7), size) as pilot:
         yield pilot, pilot.app.home
-
-
-def text(screen):
-    return "\n".join(pane.text for pane in screen.query(Pane) if pane.region.area)
 
 
 @pytest.mark.parametrize("size", [(80, 24), (140, 42)])
 async def test_every_key_on_a_finished_fit(size):
     async with opened(size=size) as (pilot, screen):
         await until(lambda: not screen.working())
-        await pilot.pause(0.1)
+        await pilot.settle()
+        screen.animate_frame()  # columns that proved too narrow widen in the next frame
         assert all(words in text(screen) for words in ("So it is.", "✓ Converged", "z[[red]a]", r"z[c\x1b]"))
         assert screen.places[0] == screen.fit.shortfall.argmax()
         assert "…" not in screen.rows.text

@@ -1,4 +1,3 @@
-import asyncio
 import threading
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -7,10 +6,10 @@ import polars as pl
 import pytest
 from textual import events
 
+from tests.app.pilot import piloted, text, until
 from tests.fleet import fleet
 from tui_mcmc.api import scan as api
 from tui_mcmc.api.scan import Job
-from tui_mcmc.app.pane import Pane
 from tui_mcmc.app.scan import feed, page
 from tui_mcmc.app.shell import Shell
 from tui_mcmc.triage.charts import triage
@@ -24,22 +23,12 @@ def folder(tmp_path, monkeypatch):
     fleet().write_csv("fleet.csv")
 
 
-async def until(condition):
-    async with asyncio.timeout(60):
-        while not condition():
-            await asyncio.sleep(0.01)
-
-
 @asynccontextmanager
 async def opened(job=None, size=(80, 24), finished=True):
     job = job or Job.prepare("fleet.csv")
-    async with Shell(lambda: page.ScanPage(job, Workers()), seed=7).run_test(size=size) as pilot:
+    async with piloted(Shell(lambda: page.ScanPage(job, Workers()), seed=7), size) as pilot:
         await until(lambda: not finished or not pilot.app.home.working())
         yield pilot, pilot.app.home
-
-
-def shown(screen):
-    return "\n".join(pane.text for pane in screen.query(Pane))
 
 
 def chosen(screen):
@@ -49,24 +38,24 @@ def chosen(screen):
 @pytest.mark.parametrize("size", [(80, 24), (140, 42)])
 async def test_every_tab_shows_its_charts_at_any_size(size):
     async with opened(size=size) as (pilot, screen):
-        assert "late" in screen.rows.text and "3 points" in shown(screen)
+        assert "late" in screen.rows.text and "3 points" in text(screen)
         for key, words in zip("2345", ["2026-08-03", "ramp", "[bold]静か\\x1b", "no numbers"], strict=True):
             await pilot.press(key)
             assert words in screen.rows.text
         await pilot.press("2", "down")
-        before = shown(screen)
+        before = text(screen)
         await pilot.resize_terminal(20, 5)
         await pilot.press("3", "2")
         await pilot.resize_terminal(*size)
-        await until(lambda: shown(screen) == before)
+        await until(lambda: text(screen) == before)
         await pilot.press("question_mark")
-        assert "The tabs" in shown(pilot.app.screen)
+        assert "The tabs" in text(pilot.app.screen)
 
 
 async def test_the_walk_opens_and_the_place_is_kept():
     async with opened() as (pilot, screen):
         await pilot.press("2", "end", "enter")
-        assert pilot.app.screen is not screen and "small" in shown(pilot.app.screen)
+        assert pilot.app.screen is not screen and "small" in text(pilot.app.screen)
         await pilot.press("escape")
         assert pilot.app.screen is screen and (screen.tab, chosen(screen)) == (1, "small")
 
@@ -92,7 +81,7 @@ async def test_the_filter_takes_letters_and_not_commands(tmp_path):
     async with opened() as (pilot, screen):
         for key, character in [("slash", "/"), *zip("dcq1", "dcq1", strict=True)]:  # all at once, as over SSH
             pilot.app.post_message(events.Key(key, character))
-        await until(lambda: "/ dcq1" in shown(screen))
+        await until(lambda: "/ dcq1" in text(screen))
         await pilot.press("escape", "slash", *"SMAx", "backspace", "enter")
         assert (screen.tab, chosen(screen), screen.rows.count) == (1, "small", 1)
         await pilot.press("escape")
@@ -115,7 +104,7 @@ async def test_the_cursor_stays_on_its_chart_while_others_stream_in(monkeypatch)
     monkeypatch.setattr(api, "triage", held)
     monkeypatch.setattr(api, "FULL_CHUNK", 1)
     async with opened(finished=False) as (pilot, screen):
-        await until(lambda: "2 of 7" in shown(screen))
+        await until(lambda: "2 of 7" in text(screen))
         await pilot.press("2", "down")
         go_on.set()
         await until(lambda: not screen.working())
@@ -125,7 +114,7 @@ async def test_the_cursor_stays_on_its_chart_while_others_stream_in(monkeypatch)
 async def test_a_long_chart_is_drawn_first_and_fitted_later(monkeypatch):
     monkeypatch.setattr(feed, "AT_ONCE", 10)
     async with opened() as (_, screen):
-        await until(lambda: "fitted level" in shown(screen))
+        await until(lambda: "fitted level" in text(screen))
 
 
 async def test_only_the_rows_in_view_are_drawn():
