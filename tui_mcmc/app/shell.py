@@ -78,7 +78,7 @@ class Shell(App[Any]):
     async def _keep_time(self) -> None:
         """Steps are taken by the clock, whatever is drawn: a slow line loses frames and nothing else."""
         last = next_frame = monotonic()
-        while True:
+        while self.is_running:
             now, behind, page = monotonic(), False, self.screen
             if isinstance(page, Page) and page.is_mounted:
                 behind = not self.touring and page.advance(min(now - last, 1.0), now + SLICE)
