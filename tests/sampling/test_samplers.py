@@ -8,6 +8,8 @@ import pytest
 from tui_mcmc.sampling import grounds
 from tui_mcmc.sampling.catalogue import SAMPLERS, choose
 from tui_mcmc.sampling.diagnostics import ess_mean
+from tui_mcmc.sampling.leapfrog import Flight, at_rest
+from tui_mcmc.sampling.metric import Metric
 from tui_mcmc.sampling.target import Target
 
 every_sampler = pytest.mark.parametrize("name", SAMPLERS)
@@ -132,3 +134,26 @@ def test_hmc_keeps_many_dials_exact_while_it_mirrors_its_speed():
     assert abs(np.corrcoef(start[:, 0], end[:, 0])[0, 1]) < 0.2
     assert squares.mean() == pytest.approx(24, abs=5 * (48 / 4000) ** 0.5)
     assert squares.var() == pytest.approx(48, rel=5 * (2.5 / 4000) ** 0.5)
+
+
+def test_paired_leaps_can_be_retraced_and_lose_less_energy():
+    ground, rng = grounds.student(30), np.random.default_rng(4)
+    start = ground.draw(200, rng)
+    first = at_rest(ground.target, start)._replace(momentum=rng.standard_normal(start.shape))
+
+    def fly(puck, share):
+        flight = Flight(ground.target, Metric(np.full(start.shape, 0.3)), puck, share)
+        return [flight.leap() for _ in range(6)][-1]
+
+    even, paired = fly(first, 0.5), fly(first, 0.42)
+    assert fly(paired._replace(momentum=-paired.momentum), 0.42).position == pytest.approx(start)
+    assert np.std(paired.energy() - first.energy()) < 0.7 * np.std(even.energy() - first.energy())
+
+
+def test_hmc_keeps_many_dials_exact_when_teams_take_different_numbers_of_leaps():
+    ground = grounds.banana(24)
+    start = ground.draw(3200, np.random.default_rng(5))
+    end = walk("hmc", ground.target, start, 20, warmup=0, team=16)[-1].position
+    assert (end != start).any(axis=1).mean() > 0.8
+    teams = np.stack(ground.truth.standardised(end)).reshape(2, 200, 16, -1).mean(axis=2)
+    assert (np.abs(teams.mean(axis=1)) < 5 * teams.std(axis=1) / 200**0.5).all()

@@ -52,7 +52,8 @@ class Ledger:
         guesses = draws.reshape(-1, draws.shape[2])
         with explained(self._posterior):
             dials, _ = self._posterior.values(self._posterior.split(guesses))
-            derived = self._posterior.derive(guesses, np.random.default_rng([self._seed, first]))
+            dice, returns = np.random.default_rng([self._seed, first]), len(self.quantities) > len(dials)
+            derived = self._posterior.derive(guesses, dice) if returns else {}
             np.concatenate([*dials.values(), *derived.values()], axis=1, out=rows.reshape(len(guesses), -1))
 
 

@@ -7,14 +7,15 @@ import numpy as np
 
 from tui_mcmc.sampling.gradient import with_gradient
 from tui_mcmc.sampling.leapfrog import DIVERGENCE, Flight, Puck, at_rest
-from tui_mcmc.sampling.metric import from_gradients
+from tui_mcmc.sampling.metric import from_gradients, widened
 from tui_mcmc.sampling.step import Step, decide
 from tui_mcmc.sampling.target import Array, Rows, Target
 from tui_mcmc.sampling.warmup import Warmup, quick_windows
 
 _REACH = 1.7  # a little over a quarter of the slowest dial's swing, after which it has forgotten its start
-_REACH_FOR_MANY = 1.55  # a quarter exactly forgets widths best, and the worst of many widths decides R-hat
-_FEWEST_TO_MIRROR = 20  # dials
+_MANY = 20  # dials; with more, the energy lost by all of them together is what keeps leaps short
+# Leaps in pairs with uneven kicks lose far less of it (Blanes, Casas and Sanz-Serna, 2014).
+_PAIRED_SHARE = 0.42
 
 
 def hmc(
@@ -33,8 +34,8 @@ def hmc(
     usual, arrival = dials**-0.25, min(int(0.45 * warmup), 100)
     windows = quick_windows(warmup, shortest=max(3, 24 // team))
     tuning = Warmup(start, warmup, team, aim=accept, step_size=usual, learn=from_gradients, windows=windows)
-    reach = _REACH if dials <= 100 else _REACH_FOR_MANY
-    puck, duration = at_rest(target, start), np.full(walkers // team, np.inf if windows else reach)
+    pair, share = (2, _PAIRED_SHARE) if dials > _MANY and steps is None else (1, 0.5)
+    puck, duration = at_rest(target, start), np.full(walkers // team, np.inf if windows else _REACH)
     if windows and team >= 8:
         tuning.learn(puck.position, puck.gradient)
     own = np.ones(walkers)  # on the way up the ground differs from walker to walker, and so do their leaps
@@ -42,12 +43,12 @@ def hmc(
         # Long slides are wasted until the metric is nearly right.
         most = 5 if number < arrival else 32 if number < 0.85 * warmup else 256
         size = np.full(walkers, usual) if number < arrival else tuning.step_size
-        leaps = _varied(np.minimum(duration / size[::team], most), rng) if steps is None else steps
+        leaps = _varied(np.minimum(duration / size[::team], most), pair, rng) if steps is None else steps
         # A rare short stride lets a walker out of a corner that is too tight for the usual one.
         jitter = rng.uniform(0.8, 1.2, walkers) * np.where(rng.random(walkers) < 0.03, 0.3, 1)
         stride = tuning.metric.times(size * (own if tuning.left else 1) * jitter)
         flick = _flick(puck, rng) if number > arrival else rng.standard_normal(start.shape)
-        flight = Flight(target, stride, puck._replace(momentum=flick))
+        flight = Flight(target, stride, puck._replace(momentum=flick), share)
         step = _slide(flight, np.broadcast_to(leaps, duration.shape).repeat(team), rng, show)
         yield step
         gradient = np.where(step.moved[:, None], flight.puck.gradient, puck.gradient)
@@ -59,7 +60,9 @@ def hmc(
         diverged = np.asarray(step.diverged)
         walled = ~np.isfinite(step.proposal_score) & ~diverged
         if tuning.observe(np.where(walled, 0.8 * accept, step.chance), puck.position, gradient):
-            duration = reach * np.fmax((tuning.spread / tuning.metric.widths()).max(axis=1)[::team], 1)
+            if dials > _MANY:
+                tuning.metric = widened(tuning.metric, tuning.spread)
+            duration = _REACH * np.fmax((tuning.spread / tuning.metric.widths()).max(axis=1)[::team], 1)
             own = np.sqrt(own)
         if number >= arrival:
             own = np.minimum(own * np.where(diverged, 0.4, 1.5), 1)
@@ -79,7 +82,7 @@ def _flick(puck: Puck, rng: np.random.Generator) -> Array:
     """
     fresh = rng.standard_normal(puck.momentum.shape)
     freedom = fresh.shape[1] - 1
-    if freedom < _FEWEST_TO_MIRROR:
+    if freedom < _MANY:
         return fresh
     speed = np.sqrt(2 * puck.kinetic())
     mirrored = np.maximum(2 * np.sqrt(freedom) - speed, 1e-9)
@@ -90,9 +93,10 @@ def _flick(puck: Puck, rng: np.random.Generator) -> Array:
     return fresh
 
 
-def _varied(leaps: Array, rng: np.random.Generator) -> Rows:
-    """Whole numbers around `leaps`, so that no dial swings back to its start every time."""
-    return np.maximum(leaps * rng.uniform(0.6, 1.4, len(leaps)) + rng.random(len(leaps)), 1).astype(int)
+def _varied(leaps: Array, pair: int, rng: np.random.Generator) -> Rows:
+    """Multiples of `pair` around `leaps`, so that no dial swings back to its start every time."""
+    about = leaps / pair * (1 + rng.uniform(-0.4, 0.4, len(leaps)) / pair)  # rounding varies pairs more
+    return pair * np.maximum(about + rng.random(len(leaps)), 1).astype(int)
 
 
 @np.errstate(all="ignore")

@@ -1,5 +1,6 @@
 """A puck sliding over the ground without friction: the motion that HMC and NUTS share."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -32,24 +33,30 @@ class Puck(NamedTuple):
 
 
 class Flight:
-    """Pucks in motion. `stride` is the metric times each walker's step size."""
+    """Pucks in motion. `stride` is the metric times each walker's step size.
+
+    A leap is kicked by `share` of the gradient as it starts, and by the rest as it ends; the next leap does
+    the reverse. So unless the share is a half, only an even number of leaps can be retraced.
+    """
 
     @np.errstate(all="ignore")
-    def __init__(self, target: Target, stride: Metric, puck: Puck) -> None:
-        self.target, self.stride, self.puck = target, stride, puck
-        self._kick = 0.5 * stride.pull(puck.gradient)
+    def __init__(self, target: Target, stride: Metric, puck: Puck, share: float = 0.5) -> None:
+        self.target, self.stride, self.puck, self._share = target, stride, puck, share
+        self._kick = share * stride.pull(puck.gradient)
 
     def leap(self, flying: Mask | None = None, scored: bool = True) -> Puck:
         """One leapfrog step. Walkers that are not `flying` stay as they are, and cost nothing.
 
         Unless it is `scored`, the puck's score may be left out of date.
         """
+        self._share = 1 - self._share
+        leap = partial(_leap, share=self._share, scored=scored)
         if flying is None:
-            self.puck, self._kick = _leap(self.target, self.stride, self.puck, self._kick, scored)
+            self.puck, self._kick = leap(self.target, self.stride, self.puck, self._kick)
             return self.puck
         rows = np.flatnonzero(flying)
-        moved, self._kick[rows] = _leap(
-            self.target.among(rows), self.stride.among(rows), self.puck.among(rows), self._kick[rows], scored
+        moved, self._kick[rows] = leap(
+            self.target.among(rows), self.stride.among(rows), self.puck.among(rows), self._kick[rows]
         )
         self.puck = Puck._make(part.copy() for part in self.puck)
         self.puck.put(rows, moved)
@@ -61,7 +68,9 @@ def at_rest(target: Target, start: Array) -> Puck:
     return Puck(start, np.zeros(start.shape), *target.score_and_gradient(start))
 
 
-def _leap(target: Target, stride: Metric, puck: Puck, kick: Array, scored: bool) -> tuple[Puck, Array]:
+def _leap(
+    target: Target, stride: Metric, puck: Puck, kick: Array, share: float, scored: bool
+) -> tuple[Puck, Array]:
     momentum = puck.momentum + kick
     position = stride.push(momentum)
     position += puck.position
@@ -71,6 +80,6 @@ def _leap(target: Target, stride: Metric, puck: Puck, kick: Array, scored: bool)
     else:
         score, gradient = puck.score, target.gradient(position)
     kick = stride.pull(gradient)
-    kick *= 0.5
+    kick *= share
     momentum += kick
     return Puck(position, momentum, score, gradient), kick
