@@ -29,7 +29,13 @@ Result = TypeVar("Result")
 
 CONNECT_SECONDS = 3.0
 DESERTED_SECONDS = 15.0  # how long a cluster may have no workers before the run is given up
-_THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+_THREAD_LIMITS: tuple[str, ...] = (
+    "OPENBLAS_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+_THREAD_LIMITS += ("POLARS_MAX_THREADS",)
 _between_tasks = threading.Lock()
 
 
@@ -66,6 +72,11 @@ class Workers:
 
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
+
+    @property
+    def local(self) -> "Workers":
+        """Those of them that can see this machine's files."""
+        return self if self._address is None else Workers()
 
     def stream(
         self, function: Callable[[Task], Result], tasks: Iterable[Task]

@@ -7,6 +7,7 @@ import pytest
 from tui_mcmc.errors import InputError
 from tui_mcmc.files import order, source
 from tui_mcmc.files.charts import read_charts, read_series
+from tui_mcmc.workers import Workers
 
 DAYS = np.datetime64("2026-06-01") + np.arange(30).astype("m8[D]")
 BLOCK = np.random.default_rng(0).normal(size=(3, 30))
@@ -196,3 +197,15 @@ def test_arrays_are_copied_and_may_be_ragged():
     assert [len(chart.values) for chart in read_charts([[1, 2, 3], [4, 5]])] == [3, 2]
     with pytest.raises(InputError, match="two axes"):
         read_charts(np.zeros((2, 2, 2)))
+
+
+def test_workers_share_out_many_files_and_keep_their_order(saved, monkeypatch):
+    monkeypatch.setattr("tui_mcmc.files.charts.FILES_A_TASK", 1)
+    paths = [saved(WIDE.select("day", value=name).write_csv(), f"{name}.csv") for name in WIDE.columns[1:]]
+    with Workers(2) as workers:
+        asked = []
+        stream = workers.stream
+        monkeypatch.setattr(workers, "stream", lambda *task: asked.append(task) or stream(*task))
+        first, *charts = read_charts([saved("", "empty.csv"), *paths], workers=workers)
+    check(charts)
+    assert asked and "it is empty" in first.fault

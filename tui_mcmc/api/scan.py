@@ -45,7 +45,7 @@ def scan(
     """
     path = None if out is None else check_out(out, [*_paths(data), marks])
     with Workers(jobs, cluster) as workers:
-        job = Job.prepare(data, name, time, value, since, min_shift, marks, seed)
+        job = Job.prepare(data, name, time, value, since, min_shift, marks, seed, workers)
         for _ in job.run(workers):
             pass
     result = job.result()
@@ -86,6 +86,7 @@ class Job:
         min_shift: object = None,
         marks: str | Path | None = None,
         seed: int = DEFAULT_SEED,
+        workers: Workers | None = None,
     ) -> "Job":
         """Read and check everything, so that any mistake is reported before the scan starts."""
         started, paths = perf_counter(), _paths(data)
@@ -98,11 +99,11 @@ class Job:
             title, (series, truths) = "generated charts", generate(seed=seed)
         else:
             from tui_mcmc.files.charts import read_charts
+            from tui_mcmc.files.source import is_plain_file
 
-            title, series = _title(paths), read_charts(data, name, time, value)
-        if marks is None and paths:
-            piped = not paths[0].is_file() or paths[0].is_relative_to("/dev")
-            marks = DEFAULT_NAME if piped else paths[0].parent / DEFAULT_NAME
+            title, series = _title(paths), read_charts(data, name, time, value, workers)
+            if marks is None and paths:
+                marks = paths[0].parent / DEFAULT_NAME if is_plain_file(paths[0]) else DEFAULT_NAME
         known = Marks(None if marks is None else Path(marks).expanduser(), {chart.name for chart in series})
         job = cls(title, series, seed, Filter.of(series, since, min_shift), known, truths)
         job.seconds["read"] = perf_counter() - started

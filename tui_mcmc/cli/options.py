@@ -13,7 +13,7 @@ import typer
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Fixes everything that is random.")]
 Time = Annotated[str | None, typer.Option(metavar="COL", help="The column of times.")]
 Value = Annotated[str | None, typer.Option(metavar="COL", help="The column of values.")]
-Jobs = Annotated[int, typer.Option(min=1, metavar="N", help="Local cores to use.")]
+Jobs = Annotated[int, typer.Option(min=0, metavar="N", help="Local cores to use; 0 for all.")]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to send the work to.")]
 
 

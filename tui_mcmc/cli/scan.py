@@ -48,7 +48,9 @@ def scan(
     with Workers(jobs, cluster, apart=output.app) as workers:
         with progress_bar() as progress:
             progress.add_task("Reading", total=None)
-            job = Job.prepare(files or None, name or (), time, value, since, min_shift, marks, output.seed)
+            job = Job.prepare(
+                files or None, name or (), time, value, since, min_shift, marks, output.seed, workers
+            )
         if output.app:
             from tui_mcmc.app.scan.page import ScanPage
 

@@ -1,7 +1,8 @@
 """One chart, or a hundred thousand, from files, frames and arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,14 @@ from tui_mcmc.files.long import split_long
 from tui_mcmc.files.numbers import numeric_columns, read_numbers
 from tui_mcmc.files.order import in_order, to_charts, unreadable
 from tui_mcmc.files.roles import Roles, chart_keys, find_roles
-from tui_mcmc.files.source import is_path, read_table, reading
+from tui_mcmc.files.source import is_path, is_plain_file, read_table, reading
 from tui_mcmc.files.table import Table, distinct, is_text, listed, quoted
 from tui_mcmc.files.times import holds_dates, read_times
 from tui_mcmc.series import Series
+from tui_mcmc.workers import Workers
+
+FILES_A_TASK = 100
+Reader = Callable[[str], list[Series]]
 
 
 def read_series(source: Any, time: str | None = None, value: str | None = None) -> Series:
@@ -39,13 +44,20 @@ def read_series(source: Any, time: str | None = None, value: str | None = None) 
 
 
 def read_charts(
-    sources: Any, names: Sequence[str] = (), time: str | None = None, value: str | None = None
+    sources: Any,
+    names: Sequence[str] = (),
+    time: str | None = None,
+    value: str | None = None,
+    workers: Workers | None = None,
 ) -> list[Series]:
     """Every chart in `sources`, in input order. One that cannot be read carries its `fault`."""
     names = [names] if isinstance(names, str) else names
     if isinstance(sources, list | tuple) and sources and all(map(is_path, sources)):
         if len(sources) > 1:
-            return _from_files(list(dict.fromkeys(map(str, sources))), names, time, value)
+            paths = list(dict.fromkeys(map(str, sources)))
+            return _from_files(
+                paths, partial(read_charts, names=names, time=time, value=value), bool(names), workers
+            )
         sources = sources[0]
     if isinstance(sources, np.ndarray | list | tuple):
         return _from_array(sources)
@@ -143,23 +155,34 @@ def _from_rows(table: Table, keys: list[str]) -> list[Series]:
     return charts
 
 
-def _from_files(paths: list[str], names: Sequence[str], time: str | None, value: str | None) -> list[Series]:
+def _from_files(paths: list[str], read: Reader, keyed: bool, workers: Workers | None) -> list[Series]:
     """Charts are named after their file: by its stem, or by its whole path where stems clash."""
     stems = [Path(path).stem for path in paths]
-    charts = []
-    for path, label in zip(paths, stems if len(set(stems)) == len(stems) else paths, strict=True):
-        try:
-            found = read_charts(path, names, time, value)
-        except InputError as error:
-            if isinstance(error.__context__, FileNotFoundError):  # a slip in the command, not a bad chart
-                raise
-            found = [unreadable(label, str(error))]
-        alone = len(found) == 1 and (not names or found[0].name == label)
-        charts += [replace(chart, name=label if alone else f"{label} / {chart.name}") for chart in found]
+    files = list(zip(paths, stems if len(set(stems)) == len(stems) else paths, strict=True))
+    tasks = [files[first : first + FILES_A_TASK] for first in range(0, len(files), FILES_A_TASK)]
+    # Another process cannot read this one's pipes, and is not worth starting for a few files.
+    if workers is None or len(tasks) < 3 or not all(map(is_plain_file, paths)):
+        workers = Workers()
+    done = dict(workers.local.stream(partial(_labelled, read, keyed), tasks))
+    charts = [chart for place in sorted(done) for chart in done[place]]
     if all(chart.fault for chart in charts):
         raise InputError(charts[0].fault)
     unique = distinct([chart.name for chart in charts])
     return [replace(chart, name=name) for chart, name in zip(charts, unique, strict=True)]
+
+
+def _labelled(read: Reader, keyed: bool, files: list[tuple[str, str]]) -> list[Series]:
+    charts = []
+    for path, label in files:
+        try:
+            found = read(path)
+        except InputError as error:
+            if isinstance(error.__context__, FileNotFoundError):  # a slip in the command, not a bad chart
+                raise
+            found = [unreadable(label, str(error))]
+        alone = len(found) == 1 and (not keyed or found[0].name == label)
+        charts += [replace(chart, name=label if alone else f"{label} / {chart.name}") for chart in found]
+    return charts
 
 
 def _from_array(rows: Any) -> list[Series]:

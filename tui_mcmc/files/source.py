@@ -50,6 +50,11 @@ def is_path(source: Any) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
+def is_plain_file(path: str | Path) -> bool:
+    """And not a pipe, or a name for one of this process's own streams."""
+    return Path(path).is_file() and not Path(path).is_relative_to("/dev")
+
+
 def _from_file(given: str) -> Table:
     name = "standard input" if given == "-" else printable(given)
     try:

@@ -62,6 +62,8 @@ def read_times(table: Table, name: str) -> Times:
         return _one_clock(cells.dt.replace_time_zone(None), cells.dt.convert_time_zone("UTC"))
     if cells.dtype in (pl.Date, pl.Datetime):
         return _to_numpy(cells), ()
+    if (dates := _clean_iso(cells)) is not None:
+        return _to_numpy(dates), ()
     if is_text(cells) and holds_dates(table.sample_of([name]).columns[name]):
         return _from_text(table, name)
     try:
@@ -93,6 +95,16 @@ def from_numbers(numbers: NDArray[np.float64], name: str) -> Times:
 
 def _to_numpy(dates: pl.Series) -> NDArray[Any]:
     return dates.cast(pl.Datetime("us")).to_numpy()
+
+
+def _clean_iso(cells: pl.Series) -> pl.Series | None:
+    """A short cut for a column written all in one ISO form, which halves the time to read a small file."""
+    if not plainly(cells, ISO_DATE):
+        return None
+    first = cells.item(0)
+    form = {10: "%Y-%m-%d", 16: "%Y-%m-%d %H:%M"}.get(len(first), "%Y-%m-%d %H:%M:%S%.f")
+    dates = cells.str.to_datetime(form.replace(" ", first[10:11]), time_unit="us", strict=False)
+    return None if dates.has_nulls() else dates
 
 
 def _formats(text: pl.Series) -> tuple[str, ...]:
