@@ -10,6 +10,7 @@ from unittest.mock import patch
 from textual import events, messages
 from textual.pilot import Pilot
 
+from tui_mcmc.app.page import SAVING
 from tui_mcmc.app.pane import Pane
 
 PATIENCE = 60
@@ -36,12 +37,13 @@ class Patient(Pilot):
         self.stirred |= not isinstance(message, ROUTINE)
 
     async def settle(self):
-        """Go round every widget's queue, and draw, until two rounds running bring nothing new."""
+        """Go round every widget's queue, draw and save, until two rounds running bring nothing new."""
         quiet = 0
         async with asyncio.timeout(PATIENCE):
             while quiet < 2 and self.app.return_code is None:
                 self.stirred = False
                 await self.pause(0)
+                await asyncio.wrap_future(SAVING.submit(str))
                 quiet = 0 if self.stirred else quiet + 1
 
     async def press(self, *keys):

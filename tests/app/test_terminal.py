@@ -37,6 +37,26 @@ def test_start_resize_and_quit_leave_the_answer():
         assert "at 1899" in session.scrollback
 
 
+def test_other_screens_open_by_key_and_from_the_palette_and_quitting_waits_for_a_save(tmp_path):
+    with Session("--no-story", cwd=tmp_path) as session:
+        session.expect(r"\d+ footprints")
+        session.press("S")
+        session.expect("Needs a look")
+        session.press("escape")
+        session.expect("Decision")
+        session.press("ctrl+p")
+        session.expect("for commands")
+        session.press("\x1b[200~Go to the fit\x1b[201~")  # pasted, so that there is one search
+        session.expect(r"Go to the fit\s+Go to the fit: ")
+        session.press("enter")
+        session.expect("Overview")
+        session.press("escape")
+        session.expect("Decision")
+        session.press("s", "q")
+        assert session.finish() == 0
+    assert (tmp_path / "footprints.csv").read_text().startswith("step,walker,change")
+
+
 @pytest.mark.parametrize(("end", "status"), [("ctrl+c", 130), (signal.SIGINT, 130), (signal.SIGTERM, 143)])
 def test_signals_restore_the_terminal(end, status):
     with Session() as session:

@@ -1,6 +1,8 @@
 """What every screen shares: its bars, its keys in the help and the palette, and its clock."""
 
-from collections.abc import Iterable, Sequence
+import asyncio
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from time import monotonic
 from typing import Any, ClassVar
 
@@ -13,10 +15,12 @@ from textual.widget import Widget
 
 from tui_mcmc.app.help import Help
 from tui_mcmc.app.pane import Pane
+from tui_mcmc.errors import InputError
 from tui_mcmc.figures import printable
 from tui_mcmc.views.bars import key_bar, top_bar
 
 NOTICE_SECONDS = 4
+SAVING = ThreadPoolExecutor(1)  # one file at a time, so that a later save is never overwritten by an earlier
 WIDTHS = [(0, "-narrow"), (72, "-medium"), (110, "-wide")]  # the stylesheet's classes
 HEIGHTS = [(0, "-tiny"), (12, "-short"), (22, "-middling"), (32, "-tall")]
 # Each has a module, app/<place>/page.py, whose `demo(seed)` opens it on made-up data.
@@ -102,6 +106,29 @@ class Page(Screen[Any]):
 
     def hush(self) -> None:
         self._notice_ends = 0.0
+
+    def save(self, write: Callable[[], str]) -> None:
+        """`write` says what it saved, and where. It runs apart, since a large file takes seconds."""
+
+        async def tell(saving: Future[str]) -> None:
+            try:
+                self.say(f"Saved {await asyncio.shield(asyncio.wrap_future(saving))}.")
+            except InputError as error:
+                self.say(f"Not saved. {error}", "refused")
+
+        self.say("Saving…")
+        self.run_worker(tell(SAVING.submit(write)))
+
+    async def open(self, what: str, make: "Callable[[], Page]") -> None:
+        """Put another page over this one. It may take a moment to make, so the key is answered first."""
+        self.say(f"Opening {what}…")
+        await self.wait_for_refresh()
+        try:
+            await self.app.push_screen(make())
+            self.hush()
+            self.foot.repaint()
+        except InputError as error:
+            self.say(str(error), "refused")
 
     def keys(self) -> list[Binding]:
         """The bindings that apply now, once each: the page's own in their order, then the shared ones."""

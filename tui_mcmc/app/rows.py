@@ -83,6 +83,10 @@ class Rows(Pane, can_focus=True):
         foot = f"{self.cursor + 1:,} of {self.count:,}" if self.count > visible else ""
         return Card(self.title, body, self.note, foot)
 
+    def chosen(self, places: Sequence[int]) -> int | None:
+        """The one under the cursor, of the places that the rows stand for."""
+        return places[min(max(self.cursor, 0), len(places) - 1)] if places else None
+
     def follow(self, row: int) -> None:
         """The cursor's item has moved to `row`: scroll with it, so that it stays put on the screen."""
         self._top += row - self.cursor

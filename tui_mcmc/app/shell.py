@@ -17,7 +17,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.theme import BUILTIN_THEMES, Theme
 
-from tui_mcmc.app.page import Page, key_name
+from tui_mcmc.app.page import SAVING, Page, key_name
 from tui_mcmc.app.terminal import Terminal, backed_up, end_soon
 from tui_mcmc.app.wire import LOCAL, REMOTE, Wire
 from tui_mcmc.views.palette import THEMES, palette
@@ -74,6 +74,9 @@ class Shell(App[Any]):
                 asyncio.get_running_loop().add_signal_handler(number, self._signalled, 128 + number)
         self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh())
         self.run_worker(self._keep_time())
+
+    def on_unmount(self) -> None:
+        SAVING.submit(str).result()  # wait for any file that is still being written
 
     async def _keep_time(self) -> None:
         """Steps are taken by the clock, whatever is drawn: a slow line loses frames and nothing else."""
@@ -142,7 +145,7 @@ class Shell(App[Any]):
             while type(self.screen).__module__ != module:
                 await self.pop_screen()
         else:
-            await self.push_screen(import_module(module).demo(self.seed))
+            await self.page.open(f"the {place}", lambda: import_module(module).demo(self.seed))
 
     def action_suspend_process(self) -> None:
         """Stop the whole job, as the terminal would: under `make run`, the shell is waiting for make."""

@@ -63,7 +63,8 @@ class Footprints:
     def table(self) -> dict[str, Any]:
         """Columns to save. A dial along the data's time is saved as the data's own labels."""
         steps, walkers = np.divmod(np.arange(len(self)), self.walkers)
-        columns: dict[str, Any] = {"step": steps * self.stride + 1, "walker": walkers + 1} | self.quantities
+        columns: dict[str, Any] = {"step": steps * self.stride + 1, "walker": walkers + 1}
+        columns |= {name: values.copy() for name, values in self.quantities.items()}  # the walk goes on
         for axis in self._scenario.axes:
             if axis.timeline:
                 columns[axis.name] = [axis.say(row) for row in columns[axis.name]]

@@ -52,6 +52,15 @@ async def test_every_tab_shows_its_charts_at_any_size(size):
         assert "The tabs" in text(pilot.app.screen)
 
 
+async def test_a_verdict_that_is_cut_short_is_whole_in_the_help():
+    async with opened(size=(60, 24)) as (pilot, screen):
+        result = screen.job.results[screen.place]
+        assert "? for the rest" in text(screen)
+        await pilot.press("question_mark")
+        words = " ".join(text(pilot.app.screen).replace("│", " ").split())
+        assert result.review in words and result.reason in words
+
+
 async def test_the_walk_opens_and_the_place_is_kept():
     async with opened() as (pilot, screen):
         await pilot.press("2", "end", "enter")

@@ -25,7 +25,6 @@ from tui_mcmc.arena.record import Record
 from tui_mcmc.arena.result import Bout, Comparison
 from tui_mcmc.arena.settings import Settings
 from tui_mcmc.arena.standing import Standing
-from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count, printable
 from tui_mcmc.files.out import unused
 from tui_mcmc.views.arena.scene import Scene
@@ -233,8 +232,9 @@ class ArenaPage(Page):
 
     def action_save(self) -> None:
         result = self.feed.result  # the screen may be a few runs behind
-        try:
+
+        def write() -> str:
             paths = keep(result, self._out or [unused("arena.json"), unused("arena.csv")])
-            self.say(f"Saved {count(result.done, 'run')} to {' and '.join(map(str, paths))}.")
-        except InputError as error:
-            self.say(f"Not saved. {error}", "refused")
+            return f"{count(result.done, 'run')} to {' and '.join(map(str, paths))}"
+
+        self.save(write)

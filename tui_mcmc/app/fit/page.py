@@ -4,7 +4,6 @@ import gc
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
-from threading import Thread
 from time import monotonic
 from typing import ClassVar
 
@@ -23,7 +22,6 @@ from tui_mcmc.app.fit.table import FIGURES, ORDERS, columns, ordered
 from tui_mcmc.app.page import Page
 from tui_mcmc.app.pane import Pane
 from tui_mcmc.app.rows import Rows
-from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count, printable
 from tui_mcmc.files.out import unused
 from tui_mcmc.models.fitting import Fitting, Settings
@@ -68,7 +66,6 @@ class FitPage(FilteredPage):
         self._figures = 8  # the widest number met so far
         self._steered = self._over = self._cramped = False
         self._next_refresh = self._next_reorder = 0.0
-        self._saved: list[tuple[str, str]] = []
 
     # What is on the screen
 
@@ -99,7 +96,7 @@ class FitPage(FilteredPage):
     @property
     def place(self) -> int | None:
         """The dial under the cursor."""
-        return self.places[min(max(self.rows.cursor, 0), len(self.places) - 1)] if self.places else None
+        return self.rows.chosen(self.places)
 
     @property
     def other(self) -> int:
@@ -172,8 +169,6 @@ class FitPage(FilteredPage):
         self.job.fitting.stop()
 
     def animate_frame(self) -> None:
-        if self._saved:
-            self.say(*self._saved.pop())
         if self._cramped:
             self._cramped = False
             self._arrange(reorder=False)
@@ -237,19 +232,13 @@ class FitPage(FilteredPage):
             self.pinned = (self.other + 1) % len(self.fit.names)
 
     def action_save(self) -> None:
-        """To --out, or else to a new file. A large one takes seconds, so not on the screen's thread."""
-        path = self._out or unused("draws.csv")
+        def write() -> str:
+            fit = self.job.fitting.result()
+            assert fit
+            save(fit, path := self._out or unused("draws.csv"))
+            return f"{count(fit.run.scores.size, 'draw')} to {path}"
 
-        def write() -> None:
-            try:
-                if fit := self.job.fitting.result():
-                    save(fit, path)
-                    self._saved.append((f"Saved {count(fit.run.scores.size, 'draw')} to {path}.", "strong"))
-            except InputError as error:
-                self._saved.append((f"Not saved. {error}", "refused"))
-
-        self.say(f"Saving to {path}…")
-        Thread(target=write, daemon=False).start()  # quitting waits for it
+        self.save(write)
 
     def filtered(self) -> None:
         self._steered = self._steered or not self.filter

@@ -1,11 +1,9 @@
 """The Scan screen: charts stream into tabs, and a person works through the ones that need a look."""
 
-import asyncio
 import gc
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
-from pathlib import Path
 from time import monotonic
 from typing import ClassVar
 
@@ -84,7 +82,8 @@ class ScanPage(FilteredPage):
         ]
 
     def explain(self) -> RenderableType:
-        return words.explanation(self.job.marks.path, self.job.result().notes if self._over else ())
+        chart = None if self.place is None else self.job.results[self.place]
+        return words.explanation(chart, self.job.marks.path, self.job.result().notes if self._over else ())
 
     def answer(self) -> Feed:
         return self.feed
@@ -99,7 +98,7 @@ class ScanPage(FilteredPage):
     @property
     def place(self) -> int | None:
         """The chart under the cursor."""
-        return self.places[min(max(self.rows.cursor, 0), len(self.places) - 1)] if self.places else None
+        return self.rows.chosen(self.places)
 
     def _cell(self, row: int, column: int, width: int) -> Text:
         place = self.places[row]
@@ -199,13 +198,12 @@ class ScanPage(FilteredPage):
         self._steered = True
         self._arrange()
 
-    def action_open(self) -> None:
+    async def action_open(self) -> None:
         from tui_mcmc.app.walk.page import open_chart
 
         self._stay()
         if (place := self.place) is not None:
-            with self._refusing():
-                self.app.push_screen(open_chart(self.job.series[place], self.job.seed))
+            await self.open("the walk", partial(open_chart, self.job.series[place], self.job.seed))
 
     def action_mark(self, mark: str) -> None:
         """A mark shows only once it is on the disk."""
@@ -238,12 +236,11 @@ class ScanPage(FilteredPage):
                 return
 
     def action_save(self) -> None:
-        self.run_worker(self._save(unused("scan.csv")))
+        def write() -> str:
+            save(self.job.result(), path := unused("scan.csv"))
+            return f"{count(len(self.job.results), 'chart')} to {path}"
 
-    async def _save(self, path: Path) -> None:
-        with self._refusing():
-            await asyncio.to_thread(lambda: save(self.job.result(), path))
-            self.say(f"Saved {count(len(self.job.results), 'chart')} to {path.resolve()}")
+        self.save(write)
 
     @contextmanager
     def _refusing(self) -> Iterator[None]:

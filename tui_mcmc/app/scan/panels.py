@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 
-from rich.console import RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 from textual.containers import Horizontal, Vertical
@@ -17,6 +17,7 @@ from tui_mcmc.views.scan.chart import Chosen, close_card, data_card, position_ca
 from tui_mcmc.views.scan.verdict import reason, verdict_card
 
 _CARDS = {"Chart": data_card, "Position": position_card, "Verdict": verdict_card, "Close up": close_card}
+_MORE = "… ? for the rest"
 
 
 class Panels:
@@ -25,6 +26,7 @@ class Panels:
     def __init__(self, job: Job, place: Callable[[], int | None]) -> None:
         self._job, self._place, self._details = job, place, Details(job)
         self._card = lru_cache(12)(lambda name, chosen, *size: _CARDS[name](chosen, *size))
+        self._console = Console()  # only to measure with
         self._chosen: Chosen | None = None
         self._drawn: dict[str, Chosen | None] = {}
 
@@ -64,4 +66,10 @@ class Panels:
 
     def _reason(self, width: int, height: int) -> RenderableType:
         chosen = self._drawn["reason"] = self._choose()
-        return Padding(reason(chosen), (0, 1)) if chosen else Text()
+        if not chosen:
+            return Text()
+        lines = list(reason(chosen.result).wrap(self._console, max(width - 2, 1)))
+        if len(lines) > height:
+            lines[height - 1].truncate(max(width - 2 - len(_MORE), 0))
+            lines[height - 1].append(_MORE, "muted")
+        return Padding(Group(*lines[:height]), (0, 1))

@@ -17,7 +17,8 @@ from textual.widget import Widget
 from tui_mcmc.app.page import Page
 from tui_mcmc.app.walk.controls import STORY_KEYS, WALK_KEYS
 from tui_mcmc.app.walk.panels import Panels
-from tui_mcmc.errors import InputError
+from tui_mcmc.figures import count
+from tui_mcmc.files.out import unused, write_table
 from tui_mcmc.scenarios.catalogue import SCENARIOS
 from tui_mcmc.scenarios.changepoint import ChangePoint
 from tui_mcmc.scenarios.scenario import Scenario
@@ -35,6 +36,8 @@ from tui_mcmc.walk.walk import METROPOLIS, Settings, Walk
 KINDS = list(SCENARIOS.values())
 CROWDS = (1, 4, 32)
 LEAST_DATA, MOST_DATA = 1 / 4, 64
+# For R-hat, ESS and the traces. They are loaded once the first frame is out, before anything waits for them.
+SOON_NEEDED = ("scipy.special", "scipy.fft", "plotext")
 
 
 class WalkPage(Page):
@@ -103,11 +106,7 @@ class WalkPage(Page):
 
     def on_mount(self) -> None:
         self._arrange()
-        # R-hat and ESS need SciPy: load it once the first frame is out, before a footprint waits for it.
-        load = Thread(
-            target=lambda: [import_module(f"scipy.{part}") for part in ("special", "fft")], daemon=True
-        )
-        self.set_timer(0.3, load.start)
+        self.set_timer(0.3, Thread(target=lambda: [*map(import_module, SOON_NEEDED)], daemon=True).start)
 
     def on_resize(self) -> None:
         self.paint()
@@ -252,16 +251,15 @@ class WalkPage(Page):
         self._start(method=self.walk.settings.next_method(self.walk.scenario))
 
     def action_save(self) -> None:
-        from tui_mcmc.files.out import check_out, unused, write_table
-
-        if not self.walk.footprints:
+        if not (kept := len(self.walk.footprints)):
             return self.say("There are no footprints to save yet.")
-        path = unused("footprints.csv")
-        try:
-            write_table(check_out(path), self.walk.footprints.table())
-        except InputError as error:
-            return self.say(str(error), "refused")
-        return self.say(f"Saved {len(self.walk.footprints):,} footprints in {path}.")
+        table = self.walk.footprints.table()
+
+        def write() -> str:
+            write_table(path := unused("footprints.csv"), table)
+            return f"{count(kept, 'footprint')} to {path}"
+
+        return self.save(write)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         for name in ("map", "walk"):

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from tui_mcmc.figures import count, figure, moment, percent, printable
 from tui_mcmc.triage.marks import MARKED, STATES
-from tui_mcmc.triage.results import Change
+from tui_mcmc.triage.results import Change, ChartResult
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.glyphs import meter
 from tui_mcmc.views.scan import cells
@@ -19,9 +19,12 @@ def _said(sentence: str, role: str) -> Text:
     return Text(moment(printable(sentence)), role)
 
 
-def reason(chosen: Chosen) -> Text:
-    """The verdict in two lines, for a screen with no room for its card."""
-    result = chosen.result
+def notes_on(result: ChartResult) -> Text:
+    return _said(" ".join(result.notes), "muted")
+
+
+def reason(result: ChartResult) -> Text:
+    """The verdict in words alone, for where there is no room for its card."""
     if result.review:
         return Text.assemble(_said(f"! {result.review} ", "caution"), _said(result.reason, ""))
     return _said(result.reason, "strong")
@@ -39,7 +42,7 @@ def verdict_card(chosen: Chosen, width: int, height: int) -> Card:
             facts = Group(facts, *_several(chosen, width, max(spare, 2)))
         parts.append(facts)
         if result.notes:
-            parts.append(_said(" ".join(result.notes), "muted"))
+            parts.append(notes_on(result))
     state = min(chosen.states, key=STATES.index, default="open")
     note = Text.assemble(cells.badge(state), f" {state}" if state in MARKED else "")
     foot = Text()

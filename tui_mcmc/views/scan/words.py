@@ -9,8 +9,9 @@ from rich.text import Text
 
 from tui_mcmc.figures import printable
 from tui_mcmc.triage.marks import MARKED
-from tui_mcmc.triage.results import GROUPS
-from tui_mcmc.views.scan.cells import INKS
+from tui_mcmc.triage.results import GROUPS, ChartResult
+from tui_mcmc.views.scan.cells import INKS, name
+from tui_mcmc.views.scan.verdict import notes_on, reason
 
 # For each group: what it holds, how it is ordered, and what to say when it is empty.
 _MEANINGS = (
@@ -46,12 +47,13 @@ def where_kept(path: Path | None) -> str:
     return f"Marks are saved at once in {path}"
 
 
-def explanation(path: Path | None, notes: Sequence[str]) -> Group:
+def explanation(chart: ChartResult | None, path: Path | None, notes: Sequence[str]) -> Group:
     tabs = Table.grid(padding=(0, 2))
     tabs.add_column(no_wrap=True)
     for group, meaning in zip(GROUPS, _MEANINGS, strict=True):
         tabs.add_row(Text(group, INKS[group]), Text(meaning))
     sections = {
+        "This chart": chart and Text.assemble(name(chart), ": ", reason(chart), " ", notes_on(chart)),
         "How it did": Text(printable(" ".join(notes))) if notes else None,
         "The scan": Text(
             "Each chart is weighed under rival explanations: nothing, a drift, one change, several. Walkers "
