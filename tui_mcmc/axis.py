@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from tui_mcmc.figures import figure, moment
+from tui_mcmc.figures import SIZES, figure, moment
 from tui_mcmc.series import Timeline
 
 Ticks = list[tuple[float, str]]
@@ -49,6 +49,11 @@ class Axis:
     def at(self, share: Any) -> Any:
         return self.low + share * (self.high - self.low)
 
+    def histogram(self, values: Any, bins: int) -> Any:
+        """The share of the values in each bin."""
+        places = np.clip(self.share(values) * bins + 1, 0, bins + 1).astype(int)
+        return np.bincount(places, minlength=bins + 2)[1:-1] / max(len(values), 1)
+
     def say(self, value: float, precision: float | None = None) -> str:
         if self.timeline:
             return moment(self.timeline.label(min(max(round(value), 0), len(self.timeline.times) - 1)))
@@ -85,7 +90,7 @@ def _round_values(low: float, high: float, most: int) -> tuple[list[float], floa
 
 
 def _short(value: float, step: float) -> str:
-    for size, suffix in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
+    for size, suffix in SIZES:
         if 0 < abs(value) < 1e15 and step >= max(size / 10, 1000):
             return figure(value / size, 10.1 * step / size) + suffix
     return figure(value, 10.1 * step)

@@ -4,6 +4,7 @@ import math
 import re
 from typing import SupportsFloat
 
+SIZES = (1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
@@ -23,6 +24,15 @@ def figure(value: float, precision: float | None = None, *, signed: bool = False
     else:
         text = f"{abs(value):,.{max(-last, 0)}f}"
     return ("−" if value < 0 else "+" if signed else "") + text
+
+
+def odds(log_ratio: float) -> str:
+    """A ratio of two scores, to about two digits: 0.50, 770, 1/3,400, 2e9."""
+    larger = math.exp(min(abs(log_ratio), 690))
+    if larger < (10 if log_ratio > 0 else 100):
+        return figure(math.exp(log_ratio), 0.1)
+    rough = f"{float(f'{larger:.2g}'):,.0f}" if larger < 1e5 else re.sub(r"\+0?", "", f"{larger:.0e}")
+    return rough if log_ratio > 0 else f"1/{rough}"
 
 
 def percent(chance: SupportsFloat) -> str:

@@ -11,7 +11,7 @@ from rich.console import Console
 
 import tui_mcmc
 from tui_mcmc.axis import Axis
-from tui_mcmc.figures import figure, percent, printable
+from tui_mcmc.figures import figure, odds, percent, printable
 from tui_mcmc.scenarios.catalogue import SCENARIOS
 from tui_mcmc.scenarios.exact import exact
 from tui_mcmc.series import Timeline
@@ -103,6 +103,22 @@ def test_ticks_are_round_and_in_the_datas_own_labels():
     assert Axis(0, 99, timeline=Timeline.counting(100, "year", 1871)).ticks(3) == [(29, "1900"), (79, "1950")]
     assert [label for _, label in Axis(-0.11, 0.23).ticks(4)] == ["−0.1", "0.0", "0.1", "0.2"]
     assert [label for _, label in Axis(-2.1, 1.1, kind="log").ticks(4)] == ["0.01", "0.1", "1", "10"]
+
+
+@pytest.mark.parametrize(
+    ("ratio", "said"),
+    [
+        (1, "1.00"),
+        (0.5, "0.50"),
+        (9.4, "9.40"),
+        (771, "770"),
+        (1 / 3412, "1/3,400"),
+        (2.2e9, "2e9"),
+        (3e20, "3e20"),
+    ],
+)
+def test_odds(ratio, said):
+    assert odds(np.log(ratio)) == said
 
 
 def test_figures():

@@ -31,8 +31,7 @@ class WallWatch:
         self._share = 0.0
 
     def __call__(self, number: int, step: Step) -> None:
-        walled = ~np.isfinite(step.proposal_score) & ~np.asarray(step.diverged, bool)
-        self._share += (walled.mean() - self._share) / 12
+        self._share += (step.walled.mean() - self._share) / 12
         if self._share > _MOST_WALLED and number > 30:
             raise Walled
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from tui_mcmc.figures import printable
 from tui_mcmc.models.posterior import Quantity, columns
-from tui_mcmc.sampling.diagnostics import RHAT_LIMIT, Diagnostics
+from tui_mcmc.sampling.diagnostics import Diagnostics
 from tui_mcmc.sampling.run import Run
 from tui_mcmc.sampling.summary import Estimate, estimates
 from tui_mcmc.sampling.target import Array, Mask, Rows
@@ -61,8 +61,7 @@ class Fit:
     @cached_property
     def shortfall(self) -> Array:
         """How many times longer the run must be for each name to pass. Infinite if there is no figure."""
-        found = self.diagnostics
-        short = np.maximum(self.goal / found.ess_bulk, (found.rhat - 1) / (RHAT_LIMIT - 1))
+        short = self.diagnostics.shortfall(self.goal)
         return np.where(self.exempt, 0, np.nan_to_num(short, nan=np.inf, posinf=np.inf))
 
     @cached_property

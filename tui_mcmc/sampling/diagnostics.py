@@ -38,6 +38,10 @@ class Diagnostics:
     def passes(self, ess: float) -> Mask:
         return (self.rhat < RHAT_LIMIT) & (self.ess_bulk >= ess)
 
+    def shortfall(self, ess: float) -> Array:
+        """How many times longer the run must be: ESS grows with it, and R-hat's excess over 1 shrinks."""
+        return np.maximum(ess / self.ess_bulk, (self.rhat - 1) / (RHAT_LIMIT - 1))
+
     def of(self, dial: int) -> dict[str, float | None]:
         return {name: plain(getattr(self, name)[dial]) for name in ("ess_bulk", "ess_tail", "rhat", "mcse")}
 

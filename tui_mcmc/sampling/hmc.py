@@ -57,15 +57,13 @@ def hmc(
         if not tuning.left:
             continue
         # Shorter leaps would hit a wall just as often, so a wall counts for little against them.
-        diverged = np.asarray(step.diverged)
-        walled = ~np.isfinite(step.proposal_score) & ~diverged
-        if tuning.observe(np.where(walled, 0.8 * accept, step.chance), puck.position, gradient):
+        if tuning.observe(np.where(step.walled, 0.8 * accept, step.chance), puck.position, gradient):
             if dials > _MANY:
                 tuning.metric = widened(tuning.metric, tuning.spread)
             duration = _REACH * np.fmax((tuning.spread / tuning.metric.widths()).max(axis=1)[::team], 1)
             own = np.sqrt(own)
         if number >= arrival:
-            own = np.minimum(own * np.where(diverged, 0.4, 1.5), 1)
+            own = np.minimum(own * np.where(np.asarray(step.diverged), 0.4, 1.5), 1)
             continue
         own *= np.where(step.chance < 0.01, 0.3, np.exp(1.5 * (step.chance - 0.6)))
         if number + 1 == arrival:  # the team's step size starts from what suited most of them

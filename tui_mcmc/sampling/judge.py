@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tui_mcmc.sampling.diagnostics import RHAT_LIMIT, Diagnostics, diagnose, suspects
+from tui_mcmc.sampling.diagnostics import Diagnostics, diagnose, suspects
 from tui_mcmc.sampling.footprints import Footprints
 from tui_mcmc.sampling.target import Array
 
@@ -37,8 +37,7 @@ class Judge:
             found = self.renew(values)
             if self.passed:
                 return 1.0, found.worst_rhat
-        # ESS grows with the length, and R-hat's excess over 1 shrinks with it.
-        times = np.fmax(self._ess / found.worst_ess, (found.worst_rhat - 1) / (RHAT_LIMIT - 1))
+        times = found.shortfall(self._ess).max()
         return float(np.nan_to_num(np.clip(1.05 * times, 1.1, 1e6), nan=2)), found.worst_rhat
 
     def renew(self, values: Array | None = None) -> Diagnostics:

@@ -134,7 +134,7 @@ def from_gradients(old: Metric, footprints: Array, gradients: Array) -> Metric:
 
 
 def widened(metric: Metric, spread: Array) -> Metric:
-    """Wider for the few dials that spread much further than their gradients say, as a hierarchy's spread does.
+    """Wider for the few dials that spread further than their gradients say, as a hierarchy's spread does.
 
     Among many dials, a few can swing faster without shortening the leaps; but not one that others lean on.
     """

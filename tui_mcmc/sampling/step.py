@@ -25,6 +25,11 @@ class Step(NamedTuple):
     path: Array | None = None  # (walkers, points, dials): a trajectory, padded with NaN
     diverged: Mask | None = None
 
+    @property
+    def walled(self) -> Mask:
+        """Whose proposal lay outside the support, though the way there was calm."""
+        return ~np.isfinite(self.proposal_score) & ~np.asarray(self.diverged, bool)
+
 
 def decide(
     here: Array,

@@ -17,11 +17,16 @@ def _grid(columns: list[Array]) -> Array:
     return np.stack(np.meshgrid(*columns, indexing="ij"), -1).reshape(-1, len(columns))
 
 
+def _parts(positions: Array) -> list[Array]:
+    """Few enough at a time to stay in the cache, since a key press is waiting."""
+    return np.array_split(positions, len(positions) // 2048 + 1)
+
+
 def _score_cells(scenario: Scenario) -> tuple[Array, Array, Array, Array]:
     edges = scenario.cells()
     centres = scenario.positions(_grid([(e[1:] + e[:-1]) / 2 for e in edges]))
     widths = _grid([np.diff(e) for e in edges]) / scenario.unit
-    scores = scenario.target.score(centres)
+    scores = np.concatenate([scenario.target.score(part) for part in _parts(centres)])
     return centres, widths, scores, normalised(scores + np.log(widths).sum(1))
 
 
@@ -42,14 +47,8 @@ class Exact:
 
     def likeness(self, name: str, values: Array) -> float:
         """The overlap of the footprints' histogram with the exact one, from 0 to 1."""
-        both = (histogram(v, self.axes[name], LIKENESS_BINS) for v in (values, self.quantities[name]))
+        both = (self.axes[name].histogram(v, LIKENESS_BINS) for v in (values, self.quantities[name]))
         return float(np.minimum(*both).sum())
-
-
-def histogram(values: Array, axis: Axis, bins: int) -> Array:
-    """The share of the values in each bin."""
-    places = np.clip(axis.share(values) * bins + 1, 0, bins + 1).astype(int)
-    return np.bincount(places, minlength=bins + 2)[1:-1] / max(len(values), 1)
 
 
 @lru_cache(maxsize=8)
@@ -59,7 +58,9 @@ def exact(scenario: Scenario) -> Exact:
     chosen = np.searchsorted(weights.cumsum(), (np.arange(POINTS) + 0.5) / POINTS)
     # Multiples of irrational numbers spread the points inside a cell far more evenly than dice would.
     inside = np.arange(1, POINTS + 1)[:, None] * [0.6180339887, 0.4142135624][: centres.shape[1]] % 1
-    quantities = scenario.quantities(centres[chosen] + widths[chosen] * (inside - 0.5), rng.spawn(DICE))
+    points, dice = centres[chosen] + widths[chosen] * (inside - 0.5), rng.spawn(DICE)
+    parts = [scenario.quantities(part, dice) for part in _parts(points)]
+    quantities = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     axes = {shown.name: axis_for(scenario, shown, quantities[shown.name]) for shown in scenario.shown}
     return Exact(quantities, axes, float(scores.max()), len(scores))
 

@@ -4,12 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import count
-from math import exp
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tui_mcmc.figures import figure, percent
+from tui_mcmc.figures import figure, odds, percent
 from tui_mcmc.sampling.step import Step
 from tui_mcmc.scenarios.changepoint import ChangePoint
 from tui_mcmc.scenarios.exact import exact
@@ -112,7 +111,7 @@ class Story:
         when, level = self.scenario.say(self.scenario.guesses((step.here if standing else step.proposal)[0]))
         here, there = step.here_score[0], step.proposal_score[0]
         scores = {"here": figure(here, 0.1), "there": figure(there, 0.1)}
-        return {"guess": f"{when}, new level {level}", "ratio": figure(exp(min(there - here, 700))), **scores}
+        return {"guess": f"{when}, new level {level}", "ratio": odds(there - here), **scores}
 
     def _counted(self, player: Player) -> dict[str, Any]:
         walk, known = player.walk, exact(self.scenario)

@@ -72,14 +72,19 @@ def box_plot(scene: Scene, values: Sequence[Array], remarks: Sequence[str], widt
     return plot
 
 
+def whiskers(plot: Plot, low: float, high: float, row: int, hue: str) -> None:
+    left, right = plot.column(low), plot.column(high)
+    plot.write(left, row, "├" + "─" * (right - left - 1) + "┤" * (right > left), hue)
+
+
 def _box(plot: Plot, values: Array, row: int, hue: str, slim: bool) -> None:
     first, third = np.quantile(values, [0.25, 0.75])
     near = values[np.abs(values - (first + third) / 2) <= 2 * (third - first) + 1e-12]
-    low, left, right, high = map(plot.column, (near.min(), first, third, near.max()))
+    left, right = plot.column(first), plot.column(third)
     if slim:
         plot.write(left, row, " " * (right - left + 1), hue, "selected")
         return
-    plot.write(low, row, "├" + "─" * (high - low - 1) + "┤" * (high > low), hue)
+    whiskers(plot, near.min(), near.max(), row, hue)
     plot.write(left, row, "█" * (right - left + 1), hue)
 
 

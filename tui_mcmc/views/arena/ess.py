@@ -9,7 +9,7 @@ from tui_mcmc.arena.metrics import Spread
 from tui_mcmc.arena.standing import Standing
 from tui_mcmc.arena.words import brief
 from tui_mcmc.sampling.target import Array
-from tui_mcmc.views.arena.boxes import box_plot, lanes, log_axis, logs
+from tui_mcmc.views.arena.boxes import box_plot, lanes, log_axis, logs, whiskers
 from tui_mcmc.views.arena.scene import Cells, Scene, grid, titled
 from tui_mcmc.views.card import Card
 
@@ -23,8 +23,7 @@ def honesty_card(scene: Scene, width: int, height: int) -> Card:
     for standing, one, lane in zip(scene.bout.standings, found, rows, strict=True):
         hue = scene.hue(standing)
         if math.isfinite(one.measured):
-            low, high = map(plot.column, logs([one.low, one.high]))
-            plot.write(low, lane[-1], "├" + "─" * (high - low - 1) + "┤" * (high > low), hue)
+            whiskers(plot, math.log10(one.low), math.log10(one.high), lane[-1], hue)
             plot.write(plot.column(math.log10(one.measured)), lane[-1], "●", hue)
         if one.biased and math.isfinite(one.with_bias):
             plot.write(plot.column(math.log10(one.with_bias)), lane[-1], "✗", "refused")

@@ -7,8 +7,8 @@ from rich.text import Text
 
 from tui_mcmc.arena.metrics import METRICS
 from tui_mcmc.arena.words import times
-from tui_mcmc.axis import Axis
 from tui_mcmc.figures import figure
+from tui_mcmc.views.arena.boxes import log_axis
 from tui_mcmc.views.arena.scene import Cells, Scene, grid, one_cell_each, titled, win_cells
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.plot import Plot
@@ -31,9 +31,7 @@ def ratio_card(name: str, scene: Scene, width: int, height: int) -> Card:
     if not len(ratios):
         return Card(title, Text(f"No ratios: {pair.reason or 'no run has a figure'}.", "muted"))
     low, high = min(ratios.min(), -0.3 * ratios.max(), -0.05), max(ratios.max(), -0.3 * ratios.min(), 0.05)
-    plot = Plot(
-        width, height, Axis(math.floor(10 * low - 0.3) / 10, math.ceil(10 * high + 0.3) / 10, kind="log")
-    )
+    plot = Plot(width, height, log_axis([np.array([low, high])]))
     span = 1 if len(ratios) > 32 * plot.columns else 2  # columns to a bin
     bins = (np.arange(plot.columns) - plot.column(0)) // span + plot.columns
     found = bins[(plot.x.share(ratios) * plot.columns).astype(int)]

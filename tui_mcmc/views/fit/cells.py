@@ -14,7 +14,6 @@ from tui_mcmc.models.verdict import ess_text, rhat_text
 from tui_mcmc.sampling.diagnostics import RHAT_LIMIT
 from tui_mcmc.sampling.summary import Estimate, estimate, quantiles
 from tui_mcmc.sampling.target import Array
-from tui_mcmc.scenarios.exact import histogram
 from tui_mcmc.views.glyphs import RISING
 
 HEADINGS = ("dial", "mean", "sd", "95% from", "to", "footprints", "ESS", "R-hat")
@@ -80,7 +79,7 @@ class Dial:
 
     def _sparkline(self, width: int) -> Text:
         """A histogram one row high, bright inside the central 95%."""
-        shares, found = histogram(self.spread, self.axis, width), self.estimate
+        shares, found = self.axis.histogram(self.spread, width), self.estimate
         levels = np.ceil(6 * shares / (shares.max() or 1) - 0.05).astype(int)
         first, last = np.nan_to_num(self.axis.share([found.low, found.high]) * width, nan=-1).clip(0, width)
         line = Text("".join(RISING[level] for level in levels), "warmup" if self.warming else "heat0")

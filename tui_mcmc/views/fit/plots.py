@@ -5,7 +5,6 @@ from rich.text import Text
 
 from tui_mcmc.axis import Axis
 from tui_mcmc.figures import count, figure
-from tui_mcmc.scenarios.exact import histogram
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.fit.cells import Dial
 from tui_mcmc.views.palette import HEAT, HUES
@@ -22,7 +21,7 @@ def histogram_card(dial: Dial, width: int, height: int) -> Card:
         return waiting(dial.name)
     if dial.warming:
         plot = Plot(width, height, dial.axis)
-        shares = histogram(dial.spread, dial.axis, plot.columns)
+        shares = dial.axis.histogram(dial.spread, plot.columns)
         plot.bars(shares / (shares.max() or 1), "warmup")
         return Card(dial.name, plot, "warming up")
     plot, found = histogram_plot(dial.spread, dial.axis, width, height), dial.estimate

@@ -4,7 +4,7 @@ import numpy as np
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from tui_mcmc.figures import figure, moment, percent, printable
+from tui_mcmc.figures import SIZES, figure, moment, percent, printable
 from tui_mcmc.series import Series
 from tui_mcmc.triage.results import GROUPS, Change, ChartResult
 from tui_mcmc.views.bars import clickable
@@ -12,7 +12,6 @@ from tui_mcmc.views.glyphs import sparkline
 
 INKS = dict(zip(GROUPS, ("caution", "hue2", "hue3", "taken", "refused"), strict=True))
 BADGES = {"new": ("new", "lit"), "open": ("", ""), "confirmed": ("✓", "taken"), "dismissed": ("✗", "muted")}
-_SIZES = (1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")
 _SAMPLE = 4_000  # points enough for a sparkline
 
 
@@ -133,7 +132,7 @@ def levels(change: Change | None, width: int = 0) -> Text:
 
 
 def _brief(value: float) -> str:
-    size, suffix = next(((size, s) for size, s in _SIZES if abs(value) >= size), (1, ""))
+    size, suffix = next(((size, s) for size, s in SIZES if abs(value) >= size), (1, ""))
     return figure(value / size) + suffix
 
 

@@ -1,11 +1,11 @@
 """The decision card: one step's arithmetic, laid out so that a reader can check it."""
 
 from itertools import islice
-from math import exp, isfinite
+from math import isfinite
 
 from rich.text import Text
 
-from tui_mcmc.figures import briefer, figure
+from tui_mcmc.figures import briefer, figure, odds
 from tui_mcmc.sampling.step import Step
 from tui_mcmc.sampling.target import Array
 from tui_mcmc.views.bars import spread
@@ -63,14 +63,6 @@ def _two(value: float, signed: bool = False) -> str:
     return figure(value, 0.1, signed=signed)
 
 
-def _rough(value: float) -> str:
-    return (
-        f"{float(f'{value:.2g}'):,.0f}"
-        if value < 1e5
-        else f"{value:.0e}".replace("e+0", "e").replace("e+", "e")
-    )
-
-
 def _comparison(step: Step, also: str | None, width: int, roomy: bool) -> list[Text]:
     here, there = float(step.here_score[0]), float(step.proposal_score[0])
     if not isfinite(there):
@@ -79,16 +71,8 @@ def _comparison(step: Step, also: str | None, width: int, roomy: bool) -> list[T
         ]
     gain = round(there, 2) - round(here, 2)
     way = Text("uphill".ljust(LABEL), "taken") if there >= here else Text("downhill".ljust(LABEL), "refused")
-    ratio = exp(min(there - here, 700))
-    times = (
-        _two(ratio)
-        if 0.01 <= ratio < 10
-        else f"1/{_rough(1 / max(ratio, 1e-300))}"
-        if ratio < 1
-        else _rough(ratio)
-    )
-    working = Text.assemble(f"e^{_two(gain)} = ", (times, "strong"))
-    words = " times as likely" if ratio >= 1 else " as likely"
+    working = Text.assemble(f"e^{_two(gain)} = ", (odds(there - here), "strong"))
+    words = " times as likely" if there >= here else " as likely"
     if working.cell_len + LABEL + len(words) <= width:
         working += words
     if also and not roomy:

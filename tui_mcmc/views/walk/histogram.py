@@ -6,7 +6,7 @@ from rich.text import Text
 from tui_mcmc.axis import Axis
 from tui_mcmc.figures import percent
 from tui_mcmc.sampling.target import Array
-from tui_mcmc.scenarios.exact import exact, histogram
+from tui_mcmc.scenarios.exact import exact
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.plot import Plot
 from tui_mcmc.views.walk.data import shared_gutter
@@ -28,8 +28,8 @@ def histogram_plot(
     bracket = int(height >= BRACKETED)
     plot = Plot(width, height, axis, gutter=gutter)
     centres = plot.centres()[0]
-    bars = histogram(values, axis, plot.columns)
-    line = np.zeros(1) if curve is None else histogram(curve, axis, plot.columns)
+    bars = axis.histogram(values, plot.columns)
+    line = np.zeros(1) if curve is None else axis.histogram(curve, plot.columns)
     scale = (height - bracket) / height / (1.03 * max(bars.max(), line.max()) or 1)
     split = split if split is not None and axis.low < split < axis.high else None
     if split is not None:

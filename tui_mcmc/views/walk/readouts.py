@@ -9,7 +9,7 @@ from rich.text import Text
 
 from tui_mcmc.figures import count, figure, printable
 from tui_mcmc.sampling.diagnostics import RHAT_LIMIT
-from tui_mcmc.scenarios.exact import exact, histogram
+from tui_mcmc.scenarios.exact import exact
 from tui_mcmc.views.bars import spread
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.glyphs import sparkline
@@ -155,7 +155,7 @@ def _every_dial(player: Player, width: int) -> list[Text]:
     quantities, lines = player.walk.footprints.quantities, []
     for name, axis in exact(player.walk.scenario).axes.items():
         middle = axis.say(float(np.median(quantities[name])))
-        shares = histogram(quantities[name], axis, max(width - 26, 1))
+        shares = axis.histogram(quantities[name], max(width - 26, 1))
         bars = sparkline(np.where(shares > shares.max() / 50, shares, np.nan), len(shares), 0)
         chosen = name == player.shown.name
         left = Text.assemble(
