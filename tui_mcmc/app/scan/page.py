@@ -174,7 +174,7 @@ class ScanPage(FilteredPage):
         elif self._marked:
             self._note_seen()
         elif self.job.truths:
-            self.say("These charts were generated. Press ? to see how the scan did against their truth.")
+            self.say("These charts are made up. Press ? to see how the scan did against the truth.")
 
     # Keys
 

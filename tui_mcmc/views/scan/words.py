@@ -53,7 +53,7 @@ def explanation(chart: ChartResult | None, path: Path | None, notes: Sequence[st
     for group, meaning in zip(GROUPS, _MEANINGS, strict=True):
         tabs.add_row(Text(group, INKS[group]), Text(meaning))
     sections = {
-        "This chart": chart and Text.assemble(name(chart), ": ", reason(chart), " ", notes_on(chart)),
+        "This chart": chart and Text.assemble(name(chart), "\n", reason(chart), " ", notes_on(chart)),
         "How it did": Text(printable(" ".join(notes))) if notes else None,
         "The scan": Text(
             "Each chart is weighed under rival explanations: nothing, a drift, one change, several. Walkers "
