@@ -56,6 +56,8 @@ def test_blanks_keep_their_places():
         pytest.param(noise() + 20 * np.clip(ROWS - 60, 0, 4), [62], 2, id="a change that takes four rows"),
         pytest.param(noise() - 8 * (ROWS % 7 > 4) + 4 * after(63), [63], 2, id="step among weekends"),
         pytest.param(noise(500) + 2 * (np.arange(500) // 100), [100, 200, 300, 400], 10, id="staircase"),
+        pytest.param(noise(600) * 3 ** (np.arange(600) // 200), [200, 400], 20, id="two steps in spread"),
+        pytest.param(noise() + np.exp(ROWS / 30) + 5 * after(63), [63], 2, id="step on growth"),
         pytest.param(np.repeat(noise(), 4, axis=1) + 5 * after(240, 480), [240], 4, id="held readings"),
         pytest.param(STEP + 1e37 * (ROWS == 0) - 1e19 * (ROWS == 90), [63], 0, id="sentinels"),
     ],
@@ -138,6 +140,14 @@ def test_bursts_that_keep_coming_are_noted_and_not_listed():
     rough = np.repeat([1, 9] * 7 + [1], [90, 50, 200, 70, 60, 40, 130, 80, 170, 60, 70, 50, 220, 90, 80])
     charts = scanned(noise(len(rough)) * rough)
     assert nearly_all(len(chart.changes) < 2 and "bursts" in " ".join(chart.notes) for chart in charts)
+
+
+def test_the_level_beside_a_curve_is_the_curve_s_height():
+    changes = [
+        chart.headline
+        for chart in scanned(noise() - 20 * (ROWS / 60 - 0.5) ** 2 * ~after(60) + 9 * after(60))
+    ]
+    assert np.median([change.level_before.median for change in changes]) == pytest.approx(-4.67, abs=0.4)
 
 
 def test_levels_found_on_a_log_scale_come_back_in_the_data_s_units():

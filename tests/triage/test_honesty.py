@@ -90,3 +90,27 @@ def test_a_jump_is_found_in_a_long_random_walk():
 def test_the_far_points_of_a_short_skewed_chart_are_no_outliers():
     charts = scanned(np.random.default_rng(5).lognormal(size=(500, 100)))
     assert within([any("outlier" in note for note in chart.notes) for chart in charts], most=0.1)
+
+
+@pytest.mark.parametrize(("height", "steps", "least"), [(2, 2, 0.85), (2, 4, 0.7), (3, 8, 0.9)])
+def test_close_stairs_are_told_from_a_ramp_as_steep(height, steps, least):
+    white, climb = np.random.default_rng(6).normal(size=(150, 100)), np.arange(100) * (steps + 1) / 100
+    assert within([bool(chart.changes) for chart in scanned(white + height * np.floor(climb))], least)
+    assert within([bool(chart.changes) for chart in scanned(white + height * climb)], most=0.02)
+
+
+@pytest.mark.parametrize(
+    "spread",
+    [
+        pytest.param(np.linspace(1, 3, 500), id="widening"),
+        pytest.param(np.exp(np.sin(np.arange(500) / 40) / 2), id="a slow wave"),
+    ],
+)
+def test_a_spread_that_moves_gradually_is_no_change(spread):
+    charts = scanned(np.random.default_rng(7).normal(size=(150, 500)) * spread)
+    assert within([bool(chart.changes) for chart in charts], most=0.12)
+
+
+def test_a_spread_that_doubles_is_found():
+    charts = scanned(np.random.default_rng(8).normal(size=(150, 500)) * np.repeat([1, 2], [300, 200]))
+    assert within([[change.kind for change in chart.changes] == ["spread"] for chart in charts], least=0.9)

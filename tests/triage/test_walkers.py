@@ -4,6 +4,7 @@ from itertools import combinations, islice, pairwise
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from tests.triage.making import after, daily, noise
 from tui_mcmc.sampling.diagnostics import ess_mean
@@ -13,6 +14,7 @@ from tui_mcmc.triage.charts import checked, triage
 from tui_mcmc.triage.curves import around
 from tui_mcmc.triage.cuts import SHORTEST, Cuts
 from tui_mcmc.triage.frames import Frames
+from tui_mcmc.triage.stairs import OFF_LINE, near_line, tread
 from tui_mcmc.triage.walkers import walk
 
 ONE = np.zeros(1, np.intp)
@@ -22,9 +24,17 @@ def sums_of(values):
     return Sums.of(values[None], np.array([len(values)]))
 
 
-def test_the_recursion_sums_every_way_of_cutting():
+def test_a_tread_scores_as_the_dense_model_does():
+    sums = sums_of(noise(60)[0] + 3 * (np.arange(60) // 20))
+    dense = stats.multivariate_normal(np.full(19, 0.2), sums.noise[0] * (np.eye(19) + OFF_LINE))
+    assert near_line(sums, ONE, ONE + 22, ONE + 41, 0.2) == pytest.approx(dense.logpdf(sums.values[0, 22:41]))
+
+
+@pytest.mark.parametrize("second", [-3, 3])
+def test_the_recursion_sums_every_way_of_cutting(second):
     n, rows = 22, [4, 8, 9, 13, 18]  # too short to wander
-    sums = sums_of(noise(n)[0] + 3 * after(8, n) - 3 * after(13, n))
+    sums = sums_of(noise(n)[0] + 3 * after(8, n) + second * after(13, n))
+    slope = np.polyfit(np.arange(n), sums.values[0, :n], 1)[:1]
     mixes = [recursion.SETTLED_SHAPES, recursion.SETTLED_SHAPES, recursion.RESTLESS_SHAPES]
     ways = {}
     for way in (way for size in range(6) for way in combinations(rows, size)):
@@ -40,9 +50,12 @@ def test_the_recursion_sums_every_way_of_cutting():
                 )
                 weight = recursion.WEIGHTS[habit] if way else recursion.UNCUT_WEIGHTS[habit]
                 ways[way] += weight * (recursion.RATES[habit] / n) ** len(way) * (prior @ evidence)
+            treads = sum(tread(sums, ONE, ONE + a, ONE + b, slope)[0] for a, b in pairwise([0, *way, n]))
+            weight = (recursion.WEIGHTS if way else recursion.UNCUT_WEIGHTS)[recursion.STAIRS]
+            ways[way] += weight / n ** len(way) * np.exp(treads + MEMORY_LOG_PRIOR[0])
     cuts, hints = (
         Cuts(ONE.repeat(5), np.array(rows), np.zeros(5)),
-        recursion.Hints(ONE + len(MEMORIES), ONE + 1.0),
+        recursion.Hints(ONE + len(MEMORIES), slope),
     )
     found, total = recursion.weigh(sums, ONE, cuts, hints, final=True), sum(ways.values())
     assert found.odds[0] == pytest.approx(np.log(total / ways[()] - 1))

@@ -206,7 +206,8 @@ def fit(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array, *, flat: b
         curve = term(
             inner * vx + phi * (n * ends - 2 * x) + edge * (curve_end * ends) - lean * level.pull,
             inner * (n * curve_size) + phi * (2 * n * curve_end) + overlap * (curve_end - lean),
-            prior * (curve_size + 0.01) + (10 * sums.width**2 / _unit(sums.width)) ** 2 / noise * n * n,
+            prior * (curve_size + 0.01)
+            + (10 * sums.width**2 / _unit(sums.width)) ** 2 / (noise + LEAST_VARIANCE) * n * n,
             slope.misfit,
         )
         terms = level, slope, curve

@@ -15,7 +15,8 @@ from tui_mcmc.triage.blocks import Singles, singles
 from tui_mcmc.triage.cuts import Cuts, joined
 from tui_mcmc.triage.noise import Noise, differences
 
-MOST_WEAK = 5  # twice as many in a steep chart, which may be a staircase
+MOST_WEAK = 5
+MOST_STAIRS = 24  # weak peaks in a steep chart, which may be a staircase
 MOST = 400
 
 
@@ -46,7 +47,11 @@ def candidates(noise: Noise, lengths: Rows) -> Cuts:
     steep = (
         np.abs(level[ends].mean(axis=1) - level[ends[0], lengths[:, None] - 1 - ends[1]].mean(axis=1)) > 2.5
     )
-    most = np.where(strength[order] > 1, min(MOST, 8 + int(1.5 * width**0.5)), MOST_WEAK << steep[cuts.chart])
+    most = np.where(
+        strength[order] > 1,
+        min(MOST, 8 + int(1.5 * width**0.5)),
+        np.where(steep[cuts.chart], MOST_STAIRS, MOST_WEAK),
+    )
     return joined(cuts.where(cuts.rank < most))
 
 
@@ -78,7 +83,9 @@ def _peaks(
     bar = max(2.5, math.sqrt(2 * math.log(width / span)))
     # Mild drift may be a staircase, so only the excess of a steep one is taken out.
     size = contrast - (usual - np.clip(usual, -1.5, 1.5))[:, None]
-    tall = np.flatnonzero(np.abs(size, out=size) > (bar * scatter**0.5)[:, None])
+    # Where a chart climbs within a few rows, its stairs are too many to stand out from each other.
+    bars = np.where((np.abs(usual) > 0.3) & (span <= 6), 1.8, bar * scatter**0.5)
+    tall = np.flatnonzero(np.abs(size, out=size) > bars[:, None])
     chart, place = np.divmod(tall, count)
     height, reach = size.take(tall), span // stride - 1
     for offset in range(1, reach + 1):
@@ -89,6 +96,6 @@ def _peaks(
     if calm is not None:
         local = calm[chart, (span + place * stride) * calm.shape[1] // width]
         strength *= local
-        keep = height * local > bar
+        keep = height * local > np.minimum(bar, bars[chart])
         return chart[keep], place[keep], strength[keep]
     return chart, place, strength

@@ -26,6 +26,11 @@ class Frames(NamedTuple):
     def where(self, kept: Mask | Rows) -> "Frames":
         return Frames._make(column[kept] for column in self)
 
+    def joined(self, other: "Frames") -> "Frames":
+        """In order of chart."""
+        both = Frames._make(map(np.append, self, other))
+        return both.where(np.argsort(both.chart, kind="stable"))
+
     def score(self, sums: Sums, rows: Rows, start: Rows | None = None, stop: Rows | None = None) -> Array:
         """The log evidence for each frame cut at each of `rows`, (cuts, any). The ends may vary likewise."""
         start = self.start[:, None] if start is None else start

@@ -8,14 +8,15 @@ import numpy as np
 from tui_mcmc.sampling.target import Array, Mask
 from tui_mcmc.scenarios.segments import MEMORIES, MEMORY_LOG_PRIOR, SHAPE_PRIOR, Rows, Sums, fit
 from tui_mcmc.triage.cuts import NEVER, SHORTEST, Cuts, log_sum, share
+from tui_mcmc.triage.stairs import tread
 from tui_mcmc.triage.wander import WANDER_PRIOR, wandering
 
-# A chart has one of three habits. It is calm; or busy, with many changes; or restless, and drifts throughout.
-# Each habit has a prior weight for no cut, and weight × (rate / n)^k for k cuts at given rows out of n.
-UNCUT_WEIGHTS = np.array([0.85, 1e-9, 0.15])
-WEIGHTS = np.array([0.4, 0.0003, 0.13])
-RATES = np.array([0.35, 12.0, 0.3])
-BUSY, RESTLESS = 1, 2
+# A chart has one of four habits. It is calm; busy, with many changes; restless, and drifts throughout; or a
+# staircase. Each has a prior weight for no cut, and weight × (rate / n)^k for k cuts at given rows out of n.
+CALM, BUSY, RESTLESS, STAIRS = range(4)
+UNCUT_WEIGHTS = np.array([0.85, 1e-9, 0.15, 1e-9])
+WEIGHTS = np.array([0.4, 0.0003, 0.13, 0.002])
+RATES = np.array([0.35, 12.0, 0.3, 1.0])  # a staircase's rate is in the prior of its treads
 ONE_CHANGE_ODDS = float(RATES @ WEIGHTS)
 # The chance that a segment is flat, sloped, curved or wandering: in a restless chart, and in the others.
 RESTLESS_SHAPES = np.array([0.1, 0.33, 0.12, 0.45]) / [*SHAPE_PRIOR, WANDER_PRIOR]
@@ -30,7 +31,7 @@ class Hints(NamedTuple):
     """What is known of each chart beforehand."""
 
     memories: Rows  # how many of MEMORIES, from the first, are worth scoring
-    steepness: Array  # its variance, over its variance about a straight line
+    slope: Array  # of its straight line
 
 
 class Weighed(NamedTuple):
@@ -55,14 +56,14 @@ def weigh(sums: Sums, charts: Rows, cuts: Cuts, hints: Hints, *, final: bool) ->
         edges = np.tile(sums.lengths[group], (max(counts[group].max(), 1) + 2, 1))
         widths = np.full(edges.shape, NEVER)
         edges[0], edges[place], widths[place] = 0, cuts.row[own], cuts.weight[own]
-        scores, flat = _scores(sums, group, edges, MEMORIES[: kind % 100, None], final)
+        scores, flat = _scores(sums, group, edges, MEMORIES[: kind % 100, None], hints.slope, final)
 
         remembers = MEMORY_LOG_PRIOR[: len(flat), None]
         uncut = log_sum(scores[0, -1] + np.log(UNCUT_WEIGHTS)[:, None, None]) + remembers
         none = log_sum(uncut)
         # The longest memory is a random walk, which is drift by another name.
         found.drifting[group] = 1 - share(log_sum((flat + remembers)[: len(MEMORIES) - 1]) - none)
-        tolls, prior = _priors(widths, sums.lengths[group], hints.steepness[group], len(flat), final)
+        tolls, prior = _priors(widths, sums.lengths[group], len(flat), final)
         chance, chosen, cut = _sum_ways(scores, tolls, prior, none, final)
         found.chance[own], found.chosen[own], found.odds[group] = (
             chance[place],
@@ -79,7 +80,9 @@ def _pairs(edges: int) -> tuple[Rows, ...]:
     return np.triu_indices(edges, 1)
 
 
-def _scores(sums: Sums, group: Rows, edges: Rows, phi: Array, wander: bool) -> tuple[Array, Array]:
+def _scores(
+    sums: Sums, group: Rows, edges: Rows, phi: Array, slope: Array, wander: bool
+) -> tuple[Array, Array]:
     """The evidence between each two edges, (from, to, habits, memories, charts); and the flat uncut part."""
     size, (froms, tos), inner = len(edges), _pairs(len(edges)), edges < edges[-1]
     usable = (edges[tos] - edges[froms] >= SHORTEST) & (inner[tos] | (tos == size - 1)[:, None])
@@ -88,7 +91,7 @@ def _scores(sums: Sums, group: Rows, edges: Rows, phi: Array, wander: bool) -> t
         np.full((size, size, len(RATES), len(phi), len(group)), NEVER),
         np.empty((len(phi), len(group))),
     )
-    flat_prior = UNCUT_WEIGHTS @ [SETTLED_SHAPES[0], SETTLED_SHAPES[0], RESTLESS_SHAPES[0]]
+    flat_prior = UNCUT_WEIGHTS @ [SETTLED_SHAPES[0], SETTLED_SHAPES[0], RESTLESS_SHAPES[0], 0]
     for first in range(0, len(pairs), step := SLAB // (len(phi) + 1)):
         pair, column = pairs[first : first + step], columns[first : first + step]
         i, j, whole = froms[pair], tos[pair], pair == size - 2
@@ -96,30 +99,30 @@ def _scores(sums: Sums, group: Rows, edges: Rows, phi: Array, wander: bool) -> t
         fitted = fit(sums, chart, start, stop, phi)
         shared, shapes = fitted.weights()
         flat[:, column[whole]] = shared[:, whole] + np.log(flat_prior * shapes[0][:, whole])
+        scores[i, j, STAIRS, 0, column] = tread(sums, chart, start, stop, slope[chart])
         if wander:
             allowed = whole | (np.minimum(j, inner.sum(axis=0)[column]) - i <= LONGEST_WANDER)
             rival = wandering(sums, chart, start, fitted, phi, allowed)
             top = np.maximum(shared, rival)
             shrink, shared = share(shared - top), top
             shapes = [*(shape * shrink for shape in shapes), share(rival - top)]
-        for habits, mix in ((slice(RESTLESS), SETTLED_SHAPES), (slice(RESTLESS, None), RESTLESS_SHAPES)):
+        for habits, mix in (
+            (slice(CALM, RESTLESS), SETTLED_SHAPES),
+            (slice(RESTLESS, STAIRS), RESTLESS_SHAPES),
+        ):
             mixed = sum(part * shape for part, shape in zip(mix, shapes, strict=False))
             scores[i, j, habits, :, column] = (shared + np.log(mixed)).T[:, None]
     return scores, flat
 
 
-def _priors(
-    widths: Array, lengths: Rows, steepness: Array, memories: int, final: bool
-) -> tuple[Array, Array]:
+def _priors(widths: Array, lengths: Rows, memories: int, final: bool) -> tuple[Array, Array]:
     """Log priors: for a cut, (edges, habits, 1, charts); and for any cuts, (habits, memories, charts)."""
     tolls = (widths - np.log(lengths))[:, None, None] + np.log(RATES)[:, None, None]
     prior = (np.log(WEIGHTS)[:, None] + MEMORY_LOG_PRIOR[:memories])[..., None] + np.zeros(len(lengths))
-    # On a staircase each level lies near the chart's line, and costs less than the score's wide prior asks.
-    refund = np.log(np.clip(steepness, 1, 8))
-    # Many faint changes are better called memory or wandering. So a busy chart seldom has a long memory,
-    # and a cut in it loses by being vague.
-    tolls[:, BUSY, 0] += refund - 2.5 * np.maximum(widths - 1, 0) * final
-    prior[BUSY] -= 2 * refund + 4 * (MEMORIES[:memories, None] > 0.4)
+    # Many faint changes are better called memory or wandering. So where cuts are cheap, they lose by being
+    # vague, and a busy chart seldom has a long memory.
+    tolls[:, [BUSY, STAIRS]] -= 2.5 * np.maximum(widths - 1, 0)[:, None, None] * final
+    prior[BUSY] -= 4 * (MEMORIES[:memories, None] > 0.4)
     return tolls, prior
 
 

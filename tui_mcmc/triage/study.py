@@ -39,16 +39,15 @@ def study(values: Array, lengths: Rows) -> Study:
         sums, noise=variance / sums.scale**2 + grain, grain=grain, temper=temper, discount=discount
     )
     charts = np.arange(len(lengths))
-    level, slope, _ = fit(sums, charts, 0 * charts, lengths, np.zeros(1)).terms
-    steepness = level.misfit / np.maximum(slope.misfit, LEAST_VARIANCE)
+    slope = fit(sums, charts, 0 * charts, lengths, np.zeros(1)).terms[1]
     # Where the differences rule out a long memory, the first sifting need not score one.
     white = memory + 2 / np.sqrt(lengths) < 0.25
-    hints = Hints(np.where(white, 2, len(MEMORIES)), steepness)
+    hints = Hints(np.where(white, 2, len(MEMORIES)), slope.size)
     sifted = weigh(sums, charts, suggested, hints, final=False)
     cuts, worth = suggested.where(sifted.chosen), long_memory(sifted.memory, memory, lengths)
     # The sifting has no wandering to offer, so it takes the quick kind for memory or for several cuts.
     rugged = (worth < 1) | (np.bincount(cuts.chart, minlength=len(lengths)) >= SEVERAL)
     sums = replace(sums, temper=temper * worth, rugged=rugged)
     settled = search(sums, cuts, sifted.memory, hints)
-    found = listed(sums, with_jumps(sums, settled, slope.misfit, temper), steepness)
+    found = with_jumps(sums, listed(sums, settled, slope.size), slope.misfit, temper)
     return Study(size, noise, sums, slope.size * lengths / np.sqrt(sums.noise), found)

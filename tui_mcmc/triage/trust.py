@@ -1,6 +1,5 @@
 """How far to believe a normal AR(1) score about a chart whose noise is not quite that."""
 
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +9,7 @@ from tui_mcmc.scenarios.segments import Rows
 from tui_mcmc.triage.blocks import RUN, Singles
 from tui_mcmc.triage.noise import Noise, differences, scaled
 
-BELIEVED = 0.8  # of the evidence about spread, at best
-NORMAL_SWING = 0.43  # the standard deviation, in normal noise, of the change in log energy from run to run
+BELIEVED = 0.9  # of the evidence about spread, at best
 
 
 class Trust(NamedTuple):
@@ -39,35 +37,13 @@ def trust(noise: Noise, lengths: Rows) -> Trust:
     runs = np.clip(fresh, -5, 5, out=fresh).reshape(count, -1, RUN)
     energy = np.einsum("crt,crt->cr", runs, runs).astype(float) / RUN * relative
     memory, temper = _temper(np.clip(fresh, -3, 3, out=fresh), jumps, floor, lengths)
-    discount = _discount(noise.kurtosis, energy + floor[:, None], lengths)
+    discount = 1 - BELIEVED / np.clip((noise.kurtosis - 1) / 2, 1, 3)  # heavy tails make the spread vary
     return Trust(energy.mean(axis=1) * noise.typical**2 / 2, memory, temper, discount, roughness)
 
 
 def long_memory(fitted: Array, suggested: Array, lengths: Rows) -> Array:
     """A point's worth where the values show more memory than their differences do: it outlasts any AR(1)."""
     return 1 / (1 + 3 * np.maximum(fitted - suggested - 1.5 / np.sqrt(lengths), 0))
-
-
-def _discount(kurtosis: Array, energy: Array, lengths: Rows) -> Array:
-    """Heavy tails and bursts both make the spread vary more from run to run than normal noise would."""
-    excess, pairs = np.clip((kurtosis - 1) / 2, 1, 2.5), energy.shape[1] - 1
-    if pairs >= 9:
-        swings = np.sort(np.abs(np.diff(np.log(energy))))
-        for rank in (min(pairs // 2, pairs - 7), pairs * 9 // 10 - 6):  # the largest few may be real changes
-            expected = NORMAL_SWING * NormalDist().inv_cdf(0.5 + (rank + 1) / (pairs + 1) / 2)
-            excess = np.maximum(excess, (swings[:, rank] / expected) ** 2 / (1 + 2 / pairs**0.5))
-        excess = np.maximum(excess, _widening(np.log(energy), lengths // RUN))
-    return 1 - BELIEVED / excess
-
-
-def _widening(logs: Array, runs: Rows) -> Array:
-    """How plainly the spread drifts, as a quarter of its z²; but 0 where a step fits it better."""
-    count, n = np.arange(1, logs.shape[1] + 1), runs[:, None]
-    logs = logs * (count <= n)
-    pulls = (logs.cumsum(axis=1) - count * logs.sum(axis=1, keepdims=True) / n) * (count < n)
-    step = (pulls**2 * n / np.maximum(count * (n - count), 1)).max(axis=1)
-    line = pulls.sum(axis=1) ** 2 * 12 / (runs**3 - runs)
-    return (line > 0.98 * step) * line / (2 * NORMAL_SWING**2)
 
 
 def _temper(steps: Singles, jumps: Rows, floor: Singles, lengths: Rows) -> tuple[Array, Array]:
