@@ -7,12 +7,13 @@ import numpy as np
 
 from tui_mcmc.sampling.gradient import with_gradient
 from tui_mcmc.sampling.leapfrog import DIVERGENCE, Flight, Puck, at_rest
-from tui_mcmc.sampling.metric import from_gradients, widened
+from tui_mcmc.sampling.metric import from_gradients
 from tui_mcmc.sampling.step import Step, decide
 from tui_mcmc.sampling.target import Array, Rows, Target
 from tui_mcmc.sampling.warmup import Warmup, quick_windows
 
 _REACH = 1.7  # a little over a quarter of the slowest dial's swing, after which it has forgotten its start
+_REACH_FOR_MANY = 1.55  # a quarter exactly forgets widths best, and the worst of many widths decides R-hat
 _MANY = 20  # dials; with more, the energy lost by all of them together is what keeps leaps short
 # Leaps in pairs with uneven kicks lose far less of it (Blanes, Casas and Sanz-Serna, 2014).
 _PAIRED_SHARE = 0.42
@@ -34,8 +35,9 @@ def hmc(
     usual, arrival = dials**-0.25, min(int(0.45 * warmup), 100)
     windows = quick_windows(warmup, shortest=max(3, 24 // team))
     tuning = Warmup(start, warmup, team, aim=accept, step_size=usual, learn=from_gradients, windows=windows)
+    reach = _REACH if dials <= 100 else _REACH_FOR_MANY
     pair, share = (2, _PAIRED_SHARE) if dials > _MANY and steps is None else (1, 0.5)
-    puck, duration = at_rest(target, start), np.full(walkers // team, np.inf if windows else _REACH)
+    puck, duration = at_rest(target, start), np.full(walkers // team, np.inf if windows else reach)
     if windows and team >= 8:
         tuning.learn(puck.position, puck.gradient)
     own = np.ones(walkers)  # on the way up the ground differs from walker to walker, and so do their leaps
@@ -58,9 +60,7 @@ def hmc(
             continue
         # Shorter leaps would hit a wall just as often, so a wall counts for little against them.
         if tuning.observe(np.where(step.walled, 0.8 * accept, step.chance), puck.position, gradient):
-            if dials > _MANY:
-                tuning.metric = widened(tuning.metric, tuning.spread)
-            duration = _REACH * np.fmax((tuning.spread / tuning.metric.widths()).max(axis=1)[::team], 1)
+            duration = reach * np.fmax((tuning.spread / tuning.metric.widths()).max(axis=1)[::team], 1)
             own = np.sqrt(own)
         if number >= arrival:
             own = np.minimum(own * np.where(np.asarray(step.diverged), 0.4, 1.5), 1)

@@ -133,18 +133,6 @@ def from_gradients(old: Metric, footprints: Array, gradients: Array) -> Metric:
     return Metric(diagonal.scale, np.eye(dials) + axes @ turn)
 
 
-def widened(metric: Metric, spread: Array) -> Metric:
-    """Wider for the few dials that spread further than their gradients say, as a hierarchy's spread does.
-
-    Among many dials, a few can swing faster without shortening the leaps; but not one that others lean on.
-    """
-    widths = metric.widths()
-    beyond = spread / widths
-    beyond = np.fmin(np.fmax(beyond / np.quantile(beyond, 0.9, axis=1, keepdims=True), 1), 1.4)
-    alone = np.minimum(metric.scale / widths, 1) ** 2
-    return metric._replace(scale=metric.scale * (1 + (beyond**2 - 1) * alone))
-
-
 def _balance(of_footprints: Array, of_gradients: Array) -> tuple[Array, Array]:
     """The sds and axes of the covariance S that solves S @ of_gradients @ S = of_footprints."""
     size = np.linalg.trace(of_footprints)[:, None, None]
