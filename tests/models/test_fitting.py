@@ -234,3 +234,22 @@ def test_stopping_early_keeps_the_draws_and_says_so():
 def test_impossible_settings(options):
     with pytest.raises(InputError, match=next(iter(options))):
         fit(conjugate, **options)
+
+
+def test_a_regression_on_dozens_of_raw_predictors_matches_least_squares():
+    """So many rows leave room for few walkers, who must still learn a full metric."""
+    rng = np.random.default_rng(6)
+    scales, offsets = 10 ** rng.uniform(-2, 3, (2, 60))
+    x = offsets + scales * rng.standard_normal((2000, 60))
+    y = rng.normal(x @ rng.standard_normal(60), 0.1)
+
+    @model(b=Real(60), noise=Positive())
+    def regression(b, noise):
+        yield -np.log(noise)
+        yield normal(y, b @ x.T, noise)
+
+    result, (best, squares, *_) = fit(regression), np.linalg.lstsq(x, y)
+    sds = np.linalg.norm(np.linalg.pinv(x), axis=1) * np.sqrt(squares / (2000 - 60 - 2))
+    assert result.run.steps < 2000
+    for place in range(0, 60, 6):
+        assert_matches(result, f"b[{place}]", best[place], sds[place])

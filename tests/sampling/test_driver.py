@@ -36,6 +36,17 @@ def test_hmc_copes_with_far_badly_scaled_almost_collinear_dials(seed):
     assert found.draws.std(axis=(0, 1)) == pytest.approx(sd, rel=0.1)
 
 
+def test_a_strained_sampler_is_warmed_up_once_more_for_longer():
+    told = []
+
+    def always_strained(target, start, rng, warmup):
+        told.append(warmup)
+        return (step._replace(strained=True) for step in metropolis(target, start, rng))
+
+    assert run(grounds.normal(1).target, always_strained, warmup=50).converged
+    assert told == [50, 200]
+
+
 def test_hundreds_of_dials_are_all_checked():
     found = run(grounds.stretched(200).target, "hmc")
     assert found.converged and found.diagnostics.passes(1000).sum() == 200

@@ -111,6 +111,7 @@ class _Driver:
         tunable = self.method.takes("accept") and "accept" not in self.method.options
         self.careful = list(_CAREFUL) if tunable else []
         self.steps = self.rescued = 0
+        self.strained = False
         self.began = self.reported = time.perf_counter()
         self.pace = 0.0  # seconds a step, late in warm-up
         self.start_keeping()
@@ -129,6 +130,9 @@ class _Driver:
             walk = yield from self.warm_up(again)
             if self.seconds > self.patience:
                 break
+            if self.strained and again == warmup and seconds is None:
+                again = 4 * warmup
+                continue
             self.start_keeping()
             if seconds is None:
                 again = yield from self.converge(walk, again)
@@ -208,7 +212,7 @@ class _Driver:
 
     def take(self, walk: Iterator[Step]) -> Step:
         step = next(walk)
-        self.position = step.position
+        self.position, self.strained = step.position, bool(step.strained)
         self.steps += 1
         return step
 

@@ -1,5 +1,6 @@
 """Hamiltonian Monte Carlo (Duane, Kennedy, Pendleton and Roweth, 1987), tuned across a team of walkers."""
 
+import math
 from collections.abc import Iterator
 from itertools import count
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from tui_mcmc.sampling.gradient import with_gradient
 from tui_mcmc.sampling.leapfrog import DIVERGENCE, Flight, Puck, at_rest
-from tui_mcmc.sampling.metric import from_gradients
+from tui_mcmc.sampling.metric import enough_points, from_gradients
 from tui_mcmc.sampling.step import Step, decide
 from tui_mcmc.sampling.target import Array, Rows, Target
 from tui_mcmc.sampling.warmup import Warmup, quick_windows
@@ -17,6 +18,7 @@ _REACH_FOR_MANY = 1.55  # a quarter exactly forgets widths best, and the worst o
 _MANY = 20  # dials; with more, the energy lost by all of them together is what keeps leaps short
 # Leaps in pairs with uneven kicks lose far less of it (Blanes, Casas and Sanz-Serna, 2014).
 _PAIRED_SHARE = 0.42
+_LONG = 64  # leaps in a slide
 
 
 def hmc(
@@ -33,7 +35,8 @@ def hmc(
     target, team = with_gradient(target), team or len(start)
     walkers, dials = start.shape
     usual, arrival = dials**-0.25, min(int(0.45 * warmup), 100)
-    windows = quick_windows(warmup, shortest=max(3, 24 // team))
+    full = enough_points(dials) / team  # steps; windows wait for a full metric if several would fit
+    windows = quick_windows(warmup, max(3, 24 // team, math.ceil(full) if full <= warmup / 4 else 0))
     tuning = Warmup(start, warmup, team, aim=accept, step_size=usual, learn=from_gradients, windows=windows)
     reach = _REACH if dials <= 100 else _REACH_FOR_MANY
     pair, share = (2, _PAIRED_SHARE) if dials > _MANY and steps is None else (1, 0.5)
@@ -52,7 +55,7 @@ def hmc(
         flick = _flick(puck, rng) if number > arrival else rng.standard_normal(start.shape)
         flight = Flight(target, stride, puck._replace(momentum=flick), share)
         step = _slide(flight, np.broadcast_to(leaps, duration.shape).repeat(team), rng, show)
-        yield step
+        yield step._replace(strained=steps is None and bool((duration > _LONG * size[::team]).any()))
         gradient = np.where(step.moved[:, None], flight.puck.gradient, puck.gradient)
         momentum = np.where(step.moved[:, None], flight.puck.momentum, flick)
         puck = Puck(step.position, momentum, step.score, gradient)

@@ -3,6 +3,7 @@
 Walkers learn in teams of neighbours. A learner takes footprints and gradients as (teams, points, dials).
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from tui_mcmc.sampling.target import Array, Rows
 
 _ALWAYS_DENSE = 40  # dials; up to here a full matrix costs next to nothing
+_SOON_DENSE = 128  # dials; up to here it is worth learning from barely more footprints than dials
 _EVER_DENSE = 400  # dials; beyond here only the widest and narrowest directions are sought
 _MOST_AXES = 24
 _WORTHWHILE = 1.25  # a direction is corrected when its width is out by this factor
@@ -89,6 +91,11 @@ def from_covariance(old: Metric, footprints: Array) -> Metric:
     return Metric(_for_walkers(scale, old), axes * stretch[:, None] @ axes.mT)
 
 
+def enough_points(dials: int) -> float:
+    """The footprints and gradients from which a full matrix is learned."""
+    return dials * (1.5 if dials <= _SOON_DENSE else 3 if dials <= _EVER_DENSE else math.inf)
+
+
 def from_gradients(old: Metric, footprints: Array, gradients: Array) -> Metric:
     """The shape under which footprints and gradients have the same covariance, as nutpie learns it.
 
@@ -111,7 +118,7 @@ def from_gradients(old: Metric, footprints: Array, gradients: Array) -> Metric:
     )
 
     span = None
-    if points < 3 * dials or dials > _EVER_DENSE:
+    if points < enough_points(dials):
         rank = min(_MOST_AXES, points // 16, dials // 2)
         if not rank:
             return diagonal
