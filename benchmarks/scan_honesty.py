@@ -105,6 +105,15 @@ OTHERS = {
     "prices": lambda r, s: 2 * np.exp((0.03 * white(r, s) + 2 / s[1]).cumsum(axis=1)),
     "held values": lambda r, s: np.repeat(white(r, s), 4, axis=1)[:, : s[1]],
     "totals": lambda r, s: r.poisson(0.3, s).cumsum(axis=1) / 2,
+    "faint ramp": lambda r, s: white(r, s) + each(r, s, 10, 20) / s[1] ** 0.5 * share(s),
+    "steep ramp": lambda r, s: white(r, s) + each(r, s, 6, 30) * share(s),
+    "ramp in memory": lambda r, s: remembering(white(r, s), 0.4) + each(r, s, 6, 30) * share(s),
+    "tall S-curve": lambda r, s: (
+        white(r, s) + each(r, s, 10, 300) * np.tanh(4 * (share(s) - each(r, s, 0.3, 0.7)))
+    ),
+    "settling": lambda r, s: white(r, s) + each(r, s, 5, 50) * np.exp(-6 * share(s)),
+    "waving spread": lambda r, s: white(r, s) * np.exp(wave(r, s, s[1] / each(r, s, 0.7, 3)) / 2),
+    "walking spread": lambda r, s: white(r, s) * np.exp(1.2 * white(r, s).cumsum(axis=1) / s[1] ** 0.5),
 }
 LEVEL_IS_ZERO = {*[*KINDS][:-2], *[*OTHERS][:15]} - {"pink"}
 
@@ -190,6 +199,7 @@ SHAPES = {
     "spread × 5": step(0, 5),
     "spread ÷ 3": step(0, 1 / 3),
     "spread × 4, and back": rough_spell,
+    "spread × 3, twice": lambda rng, n: (0, 3 ** (3 * np.arange(n) // n), [n // 3, 2 * n // 3]),
     "5 sd, 4 rows ago": step(5, since=4),
     "spread × 5 lately": step(0, 5, since=15),
     "3 sd pulse": pulse(3, lambda n: n // 4),

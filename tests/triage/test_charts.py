@@ -57,6 +57,9 @@ def test_blanks_keep_their_places():
         pytest.param(noise() - 8 * (ROWS % 7 > 4) + 4 * after(63), [63], 2, id="step among weekends"),
         pytest.param(noise(500) + 2 * (np.arange(500) // 100), [100, 200, 300, 400], 10, id="staircase"),
         pytest.param(noise(600) * 3 ** (np.arange(600) // 200), [200, 400], 20, id="two steps in spread"),
+        pytest.param(
+            noise(4800, 20) * np.repeat([1, 5] * 3, 800), range(800, 4800, 800), 20, id="long rough spells"
+        ),
         pytest.param(noise() + np.exp(ROWS / 30) + 5 * after(63), [63], 2, id="step on growth"),
         pytest.param(np.repeat(noise(), 4, axis=1) + 5 * after(240, 480), [240], 4, id="held readings"),
         pytest.param(STEP + 1e37 * (ROWS == 0) - 1e19 * (ROWS == 90), [63], 0, id="sentinels"),
@@ -78,6 +81,11 @@ def test_steps_with_no_noise_are_exact(levels, holds):
 
 def test_a_change_of_spread_is_called_that():
     assert nearly_all(chart.headline.kind == "spread" for chart in scanned(noise() * (1 + 5 * after(63))))
+
+
+def test_a_sharp_turn_is_called_that():
+    charts = scanned(noise(400) + 2 * np.maximum(np.arange(400) - 200, 0))
+    assert nearly_all([change.kind for change in chart.changes] == ["slope"] for chart in charts)
 
 
 def test_a_late_change_is_sent_for_review():
@@ -123,6 +131,7 @@ def test_a_cycle_is_followed_across_absent_days():
         pytest.param(noise() + 0.1 * ROWS, id="ramp"),
         pytest.param(0.1 * ROWS[None], id="line"),
         pytest.param(noise() + (ROWS / 30) ** 2, id="bend"),
+        pytest.param(noise(500) + 200 * np.tanh(np.linspace(-2, 2, 500)), id="tall S-curve"),
         pytest.param(np.where(abs(ROWS - 60) < 15, np.nan, noise() + 0.3 * ROWS), id="ramp with a gap"),
         pytest.param(np.exp(ROWS / 30 + 0.05 * noise()), id="compound growth"),
         pytest.param(noise(1000).cumsum(axis=1), id="random walk"),

@@ -5,7 +5,7 @@ import pytest
 
 from tests.triage.making import scanned
 from tui_mcmc.triage.charts import triage
-from tui_mcmc.triage.generated import KINDS, NEAR, Truth, generate, how_it_did
+from tui_mcmc.triage.generated import KINDS, NEAR, Truth, generate, how_it_did, remembering
 
 CHARTS = {100: 100, 200: 100, 500: 60, 2000: 40}
 
@@ -114,3 +114,8 @@ def test_a_spread_that_moves_gradually_is_no_change(spread):
 def test_a_spread_that_doubles_is_found():
     charts = scanned(np.random.default_rng(8).normal(size=(150, 500)) * np.repeat([1, 2], [300, 200]))
     assert within([[change.kind for change in chart.changes] == ["spread"] for chart in charts], least=0.9)
+
+
+def test_memory_on_a_ramp_is_no_staircase():
+    noise = remembering(np.random.default_rng(9).normal(size=(300, 100)), 0.4)
+    assert within([chart.p_change >= 0.95 for chart in scanned(noise + np.linspace(0, 15, 100))], most=0.05)

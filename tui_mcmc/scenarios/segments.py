@@ -31,6 +31,7 @@ PRIOR_SHAPE = 2.0
 LEVEL_VARIANCE = 2.0
 TREND_VARIANCE = 1.0  # of a slope's or a curve's root mean square
 LEAST_VARIANCE = 1e-13  # noise below this is lost in the rounding of the sums
+SLAB = 2**14  # segments scored at a time, to stay in the cache
 LOG_ROOT_TAU = np.log(2 * np.pi) / 2
 
 
@@ -88,7 +89,7 @@ class Sums:
 
 def slabs(count: int, width: int) -> Iterator[slice]:
     """A few rows at a time, so that many passes over them stay in the cache."""
-    step = max(1, 2**14 // width)
+    step = max(1, 2 * SLAB // width)
     return (slice(first, first + step) for first in range(0, count, step))
 
 
@@ -159,6 +160,11 @@ class Fit(NamedTuple):
             factors.append(factor)
         return self.constant + best, factors
 
+    def chances(self) -> Array:
+        """The chance that each term is there, along a new first axis."""
+        factors = np.array(self.weights()[1])
+        return factors[::-1].cumsum(axis=0)[::-1] / factors.sum(axis=0)
+
     def evidence(self) -> Array:
         """The log evidence, over the shapes that were fitted."""
         shared, factors = self.weights()
@@ -178,12 +184,8 @@ def fit(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array, *, flat: b
         precision += prior
         return Term(pull, precision, prior, misfit - pull * pull / precision)
 
-    whole = (
-        inner * squares
-        + phi * steps
-        + edge * (first * first + last * last)
-        + sums.grain[chart] * (1 + phi**2) * n
-    )
+    whole = phi * steps + edge * (first * first + last * last) + inner * squares
+    whole = whole + sums.grain[chart] * (1 + phi**2) * n
     level = term(inner * x + edge * ends, inner * n + 2 * edge, noise / temper / LEVEL_VARIANCE, whole)
     terms: tuple[Term, ...] = (level,)
     lean = np.zeros(())
@@ -213,14 +215,13 @@ def fit(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array, *, flat: b
         terms = level, slope, curve
 
     shape, prior_rate = PRIOR_SHAPE + temper / 2 * n, PRIOR_SHAPE * noise
-    log_gamma = (shape - 0.5) * np.log(shape) - shape + 1 / (12 * shape) + LOG_ROOT_TAU  # Stirling's
     # Heavy tails make the spread seem to change. So part of what a segment's roughness alone would score is
     # taken back, which leaves the evidence about levels whole.
-    rough = PRIOR_SHAPE + temper / 2 * sums.between(5, a, b)
-    spread = log_gamma - shape * np.log(rough) + PRIOR_SHAPE * np.log(PRIOR_SHAPE)
-    constant = log_gamma - sums.discount[chart] * spread - LOG_ROOT_TAU * temper * n
-    constant = constant + (PRIOR_SHAPE * np.log(prior_rate) + temper / 2 * np.log(1 - phi**2))
-    return Fit(n, terms, lean, shape, prior_rate, temper, constant)
+    discount, rough = sums.discount[chart], PRIOR_SHAPE + temper / 2 * sums.between(5, a, b)
+    log_gamma = (shape - 0.5) * np.log(shape) - shape + (1 / 12) / shape + LOG_ROOT_TAU  # Stirling's
+    constant = (1 - discount) * log_gamma + discount * shape * np.log(rough) - LOG_ROOT_TAU * temper * n
+    fixed = PRIOR_SHAPE * np.log(prior_rate / PRIOR_SHAPE**discount) + temper / 2 * np.log(1 - phi**2)
+    return Fit(n, terms, lean, shape, prior_rate, temper, constant + fixed)
 
 
 class Posterior(NamedTuple):

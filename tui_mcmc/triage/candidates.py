@@ -9,14 +9,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.sampling.target import Array, Mask
 from tui_mcmc.scenarios.segments import Rows
 from tui_mcmc.triage.blocks import Singles, singles
 from tui_mcmc.triage.cuts import Cuts, joined
 from tui_mcmc.triage.noise import Noise, differences
 
-MOST_WEAK = 5
-MOST_STAIRS = 24  # weak peaks in a steep chart, which may be a staircase
+WEAK = 5, 24  # weak peaks kept: more, the farther a chart climbs, since it may be a staircase
+STEEP = 0.04  # standard deviations a row
 MOST = 400
 
 
@@ -31,9 +31,11 @@ def candidates(noise: Noise, lengths: Rows) -> Cuts:
     np.sqrt(np.abs(spread, out=spread), out=spread)
     spread *= 1.9  # which makes its contrasts about standard in white noise
     calm = noise.typical[:, None] / noise.local
+    charts, ends = np.arange(len(lengths))[:, None], np.arange(8)
+    rise = np.abs((level[charts, ends] - level[charts, lengths[:, None] - 1 - ends]).mean(axis=1))
     for values, finest, scales in ((level, 3, calm), (spread, 12, None)):
         for span, stride, contrast in _contrasts(values, finest):
-            chart, place, strength = _peaks(contrast, span, stride, width, scales)
+            chart, place, strength = _peaks(contrast, span, stride, width, scales, rise > STEEP * lengths)
             row = span + place * stride
             near = np.arange(-min(span // 3, 64), min(span // 3, 64) + 1)
             fresh = (row <= lengths[chart] - 3) & ~taken[chart[:, None], row[:, None] + near].any(axis=1)
@@ -43,15 +45,8 @@ def candidates(noise: Noise, lengths: Rows) -> Cuts:
     chart, row, strength, weight = map(np.concatenate, zip(*found, strict=True))
     order = np.lexsort((weight, -np.minimum(strength, 1.25), chart))  # among plain peaks, the finest first
     cuts = Cuts(chart, row, weight).where(order)
-    ends = np.arange(len(lengths))[:, None], np.arange(8)
-    steep = (
-        np.abs(level[ends].mean(axis=1) - level[ends[0], lengths[:, None] - 1 - ends[1]].mean(axis=1)) > 2.5
-    )
-    most = np.where(
-        strength[order] > 1,
-        min(MOST, 8 + int(1.5 * width**0.5)),
-        np.where(steep[cuts.chart], MOST_STAIRS, MOST_WEAK),
-    )
+    weak = np.clip(2.5 * rise, *WEAK)[cuts.chart]
+    most = np.where(strength[order] > 1, min(MOST, 8 + int(1.5 * width**0.5)), weak)
     return joined(cuts.where(cuts.rank < most))
 
 
@@ -73,7 +68,7 @@ def _contrasts(values: Singles, finest: int) -> Iterator[tuple[int, int, Singles
 
 
 def _peaks(
-    contrast: Singles, span: int, stride: int, width: int, calm: Array | None
+    contrast: Singles, span: int, stride: int, width: int, calm: Array | None, steep: Mask
 ) -> tuple[Rows, Rows, Array]:
     """Local peaks, and their strength: above 1 for those that stand out from the chart's other contrasts."""
     count = contrast.shape[1]
@@ -84,14 +79,14 @@ def _peaks(
     # Mild drift may be a staircase, so only the excess of a steep one is taken out.
     size = contrast - (usual - np.clip(usual, -1.5, 1.5))[:, None]
     # Where a chart climbs within a few rows, its stairs are too many to stand out from each other.
-    bars = np.where((np.abs(usual) > 0.3) & (span <= 6), 1.8, bar * scatter**0.5)
+    bars = np.where(steep & (span <= 6), np.float32(1.8), bar * scatter**0.5)
     tall = np.flatnonzero(np.abs(size, out=size) > bars[:, None])
     chart, place = np.divmod(tall, count)
     height, reach = size.take(tall), span // stride - 1
-    for offset in range(1, reach + 1):
-        peak = (height > size.take(tall - np.minimum(offset, place))) | (place == 0)
-        peak &= height >= size.take(tall + np.minimum(offset, count - 1 - place))
-        tall, chart, place, height = tall[peak], chart[peak], place[peak], height[peak]
+    offsets = np.arange(1, reach + 1)[:, None]
+    peak = (height > size.take(tall - np.minimum(offsets, place))) | (place == 0)
+    peak = (peak & (height >= size.take(tall + np.minimum(offsets, count - 1 - place)))).all(axis=0)
+    chart, place, height = chart[peak], place[peak], height[peak]
     strength = np.abs(contrast[chart, place] - usual[chart]) / (bar * scatter[chart])
     if calm is not None:
         local = calm[chart, (span + place * stride) * calm.shape[1] // width]

@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_mcmc.sampling.target import Array, Mask
-from tui_mcmc.scenarios.segments import Rows, Sums
+from tui_mcmc.scenarios.segments import Rows, Sums, fit
 from tui_mcmc.triage import levels
 from tui_mcmc.triage.curves import Curves, around, cells
-from tui_mcmc.triage.frames import shapes
 from tui_mcmc.triage.levels import Side
 from tui_mcmc.triage.study import Study
 from tui_mcmc.triage.walkers import between, walk
@@ -65,7 +64,7 @@ def sides(studied: Study, footprints: Rows) -> list[Side]:
     sums, cuts, frames = studied.sums, studied.found.cuts, studied.found.frames
     start, stop = between(cuts, frames, footprints)
     spans = np.stack([frames.start, cuts.row]), np.stack([cuts.row, frames.stop])
-    terms = shapes(sums, cuts.chart, *spans, frames.memory)
+    terms = fit(sums, cuts.chart, *spans, frames.memory).chances()
     found = np.empty((len(Side._fields), 2, *footprints.shape))
     for pulled in set(studied.noise.pulled[cuts.chart].tolist()):
         k = np.flatnonzero(studied.noise.pulled[cuts.chart] == pulled)
@@ -94,6 +93,7 @@ def _kind(before: Side, after: Side) -> Rows:
         clarity.append(shifts[-1] / np.sqrt(variance.mean(axis=1) + 1e-26))
     spread = np.exp(np.maximum(before.log_spread, after.log_spread).mean(axis=1))
     plain = (clarity[0] > 4) & (shifts[0] > spread * np.minimum(shifts[1] / 4, 1))
+    plain &= shifts[0] > 5 * shifts[2]  # or it is a turn, placed a few rows out
     return np.where(plain, 0, np.argmax(clarity, axis=0))
 
 

@@ -17,11 +17,8 @@ class Curves(NamedTuple):
     first: Rows
     size: Rows
     score: Array  # beside the best
+    mass: Array
     top: Array  # (cuts,)
-
-    @property
-    def mass(self) -> Array:
-        return np.exp(self.score) * self.size
 
     @property
     def mode(self) -> Rows:
@@ -30,8 +27,7 @@ class Curves(NamedTuple):
     def quantiles(self, shares: Array) -> tuple[Rows, Rows]:
         """The row at each share of the mass, and its cell. `shares` broadcasts to (cuts, any)."""
         # Whole numbers, so that no cut's answer depends on its place among the others.
-        mass = self.mass
-        ticks = (mass * (2.0**40 / mass.sum(axis=1, keepdims=True))).astype(np.int64)
+        ticks = (self.mass * (2.0**40 / self.mass.sum(axis=1, keepdims=True))).astype(np.int64)
         ends = ticks.cumsum().reshape(ticks.shape)
         whole = ticks.sum(axis=1, keepdims=True)
         wanted = ends[:, -1:] - whole + (shares * whole).astype(np.int64)
@@ -68,4 +64,5 @@ def _scored(sums: Sums, frames: Frames, rows: Rows) -> Curves:
     score = frames.score(sums, rows)
     bounds = np.hstack([rows[:, :1], (rows[:, 1:] + rows[:, :-1] + 1) // 2, rows[:, -1:] + 1])
     top = score.max(axis=1)
-    return Curves(rows, bounds[:, :-1], np.diff(bounds), np.maximum(score - top[:, None], -200), top)
+    score, size = np.maximum(score - top[:, None], -200), np.diff(bounds)
+    return Curves(rows, bounds[:, :-1], size, score, np.exp(score) * size, top)

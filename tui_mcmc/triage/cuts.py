@@ -26,6 +26,10 @@ class Cuts(NamedTuple):
         """How many cuts of the same chart come before each."""
         return np.arange(len(self.chart)) - np.searchsorted(self.chart, self.chart)
 
+    def counts(self, lengths: Rows, worth: Array | Mask | None = None) -> Rows:
+        """How many cuts each chart of the block has, or what they are worth together."""
+        return np.bincount(self.chart, worth, len(lengths))
+
     def neighbours(self, lengths: Rows) -> tuple[Rows, Rows]:
         """The cut before each and the cut after it, or else the chart's ends."""
         start, stop = np.zeros_like(self.row), lengths[self.chart]

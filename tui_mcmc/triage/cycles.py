@@ -30,9 +30,11 @@ def find_cycles(values: Array, lengths: Rows, present: Mask) -> Cycles:
     median += np.minimum(np.maximum(x, -limit, out=x), limit, out=x)
     calm = _levelled(median, lengths)
     chart = np.flatnonzero(suspected(calm, lengths))
+    step, memory = _hidden_step(calm[chart], lengths[chart], present[chart])
+    again = suspected(calm[chart] - step, lengths[chart])  # a step alone looks like a slow cycle
+    chart, step, memory = chart[again], step[again], memory[again]
     if not len(chart):
         return Cycles(chart, np.zeros(0), values[:0])
-    step, memory = _hidden_step(calm[chart], lengths[chart], present[chart])
     period, harmonics = best_period(calm[chart] - step, lengths[chart], memory)
     found = harmonics > 0
     chart, period, harmonics, step = chart[found], period[found], harmonics[found], step[found]
@@ -61,7 +63,7 @@ def _staircase(values: Array, lengths: Rows, period: Array, cycles: Array) -> Ma
 def _levelled(values: Singles, lengths: Rows) -> Singles:
     """Less its straight line and zero beyond its length, in place."""
     rows, n = np.arange(values.shape[1], dtype=np.float32), lengths.astype(np.float32)[:, None]
-    tail = slice(lengths.min(), None)
+    tail = slice(lengths.min(initial=values.shape[1]), None)
     np.copyto(values[:, tail], 0, where=rows[tail] >= n)
     mean = values.sum(axis=1, keepdims=True) / n
     slope = (np.einsum("ct,t->c", values, rows)[:, None] - mean * n * (n - 1) / 2) * (12 / (n**3 - n))
@@ -96,10 +98,11 @@ def _without_trend(values: Array, lengths: Rows, period: Array) -> Array:
 
 def _waves(rest: Singles, present: Mask, period: Array, harmonics: Rows) -> Singles:
     """A few sine waves, fitted one after another, twice over."""
-    angle = (2 * np.pi * (np.arange(rest.shape[1]) / period[:, None] % 1)).astype(np.float32)
+    turns = np.arange(rest.shape[1]) / period[:, None]
+    angle = (2 * np.pi * (turns - np.floor(turns))).astype(np.float32)
     rest, cycle = rest.astype(np.float32), np.zeros(rest.shape, np.float32)
     waves = []
-    for harmonic in range(1, harmonics.max() + 1):
+    for harmonic in range(1, harmonics.max(initial=0) + 1):
         own = slice(None) if harmonic == 1 else np.flatnonzero(harmonics >= harmonic)
         for wave in (np.sin(harmonic * angle[own]), np.cos(harmonic * angle[own])):
             seen = wave * present[own]

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.polynomial import Legendre
 
 from tui_mcmc.sampling.target import Array
+from tui_mcmc.scenarios.segments import fit
 from tui_mcmc.triage.curves import around
 from tui_mcmc.triage.cuts import Cuts
-from tui_mcmc.triage.frames import Frames, shapes, wander_odds
+from tui_mcmc.triage.frames import Frames, wander_odds
 from tui_mcmc.triage.preparation import Points
 from tui_mcmc.triage.results import ChartResult
 from tui_mcmc.triage.study import Study
@@ -54,7 +55,7 @@ def _fitted(studied: Study, n: int) -> Array:
     sums, found = studied.sums, studied.found
     chart, starts, stops = found.joints.segments(np.zeros(1, np.intp), sums.lengths)
     phi = found.memory[chart]
-    degrees = (shapes(sums, chart, starts, stops, phi)[1:] > 0.5).sum(axis=0)
+    degrees = (fit(sums, chart, starts, stops, phi).chances()[1:] > 0.5).sum(axis=0)
     wanders = (wander_odds(sums, chart, starts, stops, phi) > 0) | (phi > 0.9)
     degrees = np.where(wanders, np.minimum(WANDERING_DEGREE, (stops - starts) // 6), degrees)
     fitted = np.empty((2, n))

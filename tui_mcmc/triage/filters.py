@@ -44,6 +44,8 @@ class Filter:
         return (earliest is None or change.time >= earliest) and abs(change.shift) >= least
 
     def __call__(self, chart: ChartResult) -> ChartResult:
+        if self.date is None and self.number is None and not self.shift:
+            return chart
         kept = tuple(filter(self.keeps, chart.changes))
         if len(kept) == len(chart.changes):
             return chart

@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_mcmc.sampling.target import Array, Mask
-from tui_mcmc.scenarios.segments import Rows, Sums, fit
+from tui_mcmc.scenarios.segments import SLAB, Fit, Rows, Sums, fit
 from tui_mcmc.triage.cuts import Cuts
 from tui_mcmc.triage.wander import wandering
 
-SLAB = 16_384  # segments scored at a time, to stay in the cache
 NARROWEST = 16  # rows on one side
 
 
@@ -26,11 +25,6 @@ class Frames(NamedTuple):
     def where(self, kept: Mask | Rows) -> "Frames":
         return Frames._make(column[kept] for column in self)
 
-    def joined(self, other: "Frames") -> "Frames":
-        """In order of chart."""
-        both = Frames._make(map(np.append, self, other))
-        return both.where(np.argsort(both.chart, kind="stable"))
-
     def score(self, sums: Sums, rows: Rows, start: Rows | None = None, stop: Rows | None = None) -> Array:
         """The log evidence for each frame cut at each of `rows`, (cuts, any). The ends may vary likewise."""
         start = self.start[:, None] if start is None else start
@@ -40,13 +34,17 @@ class Frames(NamedTuple):
             these = np.flatnonzero(self.flat == flat)
             for first in range(0, len(these), step):
                 part = these[first : first + step]
-                chart, phi, row = self.chart[part, None], self.memory[part, None], rows[part]
-                before = fit(sums, chart, start[part], row, phi, flat=flat).evidence()
-                score[part] = before + fit(sums, chart, row, stop[part], phi, flat=flat).evidence()
+                # NumPy is quickest with the longer axis last.
+                a, row, b = (np.ascontiguousarray(edge[part].T) for edge in (start, rows, stop))
+                chart, phi = self.chart[part], self.memory[part]
+                before, after = (fit(sums, chart, *ends, phi, flat=flat) for ends in ((a, row), (row, b)))
+                score[part] = (before.evidence() + after.evidence()).T
         return score * self.trust[:, None]
 
-    def uncut(self, sums: Sums) -> Array:
-        return fit(sums, self.chart, self.start, self.stop, self.memory).evidence()
+    def fitted(self, sums: Sums, row: Rows) -> Fit:
+        """The side before each `row`, the side after it and the whole frame: (3, cuts)."""
+        starts, stops = np.stack([self.start, row, self.start]), np.stack([row, self.stop, self.stop])
+        return fit(sums, self.chart, starts, stops, self.memory)
 
     def narrowed(self, row: Rows, before: Rows | int, after: Rows | int) -> "Frames":
         """With the two sides divided by these numbers."""
@@ -61,7 +59,7 @@ def framed(sums: Sums, cuts: Cuts, memory: Array) -> Frames:
     start, stop = cuts.neighbours(sums.lengths)
     # The sides before, and then the sides after.
     chart, starts, stops = np.tile(cuts.chart, 2), np.append(start, cuts.row), np.append(cuts.row, stop)
-    flat, wanders = is_flat(sums, chart, starts, stops, memory[chart]), np.zeros(len(chart), bool)
+    flat, wanders = is_flat(fit(sums, chart, starts, stops, memory[chart])), np.zeros(len(chart), bool)
     k = np.flatnonzero(~flat | (memory[chart] > 0.1))  # wandering that matters shows as a trend or as memory
     if len(k):
         wanders[k] = wander_odds(sums, chart[k], starts[k], stops[k], memory[chart[k]]) > 0
@@ -70,14 +68,8 @@ def framed(sums: Sums, cuts: Cuts, memory: Array) -> Frames:
     return frames.narrowed(cuts.row, *np.where(wanders, 4, 1).reshape(2, -1))
 
 
-def shapes(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array) -> Array:
-    """(3, segments): the chance that each has a level, a slope and a curve."""
-    weights = np.array(fit(sums, chart, start, stop, phi).weights()[1])
-    return weights[::-1].cumsum(axis=0)[::-1] / weights.sum(axis=0)
-
-
-def is_flat(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array) -> Mask:
-    return shapes(sums, chart, start, stop, phi)[1] < 0.35
+def is_flat(fitted: Fit) -> Mask:
+    return fitted.chances()[1] < 0.35
 
 
 def wander_odds(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array) -> Array:

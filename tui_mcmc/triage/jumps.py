@@ -1,4 +1,4 @@
-"""A second look at each drifting chart with no change listed, for a jump that the drift carries on through.
+"""A second look at each uncut chart that drifts, for a jump that the drift carries on through.
 
 A cut starts everything afresh, so it pays twice for the slope, the wandering and the spread. A jump pays
 only for its row and its height. Noise and drift are both independent from cosine to cosine, so that is where
@@ -13,11 +13,10 @@ import numpy as np
 from tui_mcmc.sampling.target import Array
 from tui_mcmc.scenarios.segments import MEMORIES, MEMORY_LOG_PRIOR, Rows, Sums
 from tui_mcmc.triage.cuts import SHORTEST, Cuts, chance_of, joined, log_sum, share
-from tui_mcmc.triage.frames import framed
-from tui_mcmc.triage.listing import APPROXIMATE, Found, slight
+from tui_mcmc.triage.search import Settled
 from tui_mcmc.triage.wander import SHORTEST_WANDER
 
-JUMP_ODDS = 0.1
+JUMP_ODDS = 0.15
 JUMP_VARIANCE = 16.0  # in units of the noise's
 BANDS = 24
 SLOW = slice(3, -1)  # of the memories
@@ -31,52 +30,44 @@ class Spectra(NamedTuple):
     sizes: Rows
     weights: Array  # (spectra, bands): one over the power
     costs: Array  # in log prior × evidence
-    trends: Array  # the cosines of a slope and of a curve, which no spectrum correlates
+    trends: Array  # (2, 1, cosines): a slope and a curve, which no spectrum correlates
     stiffness: Array  # (2, spectra, 1): the prior precision of each
 
     def weighed(self, products: Array) -> Array:
-        """(charts, cosines) summed under each spectrum's weights: (spectra, charts)."""
-        return np.einsum("cb,sb->cs", np.add.reduceat(products, self.starts, axis=1), self.weights).T
+        """(..., charts, cosines) summed under each spectrum's weights: (..., spectra, charts)."""
+        bands = np.add.reduceat(products, self.starts, axis=-1)
+        return (self.weights @ bands[..., None])[..., 0].swapaxes(-1, -2)  # a product for each chart alone
 
 
-def with_jumps(sums: Sums, found: Found, off_line: Array, temper: Array) -> Found:
+def with_jumps(sums: Sums, settled: Settled, off_line: Array, temper: Array) -> Settled:
     """`off_line` is each chart's sum of squares about its straight line."""
-    unchanged = np.bincount(found.cuts.chart, minlength=len(sums.lengths)) == 0
-    moving = (found.drifting > 0.5) | (found.memory > 0.5)
+    uncut = settled.cuts.counts(sums.lengths) == 0
+    moving = (settled.drifting > 0.5) | (settled.memory > 0.5)
     crooked = off_line / sums.noise > sums.lengths + 1.5 * np.sqrt(sums.lengths)  # more than white noise is
-    charts = np.flatnonzero(unchanged & moving & crooked & (sums.lengths >= SHORTEST_WANDER))
+    charts = np.flatnonzero(uncut & moving & crooked & (sums.lengths >= SHORTEST_WANDER))
     rows, gains = np.zeros(len(charts), np.intp), np.zeros(len(charts))
     for n in set(sums.lengths[charts].tolist()):
         k = sums.lengths[charts] == n
         rows[k], gains[k] = _best_jump(sums.values[charts[k], :n], sums.grain[charts[k]], temper[charts[k]])
-    chance, p_change = chance_of(gains + np.log(JUMP_ODDS)), found.p_change.copy()
-    likely = chance > 0.5
-    jumps = Cuts(charts, rows, np.maximum(chance, p_change[charts])).where(likely)
-    frames = framed(sums, jumps, found.memory)._replace(trust=np.full(len(jumps.row), APPROXIMATE))
-    kept = ~slight(sums, frames, jumps.row)
-    chance[likely] *= kept
-    p_change[charts], jumps = np.maximum(p_change[charts], chance), jumps.where(kept)
-    return found._replace(
-        cuts=joined(found.cuts, jumps),
-        frames=found.frames.joined(frames.where(kept)),
-        joints=joined(found.joints.where(~np.isin(found.joints.chart, jumps.chart)), jumps),
-        p_change=p_change,
-    )
+    chance, p_cut = chance_of(gains + np.log(JUMP_ODDS)), settled.p_cut.copy()
+    p_cut[charts] = np.maximum(p_cut[charts], chance)
+    found = Cuts(charts, rows, p_cut[charts]).where(chance > 0.5)
+    return settled._replace(cuts=joined(settled.cuts, found), p_cut=p_cut)
 
 
 def _best_jump(values: Array, grain: Array, temper: Array) -> tuple[Rows, Array]:
     """Each chart's likeliest row for a jump, and the log Bayes factor for one."""
     n = values.shape[1]
     spectra, x = _spectra(n), _cosines(values)
-    norms = np.array([spectra.weighed(trend[None] ** 2) for trend in spectra.trends]) + spectra.stiffness
-    leans = np.array([spectra.weighed(x * trend) for trend in spectra.trends]) / norms
+    norms = spectra.weighed(spectra.trends**2) + spectra.stiffness
+    leans = spectra.weighed(x * spectra.trends) / norms
     misfit = spectra.weighed(x * x + grain[:, None]) - (leans**2 * norms).sum(axis=0)
     costs = spectra.costs[:, None] + np.log(norms).sum(axis=0) / 2
 
     without = -(n - 2) / 2 * np.log(misfit) - costs
     best, charts = without.argmax(axis=0), np.arange(len(x))
     weights = np.repeat(spectra.weights[best], spectra.sizes, axis=1)
-    rest = x - (leans[:, best, charts, None] * spectra.trends[:, None]).sum(axis=0)
+    rest = x - (leans[:, best, charts, None] * spectra.trends).sum(axis=0)
     scores = _clarity(rest, weights) * (n / 2 / misfit[best, charts])[:, None]
     row = SHORTEST + scores.argmax(axis=1)
     # Where another row stands out farther than normal noise would, jumps are this chart's habit.
@@ -86,7 +77,7 @@ def _best_jump(values: Array, grain: Array, temper: Array) -> tuple[Rows, Array]
     breadth = share(scores - scores.max(axis=1, keepdims=True)).sum(axis=1)
 
     jump = _step(n) * np.sin(np.pi / n * np.arange(1, n) * row[:, None])
-    overlaps = np.array([spectra.weighed(jump * trend) for trend in spectra.trends])
+    overlaps = spectra.weighed(jump * spectra.trends)
     pull = spectra.weighed(jump * x) - (overlaps * leans).sum(axis=0)
     precision = spectra.weighed(jump * jump) - (overlaps**2 / norms).sum(axis=0) + 1 / JUMP_VARIANCE
     gain = -(n - 2) / 2 * np.log1p(-(pull**2) / precision / misfit)
@@ -134,7 +125,7 @@ def _spectra(n: int) -> Spectra:
     bends = np.vstack([0 * corners, (corners / 2) ** 6 * 30 / n])
     bends = np.append(noise[..., :1] * bends, np.zeros(len(layers))) + 1e-9
     costs = np.log(power) @ sizes / 2 + np.log(bends) / 2 - np.log(prior)
-    trends = _cosines(np.linspace(-1, 1, n) ** np.array([[1], [2]]))
+    trends = _cosines(np.linspace(-1, 1, n) ** np.array([[1], [2]]))[:, None]
     return Spectra(
         edges[:-1] - 1, sizes, 1 / power, costs, trends, np.stack([0 * bends, 1 / bends])[..., None]
     )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_mcmc.sampling.target import Array, Mask
-from tui_mcmc.scenarios.segments import Rows, Sums, fit
+from tui_mcmc.scenarios.segments import Fit, Rows, Sums, fit
 from tui_mcmc.triage.cuts import Cuts, chance_of
 from tui_mcmc.triage.frames import Frames, framed
 from tui_mcmc.triage.search import Settled
@@ -28,18 +28,18 @@ class Found(NamedTuple):
 
 
 def listed(sums: Sums, settled: Settled, slope: Array) -> Found:
-    joints, count = settled.cuts, len(sums.lengths)
+    joints, lengths = settled.cuts, sums.lengths
     frames = framed(sums, joints, settled.memory)
     lasting = beyond_swells(sums, joints, frames, settled.memory)
-    news = _abrupt(sums, frames, joints.row) * lasting * ~slight(sums, frames, joints.row)
+    news = _abrupt(sums, frames, joints.row) * lasting * ~_slight(sums, frames, joints.row)
     cuts = joints._replace(weight=joints.weight * news)
 
-    is_cut = np.bincount(joints.chart, minlength=count) > 0
-    any_news = -np.expm1(np.bincount(joints.chart, np.log1p(-news * (1 - 1e-16)), count))
+    is_cut = joints.counts(lengths) > 0
+    any_news = -np.expm1(joints.counts(lengths, np.log1p(-news * (1 - 1e-16))))
     p_change = settled.p_cut * np.where(is_cut, any_news, 1)
-    bursts = np.bincount(joints.chart[lasting < 0.5], minlength=count) > 0
+    bursts = joints.counts(lengths, lasting < 0.5) > 0
     # With no change listed, the cuts that were found are drift, unless they are bursts on a level chart.
-    drifting = np.where(is_cut, ~bursts | (np.abs(slope) * sums.lengths > 1), settled.drifting)
+    drifting = np.where(is_cut, ~bursts | (np.abs(slope) * lengths > 1), settled.drifting)
 
     # Away from flat levels in white, normal noise, the score is too sure of the row.
     plain = frames.flat & (sums.discount[frames.chart] < 0.5)
@@ -49,17 +49,18 @@ def listed(sums: Sums, settled: Settled, slope: Array) -> Found:
 
 
 def _abrupt(sums: Sums, frames: Frames, row: Rows) -> Array:
-    """The chance that a cut is abrupt, judged on the nearer half of each side.
+    """The chance that a cut is abrupt, judged on the nearer half of each side, and the nearer quarter.
 
-    If it only joins two curves, one curve across it fits those rows as well. Between flat segments, they
-    hold half the evidence for a step, but only an eighth of that for a gradual change.
+    If it only joins two curves, one curve across it fits those rows as well. Half the rows hold half the
+    evidence for a step, an eighth of that for a turn or a gradual change, and less still for a joint.
     """
-    near = frames.narrowed(row, 2, 2)
-    close, whole = (frame.score(sums, row[:, None])[:, 0] - frame.uncut(sums) for frame in (near, frames))
-    return chance_of(np.where(frames.flat, close - whole / 4 + 6, close))
+    fits = (frames.narrowed(row, part, part).fitted(sums, row) for part in (1, 2, 4))
+    whole, half, quarter = (before + after - uncut for before, after, uncut in map(Fit.evidence, fits))
+    sharp = np.minimum(half - whole / 10, quarter - half / 10) + 10
+    return chance_of(np.where(frames.flat, half - whole / 4 + 6, np.minimum(half, sharp)))
 
 
-def slight(sums: Sums, frames: Frames, row: Rows) -> Mask:
+def _slight(sums: Sums, frames: Frames, row: Rows) -> Mask:
     """Shifts under the noise in a chart that moves far more."""
     shift, spread = _flat_sides(sums, frames, row)
     least, most = np.sort(spread, axis=0)

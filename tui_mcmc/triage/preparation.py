@@ -17,7 +17,7 @@ from tui_mcmc.triage.noise import running_median
 MOST_CYCLES = 3
 LARGEST = 1e300  # anything larger is taken for a blank
 TOWERING = 1e4  # times the rest of the chart
-BLOCK = 2**17  # points
+BLOCK = 2**18  # points
 
 
 @dataclass(slots=True)
@@ -50,10 +50,8 @@ def prepare(charts: Sequence[Series]) -> list[Points]:
     prepared, usable = [], []
     for series in charts:
         points = Points(series, np.asarray(series.values, float))
-        present = np.abs(points.values) < LARGEST
-        if np.count_nonzero(present) < len(present):
-            points.rows = np.flatnonzero(present)
-            points.values = points.values[points.rows]
+        if (rows := _present(points.values)) is not None:
+            points.rows, points.values = rows, points.values[rows]
         prepared.append(points)
         if (fresh := fresh_readings(points.values)) is not None:
             points.rows, points.values = (
@@ -73,6 +71,14 @@ def prepare(charts: Sequence[Series]) -> list[Points]:
         if points.clock is not None and (climbed := climbs(points.values, points.clock)) is not None:
             points.values, points.climbed = points.values - climbed, climbed
     return prepared
+
+
+def _present(values: Array) -> Rows | None:
+    """The rows that are not blank, or None if all are there."""
+    if np.vdot(values, values) < LARGEST:  # which settles most charts in one pass
+        return None
+    rows = np.flatnonzero(np.abs(values) < LARGEST)
+    return rows if len(rows) < len(values) else None
 
 
 def _own_clock(clock: Rows | None, rows: Rows | None) -> Rows | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_mcmc.sampling.target import Array, Mask
-from tui_mcmc.scenarios.segments import MEMORIES, MEMORY_LOG_PRIOR, SHAPE_PRIOR, Rows, Sums, fit
+from tui_mcmc.scenarios.segments import MEMORIES, MEMORY_LOG_PRIOR, SHAPE_PRIOR, SLAB, Rows, Sums, fit
 from tui_mcmc.triage.cuts import NEVER, SHORTEST, Cuts, log_sum, share
 from tui_mcmc.triage.stairs import tread
 from tui_mcmc.triage.wander import WANDER_PRIOR, wandering
@@ -15,16 +15,15 @@ from tui_mcmc.triage.wander import WANDER_PRIOR, wandering
 # staircase. Each has a prior weight for no cut, and weight × (rate / n)^k for k cuts at given rows out of n.
 CALM, BUSY, RESTLESS, STAIRS = range(4)
 UNCUT_WEIGHTS = np.array([0.85, 1e-9, 0.15, 1e-9])
-WEIGHTS = np.array([0.4, 0.0003, 0.13, 0.002])
-RATES = np.array([0.35, 12.0, 0.3, 1.0])  # a staircase's rate is in the prior of its treads
-ONE_CHANGE_ODDS = float(RATES @ WEIGHTS)
+WEIGHTS = np.array([0.4, 0.0003, 0.13, 0.15])
+RATES = np.array([0.35, 12.0, 0.3, 1.0])  # a staircase's is in the prior of its treads
+ONE_CHANGE_ODDS = float(RATES[:STAIRS] @ WEIGHTS[:STAIRS])
 # The chance that a segment is flat, sloped, curved or wandering: in a restless chart, and in the others.
 RESTLESS_SHAPES = np.array([0.1, 0.33, 0.12, 0.45]) / [*SHAPE_PRIOR, WANDER_PRIOR]
 SETTLED_SHAPES = np.array([0.96, 0.025, 0.01, 0.005]) / [*SHAPE_PRIOR, WANDER_PRIOR]
 
-SLAB = 16_384  # scores made at a time, to stay in the cache
 LONGEST_WANDER = 4  # in pieces between cuts; the whole chart may wander too
-CLASSES = np.array([2, 5, *2 ** np.arange(4, 20)])  # charts with about as many cuts are worked on together
+CLASSES = np.array([2, 5, *2 ** np.arange(4, 20)])  # of how many cuts a chart has
 
 
 class Hints(NamedTuple):
@@ -46,9 +45,9 @@ class Weighed(NamedTuple):
 
 def weigh(sums: Sums, charts: Rows, cuts: Cuts, hints: Hints, *, final: bool) -> Weighed:
     """Weigh the `cuts` of `charts`. A first sifting does without wandering, and gives no chances."""
-    counts, rank = np.bincount(cuts.chart, minlength=len(sums.lengths)), cuts.rank
+    counts, rank = cuts.counts(sums.lengths), cuts.rank
     found = Weighed(np.zeros(len(rank)), np.zeros(len(rank), bool), *np.zeros((3, len(counts))))
-    classes = np.searchsorted(CLASSES, counts) * 100 + hints.memories
+    classes = _classes(counts, hints.memories, charts)
     for kind in set(classes[charts].tolist()):
         group, own = charts[classes[charts] == kind], np.flatnonzero(classes[cuts.chart] == kind)
         # The edges are the start, the cuts, spare cuts that can never be taken, and the end.
@@ -73,6 +72,13 @@ def weigh(sums: Sums, charts: Rows, cuts: Cuts, hints: Hints, *, final: bool) ->
         best = np.where(chosen.any(axis=0), cut, uncut)
         found.memory[group] = sum(share(best - log_sum(best)) * MEMORIES[: len(flat), None])
     return found
+
+
+def _classes(counts: Rows, memories: Rows, charts: Rows) -> Rows:
+    """Charts with the same memories are worked on together, sorted by their cuts if there are many."""
+    alike = np.bincount(memories[charts], minlength=len(MEMORIES) + 1)[memories]
+    affordable = np.sqrt(SLAB / (1 + alike * memories))  # spare cuts, which change no result
+    return np.searchsorted(CLASSES, np.maximum(counts, affordable)) * 100 + memories
 
 
 @cache

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_mcmc.sampling.target import Array
-from tui_mcmc.scenarios.segments import MEMORIES, Rows, Sums
+from tui_mcmc.scenarios.segments import MEMORIES, Rows, Sums, fit
 from tui_mcmc.triage.curves import across, around, cells
 from tui_mcmc.triage.cuts import NEVER, SHORTEST, Cuts, chance_of, joined
 from tui_mcmc.triage.frames import Frames, framed, is_flat
@@ -27,34 +27,32 @@ class Settled(NamedTuple):
 
 def search(sums: Sums, cuts: Cuts, memory: Array, hints: Hints) -> Settled:
     """`cuts` and `memory` are a first guess."""
-    count, rounds = len(sums.lengths), 3 if sums.width <= 2048 else 5
-    active, (odds, drifting) = np.arange(count), np.zeros((2, count))
+    lengths, rounds = sums.lengths, 3 if sums.width <= 2048 else 5
+    active, (odds, drifting) = np.arange(len(lengths)), np.zeros((2, len(lengths)))
     done: list[Cuts] = []
-    memory = memory.copy()
-    hints = hints._replace(memories=np.where(memory < 0.01, 1, len(MEMORIES)))
+    memory = memory * (memory > 0.01)
+    hints = hints._replace(memories=np.where(memory > 0, len(MEMORIES), 1))
     while len(active):
-        before = np.bincount(cuts.chart, minlength=count)
+        before = cuts.counts(lengths)
         more, faint = _missed(sums, active, cuts, memory)
         tried = joined(cuts, more.where(before[more.chart] < MOST_CUTS))
         curves = around(sums, framed(sums, tried, memory), tried.row, cells(sums, 2.5))
-        moved = joined(Cuts(tried.chart, curves.mode, np.log(curves.mass.sum(axis=1)))).apart(sums.lengths)
+        moved = joined(Cuts(tried.chart, curves.mode, np.log(curves.mass.sum(axis=1)))).apart(lengths)
 
         weighed = weigh(sums, active, moved, hints, final=True)
         memory[active], drifting[active] = weighed.memory[active], weighed.drifting[active]
         odds[active] = np.logaddexp(weighed.odds, faint + np.log1p(1e-3 - weighed.drifting))[active]
         cuts = moved._replace(weight=weighed.chance).where(weighed.chosen)
 
-        after = np.bincount(cuts.chart, minlength=count)
-        unsettled = (after != before) | (
-            np.bincount(tried.chart, np.abs(curves.mode - tried.row) > FAR, count) > 0
-        )
+        after = cuts.counts(lengths)
+        unsettled = (after != before) | (tried.counts(lengths, np.abs(curves.mode - tried.row) > FAR) > 0)
         again = unsettled & (after > 0) & (len(done) < rounds - 1)
         done.append(cuts.where(~again[cuts.chart]))
         cuts, active = cuts.where(again[cuts.chart]), np.flatnonzero(again)
 
     # A chart's only cut is as likely as any cut at all, wherever exactly it is.
     cuts, p_cut = joined(*done), chance_of(odds)
-    alone = np.bincount(cuts.chart)[cuts.chart] == 1
+    alone = cuts.counts(lengths)[cuts.chart] == 1
     chance = np.minimum(np.maximum(cuts.weight, alone), p_cut[cuts.chart])
     return Settled(cuts._replace(weight=chance).where(chance > 0.5), p_cut, memory, drifting)
 
@@ -62,11 +60,11 @@ def search(sums: Sums, cuts: Cuts, memory: Array, hints: Hints) -> Settled:
 def _missed(sums: Sums, charts: Rows, cuts: Cuts, memory: Array) -> tuple[Cuts, Array]:
     """A promising cut inside any segment; and, for an uncut chart with none, the log odds of a change."""
     chart, start, stop = cuts.segments(charts, sums.lengths)
-    piece = chart, start, stop, memory[chart]
-    frames = Frames(*piece, is_flat(sums, *piece), np.ones(len(chart))).where(stop - start >= 2 * SHORTEST)
-    curves, n = across(sums, frames), sums.lengths[frames.chart]
-    gain = curves.top + np.log(curves.mass.sum(axis=1) / n) - frames.uncut(sums)
-    quiet = (gain <= PROMISING) & (frames.stop - frames.start == n)
+    chart, start, stop = (column[stop - start >= 2 * SHORTEST] for column in (chart, start, stop))
+    uncut, n = fit(sums, chart, start, stop, memory[chart]), sums.lengths[chart]
+    curves = across(sums, Frames(chart, start, stop, memory[chart], is_flat(uncut), np.ones(len(chart))))
+    gain = curves.top + np.log(curves.mass.sum(axis=1) / n) - uncut.evidence()
+    quiet = (gain <= PROMISING) & (stop - start == n)
     faint = np.full(len(sums.lengths), NEVER)
-    faint[frames.chart[quiet]] = gain[quiet] + np.log(ONE_CHANGE_ODDS)
-    return Cuts(frames.chart, curves.mode, gain).where(gain > PROMISING), faint
+    faint[chart[quiet]] = gain[quiet] + np.log(ONE_CHANGE_ODDS)
+    return Cuts(chart, curves.mode, gain).where(gain > PROMISING), faint

@@ -12,7 +12,7 @@ from tui_mcmc.scenarios.segments import LOG_ROOT_TAU, Rows, Sums
 
 RISE = 3.0  # of a usual step, in standard deviations of the noise
 RISE_SPREAD = 0.5  # of its log
-OFF_LINE = 0.1  # the variance of a tread's level about the line, over that of the noise
+OFF_LINE = 0.03  # the variance of a tread's level about the line, over that of the noise
 
 
 def tread(sums: Sums, chart: Rows, start: Rows, stop: Rows, slope: Array) -> Array:
@@ -21,9 +21,10 @@ def tread(sums: Sums, chart: Rows, start: Rows, stop: Rows, slope: Array) -> Arr
     usual = RISE * np.sqrt(sums.noise[chart]) / (np.abs(slope) + 1e-30)
     z = np.log(n / usual) / RISE_SPREAD
     whole = np.log(length / (n * RISE_SPREAD)) - z**2 / 2 - LOG_ROOT_TAU
-    # The chart's ends may cut a tread short. The first tread pays for measuring the noise that all share.
-    first = np.log(length / usual) - (1 - sums.discount[chart]) * np.log(length / 4) / 2
-    cut_short = (start == 0) * first - np.maximum(z, 0) ** 2 / 2
+    # The first tread pays for what all share: the line's height and slope, and the size of the noise.
+    shared = np.log(length / sums.noise[chart]) + (1 - sums.discount[chart]) * np.log(length / 4) / 2
+    # The chart's ends may cut a tread short.
+    cut_short = (start == 0) * (np.log(length / usual) - shared) - np.maximum(z, 0) ** 2 / 2
     prior = np.where((start == 0) | (stop == length), cut_short, whole)
     return prior + near_line(sums, chart, start, stop, slope * (start + stop - length) / 2)
 

@@ -46,8 +46,8 @@ def study(values: Array, lengths: Rows) -> Study:
     sifted = weigh(sums, charts, suggested, hints, final=False)
     cuts, worth = suggested.where(sifted.chosen), long_memory(sifted.memory, memory, lengths)
     # The sifting has no wandering to offer, so it takes the quick kind for memory or for several cuts.
-    rugged = (worth < 1) | (np.bincount(cuts.chart, minlength=len(lengths)) >= SEVERAL)
+    rugged = (worth < 1) | (cuts.counts(lengths) >= SEVERAL)
     sums = replace(sums, temper=temper * worth, rugged=rugged)
     settled = search(sums, cuts, sifted.memory, hints)
-    found = with_jumps(sums, listed(sums, settled, slope.size), slope.misfit, temper)
+    found = listed(sums, with_jumps(sums, settled, slope.misfit, temper), slope.size)
     return Study(size, noise, sums, slope.size * lengths / np.sqrt(sums.noise), found)

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from tui_mcmc.sampling.target import Array
-from tui_mcmc.scenarios.segments import MEMORIES, Rows, Sums, fit
+from tui_mcmc.scenarios.segments import MEMORIES, Rows, Sums
 from tui_mcmc.triage.cuts import SHORTEST, Cuts, chance_of
 from tui_mcmc.triage.frames import Frames
 from tui_mcmc.triage.recursion import Hints, weigh
@@ -18,36 +18,40 @@ POOLED = 4  # rows to a point of the spread's chart
 REACH = 12  # rows on either side, whose mean is the level under a point
 FEWEST_POOLS = 8
 HABITUAL = 5  # steps in spread: the edges of three bursts
+LONGEST_BURST = 500  # rows, or a quarter of the chart
 PLAIN_SHIFT = 24  # z²
 
 
 def beyond_swells(sums: Sums, cuts: Cuts, frames: Frames, memory: Array) -> Array:
     """The chance that each cut is more than that. `memory` is each chart's."""
-    count, chart = len(sums.lengths), cuts.chart
+    lengths, chart = sums.lengths, cuts.chart
     n, variances, explained = _sides(sums, frames, cuts.row)
     noise = (variances * n[::-1]).sum(axis=0) / n.sum(axis=0)  # as Welch's test pools it
     ratio = np.abs(np.log(variances[0] / variances[1]))
     rougher = ratio > 2 * np.sqrt((2 / n).sum(axis=0))  # by two standard errors
-    habitual = np.bincount(chart, rougher, count)[chart] >= HABITUAL
+    rough_rows = np.where(variances[0] > variances[1], *n)
+    brief = rough_rows < np.minimum(lengths[chart] / 4, LONGEST_BURST)
+    habitual = brief & (cuts.counts(lengths, rougher)[chart] >= HABITUAL)
 
     chance = 1.0 - (rougher & habitual)
-    asked = rougher & ~habitual & (sums.lengths[chart] >= FEWEST_POOLS * POOLED)
+    doubted = cuts.counts(lengths, rougher & (explained < 2 * PLAIN_SHIFT * noise)) > 0
+    asked = rougher & ~habitual & (doubted & (lengths >= FEWEST_POOLS * POOLED))[chart]
     if asked.any():
         # A spread seldom drifts manyfold, and a level that moves with it is evidence too.
         favour = 1 + 1.3 * np.minimum(ratio, 4) + np.clip(explained / noise / 2 - 3, 0, 5)
         chance[asked] = _steps(sums, cuts, cuts._replace(weight=favour).where(asked), memory)
 
-    # A few rows of a burst can pass for a level. So among swells, a shift must stand out from the roughest.
-    fickle, roughest = np.bincount(chart, 1 - chance, count)[chart] > 1.5, np.zeros(count)
+    # A few rows of a burst can pass for a level. So among swells, a shift must stand out from the roughest,
+    # and twice as plainly among bursts.
+    fickle, roughest = cuts.counts(lengths, 1 - chance)[chart] > 1.5, np.zeros(len(lengths))
     np.maximum.at(roughest, chart, variances.max(axis=0))
-    noise = np.where(fickle, np.minimum(roughest[chart], 9 * noise), noise)
+    noise = np.where(fickle, np.minimum(roughest[chart], 9 * noise), noise) * (1 + habitual)
     return np.maximum(chance_of((explained / noise - PLAIN_SHIFT) / 2), chance * (rougher | ~fickle))
 
 
 def _sides(sums: Sums, frames: Frames, row: Rows) -> tuple[Array, Array, Array]:
     """The length and the variance of each side, as (2, cuts); and the misfit that cutting explains."""
-    starts, stops = np.stack([frames.start, row, frames.start]), np.stack([row, frames.stop, frames.stop])
-    fitted = fit(replace(sums, noise=0 * sums.noise + 1e-30), frames.chart, starts, stops, frames.memory)
+    fitted = frames.fitted(replace(sums, noise=0 * sums.noise + 1e-30), row)  # no prior holds a level back
     misfit = np.maximum(np.where(frames.flat, fitted.terms[0].misfit, fitted.terms[-1].misfit), 1e-30)
     return fitted.length[:2], misfit[:2] / fitted.length[:2], misfit[2] - misfit[0] - misfit[1]
 

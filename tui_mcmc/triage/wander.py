@@ -52,8 +52,10 @@ def _power(sums: Sums, chart: Rows, start: Rows, n: Array, slope: Array, bins: i
     running -= running[:, -1:] * part + (slope * n**2 / 2)[:, None] * (part * (part - 1))
     # By parts, the cosine transform of the values is a multiple of the sine transform of their running total.
     k = np.arange(1, bins * 3 // 8 + 1)
-    sines = np.fft.rfft(running, 2 * bins).imag[:, 1 : len(k) + 1]
-    return (sines * np.sin(np.pi / 2 * k / bins)) ** 2 * (8 / n[:, None])
+    padded = np.zeros((len(n), 2 * bins), np.float32)
+    padded[:, : bins + 1] = running
+    sines = np.fft.rfft(padded, norm="ortho").imag[:, 1 : len(k) + 1]
+    return (sines * np.sin(np.pi / 2 * k / bins)) ** 2 * (16 * bins / n[:, None])
 
 
 @cache
