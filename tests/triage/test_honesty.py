@@ -103,11 +103,11 @@ def test_close_stairs_are_told_from_a_ramp_as_steep(height, steps, least):
     "spread",
     [
         pytest.param(np.linspace(1, 3, 500), id="widening"),
-        pytest.param(np.exp(np.sin(np.arange(500) / 40) / 2), id="a slow wave"),
+        pytest.param(np.exp(np.sin(np.arange(1000) / 40) / 2), id="a slow wave"),
     ],
 )
 def test_a_spread_that_moves_gradually_is_no_change(spread):
-    charts = scanned(np.random.default_rng(7).normal(size=(150, 500)) * spread)
+    charts = scanned(np.random.default_rng(7).normal(size=(150, len(spread))) * spread)
     assert within([bool(chart.changes) for chart in charts], most=0.12)
 
 
