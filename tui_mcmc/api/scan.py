@@ -14,14 +14,14 @@ from tui_mcmc.files.marks import DEFAULT_NAME
 from tui_mcmc.files.out import check_out, write_json, write_table
 from tui_mcmc.seed import DEFAULT_SEED
 from tui_mcmc.series import Series
-from tui_mcmc.triage.charts import triage
+from tui_mcmc.triage.charts import no_collection, triage
 from tui_mcmc.triage.filters import Filter
 from tui_mcmc.triage.generated import Truth, generate, how_it_did
 from tui_mcmc.triage.marks import MarkedScan, Marks
 from tui_mcmc.triage.results import ChartResult
 from tui_mcmc.workers import Workers
 
-FIRST_CHUNK, FULL_CHUNK = 60_000, 500_000  # points: a small one first, so that something shows at once
+FULL_CHUNK = 500_000  # points
 
 
 def scan(
@@ -44,7 +44,7 @@ def scan(
     With none, 10,000 charts are generated.
     """
     path = None if out is None else check_out(out, [*_paths(data), marks])
-    with Workers(jobs, cluster) as workers:
+    with Workers(jobs, cluster) as workers, no_collection():
         job = Job.prepare(data, name, time, value, since, min_shift, marks, seed, workers)
         for _ in job.run(workers):
             pass
@@ -117,9 +117,12 @@ class Job:
     def points(self) -> int:
         return sum(len(chart.values) for chart in self.series)
 
-    def run(self, workers: Workers) -> Iterator[list[int]]:
-        """Scan the charts that are left, giving the places of each chunk as it comes back."""
-        chunks = list(self._chunks(workers.count))
+    def run(self, workers: Workers, first: int = FULL_CHUNK) -> Iterator[list[int]]:
+        """Scan the charts that are left, giving the places of each chunk as it comes back.
+
+        Chunks double from about `first` points, so that a screen can have something to show at once.
+        """
+        chunks = list(self._chunks(workers.count, first))
         tasks = ([self.series[place] for place in chunk] for chunk in chunks)
         started = perf_counter() - self.seconds["scan"]
         for number, found in workers.stream(partial(triage, seed=self.seed), tasks):
@@ -129,11 +132,11 @@ class Job:
             self.seconds["scan"] = perf_counter() - started
             yield chunks[number]
 
-    def _chunks(self, workers: int) -> Iterator[list[int]]:
+    def _chunks(self, workers: int, first: int) -> Iterator[list[int]]:
         """Charts of like length go together, because they are scored as one block."""
         full = FULL_CHUNK if workers == 1 else min(FULL_CHUNK, self.points // (4 * workers))
         left = [place for place in range(len(self.series)) if place not in self.results]
-        chunk, points, limit = [], 0, min(FIRST_CHUNK, full)
+        chunk, points, limit = [], 0, min(first, full)
         for place in sorted(left, key=lambda place: len(self.series[place].values)):
             chunk.append(place)
             points += max(len(self.series[place].values), 100)

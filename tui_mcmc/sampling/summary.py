@@ -1,7 +1,7 @@
 """Footprints counted into an answer."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +15,7 @@ def plain(value: float | np.floating) -> float | None:
     return float(value) if math.isfinite(value) else None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Estimate:
     """One quantity's posterior. `low` and `high` bound the central 95%."""
 
@@ -26,7 +26,7 @@ class Estimate:
     high: float
 
     def to_dict(self) -> dict[str, float | None]:
-        return {name: plain(value) for name, value in asdict(self).items()}
+        return {name: plain(getattr(self, name)) for name in self.__slots__}
 
     def __str__(self) -> str:
         median, low, high = (figure(x, self.high - self.low) for x in (self.median, self.low, self.high))

@@ -18,13 +18,13 @@ from tui_mcmc.triage.results import ChartResult
 from tui_mcmc.triage.study import study
 from tui_mcmc.triage.verdicts import results, skipped
 
-__all__ = ["Detail", "checked", "detail", "triage"]
+__all__ = ["Detail", "checked", "detail", "no_collection", "triage"]
 
 BLOCK = 2**19  # points
 
 
 @contextmanager
-def _no_collection() -> Iterator[None]:
+def no_collection() -> Iterator[None]:
     """Results are many small objects with no cycles. Searching them for one takes a tenth of the time."""
     collecting = gc.isenabled()
     gc.disable()
@@ -35,7 +35,7 @@ def _no_collection() -> Iterator[None]:
             gc.enable()
 
 
-@_no_collection()
+@no_collection()
 def triage(charts: Sequence[Series], seed: int = DEFAULT_SEED) -> list[ChartResult]:
     """A result for each chart, in order. It does not depend on which other charts are given."""
     prepared = prepare(charts)

@@ -9,6 +9,7 @@ from tui_mcmc.api.scan import Job
 from tui_mcmc.triage.charts import Detail, detail
 from tui_mcmc.workers import Workers
 
+FIRST_CHUNK = 60_000  # points
 AT_ONCE = 1_000  # a chart of up to this many points is worked out within the key press
 
 
@@ -34,7 +35,7 @@ class Feed:
     def _scan(self, given: Workers | None) -> None:
         try:
             with nullcontext(given) if given else Workers(apart=True) as workers:
-                for chunk in self._job.run(workers):
+                for chunk in self._job.run(workers, FIRST_CHUNK):
                     self.arrived.append(chunk)
                     if self._stopping:
                         return
