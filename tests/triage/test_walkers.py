@@ -81,7 +81,8 @@ def test_walkers_over_two_changes_match_enumeration():
     for change, rows in enumerate((first, second)):
         for edge in cuts.row[change] + np.array([-6, -2, 0, 2, 6]):
             chance, below = exact[rows <= edge].sum(), (footprints[..., change, None] <= edge) * 1.0
-            error = np.sqrt(chance * (1 - chance) / ess_mean(below)[0])
+            worth = np.nan_to_num(ess_mean(below)[0], nan=below.size)  # a far edge may never be crossed
+            error = np.sqrt(chance * (1 - chance) / worth)
             assert below.mean() == pytest.approx(chance, abs=4.5 * error)
 
 
