@@ -10,8 +10,6 @@ from tui_mcmc.sampling.target import Array
 
 FEWEST_WALKERS = 8
 _VALUES_A_CALL = 32_000  # up to about here, more walkers cost less than NumPy's overhead on each call
-# Over many dials the worst R-hat is partly bad luck. More walkers steady it, and so shorten the run.
-_MANY_DIALS, _VALUES_FOR_MANY = 50, 50_000
 _FOR_HIDDEN_WORK = 16  # walkers, for a model whose terms do not show the work of its loops
 _MOST_WALLED = 0.25
 
@@ -51,5 +49,5 @@ def walkers_for(method: Method, prepared: Prepared, guess: Array) -> int:
     values += 3 * dials + sum(map(np.size, posterior.derive(guess[None], np.random.default_rng(0)).values()))
     if prepared.effort.adapts or (method.gradients and not prepared.gradient.recorded):
         usual = min(usual, _FOR_HIDDEN_WORK)
-    affordable = (_VALUES_FOR_MANY if dials > _MANY_DIALS else _VALUES_A_CALL) / values
-    return min(usual, 2 ** int(np.log2(max(affordable, FEWEST_WALKERS))))
+    affordable = 2 ** int(np.log2(max(_VALUES_A_CALL / values, FEWEST_WALKERS)))
+    return min(usual, affordable)
