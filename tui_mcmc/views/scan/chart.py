@@ -107,7 +107,8 @@ def position_plot(chosen: Chosen, width: int, height: int) -> Plot:
     plot = Plot(width, height, x, gutter=gutter_for(y, _TALLEST))
     if detail is None:
         return plot
-    starts = np.arange(plot.columns) * result.n // plot.columns
+    nearest_row = plot.columns // 2 * (result.n > plot.columns)  # a row belongs to the column of its middle
+    starts = (np.arange(plot.columns) * result.n + nearest_row) // plot.columns
     heights = np.add.reduceat(np.nan_to_num(detail.position), starts)
     places = [change.index for change in result.changes]
     nearest = np.searchsorted((np.array(places[1:]) + places[:-1]) / 2, starts)
