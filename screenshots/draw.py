@@ -24,7 +24,7 @@ PICTURES = {
     "coin": ("coin", LARGE, [["p", "v", *FAST], r"[4-9],\d\d\d footprints", SLOW]),
     "shapes": ("--no-story", LARGE, [[*"5vmmmm", "up"], WALKED, ["down"] * 3]),
     "light": ("--beat 8 --theme light", SMALL, ["10,000 steps"]),
-    "scan": ("scan", LARGE, ["These charts were generated", "confirm"]),
+    "scan": ("scan", LARGE, ["These charts are made up", ["down"] * 2, "confirm"]),
     "fit": ("fit fleet", LARGE, ["Converged"]),
     "arena": ("arena", LARGE, [r"(?<!of) 640 runs"]),
 }
