@@ -29,13 +29,13 @@ Result = TypeVar("Result")
 
 CONNECT_SECONDS = 3.0
 DESERTED_SECONDS = 15.0  # how long a cluster may have no workers before the run is given up
-_THREAD_LIMITS: tuple[str, ...] = (
+_THREAD_LIMITS = (
     "OPENBLAS_NUM_THREADS",
     "OMP_NUM_THREADS",
     "MKL_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
+    "POLARS_MAX_THREADS",
 )
-_THREAD_LIMITS += ("POLARS_MAX_THREADS",)
 _between_tasks = threading.Lock()
 
 

@@ -98,7 +98,7 @@ def _to_numpy(dates: pl.Series) -> NDArray[Any]:
 
 
 def _clean_iso(cells: pl.Series) -> pl.Series | None:
-    """A short cut for a column written all in one ISO form, which halves the time to read a small file."""
+    """A short cut for a column written all in one ISO form. It matters when there are many small files."""
     if not plainly(cells, ISO_DATE):
         return None
     first = cells.item(0)
