@@ -83,10 +83,15 @@ def test_a_budget_in_evals_buys_cheap_samplers_more_draws():
     assert runs_of(result, 2, "evals") == pytest.approx([8000, 8000], rel=0.3)
 
 
-def test_a_budget_in_seconds_fixes_the_count_from_warm_up_whatever_happens_later(monkeypatch):
+@pytest.fixture
+def now(monkeypatch):
+    """The arena's stopwatch, which moves only when a sampler adds to it."""
     now = [0.0]
     monkeypatch.setattr(pack, "perf_counter", lambda: now[0])
+    return now
 
+
+def test_a_budget_in_seconds_fixes_the_count_from_warm_up_whatever_happens_later(now):
     def slows_down(target, start, rng, warmup):
         for number in count():
             now[0] += 1 if number < warmup else 5
@@ -97,10 +102,7 @@ def test_a_budget_in_seconds_fixes_the_count_from_warm_up_whatever_happens_later
     assert "used 1,100 seconds a run, against a budget of 300" in str(result)
 
 
-def test_the_count_does_not_depend_on_the_steps_just_before_the_draws(monkeypatch):
-    now = [0.0]
-    monkeypatch.setattr(pack, "perf_counter", lambda: now[0])
-
+def test_the_count_does_not_depend_on_the_steps_just_before_the_draws(now):
     def lingers(target, start, rng):
         for number in count():
             now[0] += rng.integers(1, 10) if 90 <= number < 100 else 1
@@ -109,10 +111,7 @@ def test_the_count_does_not_depend_on_the_steps_just_before_the_draws(monkeypatc
     assert runs_of(compare("normal", lingers, runs=3, seconds=300, warmup=100), key="draws") == [200] * 3
 
 
-def test_a_built_in_sampler_is_priced_once_it_has_stopped_tuning(monkeypatch):
-    now = [0.0]
-    monkeypatch.setattr(pack, "perf_counter", lambda: now[0])
-
+def test_a_built_in_sampler_is_priced_once_it_has_stopped_tuning(now, monkeypatch):
     def tunes_slowly(target, start, rng, warmup):
         for number in count():
             now[0] += 4 if number < warmup else 1
