@@ -1,6 +1,8 @@
 """The arena's figures, on samplers for which they can be worked out by hand."""
 
+import json
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -134,3 +136,10 @@ def test_failed_runs_are_counted_against_a_sampler_that_is_otherwise_better():
     bout = compare("normal", [known.biased, known.flaky], runs=20, draws=100, warmup=0).bouts[0]
     failed = bout.standings[1].failures.total()
     assert 0 < failed < 20 and bout.pairs[0]["rmse"].p_better == pytest.approx(1 - failed / 20)
+
+
+def test_a_failure_names_the_file_and_keeps_its_folder_private():
+    found = compare("normal", [known.ends, known.flaky], runs=8, draws=20, warmup=0)
+    causes = [cause for one in found.bouts[0].standings for cause in one.failures]
+    assert len(causes) == 2 and all(cause.startswith("known.py") for cause in causes)
+    assert str(Path(known.__file__).parent) not in json.dumps(found.to_dict())

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterator
+from pathlib import Path
 from time import perf_counter
 from typing import Any
 
@@ -90,9 +91,10 @@ class Pack:
         return self.run_seconds() if self._settings.seconds else self.chain_evals().sum(axis=1)
 
     def blame(self, error: BaseException) -> str:
-        """Why the run failed, with the sampler's file and the line that it had reached."""
-        from tui_mcmc.models.source import describe
+        """Why the run failed, with the sampler's file and line. Results are shared, so not its folder."""
+        from tui_mcmc.models.source import describe, place
 
         code = getattr(inspect.unwrap(self._method.sampler), "__code__", None)
+        path = code.co_filename if code else self._method.name
         frame = getattr(self._walk, "gi_frame", None)
-        return describe(error, code.co_filename if code else self._method.name, frame and frame.f_lineno)
+        return describe(error, path, frame and frame.f_lineno).replace(place(path), place(Path(path).name), 1)
