@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import socket
@@ -11,12 +12,6 @@ import pytest
 from tui_mcmc import workers
 from tui_mcmc.errors import InputError
 from tui_mcmc.workers import Workers
-
-
-def spare_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def until(condition, seconds=60):
@@ -86,14 +81,24 @@ def test_an_unreachable_scheduler_is_a_message(monkeypatch):
 
 
 @pytest.fixture
-def dask(tmp_path):
-    started = []
+def cluster(tmp_path, monkeypatch):
+    """Starts a scheduler, which picks its own port, and so many workers. Gives the address and processes."""
+    monkeypatch.setenv("DASK_TEMPORARY_DIRECTORY", str(tmp_path))
+    monkeypatch.setattr(workers, "CONNECT_SECONDS", 60)
+    monkeypatch.setattr(workers, "DESERTED_SECONDS", 60)
+    started, card = [], tmp_path / "scheduler.json"
 
-    def start(*arguments):
+    def dask(*arguments):
         command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
-        command += ["--dashboard-address", "127.0.0.1:0"]
-        started.append(subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL))
-        return started[-1]
+        started.append(subprocess.Popen([*command, "--dashboard-address", "127.0.0.1:0"], cwd=tmp_path))
+
+    def start(count):
+        dask("scheduler", "--port", "0", "--scheduler-file", card)
+        until(lambda: card.exists() and card.read_text().endswith("\n}"))
+        address = json.loads(card.read_text())["address"]
+        for _ in range(count):
+            dask("worker", address, "--nthreads", "1", "--no-nanny")
+        return address, *started
 
     yield start
     for process in started:
@@ -101,13 +106,8 @@ def dask(tmp_path):
         process.wait()
 
 
-def test_a_cluster_finishes_the_work_when_a_worker_is_killed(dask, monkeypatch):
-    port = spare_port()
-    address = f"tcp://127.0.0.1:{port}"
-    dask("scheduler", "--port", str(port))
-    pair = [dask("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
-    monkeypatch.setattr(workers, "CONNECT_SECONDS", 60)
-    monkeypatch.setattr(workers, "DESERTED_SECONDS", 60)
+def test_a_cluster_finishes_the_work_when_a_worker_is_killed(cluster, monkeypatch):
+    address, _, *pair = cluster(2)
 
     def slowly(task):
         time.sleep(0.05)
@@ -128,11 +128,8 @@ def test_a_cluster_finishes_the_work_when_a_worker_is_killed(dask, monkeypatch):
             list(pool.stream(slowly, [1]))
 
 
-def test_a_scheduler_that_dies_midway_is_a_message(dask, monkeypatch):
-    port = spare_port()
-    scheduler = dask("scheduler", "--port", str(port))
-    dask("worker", f"tcp://127.0.0.1:{port}", "--nthreads", "1", "--no-nanny")
-    until(lambda: any(c.laddr.port == port for c in psutil.Process(scheduler.pid).net_connections()))
-    with pytest.raises(InputError, match="the work was lost"), Workers(cluster=f"127.0.0.1:{port}") as pool:
+def test_a_scheduler_that_dies_midway_is_a_message(cluster):
+    address, scheduler, _ = cluster(1)
+    with pytest.raises(InputError, match="the work was lost"), Workers(cluster=address) as pool:
         for _ in pool.stream(time.sleep, [0.05] * 100):
             scheduler.kill()
