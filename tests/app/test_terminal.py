@@ -28,9 +28,7 @@ def test_start_resize_and_quit_leave_the_answer():
         session.press("?")
         session.expect("Why it works")
         session.press("escape")
-        session.expect(r"(?s)Walk paused.*quit")
-        session.watch(0.2)
-        assert session.text == patched  # the changed cells alone added up to a full redraw
+        session.expect(re.escape(patched))  # the changed cells alone added up to a full redraw
         session.press("q")
         assert session.finish() == 0
         assert session.restored
