@@ -107,8 +107,9 @@ def position_plot(chosen: Chosen, width: int, height: int) -> Plot:
     plot = Plot(width, height, x, gutter=gutter_for(y, _TALLEST))
     if detail is None:
         return plot
-    nearest_row = plot.columns // 2 * (result.n > plot.columns)  # a row belongs to the column of its middle
-    starts = (np.arange(plot.columns) * result.n + nearest_row) // plot.columns
+    # A change is drawn where its row begins. A column in which none begins goes on showing the last.
+    begins, columns = x.share(np.arange(result.n) - 0.5) * plot.columns, np.arange(plot.columns)
+    starts = np.minimum(np.searchsorted(begins, columns), np.searchsorted(begins, columns + 1) - 1)
     heights = np.add.reduceat(np.nan_to_num(detail.position), starts)
     places = [change.index for change in result.changes]
     nearest = np.searchsorted((np.array(places[1:]) + places[:-1]) / 2, starts)
@@ -120,5 +121,5 @@ def position_plot(chosen: Chosen, width: int, height: int) -> Plot:
         inside |= (np.r_[starts[1:], result.n] >= change.low_index) & (starts <= change.high_index)
     plot.bars(heights, ["footprint" if lit else "heat0" for lit in inside])
     for row in chosen.truth.changes if chosen.truth and plot.rows > 1 else ():
-        plot.write(plot.column(row), 0, "▼", "exact")
+        plot.write(plot.column(row - 0.5), 0, "▼", "exact")
     return plot
