@@ -39,7 +39,7 @@ async def test_every_key(result, size, tmp_path, monkeypatch):
             ("down", "flaky"),
             ("5", "count fixed first"),
             ("left", "Verdict · Standard normal"),
-            ("4 6 x", "ValueError: no [bold]luck"),
+            ("4 6 o", "ValueError: no [bold]luck"),
             ("s", "Saved 80 runs to arena.json and arena.csv"),
             ("1", "Error of squares · across runs"),
         ]:

@@ -44,7 +44,8 @@ class ArenaPage(Page):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right", "target(1)", "target", key_display="←→", tooltip="Another target"),
         Binding("down", "choose(1)", "sampler", key_display="↑↓", tooltip="Another sampler"),
-        Binding("x", "view(1)", "plot", tooltip="Another plot, or another order for the table"),
+        Binding("x", "view(1)", "plot", tooltip="Another plot"),
+        Binding("o", "order", "order", tooltip="Order the runs another way"),
         Binding("b", "baseline", "baseline", tooltip="Make the chosen sampler the baseline"),
         Binding("s", "save", "save", tooltip="Save every run, to reopen and as a table"),
         Binding("space", "stop", "stop", tooltip="Stop, and keep the finished runs"),
@@ -200,7 +201,8 @@ class ArenaPage(Page):
             "target": len(self.result.bouts) > 1,
             "choose": len(self.result.names) > 1 and self.tab_name != "Table",
             "baseline": self.scene.place > 0 and self.tab_name != "Table",
-            "view": len(TABS[self.tab_name]) != 1,
+            "view": len(TABS[self.tab_name]) > 1,
+            "order": self.tab_name == "Table",
         }.get(action, super().check_action(action, parameters))
 
     def on_rows_moved(self) -> None:
@@ -223,6 +225,9 @@ class ArenaPage(Page):
 
     def action_view(self, by: int) -> None:
         self.turns[self.tab_name] += by
+
+    def action_order(self) -> None:
+        self.turns["Table"] += 1
 
     def action_baseline(self) -> None:
         self.baseline, self.chosen = self.scene.chosen.name, self.scene.bout.standings[0].name
