@@ -39,6 +39,12 @@ def test_units_change_nothing(scale, offset):
         assert len(set(other.changes[0].figures)) == 2
 
 
+@pytest.mark.parametrize("offset", [0, 1e4])
+def test_a_jump_with_a_turn_is_a_jump_at_any_offset(offset):
+    charts = scanned(offset + noise() + (8 + 0.3 * (ROWS - 72)) * after(72))
+    assert nearly_all(chart.headline.kind == "level" for chart in charts)
+
+
 def test_blanks_keep_their_places():
     values = STEP.copy()
     values[:, [0, 20, 21, 90]] = np.nan
@@ -62,6 +68,10 @@ def test_blanks_keep_their_places():
         ),
         pytest.param(noise() + np.exp(ROWS / 30) + 5 * after(63), [63], 2, id="step on growth"),
         pytest.param(np.repeat(noise(), 4, axis=1) + 5 * after(240, 480), [240], 4, id="held readings"),
+        pytest.param((20 + noise()) * 100.0 ** after(116), [116], 0, id="a fresh jump with its own noise"),
+        pytest.param(
+            noise() + 30 * (np.isin(ROWS, [9, 31, 70, 88]) | after(116)), [116], 0, id="after spikes"
+        ),
         pytest.param(STEP + 1e37 * (ROWS == 0) - 1e19 * (ROWS == 90), [63], 0, id="sentinels"),
     ],
 )

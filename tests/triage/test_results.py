@@ -61,6 +61,22 @@ def test_min_shift_keeps_large_changes(least):
     assert left(min_shift=least) == ["large, new"]
 
 
+@pytest.mark.parametrize("scale", [1e-6, 1, 1e6])
+def test_a_turn_is_measured_by_where_it_has_led(scale):
+    chart = daily(scale * (QUIET + np.maximum(np.arange(120) - 90, 0)))
+    [result] = triage([chart])
+    assert [change.kind for change in result.changes] == ["slope"]
+    assert Filter.of([chart], min_shift="25%")(result).changes
+    assert not Filter.of([chart], min_shift=35 * scale)(result).changes
+
+
+def test_a_span_counts_back_from_the_last_value_and_not_from_blank_rows():
+    chart = daily(np.r_[QUIET + 9 * after(110), np.full(100, np.nan)])
+    [result] = triage([chart])
+    assert Filter.of([chart], since="14d")(result).changes
+    assert not Filter.of([chart], since="7d")(result).changes
+
+
 def test_a_filtered_chart_keeps_its_verdict_and_says_what_was_left_out():
     chart = Filter.of(CHARTS, since="1d")(RESULTS[2])
     assert (chart.verdict, chart.changes, chart.group) == ("change", (), "steady")

@@ -152,9 +152,13 @@ class Job:
         notes = [*self.marks.notes]
         if len(places) < len(self.series):
             notes.append(f"Stopped early: {count(len(self.series) - len(places), 'chart')} not scanned.")
+        charts, series = tuple(self.results[p] for p in places), tuple(self.series[p] for p in places)
+        if cleared := sum(chart.verdict in ("change", "several") and not chart.changes for chart in charts):
+            notes.append(
+                f"Counted as steady: {count(cleared, 'chart')} that changed too early or too little."
+            )
         if self.truths and places:
             notes += how_it_did([self._unfiltered[p] for p in places], [self.truths[p] for p in places])
-        charts, series = tuple(self.results[p] for p in places), tuple(self.series[p] for p in places)
         return MarkedScan(charts, self.seed, dict(self.seconds), tuple(notes), series, self.marks)
 
 

@@ -26,6 +26,7 @@ class Measured(NamedTuple):
     estimates: Array  # (changes, 4, 5): the levels before and after, then the spreads
     kind: Rows
     size: Array
+    parted: Array  # how far the line after it ends from where the line before was heading
     split: Mask  # the likely rows are in separate places
     disputed: Mask  # many walkers stand outside the interval
 
@@ -45,9 +46,9 @@ def measure(studied: Study, seed: int) -> Measured | None:
     estimates = np.stack([before[0], after[0], before[1], after[1]], axis=1)
     split = _split(curves, high - low + 1)
     rows = np.column_stack([cuts.row, low, high])
-    return Measured(
-        cuts.chart, cuts.weight, rows, estimates, _kind(*pair), size(estimates), split, outside > DISPUTED
-    )
+    parted = (pair[1].slope - pair[0].slope).mean(axis=1) * (frames.stop - cuts.row)
+    kind, disputed = _kind(*pair), outside > DISPUTED
+    return Measured(cuts.chart, cuts.weight, rows, estimates, kind, size(estimates), parted, split, disputed)
 
 
 def size(estimates: Array) -> Array:
@@ -93,7 +94,7 @@ def _kind(before: Side, after: Side) -> Rows:
         clarity.append(shifts[-1] / np.sqrt(variance.mean(axis=1) + 1e-26))
     spread = np.exp(np.maximum(before.log_spread, after.log_spread).mean(axis=1))
     plain = (clarity[0] > 4) & (shifts[0] > spread * np.minimum(shifts[1] / 4, 1))
-    plain &= shifts[0] > 5 * shifts[2]  # or it is a turn, placed a few rows out
+    plain &= shifts[0] > 10 * shifts[2]  # or it is a turn, placed a few rows out
     return np.where(plain, 0, np.argmax(clarity, axis=0))
 
 

@@ -28,11 +28,11 @@ class Filter:
 
     @classmethod
     def of(cls, charts: Iterable[Series], since: object = None, min_shift: object = None) -> "Filter":
-        """A span such as 7d counts back from the latest time in any chart, not from the clock."""
+        """A span such as 7d counts back from the latest value in any chart, not from the clock."""
         date = number = None
         if since is not None:
             text = str(since).strip()
-            ends = [chart.timeline.times[-1] for chart in charts if len(chart.timeline.times)]
+            ends = [_latest(chart) for chart in charts if len(chart.values)]
             dates = [end for end in ends if isinstance(end, np.datetime64)]
             date = _date(text, max(dates)) if dates else None
             number = _number(text) if len(dates) < len(ends) else None
@@ -41,7 +41,8 @@ class Filter:
     def keeps(self, change: Change) -> bool:
         earliest: Any = self.date if isinstance(change.time, np.datetime64) else self.number
         least = self.shift * (abs(change.sides[0].median) if self.relative else 1)
-        return (earliest is None or change.time >= earliest) and abs(change.shift) >= least
+        moved = change.shift + change.parted * (change.kind == "slope")
+        return (earliest is None or change.time >= earliest) and abs(moved) >= least
 
     def __call__(self, chart: ChartResult) -> ChartResult:
         if self.date is None and self.number is None and not self.shift:
@@ -51,6 +52,11 @@ class Filter:
             return chart
         note = f"Left out as too early or too small: {count(len(chart.changes) - len(kept), 'change')}."
         return replace(chart, changes=kept, review=chart.review if kept else None, notes=(*chart.notes, note))
+
+
+def _latest(chart: Series) -> Any:
+    """A sheet's dates are often filled in ahead of its values."""
+    return chart.timeline.times[-1 - np.isfinite(chart.values[::-1]).argmax()]
 
 
 def _date(text: str, latest: np.datetime64) -> np.datetime64:

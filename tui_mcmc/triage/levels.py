@@ -66,8 +66,8 @@ def beside(
         scale**2 * doubt,
         np.log(scale) + np.log(variance / (1 - phi**2)) / 2,
         (kurtosis - 1 + 4 * phi**2 / (1 - phi**2)) / (4 * (n - 1)),
-        terms[1] * slope.size + terms[2] * curve.size * 2 * arm,
-        variance * (terms[1] / slope.precision + terms[2] * (2 * arm) ** 2 / curve.precision),
+        scale * (terms[1] * slope.size + terms[2] * curve.size * 2 * arm),
+        scale**2 * variance * (terms[1] / slope.precision + terms[2] * (2 * arm) ** 2 / curve.precision),
         np.maximum(1 / (1 / (n - 1) + 2 * (1 + phi) / (1 - phi) / cleaned.lengths[chart]), 2.5),
     )
 

@@ -12,6 +12,7 @@ from tui_mcmc.triage.blocks import RUN, Singles
 PULL_IN = 2.6
 SPIKE = 5.0
 SPIKE_IN_LONG_TAILS = 25.0
+REACH = 6  # rows; the longest run that can be taken for spikes, where they are common
 FEW_MOVES = 12
 TIE = 1e-14  # of a chart's largest value
 
@@ -47,10 +48,10 @@ def tame(values: Array, lengths: Rows) -> Noise:
 
     # Where far points are common, three in a row are no new level, and one rough run is no new scale.
     far, modest = _far(away, local, runs)
-    wild = np.flatnonzero((np.bincount(far // width, modest > 3, count) > 1 + width / 100) & (lengths >= 24))
+    wild = np.flatnonzero(_strewn(far[modest > 3], count, width) & (lengths >= 24))
     if len(wild):
-        median[wild] = running_median(median[wild], lengths[wild], 3)
         local[wild] = _local_scale(_lasting(runs[wild]), typical[wild], least[wild], 2.5)
+        median[wild] = _wide_median(values[wild], median[wild], lengths[wild], typical[wild])
         away[wild] = scaled(values[wild] - median[wild], local[wild])
         far, modest = _far(away, local, runs)
     chart, size = far // width, np.abs(away.take(far))
@@ -105,6 +106,23 @@ def _far(away: Array, local: Array, runs: Array) -> tuple[Rows, Array]:
     """The flat index of each far point, and how far it is when a rough run is given its own scale."""
     far = np.flatnonzero(np.abs(away) > PULL_IN)
     return far, np.abs(away.take(far)) * (local / np.maximum(local, runs)).take(far // RUN)
+
+
+def _strewn(far: Rows, count: int, width: int) -> Mask:
+    """The charts in which far points are common. One huddle of them may be the noise of a new level."""
+    apart = (np.diff(far, prepend=-width) > 2 * REACH) | (np.diff(far // width, prepend=-1) > 0)
+    points, huddles = (np.bincount(chosen // width, minlength=count) for chosen in (far, far[apart]))
+    return (points > 1 + width / 100) & (huddles > 1)
+
+
+def _wide_median(values: Array, median: Array, lengths: Rows, typical: Array) -> Array:
+    """A running median that passes over longer runs, but not one that is still going on at the end."""
+    wide = running_median(median, lengths, REACH // 2)
+    charts, last = np.arange(len(values))[:, None], lengths[:, None] + np.arange(-REACH, 0)
+    away = (values[charts, last] - wide[charts, last])[:, -3:] / typical[:, None]
+    ongoing = (away.min(axis=1) > SPIKE) | (away.max(axis=1) < -SPIKE)
+    kept = (np.arange(values.shape[1]) >= last[:, :1]) & ongoing[:, None]
+    return np.where(kept, median, wide)
 
 
 def _long_tailed(away: Array, far: Rows) -> Mask:

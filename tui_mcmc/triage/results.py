@@ -30,6 +30,7 @@ class Change:
     kind: str  # what changed most plainly: "level", "spread" or "slope"
     size: float  # in standard deviations of the noise
     time: Any  # `at` as the timeline holds it
+    parted: float = 0.0  # how far the line after it ends from where the line before was heading
 
     @property
     def sides(self) -> tuple[Estimate, Estimate]:

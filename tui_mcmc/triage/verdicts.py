@@ -1,5 +1,6 @@
 """Figures put into words: each chart's result, with its notes and any reason for a person to look."""
 
+import math
 from collections.abc import Iterator
 from functools import cache
 
@@ -50,12 +51,15 @@ def _changes(
             table[:] = _restored(charts[chart], row, table)
     estimates = map(Estimate, *tables.reshape(-1, 5).T.tolist())
     columns = (column.tolist() for column in measured if column is not measured.estimates)
-    for chart, chance, rows, kind, shift, split, disputed in zip(*columns, strict=True):
+    for chart, chance, rows, kind, shift, parted, split, disputed in zip(*columns, strict=True):
         points, timeline = charts[chart], charts[chart].series.timeline
         at, low, high = rows if points.rows is None else points.rows[rows].tolist()
         labels = label(timeline, at), label(timeline, low), label(timeline, high)
         four = next(estimates), next(estimates), next(estimates), next(estimates)
-        change = Change(*labels, at, low, high, chance, *four, KINDS[kind], shift, timeline.times[at])
+        parted *= size[chart]
+        if points.logged:
+            parted = four[1].median * math.expm1(min(parted, 100))
+        change = Change(*labels, at, low, high, chance, *four, KINDS[kind], shift, timeline.times[at], parted)
         yield (
             chart,
             change,
