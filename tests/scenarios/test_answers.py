@@ -164,11 +164,19 @@ def test_the_order_of_replicates_does_not_matter():
         assert (trend.origin[0], trend._fit.doubt[0]) == pytest.approx((fit.slope, fit.stderr))
 
 
-def test_a_wild_value_is_left_out_and_named():
+@pytest.mark.parametrize("rows", [[50], [50, 51, 55, 58]])
+def test_a_wild_value_is_left_out_and_named(rows):
     values = 0.05 * np.arange(60) + np.random.default_rng(0).standard_normal(60)
-    spoilt, blank = (Trend(series(np.where(np.arange(60) == 50, odd, values))) for odd in (-9999, np.nan))
+    spoilt, blank = (
+        Trend(series(np.where(np.isin(np.arange(60), rows), odd, values))) for odd in (-9999, np.nan)
+    )
     assert spoilt.origin == pytest.approx(blank.origin)
     assert "−9,999 at 50" in spoilt.notes[0]
+
+
+@pytest.mark.parametrize("values", [np.arange(200) % 15 == 0, np.random.default_rng(0).lognormal(0, 2, 200)])
+def test_rare_events_and_long_tails_are_the_data(values):
+    assert not Trend(series(1.0 * values)).notes
 
 
 def test_points_on_a_line_have_no_memory():

@@ -10,13 +10,20 @@ WILD = 10  # robust standard deviations from a robust line
 
 
 def wild(t: Array, y: Array) -> Mask:
-    """A few points so far out that they would drag the line, such as −9999. Many such are just the data."""
+    """A few points so far out that they would drag the line.
+
+    Many such are just the data, unless they repeat one value, as a code such as −9999 does.
+    """
     half = len(y) // 2
     rise, run = y[-half:] - y[:half], t[-half:] - t[:half]
     residuals = y - np.median(rise[run > 0] / run[run > 0]) * t
     distances = abs(residuals - np.median(residuals))
     far = distances > WILD * 1.4826 * np.median(distances) + 1e-9 * abs(y)
-    return far & (len(y) >= 20) & (far.sum() <= 1 + len(y) // 100)
+    few = 1 + len(y) // 100
+    times = np.unique(y[far], return_counts=True)[1]
+    if np.median(distances) > 0 and far.sum() / 2 < times.max(initial=0) <= len(y) / 10:
+        few += times.max()
+    return far & (len(y) >= 20) & (far.sum() <= few)
 
 
 class NoisyLine:
