@@ -5,6 +5,8 @@ import pytest
 
 from tests.models.files import marked_line, with_body, written
 from tui_mcmc import InputError, fit
+from tui_mcmc.models.loading import load
+from tui_mcmc.models.preparing import prepare
 
 OTHERS = "other walkers"
 IN_A_BODY = [
@@ -36,6 +38,9 @@ IN_A_BODY = [
     ("-0.5 * (y - mu) ** 2  #!", "Put `yield` before it"),
     ("def laplace(x):\n    return -abs(x)\nlaplace(mu)  #!", "Put `yield` before it"),
     ("def priors():\n    yield normal(mu)\npriors()  #!", "Put `yield from` before it"),
+    ("yield normal(mu, 0, 1) + normal(y, mu, sd)  #!", r"normal\(mu, 0, 1\) .* count 5 times"),
+    ("lp = gamma(sd, 2, 1 / 3)\nlp = lp + normal(y, mu, sd)\nyield lp  #!", "count 5 times"),
+    ("lp = normal(z, mu, sd)\nlp += stats.norm.logpdf(mu, scale=np.sqrt(2))\nyield lp  #!", "count 3 times"),
     ("yield normal(y, mu, sd), normal(mu)  #!", "yields a tuple"),
     ("yield -special.gammaln(y + 1)  #!", "uses no dial"),
     ("yield normal(y, z[:, [0, 1, 2, 3, 3]], sd)  #!", "counted from 0"),
@@ -100,6 +105,22 @@ def assert_refused(path, words, data=None):
 @pytest.mark.parametrize(("body", "words"), IN_A_BODY)
 def test_a_slip_in_the_score(tmp_path, body, words):
     assert_refused(with_body(tmp_path, body), words)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "yield normal(mu, y, sd) + normal(y, mu, 2)",
+        "yield normal(mu, [1, 2], sd)",
+        "yield normal(y, mu, sd) + normal(0, mu, 9)",
+        "yield normal(mu) + normal(y, mu, sd).sum(axis=-1, keepdims=True)",
+        "term = normal(mu)\nyield term\nterm = normal(y, mu, sd)\nyield term",
+        "mu = mu + y\nyield normal(mu) + normal(y, 0, sd)",
+    ],
+)
+def test_a_sum_that_is_meant_is_let_through(tmp_path, body):
+    posterior = load(with_body(tmp_path, body))
+    assert prepare(posterior, np.random.default_rng(0)).posterior.names == posterior.names
 
 
 @pytest.mark.parametrize(("body", "words"), WITH_DICE)

@@ -9,6 +9,7 @@ from tui_mcmc.figures import count, printable
 from tui_mcmc.models.posterior import Posterior, Term, summed
 from tui_mcmc.models.returned import alike, check_returned
 from tui_mcmc.models.running import AXIS, scores_alone, terms_at
+from tui_mcmc.models.yields import added_priors
 from tui_mcmc.sampling.target import Array, Rows
 
 WALKERS = 7  # enough to tell rows apart, and seldom the length of anything else
@@ -18,6 +19,7 @@ ROUNDING, SOLVING = 1e-4, 0.1  # how far scores may differ: as a rule, and throu
 def check_terms(posterior: Posterior, guesses: Array) -> None:
     """Each term has a row for each walker, and is the same twice."""
     runs = (terms_at(posterior, each) for each in (guesses, guesses, guesses[-1:]))
+    priors = added_priors(posterior)
     for term, again, alone in zip(*runs, strict=False):
         if not alike(term.value, again.value, ROUNDING):
             sentence = "the same guess scores differently each time. Take chance out of the score."
@@ -33,6 +35,12 @@ def check_terms(posterior: Posterior, guesses: Array) -> None:
         if shape and shape[0] != len(guesses):
             sentence = f"with {len(guesses)} walkers this has shape {shape}, so it has no walker axis. {AXIS}"
             raise posterior.mistake(sentence, term.line)
+        if len(shape) == 2 and shape[1] > 1 and term.line in priors:
+            raise posterior.mistake(
+                f"{printable(priors[term.line])} is added to {shape[1]:,} values, so it would count "
+                f"{shape[1]:,} times. Give it a `yield` of its own.",
+                term.line,
+            )
 
 
 def check_groups(posterior: Posterior) -> None:
