@@ -67,9 +67,44 @@ def test_a_summary_with_a_row_an_arm(saved):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "arm,successes,failures\nA,15,285\nB,27,273\n",
+        "arm,converted,count\nA,0,285\nA,1,15\nB,0,273\nB,1,27\n",
+        "arm,converted,users\nA,no,285\nA,yes,15\nB,no,273\nB,yes,27\n",
+        "day,arm,visitors,conversions\n1,A,90,5\n1,B,80,9\n2,A,120,4\n2,B,130,9\n3,A,90,6\n3,B,90,9\n",
+    ],
+)
+def test_other_summaries(saved, text):
+    arms = read_arms(saved(text))
+    assert (arms.a, arms.b) == (Arm("A", 15, 300), Arm("B", 27, 300))
+
+
+def test_a_visitor_with_many_rows_counts_once(saved):
+    rows = [
+        f"{n},{'AB'[n % 2]},{int(n < 10 and again == 0)}" for n in range(100) for again in range(n % 7 + 1)
+    ]
+    arms = read_arms(saved("\n".join(["user_id,arm,bought", *rows, ",A,1", ",A,1"])))
+    assert (arms.a, arms.b) == (Arm("A", 7, 52), Arm("B", 5, 50))
+    assert '"bought"' in arms.notes[1] and '102 visitors, by "user_id"' in arms.notes[2]
+
+
+def test_kinds_of_user_and_their_sessions_are_not_visitors(saved):
+    rows = [f"{('new', 'old', 'lapsed')[n % 3]},{'AB'[n % 2]},{40 + n},{int(n < 10)}" for n in range(100)]
+    arms = read_arms(saved("\n".join(["user,arm,session_seconds,bought", *rows])))
+    assert (arms.a, arms.b) == (Arm("A", 5, 50), Arm("B", 5, 50))
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("arm,successes,failures\nA,5,95\nB,9,91\n", "120/2400"),
+        ("arm,good,bad\nA,5,95\nB,9,91\n", "120/2400"),
+        ("subject,sent,opened,clicked\nA,900,200,12\nB,900,180,19\n", 'one of "opened", "clicked"'),
+        (
+            "day,arm,users,orders\n1,A,90,5\n1,B,80,4\n2,A,180,9\n2,B,170,9\n3,A,260,9\n3,B,250,16\n",
+            "running",
+        ),
+        ("arm,mobile,revenue\nA,1,0\nB,0,9.5\nA,0,0\nB,1,0\nA,1,4\n", '"revenue" looks like the outcome'),
         ("arm,users,orders\nA,100,5\nB,8,9\n", "not a count"),
         ("arm,users,conversion\nA,100,0.05\nB,80,0.09\n", "not a count"),
         ("users,orders,arm\n100,5,A\n80,9,B\n", "--group"),
