@@ -87,6 +87,17 @@ def test_otherwise_the_columns_are_listed(frame, options, message):
         read_series(frame, **options)
 
 
+def test_remarks_and_totals_are_not_charts(saved):
+    rows = [f"2026-06-{day:02},{day % 5},{'holiday' * (day == 2)}" for day in range(1, 31)]
+    remarked = saved("\n".join(["date,sales,remark", *rows]))
+    assert read_series(remarked).name == read_charts(remarked)[0].name == "sales"
+    with pytest.raises(InputError, match="several columns"):  # one that is unclear is still a column
+        read_series(saved("day;units;price\n" + "".join(f"{day};{day % 3};1.20{day}\n" for day in range(9))))
+    months = ",".join(f"2026-{month:02}" for month in range(1, 9))
+    sideways = read_charts(saved(f"shop,{months},Total\nYork,1,2,3,4,5,6,7,8,36\nBath,1,1,1,1,1,1,1,1,8\n"))
+    assert sideways[0].values.tolist() == list(range(1, 9))
+
+
 def test_a_series_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(order, "MOST_POINTS", 29)
     with pytest.raises(InputError, match="30 points are over the limit of 29"):

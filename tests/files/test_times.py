@@ -43,6 +43,10 @@ def test_unix_times(labels, scale):
         (["Jan 2026", "Feb 2026"], "2026-02-01"),
         (["2025Q4", "2026Q2"], "2026-04-01"),
         (["2026-W01", "2026-W02"], "2026-01-05"),
+        (["10.2025", "11.2025", "12.2025", "01.2026"], "2026-01-01"),
+        (["2019/20", "2018/19", "2011/12", "1999/00"], "2019-01-01"),
+        (["2019-2020", "2018-2019"], "2019-01-01"),
+        (["FY01", "FY00", "FY99"], "2001-01-01"),
         (["46174", "46175"], "2026-06-02"),
         (["2026-06-01", "2026-06-01 06:30"], "2026-06-01T06:30"),
         (["2026-10-25T02:30+02:00", "2026-10-25T02:10+01:00"], "2026-10-25T01:10"),
@@ -54,6 +58,20 @@ def test_unix_times(labels, scale):
 )
 def test_other_times(labels, cells, last):
     assert labels(cells)[-1] == last
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "counted"),
+    [
+        ("Month", [11, 12, 1, 2], [11, 12, 13, 14]),
+        ("week", [2, 1, 53, 52], [52, 53, 54, 55]),
+        ("quarter", [1, 2, 3, 4] * 2, range(1, 9)),
+        ("hour", [22, 23, 0, 2], [22, 23, 24, 26]),
+        ("month", [3, 12, 1, 7], [1, 3, 7, 12]),
+    ],
+)
+def test_a_count_that_starts_again_is_counted_on(labels, name, cells, counted):
+    assert labels(cells, name) == list(map(str, counted))
 
 
 def test_two_digit_years_do_not_leap_a_century(labels):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,13 @@ import numpy as np
 import polars as pl
 
 from tui_mcmc.errors import InputError
+from tui_mcmc.files.layout import TOTAL
 from tui_mcmc.files.long import split_long
 from tui_mcmc.files.numbers import numeric_columns, read_numbers
 from tui_mcmc.files.order import in_order, to_charts, unreadable
 from tui_mcmc.files.roles import Roles, chart_keys, find_roles
 from tui_mcmc.files.source import is_path, is_plain_file, read_table, reading
-from tui_mcmc.files.table import Table, distinct, is_text, listed, quoted
+from tui_mcmc.files.table import Table, distinct, is_text, listed, quoted, tidy
 from tui_mcmc.files.times import holds_dates, read_times
 from tui_mcmc.series import Series
 from tui_mcmc.workers import Workers
@@ -32,15 +34,18 @@ def read_series(source: Any, time: str | None = None, value: str | None = None) 
         raise table.error(
             f"it holds several charts, named by {listed(keys)}. Keep the rows of one, or use mcmc-tui scan."
         )
-    charts = _from_columns(table, roles, roles.values[:50])
-    if len(roles.values) > 1:
-        charts = [chart for chart in charts if not (chart.fault or "").startswith("it has no")] or charts[:1]
-    if len(charts) > 1:
+    names = roles.values[:50]
+    if len(names) > 1:  # a column that is blank, but for a remark or two, is no rival
+        numbers = read_numbers(table, names)
+        filled = [np.isfinite(row).any() or n in numbers.ambiguous for n, row in enumerate(numbers.values)]
+        names = list(compress(names, filled)) or names[:1]
+    if len(names) > 1:
         also = " (and --time, if one is the time)" if roles.time is None else ""
         raise table.error(f"several columns hold numbers. Give --value{also} one of {listed(roles.values)}.")
-    if charts[0].fault:
-        raise _refusal(table, charts[0])
-    return charts[0]
+    [chart] = _from_columns(table, roles, names)
+    if chart.fault:
+        raise _refusal(table, chart)
+    return chart
 
 
 def read_charts(
@@ -105,7 +110,7 @@ def _from_table(table: Table, names: Sequence[str], time: str | None, value: str
         )
     if value is not None or not roles.words:
         return _from_columns(table, roles, roles.values)
-    labels = [name for name in roles.words if 1 < table.columns[name].n_unique() <= table.height / 8]
+    labels = [name for name in roles.words if _may_name_charts(table.columns[name])]
     if labels and len(roles.values) == 1:
         raise table.error(
             f"{listed(labels)} may name several charts. Give it as --name, or give --value "
@@ -117,6 +122,11 @@ def _from_table(table: Table, names: Sequence[str], time: str | None, value: str
     return [
         unreadable(chart.name, hint) if chart.fault and chart.name in labels else chart for chart in charts
     ]
+
+
+def _may_name_charts(cells: pl.Series) -> bool:
+    """A few words, again and again. A column that is mostly blank holds remarks."""
+    return 1 < cells.n_unique() <= len(cells) / 8 and 2 * tidy(cells).count() > len(cells)
 
 
 def _from_columns(table: Table, roles: Roles, names: list[str]) -> list[Series]:
@@ -136,7 +146,7 @@ def _from_rows(table: Table, keys: list[str]) -> list[Series]:
     labels = keys or [name for name in columns[:8] if not any(letter.isdigit() for letter in name[:6])]
     if not labels or columns[0] not in labels or not is_text(table.columns[columns[0]]):
         return []
-    stamps = [name for name in columns if name not in labels]
+    stamps = [name for name in columns if name not in labels and not TOTAL.fullmatch(name)]
     header = pl.Series(stamps[:40], dtype=pl.String)
     if len(stamps) < 5 or not (header.str.contains(r"^(1[89]|20)\d\d$").all() or holds_dates(header)):
         return []

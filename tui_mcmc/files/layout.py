@@ -24,7 +24,7 @@ _UNIT = re.compile(
     r"|count|utc|[ymdhs]{2,4}([-/.: ][ymdhs]{2,4})+",
     re.IGNORECASE,
 )
-_TOTAL = re.compile(
+TOTAL = re.compile(
     r"((grand |sub)?totals?|sum|summe|gesamt|average|mean|totale?|totaal)( ?[:(].*)?", re.IGNORECASE
 )
 
@@ -135,7 +135,7 @@ def _data_rows(grid: pl.DataFrame, start: int, labels: list[str]) -> tuple[np.nd
     dropped, stop = [], grid.height
     while stop > start:
         cells = [cell.strip() for cell in grid.row(stop - 1) if cell and not cell.isspace()]
-        if cells and _TOTAL.fullmatch(cells[0]) and not _names_rows(grid, start, stop):
+        if cells and TOTAL.fullmatch(cells[0]) and not _names_rows(grid, start, stop):
             dropped.append((stop - 1, f"the {quoted(cells[0])} row"))
         elif len(cells) == 1 and not bare and not is_value(cells[0]) and " " in cells[0]:
             dropped.append((stop - 1, "a footnote"))

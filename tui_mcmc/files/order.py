@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_mcmc.figures import count
+from tui_mcmc.files.table import quoted
 from tui_mcmc.series import Series, Timeline
 
 MOST_POINTS = 5_000_000
+_LAST = {"quarter": [4], "month": [12], "monat": [12], "week": [52, 53], "woche": [52, 53], "hour": [23, 24]}
 _SPANS = {"week": 604_800, "day": 86_400, "hour": 3_600, "minute": 60, "second": 1}
 
 
@@ -28,7 +30,7 @@ def in_order(name: str | None, times: NDArray[Any] | None, length: int) -> Order
     if name is None or times is None:
         return Order(Timeline.counting(length), slice(None), ())
     rows: Any = slice(None)
-    notes = []
+    times, notes = _counted_on(name, times)
     if untimed := int(np.isnan(times).sum()):
         rows = np.flatnonzero(~np.isnan(times))
         notes.append(f"Left out {count(untimed, 'row')} with no time.")
@@ -44,6 +46,22 @@ def in_order(name: str | None, times: NDArray[Any] | None, length: int) -> Order
         known = times[rows]
     repeats = bool((known[1:] == known[:-1]).any())
     return Order(Timeline(name, known.copy()), rows, (*notes, *_absent(known)), repeats)
+
+
+def _counted_on(name: str, times: NDArray[Any]) -> tuple[NDArray[Any], list[str]]:
+    """Months 11, 12, 1, 2 are in order already. Sorting them would put the year's end after its start."""
+    last = _LAST.get(name.lower())
+    if last is None or times.dtype.kind == "M" or len(times) < 3:
+        return times, []
+    for way in (1, -1):  # oldest first, or newest
+        ahead = times[::way]
+        steps = np.diff(ahead)
+        wraps = np.isin(ahead[:-1], last) & (ahead[1:] <= 1) & (steps < 0)
+        if wraps.any() and (wraps | np.isin(steps, (0, 1, 2))).all():
+            counted = ahead[0] + np.r_[0, np.cumsum(np.where(wraps, 1, steps))]
+            note = f"{quoted(name)} starts again after {ahead[:-1][wraps][0]:g}, so it is counted on."
+            return counted[::way], [note]
+    return times, []
 
 
 def to_charts(

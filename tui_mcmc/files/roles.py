@@ -16,7 +16,7 @@ from tui_mcmc.files.times import Times, holds_dates, read_times
 
 _TIME = re.compile(
     r"(unix|epoch)?[_ ]?(time|timestamp|date|datetime|ts|t|ds|epoch|year|yr|quarter|month|week|day|hour"
-    r"|minute|period|step|x|datum|zeit|jahr|fecha|année)([_ ]?(s|ms|ns|utc)| ?[(\[].*)?",
+    r"|minute|period|step|x|datum|zeit|jahr|monat|woche|fecha|année)([_ ]?(s|ms|ns|utc)| ?[(\[].*)?",
     re.IGNORECASE,
 )
 _CALENDARS = {
@@ -64,7 +64,7 @@ def find_roles(table: Table, time: str | None, value: str | None, keys: Sequence
     values = [name for name in numeric if name not in used]
     if len(values) > 1:
         values = [name for name in values if not _is_counter(table, name)] or values
-    if not used and words:
+    if not used and (words or (value is not None and values)):
         labels = list(filter(_TIME.fullmatch, words))[:1]
         cause = f"{quoted(labels[0])} could not be read as times" if labels else "No column holds times"
         notes = (f"{cause}, so the rows are counted in the order given.",)

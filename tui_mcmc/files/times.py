@@ -30,7 +30,8 @@ _SHAPES = {
     r"[a-z]{3,9},( )[a-z]{3,9} \d\d?, \d{4}": ("%A, %B %d, %Y",),
     r"\d{4}()年\d\d?月\d\d?日": ("%Y年%m月%d日",),
     r"\d{8}()T\d": ("%Y%m%d",),
-    r"\d{4}([-/m])\d\d?$": ("%Y/%m",),
+    r"\d{4}([-/m])\d\d?$": ("%Y/%m", "season"),
+    r"fy ?'?(\d\d)?\d\d$|\d{4}[-/–]\d{4}$|\d{4}–\d\d$": ("season",),
     r"\d\d?([-/])\d{4}$": ("%m/%Y",),
     r"[a-z]{3,9}([- ])\d{4}$": ("%B/%Y",),
     r"[a-z]{3}(-)\d\d$": ("%B/%y",),
@@ -41,7 +42,7 @@ _CLOCKS: tuple[str, ...] = ("", " %H:%M:%S", "T%H:%M:%S", " %H:%M:%S%.f", "T%H:%
 _CLOCKS += (" %H:%M", "T%H:%M", "T%H%M%S")
 _CLOCKS += (" %I:%M:%S %p", " %I:%M %p", ", %H:%M:%S", ", %H:%M", ", %I:%M:%S %p", ", %I:%M %p")
 _OFFSET = r"(:\d\d(?:\.\d+)?|T\d{6}) ?(?:Z|UTC|GMT|(?:UTC|GMT)?([-+])(\d\d):?(\d\d)?)$"
-_ORDERS = {"%d": "day first", "%m": "month first", "%y": "year first"}
+_ORDERS = {"%d": "day first", "%m": "month first", "%y": "year first", "%Y": "as months", "se": "as years"}
 _EPOCHS = {"seconds": 1e0, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
 
 
@@ -86,6 +87,10 @@ def from_numbers(numbers: NDArray[np.float64], name: str) -> Times:
             dates = _parse(pl.Series(numbers, nan_to_null=True).cast(pl.Int64).cast(pl.String), form)
             if dates.count() == np.isfinite(numbers).sum():
                 return _to_numpy(dates), ()
+    if low >= 1 and high < 13:
+        months, years = np.divmod(np.round(numbers * 1e4), 1e4)  # as in 12.2015, 01.2016
+        if 1900 < np.nanmin(years) < np.nanmax(years) < 2100:
+            return ((years - 1970) * 12 + months - 1).astype("M8[M]").astype("M8[us]"), ()
     dated = re.search("dat[eu]|day|month|week|stamp", name, re.IGNORECASE) and low >= 15_000 and high < 60_000
     if dated or (name.lower() == "time" and low >= 40_000 and high < 50_000):  # 1941 to 2064; 2009 to 2036
         seconds = np.round((numbers - 25_569) * 86_400)  # day 25,569 is 1 January 1970
@@ -122,6 +127,8 @@ def _parse(text: pl.Series, form: str) -> pl.Series:
     if form == "quarter":
         month = text.str.extract(r"[qQ](\d)").cast(pl.Int32) * 3 - 2
         text, form = text.str.extract(r"(\d{4})") + "-" + month.cast(pl.String), "%Y-%m"
+    if form == "season":
+        text, form = _first_year(text) + "-01", "%Y-%m"
     if "%V" in form:
         text, form = text + " 1", form + " %u"
     elif "%d" not in form:
@@ -137,6 +144,15 @@ def _parse(text: pl.Series, form: str) -> pl.Series:
     if "%y" in form:  # 65 is 1965: data looks back much further than it looks ahead
         dates = dates.dt.offset_by("-100y").zip_with(dates.dt.year() > date.today().year + 15, dates)
     return dates
+
+
+def _first_year(text: pl.Series) -> pl.Series:
+    """Of a season or a financial year: 2019/20, 2019-2020, FY19."""
+    first, then = text.str.extract_groups(r"^(\d{4})[-/–](?:\d\d)?(\d\d)$").struct.unnest()
+    follows = (first.cast(pl.Int32) + 1) % 100 == then.cast(pl.Int32)
+    fiscal = text.str.extract(r"(?i)^fy ?'?(\d\d|\d{4})$")
+    fiscal = fiscal.str.replace(r"^([0-5]\d)$", "20${1}").str.replace(r"^(\d\d)$", "19${1}")
+    return first.zip_with(follows.fill_null(False), fiscal)
 
 
 def _split_offset(text: pl.Series) -> tuple[pl.Series, pl.Series | None]:
