@@ -23,7 +23,8 @@ print("loading")
 @model(mean=Real("shop"), z=Real(2), draw=Real())
 def shops(mean, z, draw, data):
     print("scoring", end="")
-    yield normal(z) + normal(draw)
+    yield normal(z)
+    yield normal(draw)
     yield normal(data["sold"], mean[:, data.codes("shop")], 1)
 """
 
@@ -80,8 +81,9 @@ def test_not_converged_exits_3_with_the_worst_dials_and_what_to_try(monkeypatch)
 
 @pytest.mark.parametrize(("name", "read"), [("d.csv", pl.read_csv), ("d.parquet", pl.read_parquet)])
 def test_tables_of_draws(name, read):
-    document = json.loads(run(f"shops.py --data shops.csv --json --out {name}").stdout)
+    document = json.loads(run(f"shops.py --data shops.csv --json --out {name} --out also.tsv").stdout)
     table = read(name)
+    assert pl.read_csv("also.tsv", separator="\t").shape == table.shape
     assert table.columns == ["chain", "_draw", *document["dials"]]
     assert (table["chain"].n_unique(), table["_draw"].max() + 1) == (document["walkers"], document["draws"])
     assert table["z[1]"].mean() == pytest.approx(document["dials"]["z[1]"]["mean"])

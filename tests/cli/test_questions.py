@@ -31,6 +31,11 @@ DAYS = np.datetime64("2026-06-01") + np.arange(120).astype("m8[D]")
 NOISE = np.random.default_rng(0).standard_normal(120)
 
 
+def test_a_die_is_fair_at_a_sixth(run):
+    found = json.loads(run("coin 10/60 --fair 1/6 --json")[1])
+    assert found["fair"] == 1 / 6 and found["p_loaded"] < 0.25
+
+
 def test_the_nile(run):
     status, out, _ = run("changepoint nile --json")
     found = json.loads(out)
@@ -90,6 +95,7 @@ def test_made_up_data_is_fixed_by_the_seed(run, command):
         ("ab 12/9 5/20", "Arm A"),
         ("ab 5/20", "two arms"),
         ("coin 3/5 --fair 1", "--fair"),
+        ("coin 3/5 --fair 1/0", "such as 0.5 or 1/6"),
         ("trend missing.csv", "missing.csv"),
         ("trend few.csv", "at least 5"),
         ("changepoint few.csv", "few.csv"),

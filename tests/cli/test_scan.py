@@ -67,8 +67,7 @@ def test_tomorrow_remembers_marks_and_shows_what_is_new():
 
 
 def test_out_has_a_row_a_chart():
-    for ending in ("csv", "parquet", "json"):
-        run(f"fleet.csv --out out.{ending}")
+    run("fleet.csv --out out.csv --out out.parquet --out out.json")
     table = pl.read_parquet("out.parquet")
     assert table["name"].to_list() == fleet().columns[1:]
     assert table.sort("rank")["name"].to_list()[-1] == "empty"

@@ -30,7 +30,9 @@ def fit(
     ] = None,
     seconds: Annotated[float | None, option("S", "Walk for about this long instead.")] = None,
     budget: Annotated[float | None, option("S", "Give up after this many seconds: 120 unless told.")] = None,
-    out: Annotated[str | None, option("FILE", "Write the draws: .csv, .parquet, or .nc for ArviZ.")] = None,
+    out: Annotated[
+        list[str] | None, option("FILE", "Write the draws: .csv, .parquet, or .nc for ArviZ. Repeatable.")
+    ] = None,
     show: Annotated[bool, typer.Option("--show", help="Print the model's file, to copy.")] = False,
     every: Annotated[bool, typer.Option("--all", help="List every dial in the report.")] = False,
 ) -> None:
@@ -62,33 +64,34 @@ def fit(
 
     goal = {name: value for name, value in (("ess", ess), ("budget", budget)) if value is not None}
     settings = Settings(sampler, seconds=seconds, seed=output.seed, **goal)
-    path = None if out is None else checked_out(out, model, data)
+    paths = [checked_out(each, model, data) for each in out or ()]
     fitting = Fitting(read_model(model, data), settings, live=output.app)
 
     def keep(_: object = None) -> Any:
         result = fitting.result()
-        if path and result and len(result.values):
-            save(result, path)
+        if result and len(result.values):
+            for path in paths:
+                save(result, path)
         return result
 
-    interrupted = _watch(fitting, output, path, keep) if output.app else _finish(fitting)
+    interrupted = _watch(fitting, output, paths, keep) if output.app else _finish(fitting)
     if (result := keep()) is None:
         print("Stopped before the first step, so there is nothing to show.", file=sys.stderr)
     else:
-        output.show(result, partial(fit_report, every=every, saved=path if len(result.values) else None))
+        output.show(result, partial(fit_report, every=every, saved=paths if len(result.values) else ()))
     if interrupted or not (result and result.converged):
         raise typer.Exit(INTERRUPTED if interrupted else NOT_CONVERGED)
     return None
 
 
-def _watch(fitting: "Fitting", output: Output, path: Path | None, keep: Any) -> bool:
+def _watch(fitting: "Fitting", output: Output, paths: list[Path], keep: Any) -> bool:
     from tui_mcmc.app.fit.job import Job
 
     job = Job(fitting)
     job.wait_for_checks()
     from tui_mcmc.app.fit.page import FitPage
 
-    output.run(lambda: FitPage(job, path), keep)
+    output.run(lambda: FitPage(job, paths), keep)
     job.raise_error()
     return False
 

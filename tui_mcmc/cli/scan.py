@@ -31,7 +31,9 @@ def scan(
     fail_on_change: Annotated[
         bool, typer.Option("--fail-on-change", help="Exit with 1 if a change is left that is not dismissed.")
     ] = False,
-    out: Annotated[str | None, option("FILE", "Write every chart's result: .csv, .parquet or .json.")] = None,
+    out: Annotated[
+        list[str] | None, option("FILE", "Write every chart's result: .csv, .parquet or .json. Repeatable.")
+    ] = None,
     marks: Annotated[str | None, option("FILE", "Where marks are kept. By default, beside the data.")] = None,
     top: Annotated[int, typer.Option(min=0, metavar="N", help="Charts in each list of the report.")] = 10,
     jobs: Jobs = 1,
@@ -44,7 +46,7 @@ def scan(
     from tui_mcmc.workers import Workers
 
     files = files or list(piped() or "")
-    path = None if out is None else check_out(out, [*(files or ()), marks])
+    paths = [check_out(each, [*(files or ()), marks]) for each in out or ()]
     with Workers(jobs, cluster, apart=output.app) as workers:
         with progress_bar() as progress:
             progress.add_task("Reading", total=None)
@@ -55,18 +57,18 @@ def scan(
             from tui_mcmc.app.scan.page import ScanPage
 
             def keep(_: object) -> None:
-                if path and job.finished:
+                for path in paths if job.finished else ():
                     save(job.result(), path)
 
             if error := output.run(lambda: ScanPage(job, workers), keep).error:
                 raise error
         # A file or an exit status must speak for every chart, even if the app was left early.
-        if not output.app or path or fail_on_change:
+        if not output.app or paths or fail_on_change:
             _finish(job, workers)
     result = job.result()
-    if path:
+    for path in paths:
         save(result, path)
-    output.show(result, partial(scan_report, title=job.title, top=top, saved=path))
+    output.show(result, partial(scan_report, title=job.title, top=top, saved=paths))
     if fail_on_change and result.changed:
         raise typer.Exit(CHANGED)
 

@@ -10,7 +10,7 @@ import typer
 from tui_mcmc.cli.options import Time, Value, piped
 from tui_mcmc.cli.output import NOT_CONVERGED, Output
 from tui_mcmc.errors import InputError
-from tui_mcmc.figures import count
+from tui_mcmc.figures import count, printable
 
 if TYPE_CHECKING:
     from tui_mcmc.scenarios.scenario import Scenario
@@ -110,20 +110,31 @@ def ab(
     return _ask("ab", scenario, start, output)
 
 
+def _chance(text: str) -> float:
+    part, slash, whole = text.partition("/")
+    try:
+        return float(part) / (float(whole) if slash else 1)
+    except (ValueError, ArithmeticError):
+        raise InputError(
+            f'--fair "{printable(text)}" is not a chance. Give one such as 0.5 or 1/6.'
+        ) from None
+
+
 def coin(
     start: Start,
     output: Output,
     tosses: Annotated[str | None, typer.Argument(metavar="[HEADS/TOSSES]", help="Such as 61/100.")] = None,
-    fair: Annotated[float, typer.Option(metavar="P", help="The chance of heads that counts as fair.")] = 0.5,
+    fair: Annotated[str, typer.Option(metavar="P", help="The chance that is fair: 0.5, or 1/6.")] = "0.5",
 ) -> None:
     """Is it loaded?"""
     from tui_mcmc.scenarios.coin import Coin
     from tui_mcmc.scenarios.counts import Count
 
-    if tosses is None and fair == 0.5:
+    chance = _chance(fair)
+    if tosses is None and chance == 0.5:
         return _ask("coin", None, start, output)
     scenario = Coin(
-        Count.parse(tosses, "The coin", "heads/tosses") if tosses else Coin.invent(output.seed).count, fair
+        Count.parse(tosses, "The coin", "heads/tosses") if tosses else Coin.invent(output.seed).count, chance
     )
     return _ask("coin", scenario, start, output)
 

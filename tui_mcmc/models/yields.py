@@ -37,7 +37,7 @@ def check_yields(posterior: Posterior) -> None:
 
 
 def added_priors(posterior: Posterior) -> dict[int, str]:
-    """By line, the `yield`s whose sum takes in one dial's prior. Beside a row of values it would be broadcast."""
+    """By line, any one dial's prior in a yielded sum. Added to a row of values, it would be broadcast."""
     nodes = [node for function in _functions(posterior)[1] for node in ast.walk(function)]
     rebound = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     dials = {dial.name for dial in posterior.dials if dial.labels is None} - rebound

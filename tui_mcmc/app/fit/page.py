@@ -53,7 +53,7 @@ class FitPage(FilteredPage):
     ]
     AUTO_FOCUS = "Rows"
 
-    def __init__(self, job: Job, out: Path | None = None) -> None:
+    def __init__(self, job: Job, out: Sequence[Path] = ()) -> None:
         super().__init__()
         self.job, self._out = job, out
         self.fit: Fit | None = None
@@ -235,8 +235,9 @@ class FitPage(FilteredPage):
         def write() -> str:
             fit = self.job.fitting.result()
             assert fit
-            save(fit, path := self._out or unused("draws.csv"))
-            return f"{count(fit.run.scores.size, 'draw')} to {path}"
+            for path in (paths := self._out or [unused("draws.csv")]):
+                save(fit, path)
+            return f"{count(fit.run.scores.size, 'draw')} to {' and '.join(map(str, paths))}"
 
         self.save(write)
 

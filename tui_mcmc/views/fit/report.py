@@ -1,5 +1,6 @@
 """A fit's printed report."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from rich.console import Group, RenderableType
@@ -15,13 +16,13 @@ from tui_mcmc.views.report import report
 _LISTED = 40
 
 
-def fit_report(fit: Fit, width: int, every: bool = False, saved: Path | None = None) -> Group:
+def fit_report(fit: Fit, width: int, every: bool = False, saved: Sequence[Path] = ()) -> Group:
     steps, walkers = fit.values.shape[:2]
     places = list(range(len(fit.names))) if every else fit.digest(_LISTED)
     parts: list[RenderableType] = [_table(fit, places, width)] if steps else []
     if steps and len(places) < len(fit.names):
         parts.append(Text(f"{len(fit.names) - len(places):,} more: add --all, --json or --out.", "muted"))
-    written = [Text(f"The draws are in {printable(str(saved))}.", "muted")] if saved else []
+    written = [Text(f"The draws are in {printable(str(path))}.", "muted") for path in saved]
     method = (
         f"{fit.method} · {count(walkers, 'walker')} × {count(steps, 'draw')} "
         f"after {fit.run.warmup:,} of warm-up · {fit.run.seconds:.2f} s · seed {fit.seed}"

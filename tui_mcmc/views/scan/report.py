@@ -1,6 +1,7 @@
 """The scan as a printed report: the counts, then the charts that matter most in each group."""
 
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from rich.console import Group, RenderableType
@@ -17,7 +18,7 @@ SPARK = 6, 24  # a sparkline's least and greatest width
 
 
 def scan_report(
-    scan: MarkedScan, width: int, title: str = "the charts", top: int = 10, saved: Path | None = None
+    scan: MarkedScan, width: int, title: str = "the charts", top: int = 10, saved: Sequence[Path] = ()
 ) -> RenderableType:
     counts, total = scan.counts, len(scan.charts)
     summary = [cells.shares(counts, total, width), cells.tally(counts)]
@@ -36,7 +37,7 @@ def scan_report(
         if places and top and (group != "steady" or total <= top)
     ]
     method = f"Read in {scan.seconds['read']:.1f} s, scanned in {scan.seconds['scan']:.1f} s"
-    method += printable(f", written to {saved}") if saved else ""
+    method += printable(f", written to {' and '.join(map(str, saved))}") if saved else ""
     return report(
         f"Scan of {title}: {count(total, 'chart')}",
         Group(*summary),
