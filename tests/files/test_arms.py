@@ -70,6 +70,7 @@ def test_a_summary_with_a_row_an_arm(saved):
     "text",
     [
         "arm,successes,failures\nA,15,285\nB,27,273\n",
+        "users,orders,arm\n300,15,A\n300,27,B\n",
         "arm,converted,count\nA,0,285\nA,1,15\nB,0,273\nB,1,27\n",
         "arm,converted,users\nA,no,285\nA,yes,15\nB,no,273\nB,yes,27\n",
         "day,arm,visitors,conversions\n1,A,90,5\n1,B,80,9\n2,A,120,4\n2,B,130,9\n3,A,90,6\n3,B,90,9\n",
@@ -107,7 +108,9 @@ def test_kinds_of_user_and_their_sessions_are_not_visitors(saved):
         ("arm,mobile,revenue\nA,1,0\nB,0,9.5\nA,0,0\nB,1,0\nA,1,4\n", '"revenue" looks like the outcome'),
         ("arm,users,orders\nA,100,5\nB,8,9\n", "not a count"),
         ("arm,users,conversion\nA,100,0.05\nB,80,0.09\n", "not a count"),
-        ("users,orders,arm\n100,5,A\n80,9,B\n", "--group"),
+        ("arm,users,orders\nA,inf,5\nB,80,9\n", "not a count"),
+        ("arm,users,orders\nA,,5\nB,80,9\n", "a blank is not a count"),
+        ("users,orders\n100,5\n80,9\n", "no column names the arms"),
     ],
 )
 def test_an_unclear_summary_is_refused(saved, text, message):

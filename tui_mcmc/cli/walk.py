@@ -93,21 +93,21 @@ def ab(
         _refuse_columns(group, value, control)
     if not data:
         return _ask("ab", None, start, output)
+    notes: tuple[str, ...] = ()
     if len(data) == 2:
-        a, b = (
-            Count.parse(text, f"Arm {arm}", "conversions/visitors")
-            for arm, text in zip("AB", data, strict=True)
-        )
-        scenario = ABTest(a, b)
+        counts = data
     elif len(data) > 2 or (data[0].replace("/", "").isdigit() and not Path(data[0]).exists()):
         raise InputError("An A/B test has two arms. Give both, as in 120/2400 150/2380, or one file.")
     else:
         from tui_mcmc.files.arms import read_arms
 
         arms = read_arms(data[0], group, value, control)
-        a, b = (Count(arm.conversions, arm.visitors) for arm in (arms.a, arms.b))
-        scenario = ABTest(a, b, arms.notes)
-    return _ask("ab", scenario, start, output)
+        counts, notes = [f"{arm.conversions}/{arm.visitors}" for arm in (arms.a, arms.b)], arms.notes
+    a, b = (
+        Count.parse(text, f"Arm {arm}", "conversions/visitors")
+        for arm, text in zip("AB", counts, strict=True)
+    )
+    return _ask("ab", ABTest(a, b, notes), start, output)
 
 
 def _chance(text: str) -> float:

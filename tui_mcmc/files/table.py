@@ -79,7 +79,7 @@ class Table:
 
     def fault(self, column: str, row: int, complaint: str) -> str:
         """A message about one cell."""
-        cell = quoted(str(self.columns[column][int(row)]))
+        cell = "a blank" if (held := self.columns[column][int(row)]) is None else quoted(str(held))
         return f"{self.name}, {self.unit} {self.line(row)}, column {quoted(column)}: {cell} {complaint}"
 
 

@@ -87,9 +87,12 @@ def _by_crowd(table: Table, numbers: dict[str, np.ndarray], group: str | None, v
     visitors = _counts(table, other) + (0 if seen else conversions)
     for row in np.flatnonzero(conversions > visitors):
         raise InputError(table.fault(won, int(row), f"is not a count out of {quoted(other)}: it is larger."))
-    group = group or (next(iter(table.columns)) if table.height == 2 else _group(table, [won, other]))
+    words = [name for name in table.columns if name not in numbers]
+    if table.height == 2:  # where every column would do for two groups
+        group = group or next(iter(words or table.columns))
+    group = group or _group(table, [won, other])
     if group in (won, other):
-        raise table.error("its first column does not name the arms. Give --group the column that does.")
+        raise table.error("no column names the arms. Add one, or give the counts, as in 120/2400 150/2380.")
     if table.height > 2 and _cumulative(labels(table, group)["key"], conversions, visitors):
         raise table.error(
             f"{quoted(won)} and {quoted(other)} only ever move one way, so they may be running totals. "
@@ -114,8 +117,8 @@ def _cumulative(arms: pl.Series, conversions: np.ndarray, visitors: np.ndarray) 
 
 def _counts(table: Table, name: str) -> np.ndarray:
     counts = read_numbers(table, [name]).values[0]
-    for row in np.flatnonzero((counts < 0) | (counts != counts.round())):
-        raise InputError(table.fault(name, int(row), "is not a count. Give whole numbers."))
+    for row in np.flatnonzero((counts < 0) | (counts >= 1e9) | (counts != counts.round())):
+        raise InputError(table.fault(name, int(row), "is not a count. Give whole numbers, under a billion."))
     return counts
 
 
