@@ -174,8 +174,15 @@ def test_a_wild_value_is_left_out_and_named(rows):
     assert "−9,999 at 50" in spoilt.notes[0]
 
 
-@pytest.mark.parametrize("values", [np.arange(200) % 15 == 0, np.random.default_rng(0).lognormal(0, 2, 200)])
-def test_rare_events_and_long_tails_are_the_data(values):
+@pytest.mark.parametrize(
+    "values",
+    [
+        np.arange(120) % 15 == 0,
+        np.random.default_rng(0).lognormal(0, 2, 200),
+        np.random.default_rng(0).normal(500, 9, 100) * (np.arange(100) < 92),
+    ],
+)
+def test_rare_events_long_tails_and_a_shutdown_are_the_data(values):
     assert not Trend(series(1.0 * values)).notes
 
 

@@ -7,23 +7,18 @@ from tui_mcmc.scenarios.scenario import Dice, normalised, pick, summed
 
 MEMORY_STEPS = 19
 WILD = 10  # robust standard deviations from a robust line
+CODES = (99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 99_999, 999_999, 32_768)  # for "no reading"
 
 
 def wild(t: Array, y: Array) -> Mask:
-    """A few points so far out that they would drag the line.
-
-    Many such are just the data, unless they repeat one value, as a code such as −9999 does.
-    """
+    """A few points so far out that they would drag the line. Many such are just the data, but for codes."""
     half = len(y) // 2
     rise, run = y[-half:] - y[:half], t[-half:] - t[:half]
     residuals = y - np.median(rise[run > 0] / run[run > 0]) * t
     distances = abs(residuals - np.median(residuals))
     far = distances > WILD * 1.4826 * np.median(distances) + 1e-9 * abs(y)
-    few = 1 + len(y) // 100
-    times = np.unique(y[far], return_counts=True)[1]
-    if np.median(distances) > 0 and far.sum() / 2 < times.max(initial=0) <= len(y) / 10:
-        few += times.max()
-    return far & (len(y) >= 20) & (far.sum() <= few)
+    coded = np.isin(abs(y), CODES)
+    return far & (len(y) >= 20) & (coded | ((far & ~coded).sum() <= 1 + len(y) // 100))
 
 
 class NoisyLine:
