@@ -45,6 +45,11 @@ def test_a_jump_with_a_turn_is_a_jump_at_any_offset(offset):
     assert nearly_all(chart.headline.kind == "level" for chart in charts)
 
 
+def test_a_huddle_of_short_spikes_is_no_change():
+    charts = scanned(noise(200) + 12 * np.isin(np.arange(200), [30, 33, 34, 37]))
+    assert nearly_all(not chart.changes for chart in charts)
+
+
 def test_blanks_keep_their_places():
     values = STEP.copy()
     values[:, [0, 20, 21, 90]] = np.nan

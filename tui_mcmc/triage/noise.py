@@ -48,7 +48,7 @@ def tame(values: Array, lengths: Rows) -> Noise:
 
     # Where far points are common, three in a row are no new level, and one rough run is no new scale.
     far, modest = _far(away, local, runs)
-    wild = np.flatnonzero(_strewn(far[modest > 3], count, width) & (lengths >= 24))
+    wild = np.flatnonzero((np.bincount(far // width, modest > 3, count) > 1 + width / 100) & (lengths >= 24))
     if len(wild):
         local[wild] = _local_scale(_lasting(runs[wild]), typical[wild], least[wild], 2.5)
         median[wild] = _wide_median(values[wild], median[wild], lengths[wild], typical[wild])
@@ -106,13 +106,6 @@ def _far(away: Array, local: Array, runs: Array) -> tuple[Rows, Array]:
     """The flat index of each far point, and how far it is when a rough run is given its own scale."""
     far = np.flatnonzero(np.abs(away) > PULL_IN)
     return far, np.abs(away.take(far)) * (local / np.maximum(local, runs)).take(far // RUN)
-
-
-def _strewn(far: Rows, count: int, width: int) -> Mask:
-    """The charts in which far points are common. One huddle of them may be the noise of a new level."""
-    apart = (np.diff(far, prepend=-width) > 2 * REACH) | (np.diff(far // width, prepend=-1) > 0)
-    points, huddles = (np.bincount(chosen // width, minlength=count) for chosen in (far, far[apart]))
-    return (points > 1 + width / 100) & (huddles > 1)
 
 
 def _wide_median(values: Array, median: Array, lengths: Rows, typical: Array) -> Array:
