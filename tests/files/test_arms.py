@@ -70,6 +70,7 @@ def test_a_summary_with_a_row_an_arm(saved):
     "text",
     [
         "arm,successes,failures\nA,15,285\nB,27,273\n",
+        "arm,users,orders,headline\nA,300,15,Try it\nB,300,27,Get it\n",
         "users,orders,arm\n300,15,A\n300,27,B\n",
         "arm,converted,count\nA,0,285\nA,1,15\nB,0,273\nB,1,27\n",
         "arm,converted,users\nA,no,285\nA,yes,15\nB,no,273\nB,yes,27\n",
@@ -90,6 +91,12 @@ def test_a_visitor_with_many_rows_counts_once(saved):
     assert '"bought"' in arms.notes[1] and '102 visitors, by "user_id"' in arms.notes[2]
 
 
+def test_guests_and_accounts_are_not_one_visitor(saved):
+    rows = [f"{n % 40},{n if n < 200 else 'guest'},{'AB'[n % 2]},{int(n % 10 < 2)},{n}" for n in range(400)]
+    arms = read_arms(saved("\n".join(["customer_id,user_id,arm,retained,days_since_signup", *rows])))
+    assert (arms.a, arms.b) == (Arm("A", 40, 200), Arm("B", 40, 200))
+
+
 def test_kinds_of_user_and_their_sessions_are_not_visitors(saved):
     rows = [f"{('new', 'old', 'lapsed')[n % 3]},{'AB'[n % 2]},{40 + n},{int(n < 10)}" for n in range(100)]
     arms = read_arms(saved("\n".join(["user,arm,session_seconds,bought", *rows])))
@@ -104,6 +111,15 @@ def test_kinds_of_user_and_their_sessions_are_not_visitors(saved):
         (
             "day,arm,users,orders\n1,A,90,5\n1,B,80,4\n2,A,180,9\n2,B,170,9\n3,A,260,9\n3,B,250,16\n",
             "running",
+        ),
+        ("step,arm,users,orders\n1,A,90,5\n1,B,80,4\n2,A,99,9\n2,B,99,9\n3,A,99,9\n3,B,99,9\n", "running"),
+        (
+            "day,arm,users,orders\n1,A,90,5\n1,B,80,4\n2,A,70,2\n2,B,70,9\n3,A,9,0\n,A,160,7\n,B,150,13\n",
+            "arm and day",
+        ),
+        (
+            "goal,arm,users,orders\ncart,A,90,9\ncart,B,80,8\npay,A,90,2\npay,B,80,3\nx,A,90,0\n",
+            "arm and day",
         ),
         ("arm,mobile,revenue\nA,1,0\nB,0,9.5\nA,0,0\nB,1,0\nA,1,4\n", '"revenue" looks like the outcome'),
         ("arm,users,orders\nA,100,5\nB,8,9\n", "not a count"),

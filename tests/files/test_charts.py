@@ -87,6 +87,13 @@ def test_otherwise_the_columns_are_listed(frame, options, message):
         read_series(frame, **options)
 
 
+@pytest.mark.parametrize("time", ["week", "start"])
+def test_a_financial_year_gives_way_to_a_finer_time(saved, time):
+    cells = range(1, 31) if time == "week" else [f"2026-06-{day:02}" for day in range(1, 31)]
+    rows = [f"FY{25 + n // 15},{cell},{n % 4}" for n, cell in enumerate(cells)]
+    assert read_series(saved("\n".join([f"fiscal,{time},sales", *rows]))).timeline.name == time
+
+
 def test_remarks_and_totals_are_not_charts(saved):
     rows = [f"2026-06-{day:02},{day % 5},{'holiday' * (day == 2)}" for day in range(1, 31)]
     remarked = saved("\n".join(["date,sales,remark", *rows]))

@@ -9,7 +9,7 @@ import polars as pl
 from tui_mcmc.figures import count
 from tui_mcmc.files.source import read_table
 from tui_mcmc.files.table import Table, listed, quoted
-from tui_mcmc.files.tallies import labels, tallies
+from tui_mcmc.files.tallies import CROWD, labels, tallies
 
 _CONTROL = re.compile(
     r"(.*[\W_])?(control|ctrl|baseline|base|original|old|current|default|placebo|before)([\W_].*)?"
@@ -65,7 +65,9 @@ def read_arms(
 
 def _once_each(rows: pl.DataFrame) -> pl.DataFrame:
     """A visitor's rows are not separate trials: counted so, they would make luck look certain."""
-    nameless = pl.when(pl.col("who").is_null()).then(pl.int_range(pl.len())).alias("row")
+    # An id with a crowd of rows, in both arms, is a stand-in such as "guest".
+    stand_in = (pl.len().over("who") >= CROWD) & (pl.col("key").n_unique().over("who") > 1)
+    nameless = pl.when(pl.col("who").is_null() | stand_in).then(pl.int_range(pl.len())).alias("row")
     return rows.group_by("key", "who", nameless, maintain_order=True).agg(
         pl.first("name"), pl.max("conversions", "visitors")
     )

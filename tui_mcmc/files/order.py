@@ -12,7 +12,7 @@ from tui_mcmc.files.table import quoted
 from tui_mcmc.series import Series, Timeline
 
 MOST_POINTS = 5_000_000
-_LAST = {"quarter": [4], "month": [12], "monat": [12], "week": [52, 53], "woche": [52, 53], "hour": [23, 24]}
+_TURNS = {"quarter": [4], "month": [12], "monat": [12], "week": [52, 53], "woche": [52, 53], "hour": [24]}
 _SPANS = {"week": 604_800, "day": 86_400, "hour": 3_600, "minute": 60, "second": 1}
 
 
@@ -50,13 +50,13 @@ def in_order(name: str | None, times: NDArray[Any] | None, length: int) -> Order
 
 def _counted_on(name: str, times: NDArray[Any]) -> tuple[NDArray[Any], list[str]]:
     """Months 11, 12, 1, 2 are in order already. Sorting them would put the year's end after its start."""
-    last = _LAST.get(name.lower())
-    if last is None or times.dtype.kind == "M" or len(times) < 3:
+    turn = _TURNS.get(name.lower())
+    if turn is None or times.dtype.kind == "M" or len(times) < 3:
         return times, []
     for way in (1, -1):  # oldest first, or newest
         ahead = times[::way]
         steps = np.diff(ahead)
-        wraps = np.isin(ahead[:-1], last) & (ahead[1:] <= 1) & (steps < 0)
+        wraps = np.isin(1 - steps, turn) & (ahead[1:] <= 1)  # from 12 to 0 is a new batch, and not this
         if wraps.any() and (wraps | np.isin(steps, (0, 1, 2))).all():
             counted = ahead[0] + np.r_[0, np.cumsum(np.where(wraps, 1, steps))]
             note = f"{quoted(name)} starts again after {ahead[:-1][wraps][0]:g}, so it is counted on."

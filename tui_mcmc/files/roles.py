@@ -14,7 +14,7 @@ from tui_mcmc.files.numbers import numeric_columns, read_numbers
 from tui_mcmc.files.table import MONTHS, Table, is_text, listed, quoted, tidy
 from tui_mcmc.files.times import Times, holds_dates, read_times
 
-_TIME = re.compile(
+TIME = re.compile(
     r"(unix|epoch)?[_ ]?(time|timestamp|date|datetime|ts|t|ds|epoch|year|yr|quarter|month|week|day|hour"
     r"|minute|period|step|x|datum|zeit|jahr|monat|woche|fecha|année)([_ ]?(s|ms|ns|utc)| ?[(\[].*)?",
     re.IGNORECASE,
@@ -58,14 +58,15 @@ def find_roles(table: Table, time: str | None, value: str | None, keys: Sequence
     used = _time_columns(table, time, numeric, words)
     if not used and len(numeric) + (value is not None) > 1:
         used = _numeric_time(table, numeric, value is not None)
-        if used and not _TIME.fullmatch(used[0]):
+        if used and not TIME.fullmatch(used[0]):
             notes = (f"Took {quoted(used[0])} as the time.",)
+    used = used or [name for name in words[:1] if _holds_seasons(table.columns[name])]
     times, read = times_in(table, used) if used else (None, ())
     values = [name for name in numeric if name not in used]
     if len(values) > 1:
         values = [name for name in values if not _is_counter(table, name)] or values
     if not used and (words or (value is not None and values)):
-        labels = list(filter(_TIME.fullmatch, words))[:1]
+        labels = list(filter(TIME.fullmatch, words))[:1]
         cause = f"{quoted(labels[0])} could not be read as times" if labels else "No column holds times"
         notes = (f"{cause}, so the rows are counted in the order given.",)
         words = [name for name in words if name not in labels]
@@ -98,7 +99,7 @@ def _time_columns(table: Table, time: str | None, numeric: list[str], words: lis
     ]
     if time is None:
         dates = [name for name, cells in sample.items() if name not in clocks and holds_dates(cells)]
-        named = [name for name in dates if _TIME.fullmatch(name)]
+        named = [name for name in dates if TIME.fullmatch(name)]
         if len(dates) > 1 and len(named) != 1:
             raise table.error(f"several columns hold dates. Give --time one of {listed(dates)}.")
         time = next(iter(named or dates), None)
@@ -114,12 +115,12 @@ def _numeric_time(table: Table, numeric: list[str], value_given: bool) -> list[s
     """A column named like a time, or a first column that runs one way. Being both is best."""
     pair = len(numeric) + value_given == 2
     ranks = {}
-    for name in dict.fromkeys([numeric[0], *islice(filter(_TIME.fullmatch, numeric), 5)]):
+    for name in dict.fromkeys([numeric[0], *islice(filter(TIME.fullmatch, numeric), 5)]):
         values = read_numbers(table, [name]).values[0][:100_000]
         values = values[np.isfinite(values)]
         steps, first = np.diff(values), name == next(iter(table.columns))
         ordered = steps.size > 0 and bool((steps > 0).all() or (steps < 0).all())
-        if not _TIME.fullmatch(name):
+        if not TIME.fullmatch(name):
             if first and ordered and (pair or np.allclose(steps, steps[0]) or values.min() > 1e9):
                 ranks[name] = 1 if _COUNTER.fullmatch(name) and not pair else 3
         elif ordered:
@@ -130,6 +131,10 @@ def _numeric_time(table: Table, numeric: list[str], value_given: bool) -> list[s
     if len(best) > 1:
         raise table.error(f"several columns could be the time. Give --time one of {listed(best)}.")
     return best
+
+
+def _holds_seasons(cells: pl.Series) -> bool:
+    return holds_dates(cells[:40], seasons=True) and cells.n_unique() == len(cells)
 
 
 def _like_a_clock(values: NDArray[np.float64], ties: bool) -> bool:

@@ -8,18 +8,21 @@ import polars as pl
 
 from tui_mcmc.errors import InputError
 from tui_mcmc.files.numbers import numeric_columns, read_numbers
+from tui_mcmc.files.roles import TIME
 from tui_mcmc.files.table import Table, listed, quoted
+from tui_mcmc.files.times import holds_dates, read_times
 
 _VISITORS = re.compile(r"visit|user|session|impression|trial|recipient|^(n|total|sent|views)$", re.IGNORECASE)
 _CONVERSIONS = re.compile(r"conver|success|click|order|purchase|sign.?up|opened|opens|bought", re.IGNORECASE)
 _FAILURES = re.compile(r"failure|\bno[nt].?conver", re.IGNORECASE)
 _RATE = re.compile(r"rate|%|percent|\bper\b", re.IGNORECASE)
-_AMOUNT = re.compile(r"revenue|amount|spen[dt]|sales", re.IGNORECASE)
-_ID = re.compile(
-    r"(user|visitor|customer|client|account|member|device|u)[ _-]?id|user|visitor", re.IGNORECASE
+_AMOUNT = re.compile(r"revenue|amount|sales", re.IGNORECASE)
+_TRAIT = re.compile(
+    r"(is[ _]?)?(mobile|desktop|new|returning|(fe)?male|gender|sex)([ _]?user)?", re.IGNORECASE
 )
+_ID = re.compile(r"(user|visitor|customer|member|u)[ _-]?id|user|visitor", re.IGNORECASE)
 _HOW_MANY = re.compile(r"count|freq|frequency", re.IGNORECASE)
-_CROWD = 30  # fewer than this are one visitor's sessions, and fewer ids than this are kinds of visitor
+CROWD = 30  # fewer than this are one visitor's sessions, and fewer ids than this are kinds of visitor
 
 
 class Tallies(NamedTuple):
@@ -36,7 +39,8 @@ def tallies(table: Table, group: str | None, value: str | None) -> Tallies:
     if group is not None and group == value:
         raise table.error(f"{quoted(group)} is both --group and --value. Give each its own column.")
     free = [name for name, cells in table.columns.items() if not cells.dtype.is_nested() and name != group]
-    who = next((n for n in free if _ID.fullmatch(n) and table.columns[n].n_unique() >= _CROWD), None)
+    ids = {name: table.columns[name].n_unique() for name in free if _ID.fullmatch(name)}
+    who = max((name for name in ids if ids[name] >= CROWD), key=ids.__getitem__, default=None)
     numeric = numeric_columns(table, [name for name in free if name != who])
     numbers = dict(zip(numeric, read_numbers(table, numeric).values, strict=True))
     if table.height == 2 or (who is None and _holds_crowds(numbers)):
@@ -66,7 +70,7 @@ def _by_visitor(
     told, alike = f"The outcome is {quoted(value)}", np.ones(table.height)
     weights = [n for n in numbers if _HOW_MANY.fullmatch(n) or (table.height == 4 and _VISITORS.search(n))]
     weights = [name for name in weights if name != value and not _ID.fullmatch(name)]
-    if weights and who is None and table.height <= 100:
+    if weights and table.height <= 100 and (table.height <= 4 or _crowded(numbers[weights[0]])):
         alike, told = _counts(table, weights[0]), f"{told}, for as many visitors as {quoted(weights[0])} says"
     return Tallies(group or _group(table, [value, *weights]), outcomes * alike, alike, who, f"{told}.")
 
@@ -87,32 +91,39 @@ def _by_crowd(table: Table, numbers: dict[str, np.ndarray], group: str | None, v
     visitors = _counts(table, other) + (0 if seen else conversions)
     for row in np.flatnonzero(conversions > visitors):
         raise InputError(table.fault(won, int(row), f"is not a count out of {quoted(other)}: it is larger."))
-    words = [name for name in table.columns if name not in numbers]
     if table.height == 2:  # where every column would do for two groups
-        group = group or next(iter(words or table.columns))
+        first = next(iter(table.columns))
+        words = (name for name in table.columns if name not in numbers)
+        group = group or (next(words, first) if first in (won, other) else first)
     group = group or _group(table, [won, other])
     if group in (won, other):
         raise table.error("no column names the arms. Add one, or give the counts, as in 120/2400 150/2380.")
-    if table.height > 2 and _cumulative(labels(table, group)["key"], conversions, visitors):
-        raise table.error(
-            f"{quoted(won)} and {quoted(other)} only ever move one way, so they may be running totals. "
-            "Give each arm's whole count, as in 120/2400 150/2380."
-        )
+    if table.height > 2:
+        _check_days(table, labels(table, group)["key"], np.array([conversions, visitors]))
     told = f"Counted {quoted(won)} {'out of' if seen else 'against'} {quoted(other)}."
     return Tallies(group, conversions, visitors, None, told)
 
 
 def _holds_crowds(numbers: dict[str, np.ndarray]) -> bool:
-    counts = {name: values for name, values in numbers.items() if not _RATE.search(name)}
-    crowds = (np.mean(v >= _CROWD) > 0.5 for n, v in counts.items() if _VISITORS.search(n))
-    return any(crowds) and not any(map(_holds_outcomes, counts.values()))
+    crowds = (_crowded(values) for name, values in numbers.items() if _VISITORS.search(name))
+    return any(crowds) and not any(map(_holds_outcomes, numbers.values()))
 
 
-def _cumulative(arms: pl.Series, conversions: np.ndarray, visitors: np.ndarray) -> bool:
-    """Whether both counts run one way in every arm, oldest first or newest first."""
-    own = [(arms == arm).fill_null(False).to_numpy() for arm in arms.drop_nulls().unique()]
-    won, seen = np.hstack([np.empty((2, 0)), *(np.diff([conversions[rows], visitors[rows]]) for rows in own)])
-    return seen.size > 0 and any((way * won >= 0).all() and (way * seen > 0).all() for way in (1, -1))
+def _crowded(counts: np.ndarray) -> bool:
+    return bool(np.mean(counts >= CROWD) >= 0.5)
+
+
+def _check_days(table: Table, arms: pl.Series, counts: np.ndarray) -> None:
+    """Rows may be added up only if each is another day's, and holds that day's counts alone."""
+    mend = "Give each arm's whole count, as in 120/2400 150/2380."
+    days = [name for name, cells in table.columns.items() if TIME.fullmatch(name) or holds_dates(cells[:40])]
+    times = read_times(table, days[0])[0] if days else np.zeros(table.height)
+    rows = pl.DataFrame({"arm": arms, "day": times, "won": counts[0], "seen": counts[1]}, nan_to_null=True)
+    if rows["day"].has_nulls() or rows.select("arm", "day").is_duplicated().any():
+        raise table.error(f"it is a summary, but not with one row for each arm and day. {mend}")
+    steps = rows.sort("day").select(pl.col("won", "seen").diff().over("arm")).drop_nulls()
+    if (steps.to_numpy() >= 0).all() and steps["seen"].sum() > 0:
+        raise table.error(f"its counts only ever grow, so they may be running totals. {mend}")
 
 
 def _counts(table: Table, name: str) -> np.ndarray:
@@ -131,12 +142,12 @@ def _holds_outcomes(values: np.ndarray) -> bool:
 
 
 def _outcome(table: Table, numbers: dict[str, np.ndarray]) -> str:
-    """The one column of yes and no, unless another has a better claim to be what was tested."""
+    """The one column of yes and no, unless it describes the visitor and another says what they did."""
     found = _only(
         table, [n for n in numbers if _holds_outcomes(numbers[n])], "--value", "the outcome (yes or no)"
     )
     rivals = [name for name in numbers if _CONVERSIONS.search(name) or _AMOUNT.search(name)]
-    if rivals and found not in rivals:
+    if rivals and _TRAIT.fullmatch(found):
         raise table.error(
             f"only {quoted(found)} holds yes or no, but {quoted(rivals[0])} looks like the outcome. "
             f"Add a column that says who converted, or give --value {quoted(found)}."

@@ -46,15 +46,17 @@ _ORDERS = {"%d": "day first", "%m": "month first", "%y": "year first", "%Y": "as
 _EPOCHS = {"seconds": 1e0, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
 
 
-def holds_dates(cells: pl.Series) -> bool:
-    """Whether most of these few cells are dates."""
+def holds_dates(cells: pl.Series, seasons: bool = False) -> bool:
+    """Whether most of these few cells are dates. Seasons, such as 2019/20, more often label finer times."""
     if not is_text(cells):
         return cells.dtype in (pl.Date, pl.Datetime)
     if plainly(cells, ISO_DATE):
         return True
     text = tidy(cells).drop_nulls()
     text = _split_offset(text)[0]
-    return any(2 * _parse(text, form).count() > len(text) for form in _formats(text))
+    return any(
+        2 * _parse(text, form).count() > len(text) for form in _formats(text) if seasons or form != "season"
+    )
 
 
 def read_times(table: Table, name: str) -> Times:
@@ -65,7 +67,7 @@ def read_times(table: Table, name: str) -> Times:
         return _to_numpy(cells), ()
     if (dates := _clean_iso(cells)) is not None:
         return _to_numpy(dates), ()
-    if is_text(cells) and holds_dates(table.sample_of([name]).columns[name]):
+    if is_text(cells) and holds_dates(table.sample_of([name]).columns[name], seasons=True):
         return _from_text(table, name)
     try:
         return from_numbers(numbers_in(table, name), name)
