@@ -115,6 +115,7 @@ def test_a_slip_in_the_score(tmp_path, body, words):
         "yield normal(y, mu, sd) + normal(0, mu, 9)",
         "yield normal(mu) + normal(y, mu, sd).sum(axis=-1, keepdims=True)",
         "term = normal(mu)\nyield term\nterm = normal(y, mu, sd)\nyield term",
+        "term = normal(mu)\nyield term\nfor term in [normal(y, mu, sd)]:\n    yield term",
         "mu = mu + y\nyield normal(mu) + normal(y, 0, sd)",
     ],
 )

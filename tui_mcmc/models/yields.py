@@ -41,8 +41,9 @@ def added_priors(posterior: Posterior) -> dict[int, str]:
     nodes = [node for function in _functions(posterior)[1] for node in ast.walk(function)]
     rebound = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     dials = {dial.name for dial in posterior.dials if dial.labels is None} - rebound
-    numbers = {name for name, value in posterior.scope.items() if isinstance(value, Number)} - rebound
-    single = dials | numbers - {dial.name for dial in posterior.dials}
+    local = rebound | {node.arg for node in nodes if isinstance(node, ast.arg)}
+    numbers = {name for name, value in posterior.scope.items() if isinstance(value, Number)}
+    single = dials | (numbers - local)
     held: dict[str, str] = {}
     found = {}
 
@@ -62,6 +63,8 @@ def added_priors(posterior: Posterior) -> dict[int, str]:
             held[name.id] = prior_in(node.value)
         elif isinstance(node, ast.AugAssign) and isinstance(name := node.target, ast.Name):
             held[name.id] = prior_in(ast.BinOp(name, node.op, node.value))
+        elif isinstance(node, ast.For):
+            held.pop(ast.unparse(node.target), None)
     return found
 
 
