@@ -1,3 +1,4 @@
+import polars as pl
 import pytest
 
 from tui_mcmc.errors import InputError
@@ -95,6 +96,12 @@ def test_guests_and_accounts_are_not_one_visitor(saved):
     rows = [f"{n % 40},{n if n < 200 else 'guest'},{'AB'[n % 2]},{int(n % 10 < 2)},{n}" for n in range(400)]
     arms = read_arms(saved("\n".join(["customer_id,user_id,arm,retained,days_since_signup", *rows])))
     assert (arms.a, arms.b) == (Arm("A", 40, 200), Arm("B", 40, 200))
+
+
+def test_ids_may_be_raw_bytes():
+    ids = [bytes([255, n // 2]) for n in range(160)]
+    arms = read_arms(pl.DataFrame({"user_id": ids, "arm": list("AABB") * 40, "won": [0, 1, 0, 0] * 40}))
+    assert (arms.a, arms.b) == (Arm("A", 40, 40), Arm("B", 0, 40))
 
 
 def test_kinds_of_user_and_their_sessions_are_not_visitors(saved):

@@ -8,7 +8,7 @@ import polars as pl
 
 from tui_mcmc.figures import count
 from tui_mcmc.files.source import read_table
-from tui_mcmc.files.table import Table, listed, quoted
+from tui_mcmc.files.table import Table, is_text, listed, quoted, tidy
 from tui_mcmc.files.tallies import CROWD, labels, tallies
 
 _CONTROL = re.compile(
@@ -40,7 +40,8 @@ def read_arms(
     rows = labels(table, group).hstack(
         pl.DataFrame({"conversions": conversions, "visitors": visitors}, nan_to_null=True)
     )
-    rows = rows.with_columns(who=labels(table, who)["name"] if who else None).drop_nulls(rows.columns)
+    ids = table.columns[who] if who else pl.repeat(None, table.height, eager=True)
+    rows = rows.with_columns(who=tidy(ids) if is_text(ids) else ids).drop_nulls(rows.columns)
     people = _once_each(rows) if who and rows["who"].drop_nulls().is_duplicated().any() else rows
     counts = people.group_by("key").agg(pl.first("name"), pl.sum("conversions", "visitors").cast(pl.Int64))
     arms = {key: Arm(*arm) for key, *arm in counts.sort("key").rows()}

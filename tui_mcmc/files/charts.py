@@ -17,7 +17,7 @@ from tui_mcmc.files.numbers import numeric_columns, read_numbers
 from tui_mcmc.files.order import in_order, to_charts, unreadable
 from tui_mcmc.files.roles import Roles, chart_keys, find_roles
 from tui_mcmc.files.source import is_path, is_plain_file, read_table, reading
-from tui_mcmc.files.table import Table, distinct, is_text, listed, quoted, tidy
+from tui_mcmc.files.table import Table, distinct, is_text, listed, quoted
 from tui_mcmc.files.times import holds_dates, read_times
 from tui_mcmc.series import Series
 from tui_mcmc.workers import Workers
@@ -126,7 +126,7 @@ def _from_table(table: Table, names: Sequence[str], time: str | None, value: str
 
 def _may_name_charts(cells: pl.Series) -> bool:
     """A few words, again and again. A column that is mostly blank holds remarks."""
-    return 1 < cells.n_unique() <= len(cells) / 8 and 2 * tidy(cells).count() > len(cells)
+    return 1 < cells.n_unique() <= len(cells) / 8 and 2 * cells.count() > len(cells)
 
 
 def _from_columns(table: Table, roles: Roles, names: list[str]) -> list[Series]:
