@@ -38,10 +38,9 @@ def tallies(table: Table, group: str | None, value: str | None) -> Tallies:
     value = None if value is None else table.find(value, "--value")
     if group is not None and group == value:
         raise table.error(f"{quoted(group)} is both --group and --value. Give each its own column.")
-    free = [name for name, cells in table.columns.items() if not cells.dtype.is_nested() and name != group]
-    ids = {name: table.columns[name].n_unique() for name in free if _ID.fullmatch(name)}
+    ids = {name: cells.n_unique() for name, cells in table.columns.items() if _ID.fullmatch(name)}
     who = max((name for name in ids if ids[name] >= CROWD), key=ids.__getitem__, default=None)
-    numeric = numeric_columns(table, [name for name in free if name != who])
+    numeric = numeric_columns(table, [name for name in _legible(table) if name not in (group, who)])
     numbers = dict(zip(numeric, read_numbers(table, numeric).values, strict=True))
     if table.height == 2 or (who is None and _holds_crowds(numbers)):
         return _by_crowd(table, numbers, group, value)
@@ -156,13 +155,19 @@ def _outcome(table: Table, numbers: dict[str, np.ndarray]) -> str:
 
 
 def _group(table: Table, taken: list[str]) -> str:
-    free = [
-        name for name, cells in table.columns.items() if not cells.dtype.is_nested() and name not in taken
-    ]
+    free = [name for name in _legible(table) if name not in taken]
     kinds = {name: labels(table, name)["key"].drop_nulls().n_unique() for name in free}
     # Failing a column of two groups, one of a few: the message will then list them.
     pairs = [n for n in kinds if kinds[n] == 2] or [n for n in kinds if 2 < kinds[n] <= 5]
     return _only(table, pairs, "--group", "the two groups")
+
+
+def _legible(table: Table) -> list[str]:
+    return [
+        name
+        for name, cells in table.columns.items()
+        if not (cells.dtype.is_nested() or cells.dtype == pl.Binary)
+    ]
 
 
 def _only(table: Table, candidates: list[str], option: str, role: str) -> str:
