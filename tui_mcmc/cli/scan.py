@@ -57,8 +57,10 @@ def scan(
             from tui_mcmc.app.scan.page import ScanPage
 
             def keep(_: object) -> None:
-                for path in paths if job.finished else ():
-                    save(job.result(), path)
+                if paths and job.finished:
+                    result = job.result()
+                    for path in paths:
+                        save(result, path)
 
             if error := output.run(lambda: ScanPage(job, workers), keep).error:
                 raise error

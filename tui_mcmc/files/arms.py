@@ -40,8 +40,10 @@ def read_arms(
     rows = labels(table, group).hstack(
         pl.DataFrame({"conversions": conversions, "visitors": visitors}, nan_to_null=True)
     )
-    ids = table.columns[who] if who else pl.repeat(None, table.height, eager=True)
-    rows = rows.with_columns(who=tidy(ids) if is_text(ids) else ids).drop_nulls(rows.columns)
+    if who:
+        ids = table.columns[who]
+        rows = rows.with_columns(who=tidy(ids) if is_text(ids) else ids)
+    rows = rows.drop_nulls(["key", "conversions"])
     people = _once_each(rows) if who and rows["who"].drop_nulls().is_duplicated().any() else rows
     counts = people.group_by("key").agg(pl.first("name"), pl.sum("conversions", "visitors").cast(pl.Int64))
     arms = {key: Arm(*arm) for key, *arm in counts.sort("key").rows()}

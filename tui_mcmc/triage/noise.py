@@ -111,10 +111,10 @@ def _far(away: Array, local: Array, runs: Array) -> tuple[Rows, Array]:
 def _wide_median(values: Array, median: Array, lengths: Rows, typical: Array) -> Array:
     """A running median that passes over longer runs, but not one that is still going on at the end."""
     wide = running_median(median, lengths, REACH // 2)
-    charts, last = np.arange(len(values))[:, None], lengths[:, None] + np.arange(-REACH, 0)
-    away = (values[charts, last] - wide[charts, last])[:, -3:] / typical[:, None]
+    charts, last = np.arange(len(values))[:, None], lengths[:, None] + np.arange(-3, 0)
+    away = (values[charts, last] - wide[charts, last]) / typical[:, None]
     ongoing = (away.min(axis=1) > SPIKE) | (away.max(axis=1) < -SPIKE)
-    kept = (np.arange(values.shape[1]) >= last[:, :1]) & ongoing[:, None]
+    kept = (np.arange(values.shape[1]) >= lengths[:, None] - REACH) & ongoing[:, None]
     return np.where(kept, median, wide)
 
 

@@ -227,7 +227,7 @@ class ArenaPage(Page):
         self.turns[self.tab_name] += by
 
     def action_order(self) -> None:
-        self.turns["Table"] += 1
+        self.action_view(1)
 
     def action_baseline(self) -> None:
         self.baseline, self.chosen = self.scene.chosen.name, self.scene.bout.standings[0].name
