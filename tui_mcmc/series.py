@@ -36,6 +36,19 @@ class Timeline:
         return f"{self.times[index]:.15g}"
 
 
+@dataclass(frozen=True)
+class Origin:
+    """The columns of a table that a chart was read from."""
+
+    time: str | None  # None where the rows are counted
+    value: str
+    name: tuple[str, ...] = ()
+    label: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"time": self.time, "value": self.value, "name": list(self.name), "label": self.label}
+
+
 @dataclass(frozen=True, eq=False)
 class Series:
     """Values in time order. A blank is NaN and keeps its place; `notes` count the repairs made."""
@@ -45,3 +58,6 @@ class Series:
     timeline: Timeline
     notes: tuple[str, ...] = ()
     fault: str | None = None  # why the chart could not be read; it then has no values
+    words: bool = False  # with a fault: the column holds words, so there was no chart to read
+    origin: Origin | None = None
+    labels: NDArray[np.object_] | None = None  # text for each value, such as a commit's hash
