@@ -11,7 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 from numpyro.infer import MCMC, NUTS
 
-from tui_mcmc.arena.meter import Meter
+from tui_mcmc.arena.running.meter import Meter
 from tui_mcmc.sampling import grounds
 from tui_mcmc.sampling.diagnostics import ess_mean
 from tui_mcmc.sampling.nuts import nuts

@@ -8,8 +8,8 @@ import pytest
 
 from tests.arena import known
 from tui_mcmc import InputError, Positive, compare, model
-from tui_mcmc.arena import pack
-from tui_mcmc.arena.courses import GROUNDS, SCENARIOS
+from tui_mcmc.arena.problems.problem import GROUNDS, SCENARIOS
+from tui_mcmc.arena.running import walk
 from tui_mcmc.logpdf import gamma
 from tui_mcmc.sampling import grounds
 from tui_mcmc.sampling.catalogue import SAMPLERS, Method
@@ -35,22 +35,22 @@ def test_every_target_runs():
     result = compare(
         [*GROUNDS, *SCENARIOS, grounds.hills(gap=2)], ["adaptive", "hmc"], dials=3, runs=1, draws=20, warmup=0
     )
-    assert all(one.finished for bout in result.bouts for one in bout.standings)
+    assert all(one.finished for problem in result.problems for one in problem.samplers)
     assert "changepoint has no gradient, so HMC sat it out." in result.notes
     assert "coin keeps its own number of dials, 1." in result.notes
 
 
 @pytest.mark.parametrize("name", ["trend", "ab", "coin"])
 def test_a_scenarios_truth_is_where_its_walkers_go(name):
-    found = compare(name, "hmc", runs=10, batch=10, draws=150, warmup=100).bouts[0].standings[0].honesty
+    found = compare(name, "hmc", runs=10, batch=10, draws=150, warmup=100).problems[0].samplers[0].calibration
     assert not found.biased and found.with_bias > 100
 
 
 @pytest.mark.parametrize("name", ["nuts", "hmc", "adaptive", "metropolis", "ensemble"])
 def test_stacked_runs_are_independent_and_right(name):
-    one = compare("normal", name, dials=2, runs=24, batch=24, draws=200, warmup=100).bouts[0].standings[0]
+    one = compare("normal", name, dials=2, runs=24, batch=24, draws=200, warmup=100).problems[0].samplers[0]
     assert len(set(one.values["rmse"])) == 24
-    assert not (one.honesty.biased or one.honesty.overconfident)
+    assert not (one.calibration.biased or one.calibration.overconfident)
 
 
 def test_the_seed_alone_fixes_the_draws():
@@ -87,7 +87,7 @@ def test_a_budget_in_evals_buys_cheap_samplers_more_draws():
 def now(monkeypatch):
     """The arena's stopwatch, which moves only when a sampler adds to it."""
     now = [0.0]
-    monkeypatch.setattr(pack, "perf_counter", lambda: now[0])
+    monkeypatch.setattr(walk, "perf_counter", lambda: now[0])
     return now
 
 
@@ -125,7 +125,7 @@ def test_a_built_in_sampler_is_priced_once_it_has_stopped_tuning(now, monkeypatc
 
 def test_a_failed_trial_fails_no_run():
     failed = [
-        compare("normal", known.flaky, runs=24, evals=400, seed=seed).bouts[0].standings[0].failures.total()
+        compare("normal", known.flaky, runs=24, evals=400, seed=seed).problems[0].samplers[0].failures.total()
         for seed in range(6)
     ]
     assert min(failed) > 0 and max(failed) < 24
@@ -141,27 +141,27 @@ def test_a_budget_too_small_for_a_fair_warm_up_says_so():
 def test_functions_of_one_name_are_told_apart_by_their_files():
     for name in ("old.py", "new.py"):
         Path(name).write_text(Path(known.__file__).read_text())
-    headline = compare("normal", ["old.py:ar1", "new.py:ar1"], **SMALL).bouts[0].sentences()[0]
+    headline = compare("normal", ["old.py:ar1", "new.py:ar1"], **SMALL).problems[0].sentences()[0]
     assert "old.py:ar1" in headline and "new.py:ar1" in headline
 
 
 def test_the_toll_road_shows_the_clock_going_wrong():
-    _, pooled, _, fixed = compare("toll", "metropolis", runs=40, batch=40).bouts[0].standings[0].clock[3]
+    _, pooled, _, fixed = compare("toll", "metropolis", runs=40, batch=40).problems[0].samplers[0].clock[3]
     assert pooled.mean < -10 * pooled.se and abs(fixed.mean) < 4 * fixed.se
 
 
 def test_a_models_truth_is_a_labelled_long_run_or_the_reference(monkeypatch):
-    monkeypatch.setattr("tui_mcmc.arena.reference.LONG_RUN_ESS", 5000)
+    monkeypatch.setattr("tui_mcmc.arena.problems.reference.LONG_RUN_ESS", 5000)
     pl.DataFrame({"rate": np.random.default_rng(0).gamma(9, size=10_000)}).write_csv("draws.csv")
     Path("summary.json").write_text('{"dials": {"rate": {"mean": 9, "sd": 3}}}')
     long, drawn, exact = (
         compare(rates, "adaptive", reference=path, runs=2, draws=200, warmup=100)
         for path in (None, "draws.csv", "summary.json")
     )
-    assert "a long run" in long.bouts[0].truth and 0 < long.bouts[0].reference_error < 0.02
-    assert drawn.bouts[0].reference_error == pytest.approx(0.01, rel=0.1)
+    assert "a long run" in long.problems[0].truth and 0 < long.problems[0].reference_error < 0.02
+    assert drawn.problems[0].reference_error == pytest.approx(0.01, rel=0.1)
     for result in (long, drawn):
-        assert runs_of(result) == pytest.approx(runs_of(exact), abs=5 * result.bouts[0].reference_error)
+        assert runs_of(result) == pytest.approx(runs_of(exact), abs=5 * result.problems[0].reference_error)
     assert max(runs_of(exact)) < 0.4
 
 

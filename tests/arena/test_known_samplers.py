@@ -87,7 +87,7 @@ def test_twins_have_their_own_dice_and_seldom_a_winner():
     """Under 5% each, so 6 or more of 25 has a chance of 0.1%."""
     pairs = [
         compare("normal", [known.independent] * 2, runs=8, dials=2, draws=8, warmup=0, seed=seed)
-        .bouts[0]
+        .problems[0]
         .pairs[0]["rmse"]
         for seed in range(25)
     ]
@@ -128,18 +128,21 @@ def test_a_broken_sampler_fails_with_its_cause_and_loses_on_every_metric(sampler
 )
 def test_the_headline_does_not_flatter(samplers, headline):
     assert (
-        compare("normal", samplers, runs=6, draws=50, warmup=0).bouts[0].sentences()[0].startswith(headline)
+        compare("normal", samplers, runs=6, draws=50, warmup=0)
+        .problems[0]
+        .sentences()[0]
+        .startswith(headline)
     )
 
 
 def test_failed_runs_are_counted_against_a_sampler_that_is_otherwise_better():
-    bout = compare("normal", [known.biased, known.flaky], runs=20, draws=100, warmup=0).bouts[0]
-    failed = bout.standings[1].failures.total()
-    assert 0 < failed < 20 and bout.pairs[0]["rmse"].p_better == pytest.approx(1 - failed / 20)
+    problem = compare("normal", [known.biased, known.flaky], runs=20, draws=100, warmup=0).problems[0]
+    failed = problem.samplers[1].failures.total()
+    assert 0 < failed < 20 and problem.pairs[0]["rmse"].p_better == pytest.approx(1 - failed / 20)
 
 
 def test_a_failure_names_the_file_and_keeps_its_folder_private():
     found = compare("normal", [known.ends, known.flaky], runs=8, draws=20, warmup=0)
-    causes = [cause for one in found.bouts[0].standings for cause in one.failures]
+    causes = [cause for one in found.problems[0].samplers for cause in one.failures]
     assert len(causes) == 2 and all(cause.startswith("known.py") for cause in causes)
     assert str(Path(known.__file__).parent) not in json.dumps(found.to_dict())

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from tui_mcmc.api.threads import one_thread
-from tui_mcmc.arena.contest import Contest
-from tui_mcmc.arena.result import Comparison
+from tui_mcmc.arena.comparison import Comparison
+from tui_mcmc.arena.running.contest import Contest
 from tui_mcmc.arena.saved import reopen, save
-from tui_mcmc.arena.settings import Settings
+from tui_mcmc.arena.settings import ArenaSettings
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import printable
 from tui_mcmc.files.out import check_out
@@ -43,7 +43,7 @@ def compare(
         return saved
     if jobs != 1 and cluster is None:
         _check_portable([*targets, *samplers])
-    contest = Contest(targets, samplers, Settings.given(**options), reference, data)
+    contest = Contest(targets, samplers, ArenaSettings.given(**options), reference, data)
     try:
         with suppress(KeyboardInterrupt), one_thread(), Workers(jobs, cluster) as workers:
             for _ in contest.run(workers):

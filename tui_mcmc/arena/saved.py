@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 from typing import Any
 
-from tui_mcmc.arena.record import Record
-from tui_mcmc.arena.result import FORMAT, VERSION, Bout, Comparison
-from tui_mcmc.arena.settings import Settings
-from tui_mcmc.arena.standing import Standing
+from tui_mcmc.arena.comparison import FORMAT, VERSION, Comparison, ProblemResult
+from tui_mcmc.arena.settings import ArenaSettings
+from tui_mcmc.arena.statistics.record import Record
+from tui_mcmc.arena.statistics.runs import SamplerRuns
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import printable
 from tui_mcmc.files.out import write_json, write_table
@@ -41,8 +41,10 @@ def reopen(path: str) -> Comparison:
             f"{name}: it has format version {version}, and this reads {VERSION}. Upgrade mcmc-tui."
         )
     try:
-        bouts = tuple(map(_bout, saved["targets"]))
-        comparison = Comparison(Settings(**saved["settings"]), bouts, tuple(map(str, saved["remarks"])))
+        problems = tuple(map(_problem, saved["targets"]))
+        comparison = Comparison(
+            ArenaSettings(**saved["settings"]), problems, tuple(map(str, saved["remarks"]))
+        )
         comparison.to_dict()["targets"][0]  # damage shows now, and not on the screen
     except (ArithmeticError, LookupError, TypeError, ValueError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else "its figures do not fit together"
@@ -52,10 +54,10 @@ def reopen(path: str) -> Comparison:
     return comparison
 
 
-def _bout(saved: dict[str, Any]) -> Bout:
+def _problem(saved: dict[str, Any]) -> ProblemResult:
     error = float(saved["truth"]["error"])
-    standings = tuple(
-        Standing(
+    samplers = tuple(
+        SamplerRuns(
             str(one["name"]),
             str(one["title"]),
             int(one["batch"]),
@@ -66,6 +68,6 @@ def _bout(saved: dict[str, Any]) -> Bout:
         for one in saved["samplers"]
     )
     dials = tuple(map(str, saved["dial_names"]))
-    return Bout(
-        str(saved["name"]), str(saved["title"]), dials, str(saved["truth"]["basis"]), error, standings
+    return ProblemResult(
+        str(saved["name"]), str(saved["title"]), dials, str(saved["truth"]["basis"]), error, samplers
     )

@@ -24,7 +24,7 @@ _LIMITS = {
 
 
 @dataclass(frozen=True)
-class Settings:
+class ArenaSettings:
     """The budget is one of `draws` (kept, a chain), `evals` and `seconds` (a run, warm-up included)."""
 
     runs: int = RUNS
@@ -39,7 +39,7 @@ class Settings:
     seed: int = DEFAULT_SEED
 
     @classmethod
-    def given(cls, **options: float | None) -> "Settings":
+    def given(cls, **options: float | None) -> "ArenaSettings":
         """From a user's options, in which None means the default."""
         chosen: dict = {name: value for name, value in options.items() if value is not None}
         if "evals" in chosen or "seconds" in chosen:

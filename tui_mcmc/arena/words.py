@@ -4,9 +4,9 @@ import math
 import statistics
 from collections.abc import Iterator
 
-from tui_mcmc.arena.pairs import Pair
-from tui_mcmc.arena.settings import Settings
-from tui_mcmc.arena.standing import Standing
+from tui_mcmc.arena.settings import ArenaSettings
+from tui_mcmc.arena.statistics.pairs import Pair
+from tui_mcmc.arena.statistics.runs import SamplerRuns
 from tui_mcmc.figures import count, figure
 
 _SAME_WORK = math.log(1.15)
@@ -65,11 +65,11 @@ def verdict(pairs: dict[str, Pair]) -> list[str]:
     return [line for line in lines if line]
 
 
-def _fault(standing: Standing) -> str | None:
+def _fault(sampler: SamplerRuns) -> str | None:
     """Means alone can be won by a sampler that is wrong, such as one that sits on the peak."""
-    if standing.stuck:
+    if sampler.stuck:
         return "gets stuck"
-    return "is biased" if standing.honesty.biased or standing.honesty.biased_squares else None
+    return "is biased" if sampler.calibration.biased or sampler.calibration.biased_squares else None
 
 
 def _cost(log_ratio: float) -> str:
@@ -78,12 +78,12 @@ def _cost(log_ratio: float) -> str:
     return f", for {times(log_ratio)} {'the' if log_ratio > 0 else 'less'} work"
 
 
-def _evals(standing: Standing) -> str:
-    return brief(standing.spreads["evals"].mean)
+def _evals(sampler: SamplerRuns) -> str:
+    return brief(sampler.spreads["evals"].mean)
 
 
 def _at_equal_work(pair: Pair) -> str:
-    if pair.reason or any(side.honesty.biased or side.stuck for side in (pair.contender, pair.baseline)):
+    if pair.reason or any(side.calibration.biased or side.stuck for side in (pair.contender, pair.baseline)):
         return ""  # more work would not shrink their error
     if pair.verdict == "too close to call":
         return "Scaled to equal work, it is too close to call."
@@ -92,53 +92,58 @@ def _at_equal_work(pair: Pair) -> str:
     return f"Scaled to equal work, {winner.title} wins {chance(pair, lost)}."
 
 
-def alone(standing: Standing) -> str:
-    if not standing.finished:
-        return f"{standing.title} has no finished runs."
+def alone(sampler: SamplerRuns) -> str:
+    if not sampler.finished:
+        return f"{sampler.title} has no finished runs."
     return (
-        f"{standing.title} has an error of {brief(standing.spreads['rmse'].mean)} sd for "
-        f"{_evals(standing)} evals. Name two samplers to compare them: the first is the baseline."
+        f"{sampler.title} has an error of {brief(sampler.spreads['rmse'].mean)} sd for "
+        f"{_evals(sampler)} evals. Name two samplers to compare them: the first is the baseline."
     )
 
 
-def cautions(standing: Standing) -> list[str]:
-    title, runs, honesty, found = standing.title, count(len(standing.records), "run"), standing.honesty, []
-    if standing.failures:
-        cause = standing.failures.most_common(1)[0][0]
+def cautions(sampler: SamplerRuns) -> list[str]:
+    title, runs, calibration, found = (
+        sampler.title,
+        count(len(sampler.records), "run"),
+        sampler.calibration,
+        [],
+    )
+    if sampler.failures:
+        cause = sampler.failures.most_common(1)[0][0]
         found.append(
-            f"{title} failed in {standing.failures.total():,} of {runs}, which count as losses. {cause}"
+            f"{title} failed in {sampler.failures.total():,} of {runs}, which count as losses. {cause}"
         )
-    if standing.stuck:
-        found.append(f"{title} was stuck in {standing.stuck:,} of {runs}.")
-    if honesty.biased:
+    if sampler.stuck:
+        found.append(f"{title} was stuck in {sampler.stuck:,} of {runs}.")
+    if calibration.biased:
         found.append(
-            f"{title} is biased: its runs miss alike, and each is worth {brief(honesty.with_bias)} draws."
+            f"{title} is biased: its runs miss alike, and each is worth {brief(calibration.with_bias)} draws."
         )
-    elif honesty.biased_squares:
+    elif calibration.biased_squares:
         found.append(f"{title} is biased in the squares: its runs get the widths wrong alike.")
-    if honesty.overconfident:
-        claimed, measured = brief(honesty.claimed), brief(honesty.measured)
+    if calibration.overconfident:
+        claimed, measured = brief(calibration.claimed), brief(calibration.measured)
         found.append(
             f"{title} is overconfident: its chains claim an ESS of {claimed}; their errors show {measured}."
         )
-    if diverged := sum(record.divergences > 0 for record in standing.records):
+    if diverged := sum(record.divergences > 0 for record in sampler.records):
         found.append(f"{title} had divergences in {diverged:,} of {runs}.")
-    if standing.spreads["rmse"].mean < 2 * standing.reference_error:
+    if sampler.spreads["rmse"].mean < 2 * sampler.reference_error:
         found.append(f"{title} has too little error for this reference to measure.")
     return found
 
 
-def off_budget(standing: Standing, settings: Settings) -> Iterator[str]:
+def off_budget(sampler: SamplerRuns, settings: ArenaSettings) -> Iterator[str]:
     """Budgets are soft, so a wide miss is worth saying. So is a sampler left too little time to tune."""
     budget, unit = (settings.evals, "evals") if settings.evals else (settings.seconds, "seconds")
-    if not (budget and standing.finished):
+    if not (budget and sampler.finished):
         return
-    used = standing.spreads[unit].mean
+    used = sampler.spreads[unit].mean
     if not 0.5 * budget <= used <= 1.5 * budget:
-        yield f"{standing.title} used {brief(used)} {unit} a run, against a budget of {brief(budget)}."
-    warmup = statistics.median_low(run.warmup for run in standing.finished)
+        yield f"{sampler.title} used {brief(used)} {unit} a run, against a budget of {brief(budget)}."
+    warmup = statistics.median_low(run.warmup for run in sampler.finished)
     if settings.warmup is None and warmup < _SHORT_WARMUP:
         yield (
-            f"{standing.title} could afford only {warmup} steps of warm-up, "
+            f"{sampler.title} could afford only {warmup} steps of warm-up, "
             f"which may be too few to settle. Give more --{unit}."
         )

@@ -10,7 +10,7 @@ from tui_mcmc.cli.options import Cluster, Jobs, option
 from tui_mcmc.cli.output import INTERRUPTED, Output, progress_bar
 
 if TYPE_CHECKING:
-    from tui_mcmc.arena.result import Comparison
+    from tui_mcmc.arena.comparison import Comparison
 
 _TARGETS = (
     "normal, ill-conditioned, correlated, banana, funnel, student, hills, ring, toll; "
@@ -58,8 +58,8 @@ def arena(
     """Compare samplers over many independent runs, and say how sure the verdict is."""
     from tui_mcmc.api.compare import checked_outs, keep, saved_among
     from tui_mcmc.app.arena.feed import Feed
-    from tui_mcmc.arena.contest import Contest
-    from tui_mcmc.arena.settings import Settings
+    from tui_mcmc.arena.running.contest import Contest
+    from tui_mcmc.arena.settings import ArenaSettings
     from tui_mcmc.views.arena.report import arena_report
     from tui_mcmc.workers import Workers
 
@@ -79,7 +79,7 @@ def arena(
 
     if saved := saved_among(targets, sampler, reference, data, *options.values()):
         return watch(Feed(saved)) if output.app else leave(saved)
-    settings = Settings.given(seed=output.seed, **options)
+    settings = ArenaSettings.given(seed=output.seed, **options)
     with Workers(jobs, cluster, apart=output.app) as workers:
         with progress_bar() as progress:
             progress.add_task("Finding the truth", total=None)

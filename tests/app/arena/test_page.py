@@ -7,8 +7,8 @@ from tui_mcmc.app.arena.feed import Feed
 from tui_mcmc.app.arena.page import ArenaPage
 from tui_mcmc.app.arena.tabs import TABS
 from tui_mcmc.app.shell import Shell
-from tui_mcmc.arena.contest import Contest
-from tui_mcmc.arena.settings import Settings
+from tui_mcmc.arena.running.contest import Contest
+from tui_mcmc.arena.settings import ArenaSettings
 from tui_mcmc.views.arena.ess import ess_table
 from tui_mcmc.views.arena.scene import Scene
 from tui_mcmc.workers import Workers
@@ -54,14 +54,14 @@ async def test_every_key(result, size, tmp_path, monkeypatch):
 
 
 async def test_runs_fill_in_and_stopping_keeps_them():
-    contest = Contest(["normal"], SAMPLERS[::4], Settings(**SMALL))
-    feed, heats = Feed(contest.result), contest.run(Workers())
+    contest = Contest(["normal"], SAMPLERS[::4], ArenaSettings(**SMALL))
+    feed, batches = Feed(contest.result), contest.run(Workers())
     feed.running = True
     async with piloted(Shell(lambda: ArenaPage(feed), seed=7)) as pilot:
         page = pilot.app.page
         assert "waiting" in page.plots[0].text
         for _ in range(4):
-            feed.result = next(heats)
+            feed.result = next(batches)
         page.animate_frame()
         assert "Verdict so far" in page.verdict.text and "4 of 16 runs" in text(page)
         await pilot.press("space")
@@ -80,15 +80,15 @@ async def test_saving_keeps_runs_that_the_screen_has_yet_to_show(result, tmp_pat
 
 def test_a_claim_is_not_called_plausible_on_two_runs():
     found = compare("normal", known.independent, **SMALL | {"runs": 2})
-    assert "cannot tell" in str(ess_table(Scene(found.bouts[0], found.names), 100).body)
+    assert "cannot tell" in str(ess_table(Scene(found.problems[0], found.names), 100).body)
 
 
 @pytest.mark.parametrize("size", [(1, 1), (16, 3), (76, 8), (200, 50)])
 def test_every_card_can_be_drawn_at_any_size_and_stage(result, size):
-    empty = Contest(["toll"], SAMPLERS[:2], Settings()).result
+    empty = Contest(["toll"], SAMPLERS[:2], ArenaSettings()).result
     lone = compare("toll", known.stuck, runs=1, chains=1, draws=8, warmup=0)
     for found in (result, empty, lone):
         for place in range(len(found.names)):
-            scene = Scene(found.bouts[-1], found.names, place, pointer=True)
+            scene = Scene(found.problems[-1], found.names, place, pointer=True)
             for view in (view for views in TABS.values() for view in views[:4]):
                 assert view.plot(scene, *size).title and view.table(scene, size[0]).title

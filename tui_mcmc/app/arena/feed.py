@@ -5,8 +5,8 @@ from threading import Thread
 from time import monotonic
 from typing import Self
 
-from tui_mcmc.arena.contest import Contest
-from tui_mcmc.arena.result import Comparison
+from tui_mcmc.arena.comparison import Comparison
+from tui_mcmc.arena.running.contest import Contest
 from tui_mcmc.workers import Workers
 
 
@@ -31,8 +31,8 @@ class Feed:
     def _publish(self, result: Comparison) -> None:
         """The figures are worked out and cached here, so that the screen need not; but not too often."""
         began = monotonic()
-        for bout in result.bouts:
-            bout.sentences()
+        for problem in result.problems:
+            problem.sentences()
         if self.running:
             self.result, self._next = result, began + min(4 * (monotonic() - began), 1)
 

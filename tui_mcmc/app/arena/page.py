@@ -18,13 +18,13 @@ from tui_mcmc.app.arena.tabs import COLUMNS, SAYINGS, TABS, View, run_cell
 from tui_mcmc.app.page import Page
 from tui_mcmc.app.pane import Pane
 from tui_mcmc.app.rows import Rows
-from tui_mcmc.arena.contest import Contest
-from tui_mcmc.arena.courses import TOLL
-from tui_mcmc.arena.metrics import METRICS
-from tui_mcmc.arena.record import Record
-from tui_mcmc.arena.result import Bout, Comparison
-from tui_mcmc.arena.settings import Settings
-from tui_mcmc.arena.standing import Standing
+from tui_mcmc.arena.comparison import Comparison, ProblemResult
+from tui_mcmc.arena.problems.problem import UNEVEN_COST
+from tui_mcmc.arena.running.contest import Contest
+from tui_mcmc.arena.settings import ArenaSettings
+from tui_mcmc.arena.statistics.metrics import METRICS
+from tui_mcmc.arena.statistics.record import Record
+from tui_mcmc.arena.statistics.runs import SamplerRuns
 from tui_mcmc.figures import count, printable
 from tui_mcmc.files.out import unused
 from tui_mcmc.views.arena.scene import Scene
@@ -36,7 +36,7 @@ ASIDES = 3
 
 
 def demo(seed: int) -> Page:
-    contest = Contest((), (), Settings(seed=seed))
+    contest = Contest((), (), ArenaSettings(seed=seed))
     return ArenaPage(Feed(contest.result).start(contest))
 
 
@@ -62,11 +62,14 @@ class ArenaPage(Page):
         names = self.result.names
         self.target, self.baseline, self.chosen = 0, names[0], names[-1]
         self.turns = dict.fromkeys(TABS, 0)  # which of each tab's views is the large one
-        self.listed: list[tuple[Standing, Record]] = []
+        self.listed: list[tuple[SamplerRuns, Record]] = []
         self.rows = Rows(list(COLUMNS.values()), self._cell, id="runs")
         self.verdict, self.figures = Pane(self._verdict, id="headline"), Pane(self._figures, id="figures")
         self.plots = [Pane(partial(self._plot, slot), id=f"plot{slot}") for slot in range(1 + ASIDES)]
-        self._rebased, self._drawn = lru_cache(16)(Bout.with_baseline), lru_cache(64)(lambda f, *a: f(*a))
+        self._rebased, self._drawn = (
+            lru_cache(16)(ProblemResult.with_baseline),
+            lru_cache(64)(lambda f, *a: f(*a)),
+        )
         self._next_refresh = 0.0
 
     # What is on the screen
@@ -101,10 +104,10 @@ class ArenaPage(Page):
 
     @property
     def scene(self) -> Scene:
-        bout = self._rebased(self.result.bouts[self.target], self.baseline)
-        names = [one.name for one in bout.standings]
+        problem = self._rebased(self.result.problems[self.target], self.baseline)
+        names = [one.name for one in problem.samplers]
         place = names.index(self.chosen) if self.chosen in names else len(names) - 1
-        return Scene(bout, self.result.names, place, pointer=len(names) > 1)
+        return Scene(problem, self.result.names, place, pointer=len(names) > 1)
 
     def _view(self, slot: int) -> View:
         views = TABS[self.tab_name] or TABS["Runs"]
@@ -126,18 +129,18 @@ class ArenaPage(Page):
         return fitted(texts, self.app.console, width, height)
 
     def _verdict(self, width: int, height: int) -> Card:
-        (lines, whole), bout = self._lines(width, height), self.scene.bout
-        unfinished = any(len(one.records) < self.result.settings.runs for one in bout.standings)
-        title = Text.assemble("Verdict" + " so far" * unfinished, (f" · {bout.heading}", "caption"))
-        return Card(title, Group(*lines), printable(bout.truth), "" if whole else "? for the rest")
+        (lines, whole), problem = self._lines(width, height), self.scene.problem
+        unfinished = any(len(one.records) < self.result.settings.runs for one in problem.samplers)
+        title = Text.assemble("Verdict" + " so far" * unfinished, (f" · {problem.heading}", "caption"))
+        return Card(title, Group(*lines), printable(problem.truth), "" if whole else "? for the rest")
 
     def _cell(self, row: int, column: int, width: int) -> Text:
-        standing, record = self.listed[row]
-        return run_cell(record, list(COLUMNS)[column]) if column else self.scene.label(standing)
+        sampler, record = self.listed[row]
+        return run_cell(record, list(COLUMNS)[column]) if column else self.scene.label(sampler)
 
     def _list_runs(self) -> None:
         """In the order run; or else by a metric, the worst first."""
-        self.listed = [(one, record) for one in self.scene.bout.standings for record in one.records]
+        self.listed = [(one, record) for one in self.scene.problem.samplers for record in one.records]
         metric = [None, *METRICS.values()][self.turns["Table"] % (len(METRICS) + 1)]
         if metric:
             sign = 1 if metric.higher_is_better else -1
@@ -149,7 +152,7 @@ class ArenaPage(Page):
 
     def _arrange(self) -> None:
         """Share out the height: first the verdict, then a row for each sampler, then the figures."""
-        (width, height), samplers = self.app.size, len(self.scene.bout.standings)
+        (width, height), samplers = self.app.size, len(self.scene.problem.samplers)
         views = TABS[self.tab_name]
         self.rows.display, self.query_one("#plots").display = not views, bool(views)
         self.set_focus(None if views else self.rows)
@@ -198,7 +201,7 @@ class ArenaPage(Page):
         return {
             "stop": self._running_now,
             "save": self.result.done > 0,
-            "target": len(self.result.bouts) > 1,
+            "target": len(self.result.problems) > 1,
             "choose": len(self.result.names) > 1 and self.tab_name != "Table",
             "baseline": self.scene.place > 0 and self.tab_name != "Table",
             "view": len(TABS[self.tab_name]) > 1,
@@ -213,15 +216,16 @@ class ArenaPage(Page):
         super().action_tab(index)
         if self.tab_name == "Clock":
             self.target = next(
-                (i for i, bout in enumerate(self.result.bouts) if bout.name == TOLL), self.target
+                (i for i, problem in enumerate(self.result.problems) if problem.name == UNEVEN_COST),
+                self.target,
             )
 
     def action_target(self, by: int) -> None:
-        self.target = (self.target + by) % len(self.result.bouts)
+        self.target = (self.target + by) % len(self.result.problems)
 
     def action_choose(self, by: int) -> None:
-        standings = self.scene.bout.standings
-        self.chosen = standings[(self.scene.place + by) % len(standings)].name
+        samplers = self.scene.problem.samplers
+        self.chosen = samplers[(self.scene.place + by) % len(samplers)].name
 
     def action_view(self, by: int) -> None:
         self.turns[self.tab_name] += by
@@ -230,7 +234,7 @@ class ArenaPage(Page):
         self.action_view(1)
 
     def action_baseline(self) -> None:
-        self.baseline, self.chosen = self.scene.chosen.name, self.scene.bout.standings[0].name
+        self.baseline, self.chosen = self.scene.chosen.name, self.scene.problem.samplers[0].name
 
     def action_stop(self) -> None:
         self.feed.stop()

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from rich.text import Text
 
 from tui_mcmc.app.rows import Column
-from tui_mcmc.arena.metrics import METRICS
-from tui_mcmc.arena.record import Record
+from tui_mcmc.arena.statistics.metrics import METRICS
+from tui_mcmc.arena.statistics.record import Record
 from tui_mcmc.figures import figure, printable
 from tui_mcmc.views.arena import boxes, clock, ess, ratios, verdict, waiting
 from tui_mcmc.views.arena.scene import Scene
@@ -29,7 +29,7 @@ TABS = {
     "Ratios": [View(partial(ratios.ratio_card, name), ratios.ratio_table) for name in METRICS],
     "Waiting": [View(plot, waiting.waiting_table) for plot in (waiting.waiting_card, waiting.chains_card)],
     "ESS": [
-        View(ess.honesty_card, ess.ess_table),
+        View(ess.calibration_card, ess.ess_table),
         *(View(plot, ess.dials_table) for plot in (ess.dials_card, ess.least_card, ess.multivariate_card)),
     ],
     "Clock": [View(clock.clock_card, clock.clock_table)],

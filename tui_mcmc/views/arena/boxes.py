@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from rich.text import Text
 
-from tui_mcmc.arena.metrics import METRICS
-from tui_mcmc.arena.standing import Standing
+from tui_mcmc.arena.statistics.metrics import METRICS
+from tui_mcmc.arena.statistics.runs import SamplerRuns
 from tui_mcmc.arena.words import brief
 from tui_mcmc.axis import Axis
 from tui_mcmc.sampling.target import Array
@@ -34,15 +34,15 @@ def log_axis(values: Sequence[Array]) -> Axis:
 
 def lanes(scene: Scene, axis: Axis, width: int, height: int) -> tuple[Plot, list[range]]:
     """A plot with the samplers' names down its side, and the rows that each may draw in."""
-    standings = scene.bout.standings
-    names = ["▸ " * (scene.pointer and one is scene.chosen) + one_cell_each(one.title) for one in standings]
-    widest = max(len(one_cell_each(one.title)) for one in standings) + 2 * scene.pointer
+    samplers = scene.problem.samplers
+    names = ["▸ " * (scene.pointer and one is scene.chosen) + one_cell_each(one.title) for one in samplers]
+    widest = max(len(one_cell_each(one.title)) for one in samplers) + 2 * scene.pointer
     plot = Plot(width, height, axis, gutter=min(widest + 2, width // 3))
     pitch = min(max((height + 1) // len(names), 1), _TALLEST)
     tall = pitch - (pitch > 3 or pitch * len(names) > height) or 1  # the rest is a gap
     top = (max(height - pitch * (len(names) - 1) - tall, 0) + 1) // 2
     rows = [range(top + pitch * place, top + pitch * place + tall) for place in range(len(names))]
-    for name, one, lane in zip(names, standings, rows, strict=True):
+    for name, one, lane in zip(names, samplers, rows, strict=True):
         room = max(plot.gutter - 2, 0)
         name = name if len(name) <= room else name[: max(room - 1, 0)] + "…"
         plot.write(-plot.gutter, lane[-1], name.rjust(room), scene.hue(one))
@@ -57,7 +57,7 @@ def box_plot(scene: Scene, values: Sequence[Array], remarks: Sequence[str], widt
         plot.upright(float(np.median(shown[0])), "┊", "frame")
     piles = [_piled(plot, own, min(len(lane), lane[-1])) for own, lane in zip(shown, rows, strict=True)]
     large = all(pile is not None for pile in piles)
-    for one, own, pile, remark, lane in zip(scene.bout.standings, shown, piles, remarks, rows, strict=True):
+    for one, own, pile, remark, lane in zip(scene.problem.samplers, shown, piles, remarks, rows, strict=True):
         hue, slim = scene.hue(one), len(lane) == 1
         for column, level in pile if large and pile else ():
             plot.write(column, lane[-2] - level, "●", hue)
@@ -113,21 +113,21 @@ def _small_dots(plot: Plot, values: Array, lane: range, hue: str) -> None:
     plot.dots(x, 1 - (lane.stop - (levels + 0.5) / 4) / plot.rows, hue)
 
 
-def _missing(standing: Standing, values: Array) -> str:
+def _missing(sampler: SamplerRuns, values: Array) -> str:
     """What a box plot cannot show."""
-    if not standing.records:
+    if not sampler.records:
         return "waiting…"
-    stuck = int(np.sum(values == 0)) if standing.stuck else 0
-    parts = [f"{n:,} {what}" for n, what in ((standing.failures.total(), "failed"), (stuck, "stuck")) if n]
+    stuck = int(np.sum(values == 0)) if sampler.stuck else 0
+    parts = [f"{n:,} {what}" for n, what in ((sampler.failures.total(), "failed"), (stuck, "stuck")) if n]
     return "✗ " + ", ".join(parts) if parts else "" if len(logs(values)) else "no evals counted"
 
 
 def metric_card(name: str, scene: Scene, width: int, height: int) -> Card:
-    metric, standings = METRICS[name], scene.bout.standings
-    values = [one.values[name] for one in standings]
-    plot = box_plot(scene, values, list(map(_missing, standings, values)), width, height)
+    metric, samplers = METRICS[name], scene.problem.samplers
+    values = [one.values[name] for one in samplers]
+    plot = box_plot(scene, values, list(map(_missing, samplers, values)), width, height)
     caption = "RMSE in true sds" if name.startswith("rmse") else "a dot a run"
-    if metric.timed and len({one.batch for one in standings}) > 1:
+    if metric.timed and len({one.batch_size for one in samplers}) > 1:
         caption = "not all run alike"
     return Card(titled(metric.title, caption), plot, "better →" if metric.higher_is_better else "← better")
 
@@ -136,7 +136,7 @@ def metric_table(name: str, scene: Scene, width: int) -> Card:
     """Wherever error is shown, its cost stands beside it."""
     beside = "rmse" if name == "evals" else "evals"
     rows: Cells = []
-    for one, pairs in zip(scene.bout.standings, [None, *scene.bout.pairs], strict=True):
+    for one, pairs in zip(scene.problem.samplers, [None, *scene.problem.pairs], strict=True):
         spread = one.spreads[name]
         figures: list[Text | str] = [give_or_take(spread), brief(spread.sd), brief(one.spreads[beside].mean)]
         rows.append(

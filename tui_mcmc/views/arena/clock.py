@@ -2,8 +2,8 @@
 
 from rich.text import Text
 
-from tui_mcmc.arena.clock import WAYS
-from tui_mcmc.arena.metrics import Spread
+from tui_mcmc.arena.statistics.deadlines import WAYS
+from tui_mcmc.arena.statistics.metrics import Spread
 from tui_mcmc.axis import Axis
 from tui_mcmc.figures import figure
 from tui_mcmc.views.arena.scene import Cells, Scene, grid, titled

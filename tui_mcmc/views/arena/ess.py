@@ -5,8 +5,8 @@ import math
 import numpy as np
 from rich.text import Text
 
-from tui_mcmc.arena.metrics import Spread
-from tui_mcmc.arena.standing import Standing
+from tui_mcmc.arena.statistics.metrics import Spread
+from tui_mcmc.arena.statistics.runs import SamplerRuns
 from tui_mcmc.arena.words import brief
 from tui_mcmc.sampling.target import Array
 from tui_mcmc.views.arena.boxes import box_plot, lanes, log_axis, logs, whiskers
@@ -16,12 +16,12 @@ from tui_mcmc.views.card import Card
 _VAGUE = 20  # an interval that spans this factor would suit almost any claim
 
 
-def honesty_card(scene: Scene, width: int, height: int) -> Card:
-    found = [one.honesty for one in scene.bout.standings]
+def calibration_card(scene: Scene, width: int, height: int) -> Card:
+    found = [one.calibration for one in scene.problem.samplers]
     axis = log_axis([logs([one.claimed, one.low, one.high, one.with_bias]) for one in found])
     plot, rows = lanes(scene, axis, width, height)
-    for standing, one, lane in zip(scene.bout.standings, found, rows, strict=True):
-        hue = scene.hue(standing)
+    for sampler, one, lane in zip(scene.problem.samplers, found, rows, strict=True):
+        hue = scene.hue(sampler)
         if math.isfinite(one.measured):
             whiskers(plot, math.log10(one.low), math.log10(one.high), lane[-1], hue)
             plot.write(plot.column(math.log10(one.measured)), lane[-1], "●", hue)
@@ -36,42 +36,42 @@ def honesty_card(scene: Scene, width: int, height: int) -> Card:
 
 
 def dials_card(scene: Scene, width: int, height: int) -> Card:
-    standings = scene.bout.standings
-    remarks = ["✗ stuck" if one.stuck and not len(one.dial_ess) else "" for one in standings]
-    plot = box_plot(scene, [one.dial_ess for one in standings], remarks, width, height)
+    samplers = scene.problem.samplers
+    remarks = ["✗ stuck" if one.stuck and not len(one.dial_ess) else "" for one in samplers]
+    plot = box_plot(scene, [one.dial_ess for one in samplers], remarks, width, height)
     return Card(titled("ESS of every dial", "a dot a dial"), plot)
 
 
 def least_card(scene: Scene, width: int, height: int) -> Card:
-    standings = scene.bout.standings
-    remarks = [f"✗ {one.stuck:,} stuck" if one.stuck else "" for one in standings]
-    plot = box_plot(scene, [one.least_ess for one in standings], remarks, width, height)
+    samplers = scene.problem.samplers
+    remarks = [f"✗ {one.stuck:,} stuck" if one.stuck else "" for one in samplers]
+    plot = box_plot(scene, [one.least_ess for one in samplers], remarks, width, height)
     return Card(titled("ESS of the worst dial", "too noisy to rank by"), plot)
 
 
 def multivariate_card(scene: Scene, width: int, height: int) -> Card:
-    values, reasons = zip(*(one.multivariate for one in scene.bout.standings), strict=True)
+    values, reasons = zip(*(one.multivariate for one in scene.problem.samplers), strict=True)
     plot = box_plot(scene, values, [reason or "" for reason in reasons], width, height)
     return Card(titled("Multivariate ESS", "by batch means"), plot)
 
 
 def ess_table(scene: Scene, width: int) -> Card:
     rows: Cells = []
-    for standing in scene.bout.standings:
-        one = standing.honesty
+    for sampler in scene.problem.samplers:
+        one = sampler.calibration
         interval = Text(f"{brief(one.low)} to {brief(one.high)}" * math.isfinite(one.low), "muted")
         figures = brief(one.claimed), brief(one.measured), interval, brief(one.with_bias)
-        rows.append([scene.label(standing), *figures, _finding(standing)])
+        rows.append([scene.label(sampler), *figures, _finding(sampler)])
     body = grid([" ", "claimed", "measured", "95%", "with bias", " "], rows, width, spare=(3, 5, 4))
     return Card(titled("ESS of a run", "harmonic mean over the dials"), body)
 
 
-def _finding(standing: Standing) -> Text:
-    one = standing.honesty
+def _finding(sampler: SamplerRuns) -> Text:
+    one = sampler.calibration
     faults = {
         "biased": one.biased or one.biased_squares,
         "overconfident": one.overconfident,
-        "stuck": standing.stuck,
+        "stuck": sampler.stuck,
     }
     if named := ", ".join(name for name, found in faults.items() if found):
         return Text(f"✗ {named}", "refused")
@@ -84,7 +84,7 @@ def _finding(standing: Standing) -> Text:
 
 def dials_table(scene: Scene, width: int) -> Card:
     rows: Cells = []
-    for one in scene.bout.standings:
+    for one in scene.problem.samplers:
         together, reason = one.multivariate
         middle = brief(float(np.median(one.dial_ess))) if len(one.dial_ess) else "–"
         joint = Text(reason, "faint") if reason else _with_sd(together)

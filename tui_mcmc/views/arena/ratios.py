@@ -5,7 +5,7 @@ import math
 import numpy as np
 from rich.text import Text
 
-from tui_mcmc.arena.metrics import METRICS
+from tui_mcmc.arena.statistics.metrics import METRICS
 from tui_mcmc.arena.words import times
 from tui_mcmc.figures import figure
 from tui_mcmc.views.arena.boxes import log_axis

@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from tui_mcmc.arena import words
-from tui_mcmc.arena.result import Comparison
+from tui_mcmc.arena.comparison import Comparison
 from tui_mcmc.figures import count, printable
 from tui_mcmc.views.arena import boxes, clock, ess, ratios, waiting
 from tui_mcmc.views.arena.scene import Scene
@@ -23,33 +23,37 @@ def arena_report(
 ) -> Group:
     """`brief` is for the scrollback of someone who has just seen the rest on the screen."""
     parts: list[RenderableType] = []
-    for bout in comparison.bouts:
-        if any(one.records for one in bout.standings):
-            scene = Scene(bout, comparison.names)
+    for problem in comparison.problems:
+        if any(one.records for one in problem.samplers):
+            scene = Scene(problem, comparison.names)
             heading = Text.assemble(
-                ("━━ ", "frame"), (bout.heading, "lit"), (f" · {printable(bout.truth)}", "muted")
+                ("━━ ", "frame"), (problem.heading, "lit"), (f" · {printable(problem.truth)}", "muted")
             )
             parts += [heading, _verdicts(scene)]
-            short = brief or not any(one.finished for one in bout.standings)
+            short = brief or not any(one.finished for one in problem.samplers)
             cards = [boxes.metric_table("rmse", scene, width)] if short else _cards(scene, width)
             parts += [_printed(card, width) for card in cards]
     parts += [Text(f"The runs are in {printable(str(path))}.", "muted") for path in saved]
-    title = f"Arena · {count(len(comparison.names), 'sampler')} on {count(len(comparison.bouts), 'target')}"
+    title = (
+        f"Arena · {count(len(comparison.names), 'sampler')} on {count(len(comparison.problems), 'target')}"
+    )
     return report(title, *parts, notes=comparison.notes, method=str(comparison.settings))
 
 
 def _verdicts(scene: Scene) -> Group:
     lines = []
-    for first, *rest in [words.verdict(pairs) for pairs in scene.bout.pairs] or [[words.alone(scene.chosen)]]:
+    for first, *rest in [words.verdict(pairs) for pairs in scene.problem.pairs] or [
+        [words.alone(scene.chosen)]
+    ]:
         lines += [
             coloured(scene, first, "strong"),
             *([coloured(scene, " ".join(rest), "muted")] if rest else []),
         ]
-    return Group(*lines, *cautions(scene.bout.standings))
+    return Group(*lines, *cautions(scene.problem.samplers))
 
 
 def _cards(scene: Scene, width: int) -> Iterator[Card]:
-    rows = len(scene.bout.standings)
+    rows = len(scene.problem.samplers)
     for name in ("rmse", "rmse_squares", "ess_per_eval", "ess_per_second", "seconds"):
         yield boxes.metric_card(name, scene, width, 2 * rows)
         yield replace(boxes.metric_table(name, scene, width), title="")
@@ -62,7 +66,7 @@ def _cards(scene: Scene, width: int) -> Iterator[Card]:
     yield ess.dials_card(scene, width, 2 * rows)
     yield ess.dials_table(scene, width)
     yield waiting.waiting_table(scene, width)
-    if any(one.clock for one in scene.bout.standings):
+    if any(one.clock for one in scene.problem.samplers):
         yield Card("Against the clock", Text(clock.STORY))
         yield from (clock.clock_table(each, width) for each in scenes)
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from rich.cells import cell_len
 from rich.text import Text
 
-from tui_mcmc.arena.metrics import Spread
-from tui_mcmc.arena.pairs import Pair
-from tui_mcmc.arena.result import Bout
-from tui_mcmc.arena.standing import Standing
+from tui_mcmc.arena.comparison import ProblemResult
+from tui_mcmc.arena.statistics.metrics import Spread
+from tui_mcmc.arena.statistics.pairs import Pair
+from tui_mcmc.arena.statistics.runs import SamplerRuns
 from tui_mcmc.arena.words import brief, chance
 from tui_mcmc.figures import figure, printable
 from tui_mcmc.views.glyphs import meter
@@ -29,25 +29,25 @@ _VERDICTS = {
 class Scene:
     """`names` is every sampler in the order entered, so that each keeps its colour."""
 
-    bout: Bout
+    problem: ProblemResult
     names: tuple[str, ...]
-    place: int = 0  # of the chosen sampler among the bout's
+    place: int = 0  # of the chosen sampler among the problem's
     pointer: bool = False  # whether to point at it
 
     @property
     def pairs(self) -> dict[str, Pair] | None:
         """The chosen sampler against the baseline; or, if it is the baseline, the first contender."""
-        return self.bout.pairs[max(self.place - 1, 0)] if self.bout.pairs else None
+        return self.problem.pairs[max(self.place - 1, 0)] if self.problem.pairs else None
 
     @property
-    def chosen(self) -> Standing:
-        return self.bout.standings[self.place]
+    def chosen(self) -> SamplerRuns:
+        return self.problem.samplers[self.place]
 
-    def hue(self, standing: Standing) -> str:
-        return HUES[self.names.index(standing.name) % len(HUES)]
+    def hue(self, sampler: SamplerRuns) -> str:
+        return HUES[self.names.index(sampler.name) % len(HUES)]
 
-    def label(self, standing: Standing) -> Text:
-        return Text(printable(standing.title), self.hue(standing))
+    def label(self, sampler: SamplerRuns) -> Text:
+        return Text(printable(sampler.title), self.hue(sampler))
 
 
 def titled(title: str, caption: str) -> Text:

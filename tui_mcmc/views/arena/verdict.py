@@ -7,10 +7,10 @@ from rich.console import Console, Group
 from rich.text import Text
 
 from tui_mcmc.arena import words
-from tui_mcmc.arena.courses import TOLL
-from tui_mcmc.arena.pairs import FALSE_WINS
-from tui_mcmc.arena.result import Comparison
-from tui_mcmc.arena.standing import Standing
+from tui_mcmc.arena.comparison import Comparison
+from tui_mcmc.arena.problems.problem import UNEVEN_COST
+from tui_mcmc.arena.statistics.pairs import FALSE_WINS
+from tui_mcmc.arena.statistics.runs import SamplerRuns
 from tui_mcmc.figures import printable
 from tui_mcmc.views.arena.clock import STORY
 from tui_mcmc.views.arena.scene import Scene
@@ -41,11 +41,11 @@ def target_bar(comparison: Comparison, chosen: int, running: bool, width: int) -
             meter(done / planned, width // 8, "footprint") if running else Text("stopped ·", "caution")
         ) + right
     names = []
-    for place, bout in enumerate(comparison.bouts):
+    for place, problem in enumerate(comparison.problems):
         role = (
-            "lit" if place == chosen else "muted" if any(one.records for one in bout.standings) else "faint"
+            "lit" if place == chosen else "muted" if any(one.records for one in problem.samplers) else "faint"
         )
-        name = Text(f" {'▸' if place == chosen else ' '}{printable(bout.title)} ", role)
+        name = Text(f" {'▸' if place == chosen else ' '}{printable(problem.title)} ", role)
         names.append(clickable(name, f"target({place - chosen})"))
     if sum(name.cell_len for name in names) + right.cell_len >= width:
         names = [names[chosen], Text(f"{chosen + 1} of {len(names)}", "muted")]
@@ -54,14 +54,14 @@ def target_bar(comparison: Comparison, chosen: int, running: bool, width: int) -
 
 def verdict_lines(scene: Scene) -> list[Text]:
     """The chosen contender against the baseline, then what is wrong with either."""
-    baseline = scene.bout.standings[0]
+    baseline = scene.problem.samplers[0]
     first, *rest = words.verdict(scene.pairs) if scene.pairs else [words.alone(baseline)]
     sides = dict.fromkeys((scene.pairs["rmse"].contender if scene.pairs else baseline, baseline))
     return [coloured(scene, first, "strong"), *cautions(sides), *(coloured(scene, line) for line in rest)]
 
 
-def cautions(standings: Iterable[Standing]) -> list[Text]:
-    found = (caution for standing in standings for caution in words.cautions(standing))
+def cautions(samplers: Iterable[SamplerRuns]) -> list[Text]:
+    found = (caution for sampler in samplers for caution in words.cautions(sampler))
     return [Text.assemble(("! ", "caution"), printable(caution)) for caution in found]
 
 
@@ -79,7 +79,7 @@ def waiting_lines(scene: Scene) -> list[Text]:
 
 
 def ess_lines(scene: Scene) -> list[Text]:
-    one, title = scene.chosen.honesty, scene.chosen.title
+    one, title = scene.chosen.calibration, scene.chosen.title
     if not math.isfinite(one.claimed + one.measured):
         return cautions([scene.chosen]) or [Text("It takes two runs or more to measure an ESS.", "muted")]
     claimed, measured, low, high = map(words.brief, (one.claimed, one.measured, one.low, one.high))
@@ -89,7 +89,7 @@ def ess_lines(scene: Scene) -> list[Text]:
 
 
 def clock_lines(scene: Scene) -> list[Text]:
-    return [Text(STORY)] if scene.bout.name == TOLL else verdict_lines(scene)
+    return [Text(STORY)] if scene.problem.name == UNEVEN_COST else verdict_lines(scene)
 
 
 def fitted(texts: list[Text], console: Console, width: int, height: int) -> tuple[list[Text], bool]:
@@ -109,13 +109,13 @@ def fitted(texts: list[Text], console: Console, width: int, height: int) -> tupl
 
 def coloured(scene: Scene, sentence: str, role: str = "") -> Text:
     text = Text(printable(sentence), role)
-    for one in sorted(scene.bout.standings, key=lambda one: len(one.title)):
+    for one in sorted(scene.problem.samplers, key=lambda one: len(one.title)):
         text.highlight_words([printable(one.title)], scene.hue(one))
     return text
 
 
 def explanation(comparison: Comparison, scene: Scene) -> Group:
-    found = [coloured(scene, sentence) for sentence in (*scene.bout.sentences(), *comparison.notes)]
-    method = Text(f"{printable(scene.bout.truth)} · {comparison.settings}", "muted")
+    found = [coloured(scene, sentence) for sentence in (*scene.problem.sentences(), *comparison.notes)]
+    method = Text(f"{printable(scene.problem.truth)} · {comparison.settings}", "muted")
     terms = [Text.assemble((term, "lit"), f"  {meaning}") for term, meaning in _GLOSSARY.items()]
-    return Group(*terms, Text(), Text(scene.bout.heading, "strong"), *found, method)
+    return Group(*terms, Text(), Text(scene.problem.heading, "strong"), *found, method)

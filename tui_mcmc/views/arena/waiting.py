@@ -3,7 +3,7 @@
 import numpy as np
 from rich.text import Text
 
-from tui_mcmc.arena.waiting import CROWDS, FEW, Wait
+from tui_mcmc.arena.statistics.waiting import CROWDS, FEW, Wait
 from tui_mcmc.arena.words import brief
 from tui_mcmc.axis import Axis
 from tui_mcmc.views.arena.boxes import box_plot
@@ -14,7 +14,7 @@ from tui_mcmc.views.plot import Plot
 
 def waiting_card(scene: Scene, width: int, height: int) -> Card:
     title = titled("The slowest of so many chains", "× one chain's wait")
-    costly = [one for one in scene.bout.standings if one.waits and one.waits[0].mean]
+    costly = [one for one in scene.problem.samplers if one.waits and one.waits[0].mean]
     if not costly:
         return Card(title, Text("No evals have been counted yet.", "muted"))
     waits = [np.array([(wait.mean, wait.sd) for wait in one.waits]).T / one.waits[0].mean for one in costly]
@@ -40,7 +40,7 @@ def waiting_card(scene: Scene, width: int, height: int) -> Card:
 
 
 def chains_card(scene: Scene, width: int, height: int) -> Card:
-    costs = [one.chain_evals for one in scene.bout.standings]
+    costs = [one.chain_evals for one in scene.problem.samplers]
     return Card(
         titled("Evals of each chain", "a dot a chain"),
         box_plot(scene, costs, [""] * len(costs), width, height),
@@ -49,7 +49,7 @@ def chains_card(scene: Scene, width: int, height: int) -> Card:
 
 def waiting_table(scene: Scene, width: int) -> Card:
     rows: Cells = []
-    for one in scene.bout.standings:
+    for one in scene.problem.samplers:
         alone = one.waits[0].mean if one.waits else 0
         cells = [_cell(wait, alone) for wait in one.waits] if alone else [Text("–")] * len(CROWDS)
         rows.append([scene.label(one), brief(alone) if one.waits else "–", *cells])

@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from tui_mcmc.arena.clock import DEADLINES, WAYS
-from tui_mcmc.arena.honesty import Honesty, honesty
-from tui_mcmc.arena.metrics import METRICS, Metric, Spread
-from tui_mcmc.arena.record import Record
-from tui_mcmc.arena.waiting import Wait, waits
+from tui_mcmc.arena.statistics.calibration import Calibration, calibration
+from tui_mcmc.arena.statistics.deadlines import DEADLINES, WAYS
+from tui_mcmc.arena.statistics.metrics import METRICS, RunMetric, Spread
+from tui_mcmc.arena.statistics.record import Record
+from tui_mcmc.arena.statistics.waiting import Wait, waits
 from tui_mcmc.sampling.target import Array
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Standing:
+class SamplerRuns:
     name: str
     title: str
-    batch: int  # runs that shared one array; seconds are compared only where this is equal
+    batch_size: int  # runs that shared one array; seconds are compared only where this is equal
     reference_error: float = 0.0
     kurtosis: float = 3.0  # the target's
     records: tuple[Record, ...] = ()
@@ -47,21 +47,21 @@ class Standing:
             for name, metric in METRICS.items()
         }
 
-    def units(self, metric: Metric) -> Array:
-        """Which runs are independent of which: all of them, except that a heat shares its stopwatch."""
-        return np.array([record.heat if metric.timed else record.run for record in self.records])
+    def units(self, metric: RunMetric) -> Array:
+        """Which runs are independent of which: all of them, except that a batch shares its stopwatch."""
+        return np.array([record.batch if metric.timed else record.run for record in self.records])
 
     @cached_property
     def spreads(self) -> dict[str, Spread]:
         return {name: Spread.of(self.values[name], self.units(metric)) for name, metric in METRICS.items()}
 
     @cached_property
-    def honesty(self) -> Honesty:
+    def calibration(self) -> Calibration:
         errors, squares, claims = (
             np.array([getattr(run, name) for run in self.finished])
             for name in ("errors", "square_errors", "ess")
         )
-        return honesty(errors, squares, claims, self.reference_error, self.kurtosis)
+        return calibration(errors, squares, claims, self.reference_error, self.kurtosis)
 
     @cached_property
     def dial_ess(self) -> Array:
@@ -105,10 +105,10 @@ class Standing:
         return {
             "name": self.name,
             "title": self.title,
-            "batch": self.batch,
+            "batch": self.batch_size,
             "failed": self.failures.total(),
             "stuck": self.stuck,
-            **self.honesty.to_dict(),
+            **self.calibration.to_dict(),
             "metrics": {name: asdict(spread) for name, spread in self.spreads.items()},
             "dial_ess": self.dial_ess,
             "min_ess": asdict(Spread.of(self.least_ess)),

@@ -4,26 +4,24 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tui_mcmc.arena.clock import clock_errors
-from tui_mcmc.arena.honesty import honesty
-from tui_mcmc.arena.meter import Meter
-from tui_mcmc.arena.metrics import METRICS, Spread
-from tui_mcmc.arena.multivariate import multivariate_ess
-from tui_mcmc.arena.pairs import FALSE_WINS, pair
-from tui_mcmc.arena.record import Record
-from tui_mcmc.arena.standing import Standing
-from tui_mcmc.arena.waiting import waits
+from tui_mcmc.arena.statistics.calibration import calibration
+from tui_mcmc.arena.statistics.deadlines import clock_errors
+from tui_mcmc.arena.statistics.metrics import METRICS, Spread
+from tui_mcmc.arena.statistics.multivariate import multivariate_ess
+from tui_mcmc.arena.statistics.pairs import FALSE_WINS, pair
+from tui_mcmc.arena.statistics.record import Record
+from tui_mcmc.arena.statistics.runs import SamplerRuns
+from tui_mcmc.arena.statistics.waiting import waits
 from tui_mcmc.arena.words import chance
 from tui_mcmc.sampling import grounds
-from tui_mcmc.sampling.nuts import nuts
 
 ONE = np.ones(1)
 
 
-def standing(values, batch=1):
+def runs_of(values, batch=1):
     """Runs whose evals and seconds are both `values`."""
     records = (Record(run, run // batch, value, ONE, ONE, value * ONE, 0) for run, value in enumerate(values))
-    return Standing("", "", batch, records=tuple(records))
+    return SamplerRuns("", "", batch, records=tuple(records))
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -31,7 +29,7 @@ def test_the_chance_is_over_all_pairings_and_swapping_only_flips_it(seed):
     rng = np.random.default_rng(seed)
     ours, theirs = (rng.integers(1, 9, rng.integers(2, 30)).astype(float) for _ in range(2))
     forth, back = (
-        pair(standing(a), standing(b), METRICS["evals"]) for a, b in ((ours, theirs), (theirs, ours))
+        pair(runs_of(a), runs_of(b), METRICS["evals"]) for a, b in ((ours, theirs), (theirs, ours))
     )
     assert forth.p_better == pytest.approx(
         stats.mannwhitneyu(theirs, ours).statistic / ours.size / theirs.size
@@ -47,7 +45,7 @@ def test_the_chance_is_over_all_pairings_and_swapping_only_flips_it(seed):
 @pytest.mark.parametrize(("runs", "gap", "sd"), [(20, 0.7, 1), (6, 3, 1), (20, 0, 5)])
 def test_the_chances_interval_counts_runs_and_holds_the_truth(runs, gap, sd):
     rng, trials, truth = np.random.default_rng(0), 200, stats.norm.cdf(gap / np.hypot(1, sd))
-    sides = ((standing(rng.lognormal(*shape, runs)) for shape in ((0, 1), (gap, sd))) for _ in range(trials))
+    sides = ((runs_of(rng.lognormal(*shape, runs)) for shape in ((0, 1), (gap, sd))) for _ in range(trials))
     pairs = [pair(*both, METRICS["evals"]) for both in sides]
     assert sum(not one.low < truth < one.high for one in pairs) <= stats.binom.ppf(0.999, trials, 0.05)
     assert np.mean([one.high - one.low for one in pairs]) < 2 / runs**0.5
@@ -58,7 +56,7 @@ def test_the_chances_interval_counts_runs_and_holds_the_truth(runs, gap, sd):
     [(3, "100% (45–100%)", "too close to call"), (40, "100% (94–100%)", "better")],
 )
 def test_a_clean_sweep_is_neither_certain_nor_over_100_per_cent(runs, said, verdict):
-    swept = pair(standing(np.ones(runs)), standing(np.full(runs, 2.0)), METRICS["evals"])
+    swept = pair(runs_of(np.ones(runs)), runs_of(np.full(runs, 2.0)), METRICS["evals"])
     assert (chance(swept), swept.verdict) == (said, verdict)
 
 
@@ -71,15 +69,14 @@ def test_a_twin_wins_no_more_often_than_stated(metric, runs, batch):
     """The runs of a batch share their luck with the stopwatch."""
     rng, trials = np.random.default_rng(0), 400
     twins = (
-        (standing(rng.lognormal(size=runs // batch).repeat(batch), batch) for _ in "ab")
-        for _ in range(trials)
+        (runs_of(rng.lognormal(size=runs // batch).repeat(batch), batch) for _ in "ab") for _ in range(trials)
     )
     wins = sum(pair(*both, METRICS[metric]).verdict != "too close to call" for both in twins)
     assert wins <= stats.binom.ppf(0.999, trials, FALSE_WINS)
 
 
 def test_seconds_are_compared_only_between_runs_made_alike():
-    alone, stacked = standing(np.arange(1.0, 9)), standing(np.arange(1.0, 9), batch=4)
+    alone, stacked = runs_of(np.arange(1.0, 9)), runs_of(np.arange(1.0, 9), batch=4)
     assert pair(alone, stacked, METRICS["seconds"]).verdict == "not compared"
     assert pair(alone, stacked, METRICS["evals"]).p_better == 0.5
 
@@ -90,7 +87,7 @@ def test_the_measured_ess_has_an_honest_interval_and_seldom_accuses(shared):
     errors = shared**0.5 * rng.standard_normal((trials, 12, 1)) + (1 - shared) ** 0.5 * rng.standard_normal(
         (trials, 12, 8)
     )
-    found = [honesty(own / 10, own / 10, np.full(12, 100.0), 0) for own in errors]
+    found = [calibration(own / 10, own / 10, np.full(12, 100.0), 0) for own in errors]
     assert sum(not one.low < 100 < one.high for one in found) <= stats.binom.ppf(0.999, trials, 0.05)
     assert sum(one.biased or one.overconfident for one in found) <= stats.binom.ppf(0.999, trials, 0.01)
 
@@ -101,14 +98,14 @@ def test_the_interval_allows_for_far_tails_that_no_run_reached():
         errors, squares = (
             x.reshape(12, 500, -1).mean(axis=1) for x in funnel.truth.standardised(funnel.draw(6000, rng))
         )
-        found = honesty(errors, squares, np.full(12, 500.0), 0, funnel.truth.kurtosis)
+        found = calibration(errors, squares, np.full(12, 500.0), 0, funnel.truth.kurtosis)
         misses += not found.low < 500 < found.high
     assert misses <= stats.binom.ppf(0.999, trials, 0.05)
 
 
 def test_a_references_own_error_is_not_taken_for_bias():
     errors = 0.01 + np.random.default_rng(0).normal(0, 0.005, (100, 3))
-    assert [honesty(errors, errors, 4e4 * ONE, own).biased for own in (0, 0.01)] == [True, False]
+    assert [calibration(errors, errors, 4e4 * ONE, own).biased for own in (0, 0.01)] == [True, False]
 
 
 def test_multivariate_ess_is_the_geometric_mean_along_the_hidden_axes():
@@ -142,16 +139,3 @@ def test_only_a_count_fixed_beforehand_escapes_the_clock():
     assert last[-1] == pytest.approx(10 / 11 - 0.5, abs=0.03)
     assert pooled[1] < -0.1 and means[1] > 0.04
     assert np.abs(fixed).max() < 0.02
-
-
-def test_a_walker_named_twice_is_billed_twice():
-    meter = Meter(grounds.normal(2).target, 3)
-    meter.target.among(np.array([0, 0, 2])).score(np.zeros((3, 2)))
-    assert meter.counts[0].tolist() == [2, 0, 1]
-
-
-def test_each_nuts_chain_is_billed_for_its_own_leaps():
-    meter, rng = Meter(grounds.funnel(3).target, 12), np.random.default_rng(0)
-    step = next(nuts(meter.target, rng.uniform(-2, 2, (12, 3)), rng, show=True))
-    points = np.isfinite(step.path[..., 0]).sum(axis=1)
-    assert len(set(points)) > 2 and meter.counts.tolist() == [[0] * 12, points.tolist()]

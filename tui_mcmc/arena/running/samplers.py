@@ -17,7 +17,7 @@ _PLUG_IN = re.compile(r"(?P<path>.+?\.py)(?::(?P<function>[^:]*)(?::(?P<options>
 
 
 @dataclass(frozen=True)
-class Entrant:
+class SamplerSpec:
     """`source` is text or a function. A plug-in travels to workers as text, and is loaded there."""
 
     source: Any
@@ -30,16 +30,16 @@ class Entrant:
         return _method(self.source)
 
 
-def entrants(sources: Sequence[Any]) -> list[Entrant]:
+def sampler_specs(sources: Sequence[Any]) -> list[SamplerSpec]:
     """A sampler entered twice is its own twin, with other dice."""
-    entered: list[Entrant] = []
+    entered: list[SamplerSpec] = []
     for source in sources:
         method = _method(source)
         built_in = isinstance(source, str) and not _PLUG_IN.fullmatch(source)
         twins = sum(re.sub(r" \(\d+\)$", "", other.name) == method.name for other in entered)
         suffix = f" ({twins + 1})" if twins else ""
         entered.append(
-            Entrant(source, method.name + suffix, method.title + suffix, built_in, method.gradients)
+            SamplerSpec(source, method.name + suffix, method.title + suffix, built_in, method.gradients)
         )
     # Functions of one name in different files are told apart by their files.
     titles = Counter(one.title for one in entered)

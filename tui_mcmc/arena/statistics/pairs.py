@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from tui_mcmc.arena.metrics import Metric, Spread, unit_means
-from tui_mcmc.arena.standing import Standing
+from tui_mcmc.arena.statistics.metrics import RunMetric, Spread, unit_means
+from tui_mcmc.arena.statistics.runs import SamplerRuns
 from tui_mcmc.sampling.target import Array
 
 FALSE_WINS = 0.05  # at most this often, one of two identical samplers is declared the winner on a metric
@@ -21,9 +21,9 @@ Verdict = Literal["better", "worse", "too close to call", "not compared"]
 class Pair:
     """Ratios are the contender's figure over the baseline's, in natural logs."""
 
-    contender: Standing
-    baseline: Standing
-    metric: Metric
+    contender: SamplerRuns
+    baseline: SamplerRuns
+    metric: RunMetric
     verdict: Verdict = "not compared"
     reason: str | None = None  # why not
     p_better: float = math.nan
@@ -56,11 +56,11 @@ class Pair:
         }
 
 
-def pair(contender: Standing, baseline: Standing, metric: Metric) -> Pair:
+def pair(contender: SamplerRuns, baseline: SamplerRuns, metric: RunMetric) -> Pair:
     sides = contender, baseline
     if not (contender.records and baseline.records):
         return Pair(*sides, metric, reason="no runs yet")
-    if metric.timed and contender.batch != baseline.batch:
+    if metric.timed and contender.batch_size != baseline.batch_size:
         return Pair(*sides, metric, reason="not run alike")
     ours, theirs = (_merits(side, metric) for side in sides)
     if np.isnan(ours).any() or np.isnan(theirs).any():
@@ -94,7 +94,7 @@ def _interval(chance: float, se: float, ours: int, theirs: int) -> tuple[float, 
     return lower(chance), 1 - lower(1 - chance)
 
 
-def _merits(side: Standing, metric: Metric) -> Array:
+def _merits(side: SamplerRuns, metric: RunMetric) -> Array:
     """Higher is better, and a failed run is worst of all."""
     failed = [record.failure is not None for record in side.records]
     return np.where(failed, -np.inf, side.values[metric.name] * (1 if metric.higher_is_better else -1))
@@ -106,5 +106,5 @@ def _share_beaten(ours: Array, theirs: Array) -> Array:
 
 
 @np.errstate(divide="ignore")
-def _logs(side: Standing, metric: Metric) -> Array:
+def _logs(side: SamplerRuns, metric: RunMetric) -> Array:
     return np.log(side.values[metric.name])

@@ -24,9 +24,9 @@ class Meter:
     A call with a row for each walker bills each its own row. Any other call is shared out equally.
     """
 
-    def __init__(self, target: Target, walkers: int, toll: Callable[[Array], Array] | None = None) -> None:
+    def __init__(self, target: Target, walkers: int, cost: Callable[[Array], Array] | None = None) -> None:
         self.counts = np.zeros((2, walkers))
-        self._inner, self._toll = target, toll
+        self._inner, self._cost = target, cost
         self.target = self._among(np.arange(walkers))
 
     def _among(self, walkers: Rows) -> Target:
@@ -42,7 +42,7 @@ class Meter:
                     raise InputError(
                         f"the target was given shape {guesses.shape}. Give it (walkers, {len(inner.names)})"
                     )
-                price = 1.0 if self._toll is None else self._toll(guesses)
+                price = 1.0 if self._cost is None else self._cost(guesses)
                 if len(guesses) != len(walkers):
                     price = np.broadcast_to(price, len(guesses)).sum() / len(walkers)
                 if everyone:

@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Any
 
 from tui_mcmc.arena import words
-from tui_mcmc.arena.metrics import METRICS
-from tui_mcmc.arena.pairs import Pair, pair
-from tui_mcmc.arena.settings import Settings
-from tui_mcmc.arena.standing import Standing
+from tui_mcmc.arena.settings import ArenaSettings
+from tui_mcmc.arena.statistics.metrics import METRICS
+from tui_mcmc.arena.statistics.pairs import Pair, pair
+from tui_mcmc.arena.statistics.runs import SamplerRuns
 from tui_mcmc.figures import count, figure, printable
 from tui_mcmc.files.out import strict
 
@@ -16,7 +16,7 @@ FORMAT, VERSION = "mcmc-tui arena", 1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Bout:
+class ProblemResult:
     """Every sampler's runs on one target. The first sampler is the baseline."""
 
     name: str
@@ -24,12 +24,12 @@ class Bout:
     dials: tuple[str, ...]
     basis: str  # where the truth comes from
     reference_error: float
-    standings: tuple[Standing, ...]
+    samplers: tuple[SamplerRuns, ...]
 
     @cached_property
     def pairs(self) -> list[dict[str, Pair]]:
         """For each contender, a pair for each metric."""
-        baseline, *contenders = self.standings
+        baseline, *contenders = self.samplers
         return [{name: pair(one, baseline, metric) for name, metric in METRICS.items()} for one in contenders]
 
     @property
@@ -41,14 +41,12 @@ class Bout:
         error = f", itself in error by {figure(self.reference_error, self.reference_error)} sd"
         return f"truth: {self.basis}" + error * bool(self.reference_error)
 
-    def with_baseline(self, name: str) -> "Bout":
-        return replace(self, standings=tuple(sorted(self.standings, key=lambda one: one.name != name)))
+    def with_baseline(self, name: str) -> "ProblemResult":
+        return replace(self, samplers=tuple(sorted(self.samplers, key=lambda one: one.name != name)))
 
     def sentences(self) -> list[str]:
-        verdicts = [" ".join(words.verdict(pairs)) for pairs in self.pairs] or [
-            words.alone(self.standings[0])
-        ]
-        return [*verdicts, *(caution for one in self.standings for caution in words.cautions(one))]
+        verdicts = [" ".join(words.verdict(pairs)) for pairs in self.pairs] or [words.alone(self.samplers[0])]
+        return [*verdicts, *(caution for one in self.samplers for caution in words.cautions(one))]
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -59,47 +57,47 @@ class Bout:
             "truth": {
                 "basis": self.basis,
                 "error": self.reference_error,
-                "kurtosis": self.standings[0].kurtosis,
+                "kurtosis": self.samplers[0].kurtosis,
             },
             "sentences": self.sentences(),
-            "samplers": [one.to_dict() for one in self.standings],
+            "samplers": [one.to_dict() for one in self.samplers],
             "pairs": [one.to_dict() for pairs in self.pairs for one in pairs.values()],
         }
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
-    settings: Settings
-    bouts: tuple[Bout, ...]
+    settings: ArenaSettings
+    problems: tuple[ProblemResult, ...]
     remarks: tuple[str, ...] = ()  # notes that are known before the first run
 
     @property
     def names(self) -> tuple[str, ...]:
         """Every sampler, in the order entered."""
-        fullest = sorted(self.bouts, key=lambda bout: -len(bout.standings))
-        return tuple(dict.fromkeys(one.name for bout in fullest for one in bout.standings))
+        fullest = sorted(self.problems, key=lambda problem: -len(problem.samplers))
+        return tuple(dict.fromkeys(one.name for problem in fullest for one in problem.samplers))
 
     @property
     def done(self) -> int:
-        return sum(len(one.records) for bout in self.bouts for one in bout.standings)
+        return sum(len(one.records) for problem in self.problems for one in problem.samplers)
 
     @property
     def planned(self) -> int:
-        return self.settings.runs * sum(len(bout.standings) for bout in self.bouts)
+        return self.settings.runs * sum(len(problem.samplers) for problem in self.problems)
 
     @property
     def notes(self) -> list[str]:
         notes = list(self.remarks)
         if self.done < self.planned:
             notes.append(f"It was stopped after {self.done:,} of {self.planned:,} runs.")
-        if any(len({one.batch for one in bout.standings}) > 1 for bout in self.bouts):
+        if any(len({one.batch_size for one in problem.samplers}) > 1 for problem in self.problems):
             notes.append(
                 "Seconds are not compared between runs that shared an array and runs made one at a time. "
                 "--batch 1 runs them all alike."
             )
-        for bout in self.bouts:
-            missed = (note for one in bout.standings for note in words.off_budget(one, self.settings))
-            notes += [f"On {bout.name}, {note}" for note in missed]
+        for problem in self.problems:
+            missed = (note for one in problem.samplers for note in words.off_budget(one, self.settings))
+            notes += [f"On {problem.name}, {note}" for note in missed]
         return notes
 
     def to_dict(self) -> dict[str, Any]:
@@ -112,22 +110,24 @@ class Comparison:
             "complete": self.done == self.planned,
             "remarks": list(self.remarks),
             "notes": self.notes,
-            "targets": [bout.to_dict() for bout in self.bouts],
+            "targets": [problem.to_dict() for problem in self.problems],
         }
         return strict(document)
 
     def table(self) -> dict[str, list[Any]]:
         """A row for each run, as columns: ready for a data frame."""
         rows = [
-            {"target": bout.name, "dials": len(bout.dials), "sampler": one.name, **record.figures()}
-            for bout in self.bouts
-            for one in bout.standings
+            {"target": problem.name, "dials": len(problem.dials), "sampler": one.name, **record.figures()}
+            for problem in self.problems
+            for one in problem.samplers
             for record in one.records
         ]
         return {name: [row[name] for row in rows] for name in (rows[0] if rows else ["target", "sampler"])}
 
     def __str__(self) -> str:
-        blocks = ["\n  ".join([bout.heading, *map(printable, bout.sentences())]) for bout in self.bouts]
+        blocks = [
+            "\n  ".join([problem.heading, *map(printable, problem.sentences())]) for problem in self.problems
+        ]
         return "\n".join([*blocks, *map(printable, self.notes), str(self.settings)])
 
     __repr__ = __str__

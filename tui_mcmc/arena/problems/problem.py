@@ -15,7 +15,7 @@ from tui_mcmc.sampling.gradient import with_gradient
 from tui_mcmc.sampling.grounds import Ground, Truth
 from tui_mcmc.sampling.target import Array, Target
 
-TOLL = "toll"
+UNEVEN_COST = "toll"
 GROUNDS: dict[str, Callable[..., Ground]] = {
     "normal": grounds.normal,
     "ill-conditioned": grounds.stretched,
@@ -25,7 +25,7 @@ GROUNDS: dict[str, Callable[..., Ground]] = {
     "student": grounds.student,
     "hills": grounds.hills,
     "ring": grounds.ring,
-    TOLL: lambda dials=1: replace(grounds.normal(dials), title="Toll road"),
+    UNEVEN_COST: lambda dials=1: replace(grounds.normal(dials), title="Toll road"),
 }
 SCENARIOS = ("changepoint", "trend", "ab", "coin")
 _ALIASES = {"two-hills": "hills", "student-t": "student", "illconditioned": "ill-conditioned"}
@@ -33,7 +33,7 @@ _NEED_TWO_DIALS = ("banana", "funnel")
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
+class Problem:
     """A user's model has no `truth` of its own, and is judged in the units that `constrain` gives."""
 
     name: str
@@ -43,20 +43,20 @@ class Course:
     truth: Truth | None
     basis: str = "exact"
     constrain: Callable[[Array], Array] = lambda draws: draws
-    toll: Callable[[Array], Array] | None = None  # what each guess costs, where that is not 1
+    cost: Callable[[Array], Array] | None = None  # what each guess costs, where that is not 1
     posterior: Any = None
 
 
 @dataclass(frozen=True)
-class Venue:
-    """All that a worker needs to build a course: a name, a file, a `@model` function or a `Ground`."""
+class ProblemSpec:
+    """All that a worker needs to build a problem: a name, a file, a `@model` function or a `Ground`."""
 
     source: Any
     dials: int | None
     seed: int
     data: str | None = None
 
-    def course(self) -> Course:
+    def problem(self) -> Problem:
         if isinstance(self.source, Ground):
             return _on_ground(self.source.title, self.source)
         if not isinstance(self.source, str):
@@ -66,22 +66,24 @@ class Venue:
         if name in GROUNDS:
             if self.dials == 1 and name in _NEED_TWO_DIALS:
                 raise InputError(f"--dials 1: the {name} needs at least 2. Give more, or another target.")
-            course = _on_ground(name, GROUNDS[name](*[self.dials] * bool(self.dials)))
+            problem = _on_ground(name, GROUNDS[name](*[self.dials] * bool(self.dials)))
             return (
-                replace(course, toll=lambda x: np.where(x[:, 0] > 0, 10.0, 1.0)) if name == TOLL else course
+                replace(problem, cost=lambda x: np.where(x[:, 0] > 0, 10.0, 1.0))
+                if name == UNEVEN_COST
+                else problem
             )
         return _on_scenario(name, self.seed) if name in SCENARIOS else _on_model(self)
 
 
-def _on_ground(name: str, ground: Ground) -> Course:
+def _on_ground(name: str, ground: Ground) -> Problem:
     def starts(walkers: int, rng: np.random.Generator) -> Array:
         return rng.uniform(-2, 2, (walkers, len(ground.target.names)))
 
-    return Course(name, ground.title, with_gradient(ground.target), starts, ground.truth)
+    return Problem(name, ground.title, with_gradient(ground.target), starts, ground.truth)
 
 
 @lru_cache(maxsize=8)
-def _on_scenario(name: str, seed: int) -> Course:
+def _on_scenario(name: str, seed: int) -> Problem:
     from tui_mcmc.scenarios import catalogue, exact
 
     scenario = catalogue.SCENARIOS[name].invent(seed)
@@ -91,27 +93,27 @@ def _on_scenario(name: str, seed: int) -> Course:
     def starts(walkers: int, rng: np.random.Generator) -> Array:
         return rng.permutation(scenario.starts(walkers + 1, rng)[1:])  # the first is placed for show
 
-    return Course(name, scenario.title, target, starts, truth, "summed on a fine grid")
+    return Problem(name, scenario.title, target, starts, truth, "summed on a fine grid")
 
 
-def _on_model(venue: Venue) -> Course:
+def _on_model(spec: ProblemSpec) -> Problem:
     from tui_mcmc.models.examples import EXAMPLES
     from tui_mcmc.models.loading import load
     from tui_mcmc.models.preparing import prepare
 
-    source, data = venue.source, None
+    source, data = spec.source, None
     if isinstance(source, str) and source not in EXAMPLES and not source.endswith(".py"):
         raise InputError(
             f"{printable(source)}: there is no such target. "
             f"Give a model's .py file, a saved .json, or one of {', '.join([*GROUNDS, *SCENARIOS])}."
         )
-    if venue.data is not None:
+    if spec.data is not None:
         from tui_mcmc.files.columns import read_columns
 
-        data = read_columns(venue.data)
-    prepared = prepare(load(source, data), np.random.default_rng(venue.seed))
+        data = read_columns(spec.data)
+    prepared = prepare(load(source, data), np.random.default_rng(spec.seed))
     posterior = prepared.posterior
     name = Path(source).stem if isinstance(source, str) else posterior.title
-    return Course(
+    return Problem(
         name, name, prepared.target, prepared.starts, None, constrain=posterior.constrain, posterior=posterior
     )

@@ -1,4 +1,4 @@
-"""The walkers of a heat, with the meter and the stopwatch on them."""
+"""The walkers of a batch, with the meter and the stopwatch on them."""
 
 import inspect
 from collections.abc import Iterator
@@ -8,26 +8,31 @@ from typing import Any
 
 import numpy as np
 
-from tui_mcmc.arena.courses import Course
-from tui_mcmc.arena.entrants import Entrant
-from tui_mcmc.arena.meter import Meter
-from tui_mcmc.arena.settings import Settings
+from tui_mcmc.arena.problems.problem import Problem
+from tui_mcmc.arena.running.meter import Meter
+from tui_mcmc.arena.running.samplers import SamplerSpec
+from tui_mcmc.arena.settings import ArenaSettings
 from tui_mcmc.errors import InputError
 from tui_mcmc.sampling.target import Array
 
 
-class Pack:
+class MeteredWalk:
     """Walkers are laid out by run, then by chain, then by their place in an ensemble."""
 
     def __init__(
-        self, course: Course, entrant: Entrant, settings: Settings, runs: int, rng: np.random.Generator
+        self,
+        problem: Problem,
+        sampler: SamplerSpec,
+        settings: ArenaSettings,
+        runs: int,
+        rng: np.random.Generator,
     ) -> None:
-        self._method, self.built_in = entrant.method(), entrant.built_in
+        self._method, self.built_in = sampler.method(), sampler.built_in
         self._settings, self._rng = settings, rng
-        self.team = self._method.chain(len(course.target.names))
+        self.team = self._method.chain(len(problem.target.names))
         self._shape = (runs, settings.chains, self.team)
-        self.start = course.starts(runs * settings.chains * self.team, rng)
-        self._meter = Meter(course.target, len(self.start), course.toll)
+        self.start = problem.starts(runs * settings.chains * self.team, rng)
+        self._meter = Meter(problem.target, len(self.start), problem.cost)
         self._walk: Iterator[Any] = iter(())
         self.steps = self.warmup = 0
         self.seconds = 0.0
@@ -41,11 +46,11 @@ class Pack:
         self.warmup = warmup
         told = {"team": self.team if self.team > 1 else self._settings.chains} if self.built_in else {}
         began = perf_counter()
-        walk = self._method.walk(self._meter.target, self.start.copy(), self._rng, warmup=tuning, **told)
+        steps = self._method.walk(self._meter.target, self.start.copy(), self._rng, warmup=tuning, **told)
         self.seconds += perf_counter() - began
-        if not isinstance(walk, Iterator):
+        if not isinstance(steps, Iterator):
             raise InputError("it is not a generator. Have it `yield` the positions at each step")
-        self._walk = walk
+        self._walk = steps
 
     def advance(self, steps: int) -> Array:
         """The positions after so many more steps. Only the sampler's own time is counted."""
@@ -82,7 +87,7 @@ class Pack:
         return scores + self._settings.gradient_cost * gradients
 
     def run_seconds(self) -> Array:
-        """The heat's time, shared among its runs by their evals."""
+        """The batch's time, shared among its runs by their evals."""
         evals = self.chain_evals().sum(axis=1) + 1e-9
         return self.seconds * evals / evals.sum()
 

@@ -14,7 +14,7 @@ _SLACK = 1.2  # claims are estimates too: a smaller excess is not worth an accus
 
 
 @dataclass(frozen=True)
-class Honesty:
+class Calibration:
     """Each is the ESS of one run, as a harmonic mean over the dials."""
 
     claimed: float
@@ -39,18 +39,18 @@ class Honesty:
         }
 
 
-def honesty(
+def calibration(
     errors: Array, square_errors: Array, claims: Array, reference_error: float, kurtosis: float = 3.0
-) -> Honesty:
+) -> Calibration:
     """From the standardised errors, (runs, dials), and each run's claimed ESS, NaN where it was stuck."""
     from scipy.special import chdtri
 
     claims = claims[np.isfinite(claims)]
     claimed = float(1 / np.mean(1 / claims)) if len(claims) else math.nan
     if len(errors) < 2:
-        return Honesty(claimed)
+        return Calibration(claimed)
     variance, square = float(errors.var(axis=0, ddof=1).mean()), float(np.mean(errors**2))
-    found = Honesty(
+    found = Calibration(
         claimed,
         with_bias=1 / square if square else math.nan,
         biased=_biased(errors, claimed, reference_error),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_mcmc.arena.courses import Course
+from tui_mcmc.arena.problems.problem import Problem
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import printable
 from tui_mcmc.sampling.diagnostics import ess_mean
@@ -23,12 +23,12 @@ class Reference(NamedTuple):
     error: float = 0.0  # the RMSE of its own means, in sds: no smaller error can be told from none
 
 
-def reference_for(course: Course, path: str | None, seed: int) -> Reference:
-    if course.truth is not None:
-        return Reference(course.truth, course.basis)
+def reference_for(problem: Problem, path: str | None, seed: int) -> Reference:
+    if problem.truth is not None:
+        return Reference(problem.truth, problem.basis)
     if path is None:
-        return _long_run(course, seed)
-    found = (_from_summary if path.lower().endswith(".json") else _from_draws)(path, course.target.names)
+        return _long_run(problem, seed)
+    found = (_from_summary if path.lower().endswith(".json") else _from_draws)(path, problem.target.names)
     if not (np.isfinite([*found.truth.mean, found.error]).all() and (found.truth.second > 0).all()):
         raise InputError(
             f"{printable(path)}: a dial is constant, or has blanks or too few draws. Give a full reference."
@@ -36,17 +36,17 @@ def reference_for(course: Course, path: str | None, seed: int) -> Reference:
     return found
 
 
-def _long_run(course: Course, seed: int) -> Reference:
+def _long_run(problem: Problem, seed: int) -> Reference:
     from tui_mcmc.models.fitting import Fitting, Settings
 
-    fit = deque(Fitting(course.posterior, Settings(ess=LONG_RUN_ESS, seed=seed)), maxlen=1)[0]
+    fit = deque(Fitting(problem.posterior, Settings(ess=LONG_RUN_ESS, seed=seed)), maxlen=1)[0]
     # A slow model may run out of time short of so large an ESS, and still be good enough to judge by.
     short = (
         not (fit.run.converged or fit.run.too_divergent) and fit.diagnostics.passes(1000)[: fit.dials].all()
     )
     if not (fit.converged or short):
         raise InputError(
-            f"{printable(course.name)}: the long run that was to be its truth did not converge, so no error "
+            f"{printable(problem.name)}: the long run that was to be its truth did not converge, so no error "
             "could be trusted. `mcmc-tui fit` says why; or give --reference FILE."
         )
     return _of_draws(fit.values[..., : fit.dials], f"a long run of {fit.run.sampler}", fit.run.team)

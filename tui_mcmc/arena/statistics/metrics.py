@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tui_mcmc.arena.record import Record
+from tui_mcmc.arena.statistics.record import Record
 from tui_mcmc.sampling.target import Array
 
 COMMON_WORK = 10_000
 
 
 @dataclass(frozen=True)
-class Metric:
+class RunMetric:
     name: str
     title: str
     value: Callable[[Record], float]
@@ -36,13 +36,13 @@ def _at_common_work(record: Record) -> float:
 METRICS = {
     metric.name: metric
     for metric in (
-        Metric("rmse", "Error of means", lambda run: run.rmse),
-        Metric("rmse_squares", "Error of squares", lambda run: run.rmse_squares),
-        Metric("evals", "Work in evals", lambda run: run.evals),
-        Metric("ess_per_eval", "ESS per eval", lambda run: _rate(run, run.evals), higher_is_better=True),
-        Metric("ess_per_second", "ESS per second", lambda run: _rate(run, run.seconds), True, timed=True),
-        Metric("seconds", "Seconds", lambda run: run.seconds, timed=True),
-        Metric("rmse_at_equal_work", "Error at equal work", _at_common_work),
+        RunMetric("rmse", "Error of means", lambda run: run.rmse),
+        RunMetric("rmse_squares", "Error of squares", lambda run: run.rmse_squares),
+        RunMetric("evals", "Work in evals", lambda run: run.evals),
+        RunMetric("ess_per_eval", "ESS per eval", lambda run: _rate(run, run.evals), higher_is_better=True),
+        RunMetric("ess_per_second", "ESS per second", lambda run: _rate(run, run.seconds), True, timed=True),
+        RunMetric("seconds", "Seconds", lambda run: run.seconds, timed=True),
+        RunMetric("rmse_at_equal_work", "Error at equal work", _at_common_work),
     )
 }
 

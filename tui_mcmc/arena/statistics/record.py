@@ -19,7 +19,7 @@ class Record:
     """Errors are in true sds. Costs include the warm-up. A failed run has its cause, its cost and no more."""
 
     run: int
-    heat: int  # runs of one heat shared an array, and so a stopwatch
+    batch: int  # runs of one batch shared an array, and so a stopwatch
     seconds: float
     chain_scores: Array
     chain_gradients: Array
@@ -67,7 +67,7 @@ class Record:
             "evals": self.evals,
             "scores": float(self.chain_scores.sum()),
             "gradients": float(self.chain_gradients.sum()),
-            **{name: getattr(self, name) for name in _SINGLE},
+            **{_SAVED_AS.get(name, name): getattr(self, name) for name in _SINGLE},
         }
 
     def to_dict(self) -> dict[str, Any]:
@@ -75,7 +75,11 @@ class Record:
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> "Record":
-        numbers = {name: int(saved[name]) for name in _SINGLE if name not in (*_REALS, "failure")}
+        numbers = {
+            name: int(saved[_SAVED_AS.get(name, name)])
+            for name in _SINGLE
+            if name not in (*_REALS, "failure")
+        }
         reals = {name: float(np.array(saved[name], float)) for name in _REALS}
         arrays = {name: np.array(saved[name], float, ndmin=1) for name in _ARRAYS}
         failure = None if saved["failure"] is None else str(saved["failure"])
@@ -83,6 +87,7 @@ class Record:
         return cls(failure=failure, **parts)
 
 
+_SAVED_AS = {"batch": "heat"}
 _ARRAYS = [f.name for f in fields(Record) if f.type is Array]
 _REALS = [f.name for f in fields(Record) if f.type is float]
 _SINGLE = [f.name for f in fields(Record) if f.type is not Array]

@@ -1,0 +1,1 @@
+"""What the samplers run on, and its true answer."""

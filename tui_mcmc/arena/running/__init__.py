@@ -1,0 +1,1 @@
+"""Making the runs: in batches, within a budget, with every eval counted."""

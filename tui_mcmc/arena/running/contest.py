@@ -1,0 +1,132 @@
+"""Plan every batch, and gather the runs as they finish."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+from tui_mcmc.arena.comparison import Comparison, ProblemResult
+from tui_mcmc.arena.problems.problem import UNEVEN_COST, Problem, ProblemSpec
+from tui_mcmc.arena.problems.reference import reference_for
+from tui_mcmc.arena.running.batch import Batch, run_batch
+from tui_mcmc.arena.running.budget import ROOM
+from tui_mcmc.arena.running.samplers import SamplerSpec, sampler_specs
+from tui_mcmc.arena.settings import ArenaSettings
+from tui_mcmc.arena.statistics.record import Record
+from tui_mcmc.arena.statistics.runs import SamplerRuns
+from tui_mcmc.errors import InputError
+from tui_mcmc.figures import printable
+from tui_mcmc.workers import Workers
+
+TARGETS = ("normal", "banana", "hills", UNEVEN_COST)
+SAMPLERS = ("nuts", "hmc", "adaptive", "metropolis")
+_FEWEST_BATCHES = 5  # so that results arrive steadily, and seconds have a standard error
+_WIDEST_BATCH = 20_000  # walkers × dials; wider arrays fall out of the cache
+_LARGEST_RUN = 8 * ROOM  # values: 2 GB
+
+
+class Contest:
+    """`result` is always the runs finished so far, and may be read from any thread."""
+
+    def __init__(
+        self,
+        targets: Sequence[Any],
+        samplers: Sequence[Any],
+        settings: ArenaSettings,
+        reference: str | None = None,
+        data: str | None = None,
+    ) -> None:
+        entered = sampler_specs(samplers or SAMPLERS)
+        specs = [
+            ProblemSpec(target, settings.dials, settings.seed, data) for target in targets or _usual(settings)
+        ]
+        problems = [spec.problem() for spec in specs]
+        _check(problems, reference, data)
+        self._batches: list[tuple[int, int, Batch]] = []
+        results, remarks = [], []
+        for place, (spec, problem) in enumerate(zip(specs, problems, strict=True)):
+            dials, able = len(problem.target.names), _able(entered, problem)
+            sizes = [_batch_size(sampler, dials, settings) for sampler in able]
+            truth, basis, error = reference_for(problem, reference, settings.seed)
+            columns = []
+            for column, (sampler, batch_size) in enumerate(zip(able, sizes, strict=True)):
+                columns.append(SamplerRuns(sampler.name, sampler.title, batch_size, error, truth.kurtosis))
+                for number, runs in enumerate(_shared_out(settings.runs, batch_size)):
+                    self._batches.append((place, column, Batch(spec, truth, sampler, settings, number, runs)))
+            results.append(
+                ProblemResult(problem.name, problem.title, problem.target.names, basis, error, tuple(columns))
+            )
+            if left_out := [sampler.title for sampler in entered if sampler not in able]:
+                remarks.append(f"{problem.name} has no gradient, so {' and '.join(left_out)} sat it out.")
+            if settings.dials not in (None, dials):
+                remarks.append(f"{problem.name} keeps its own number of dials, {dials}.")
+        if settings.seconds and all(problem.name != UNEVEN_COST for problem in problems):
+            remarks.append(
+                "Draw counts were fixed from warm-up, not by the clock. The target `toll` shows why."
+            )
+        # Samplers take turns, so that a machine that slows down slows them all. The baseline, often the
+        # slowest, goes last in each turn, so that something is soon on the screen.
+        self._batches.sort(key=lambda batch: (batch[0], batch[2].runs.start, -batch[1]))
+        self.result = Comparison(settings, tuple(results), tuple(remarks))
+
+    def run(self, workers: Workers, quiet: bool = False) -> Iterator[Comparison]:
+        batches = (replace(batch, quiet=quiet) for *_, batch in self._batches)
+        for index, records in workers.stream(run_batch, batches):
+            self._add(*self._batches[index][:2], records)
+            yield self.result
+
+    def _add(self, place: int, column: int, records: list[Record]) -> None:
+        results = list(self.result.problems)
+        columns = list(results[place].samplers)
+        in_order = sorted([*columns[column].records, *records], key=lambda record: record.run)
+        columns[column] = replace(columns[column], records=tuple(in_order))
+        results[place] = replace(results[place], samplers=tuple(columns))
+        self.result = replace(self.result, problems=tuple(results))
+
+
+def _usual(settings: ArenaSettings) -> Sequence[str]:
+    if settings.seconds:
+        return (UNEVEN_COST,)
+    return [name for name in TARGETS if name != "banana" or settings.dials != 1]
+
+
+def _check(problems: list[Problem], reference: str | None, data: str | None) -> None:
+    models = sum(problem.truth is None for problem in problems)
+    if reference is not None and models != 1:
+        raise InputError(
+            f"--reference is the truth for one model file, and there are {models}. Name just one."
+        )
+    if data is not None and not models:
+        raise InputError("--data is for a model file, and there is none. Name one, or leave --data out.")
+
+
+def _able(entered: list[SamplerSpec], problem: Problem) -> list[SamplerSpec]:
+    able = [one for one in entered if problem.target.score_and_gradient or not one.gradients]
+    if not able:
+        raise InputError(
+            f"{printable(problem.name)}: it has no gradient, and every sampler named needs one. "
+            "Add metropolis, adaptive or ensemble."
+        )
+    return able
+
+
+def _batch_size(sampler: SamplerSpec, dials: int, settings: ArenaSettings) -> int:
+    """How many runs share one array. It never depends on the workers, so neither do the draws."""
+    team = sampler.method().chain(dials) if sampler.built_in else 1
+    width = settings.chains * dials
+    size = width * team * (settings.draws or 1000)
+    if size > _LARGEST_RUN:
+        raise InputError(
+            f"{printable(sampler.name)}: one run would hold {8 * size / 2**30:,.1f} GB of draws, and the "
+            "limit is 2 GB. Give fewer --draws, --chains or --dials."
+        )
+    if not sampler.built_in or settings.seconds:
+        return 1
+    wanted = settings.batch or min(math.ceil(settings.runs / _FEWEST_BATCHES), _WIDEST_BATCH // width)
+    return max(1, min(wanted, settings.runs, ROOM // size))
+
+
+def _shared_out(runs: int, batch_size: int) -> list[range]:
+    batches = math.ceil(runs / batch_size)
+    return [range(*ends) for ends in pairwise(1 + runs * batch // batches for batch in range(batches + 1))]

@@ -1,0 +1,1 @@
+"""What the runs add up to, and how sure that is."""
