@@ -1,23 +1,7 @@
 import json
-import sys
 
 import numpy as np
 import pytest
-
-from tui_mcmc.cli.main import main
-
-
-@pytest.fixture
-def run(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def run(line):
-        monkeypatch.setattr(sys, "argv", ["mcmc-tui", *line.split()])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return ended.value.code or 0, *capsys.readouterr()
-
-    return run
 
 
 def write(name, times, values):
@@ -31,13 +15,13 @@ DAYS = np.datetime64("2026-06-01") + np.arange(120).astype("m8[D]")
 NOISE = np.random.default_rng(0).standard_normal(120)
 
 
-def test_a_die_is_fair_at_a_sixth(run):
-    found = json.loads(run("coin 10/60 --fair 1/6 --json")[1])
+def test_a_die_is_fair_at_a_sixth(command_line):
+    found = json.loads(command_line("coin 10/60 --fair 1/6 --json")[1])
     assert found["fair"] == 1 / 6 and found["p_loaded"] < 0.25
 
 
-def test_the_nile(run):
-    status, out, _ = run("changepoint nile --json")
+def test_the_nile(command_line):
+    status, out, _ = command_line("changepoint nile --json")
     found = json.loads(out)
     (change,) = found["changes"]
     assert (status, found["verdict"], change["at"], change["index"], found["seed"]) == (
@@ -53,10 +37,10 @@ def test_the_nile(run):
 
 
 @pytest.mark.parametrize(("scale", "offset", "order"), [(1, 0, -1), (1e-9, 0, 1), (1e6, 0, 1), (1, 1e9, 1)])
-def test_a_step_in_any_units_and_order(run, scale, offset, order):
+def test_a_step_in_any_units_and_order(command_line, scale, offset, order):
     write("step.csv", DAYS[::order], (offset + scale * (10 + NOISE + 6 * (np.arange(120) >= 63)))[::order])
     words = next(
-        line for line in run("changepoint step.csv --report")[1].splitlines() if "rose from" in line
+        line for line in command_line("changepoint step.csv --report")[1].splitlines() if "rose from" in line
     ).split()
     assert "2026-08-03" in words[8]
     assert [(float(words[i].replace(",", "")) - offset) / scale for i in (4, 6)] == pytest.approx(
@@ -64,26 +48,26 @@ def test_a_step_in_any_units_and_order(run, scale, offset, order):
     )
 
 
-def test_a_ramp_has_one_slope_in_dates_and_in_unix_seconds(run):
+def test_a_ramp_has_one_slope_in_dates_and_in_unix_seconds(command_line):
     write("dates.csv", DAYS, 0.1 * np.arange(120) + NOISE)
     write("epoch.csv", DAYS.astype("M8[s]").astype(int), 0.1 * np.arange(120) + NOISE)
-    dates, epoch = (json.loads(run(f"trend {name}.csv --json")[1]) for name in ("dates", "epoch"))
+    dates, epoch = (json.loads(command_line(f"trend {name}.csv --json")[1]) for name in ("dates", "epoch"))
     assert (dates["per"], dates["converged"]) == ("day", True)
     assert dates["slope"]["mean"] == pytest.approx(np.polyfit(np.arange(120), NOISE, 1)[0] + 0.1, abs=5e-4)
     assert epoch["slope"] == dates["slope"]
 
 
-def test_a_raw_export_gives_what_its_counts_give(run):
+def test_a_raw_export_gives_what_its_counts_give(command_line):
     rows = ["old,yes"] * 12 + ["old,no"] * 88 + ["new,yes"] * 21 + ["new,no"] * 79
     with open("visits.csv", "w") as file:
         file.write("\n".join(["page,bought", *rows]))
-    raw = json.loads(run("ab visits.csv --group page --value bought --control old --json")[1])
-    assert raw | {"notes": []} == json.loads(run("ab 12/100 21/100 --json")[1])
+    raw = json.loads(command_line("ab visits.csv --group page --value bought --control old --json")[1])
+    assert raw | {"notes": []} == json.loads(command_line("ab 12/100 21/100 --json")[1])
 
 
 @pytest.mark.parametrize("command", ["changepoint", "trend", "ab", "coin"])
-def test_made_up_data_is_fixed_by_the_seed(run, command):
-    first, again, other = (run(f"{command} --report --seed {seed}") for seed in (3, 3, 4))
+def test_made_up_data_is_fixed_by_the_seed(command_line, command):
+    first, again, other = (command_line(f"{command} --report --seed {seed}") for seed in (3, 3, 4))
     assert first == again
     assert first[1] != other[1].replace("seed 4", "seed 3")
     assert (first[0], first[2]) == (0, "")
@@ -106,17 +90,17 @@ def test_made_up_data_is_fixed_by_the_seed(run, command):
         ("trend --value flow", "FILE"),
     ],
 )
-def test_mistakes_exit_2_with_one_message(run, line, cause):
+def test_mistakes_exit_2_with_one_message(command_line, line, cause):
     write("few.csv", DAYS[:3], NOISE[:3])
-    status, out, error = run(line)
+    status, out, error = command_line(line)
     assert (status, out, error.count("\n")) == (2, "", 1)
     assert cause in error
 
 
-def test_walkers_that_do_not_converge_exit_3_with_the_result_marked(run, monkeypatch):
+def test_walkers_that_do_not_converge_exit_3_with_the_result_marked(command_line, monkeypatch):
     from tui_mcmc.scenarios import checked
 
     sample = checked.sample
     monkeypatch.setattr(checked, "sample", lambda *args, **goal: sample(*args, **goal, max_steps=50))
-    status, out, _ = run("coin 61/100 --json")
+    status, out, _ = command_line("coin 61/100 --json")
     assert (status, json.loads(out)["converged"]) == (3, False)

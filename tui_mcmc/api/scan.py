@@ -12,7 +12,7 @@ from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count
 from tui_mcmc.files.marks import DEFAULT_NAME
 from tui_mcmc.files.out import check_out, write_json, write_table
-from tui_mcmc.seed import DEFAULT_SEED
+from tui_mcmc.seed import DEFAULT_SEED, MADE_UP
 from tui_mcmc.series import Series
 from tui_mcmc.triage.charts import no_collection, triage
 from tui_mcmc.triage.filters import Filter
@@ -149,7 +149,7 @@ class Job:
     def result(self) -> MarkedScan:
         """The charts scanned so far, in input order."""
         places = sorted(self.results)
-        notes = [*self.marks.notes]
+        notes = [*[MADE_UP] * bool(self.truths), *self.marks.notes]
         if len(places) < len(self.series):
             notes.append(f"Stopped early: {count(len(self.series) - len(places), 'chart')} not scanned.")
         charts, series = tuple(self.results[p] for p in places), tuple(self.series[p] for p in places)
@@ -159,7 +159,8 @@ class Job:
             )
         if self.truths and places:
             notes += how_it_did([self._unfiltered[p] for p in places], [self.truths[p] for p in places])
-        return MarkedScan(charts, self.seed, dict(self.seconds), tuple(notes), series, self.marks)
+        seconds, made_up = dict(self.seconds), bool(self.truths)
+        return MarkedScan(charts, self.seed, seconds, tuple(notes), series, self.marks, made_up=made_up)
 
 
 def _paths(data: Any) -> list[Path]:

@@ -1,8 +1,6 @@
 """Options that mean the same in every command."""
 
 import inspect
-import select
-import sys
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from functools import wraps
@@ -13,21 +11,13 @@ import typer
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Fixes everything that is random.")]
 Time = Annotated[str | None, typer.Option(metavar="COL", help="The column of times.")]
 Value = Annotated[str | None, typer.Option(metavar="COL", help="The column of values.")]
+MadeUp = Annotated[bool, typer.Option("--made-up", help="Make up data, and leave standard input unread.")]
 Jobs = Annotated[int, typer.Option(min=0, metavar="N", help="Local cores to use; 0 for all.")]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to send the work to.")]
 
 
 def option(metavar: str, help: str) -> Any:
     return typer.Option(metavar=metavar, help=help)
-
-
-def piped() -> str | None:
-    """The name of standard input, if data is arriving there. A silent pipe, as under ssh, is not data."""
-    try:
-        waiting = not sys.stdin.isatty() and select.select([sys.stdin], [], [], 0.3)[0]
-        return "-" if waiting and sys.stdin.buffer.peek(1) else None  # type: ignore[union-attr]
-    except (AttributeError, OSError):  # there is no standard input
-        return None
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tui_mcmc.cli.options import Cluster, Jobs, Time, Value, option, piped
+from tui_mcmc.cli.options import Cluster, Jobs, MadeUp, Time, Value, option
 from tui_mcmc.cli.output import CHANGED, Output, progress_bar
+from tui_mcmc.cli.pipe import sources
 
 if TYPE_CHECKING:
     from tui_mcmc.api.scan import Job
@@ -38,6 +39,7 @@ def scan(
     top: Annotated[int, typer.Option(min=0, metavar="N", help="Charts in each list of the report.")] = 10,
     jobs: Jobs = 1,
     cluster: Cluster = None,
+    made_up: MadeUp = False,
 ) -> None:
     """Find what changed in thousands of charts, and which of them need a person."""
     from tui_mcmc.api.scan import Job, save
@@ -45,8 +47,8 @@ def scan(
     from tui_mcmc.views.scan.report import scan_report
     from tui_mcmc.workers import Workers
 
-    files = files or list(piped() or "")
-    paths = [check_out(each, [*(files or ()), marks]) for each in out or ()]
+    files = sources(files, made_up)
+    paths = [check_out(each, [*files, marks]) for each in out or ()]
     with Workers(jobs, cluster, apart=output.app) as workers:
         with progress_bar() as progress:
             progress.add_task("Reading", total=None)

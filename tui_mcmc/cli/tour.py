@@ -27,4 +27,4 @@ def tour(
     if output.app:
         output.run(lambda: WalkPage(Settings(output.seed), beat=0), script=partial(play, cues))
     else:
-        changepoint(Start(), output)
+        changepoint(Start(made_up=True), output)

@@ -1,5 +1,6 @@
 """The story and the four questions."""
 
+import sys
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -7,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tui_mcmc.cli.options import Time, Value, piped
+from tui_mcmc.cli.options import MadeUp, Time, Value
 from tui_mcmc.cli.output import NOT_CONVERGED, Output
+from tui_mcmc.cli.pipe import sources
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count, printable
 
@@ -31,6 +33,7 @@ class Start:
     beat: Annotated[int | None, _option(min=1, max=12, metavar="N", help="Open the story at a beat.")] = None
     step_size: Annotated[float, _option(min=0.01, max=100, metavar="S", help="1 suits any data.")] = 1.0
     walkers: Annotated[int, _option(min=1, max=256, metavar="N", help="How many walk at once.")] = 1
+    made_up: MadeUp = False
 
 
 def changepoint(
@@ -39,26 +42,26 @@ def changepoint(
     """When did the level and the spread shift, and from what to what?"""
     from tui_mcmc.scenarios.segments import FEWEST_POINTS
 
-    _ask("changepoint", _read(file, time, value, FEWEST_POINTS), start, output)
+    _ask("changepoint", _read(sources(file, start.made_up), time, value, FEWEST_POINTS), start, output)
 
 
 def trend(start: Start, output: Output, file: File = None, time: Time = None, value: Value = None) -> None:
     """How steep is it really?"""
     from tui_mcmc.scenarios.trend import FEWEST, Trend
 
-    series = _read(file, time, value, FEWEST)
+    series = _read(sources(file, start.made_up), time, value, FEWEST)
     _ask("trend", Trend(series) if series else None, start, output)
 
 
-def _read(file: str | None, time: str | None, value: str | None, fewest: int) -> "Series | None":
-    file = file or piped()
-    if file is None:
+def _read(files: list[str], time: str | None, value: str | None, fewest: int) -> "Series | None":
+    if not files:
         _refuse_columns(time, value)
         return None
     import numpy as np
 
     from tui_mcmc.files.charts import read_series
 
+    [file] = files
     series = read_series(file, time, value)
     place, sizes = "standard input" if file == "-" else file, abs(series.values[np.isfinite(series.values)])
     if len(sizes) < fewest:
@@ -88,7 +91,7 @@ def ab(
     from tui_mcmc.scenarios.ab import ABTest
     from tui_mcmc.scenarios.counts import Count
 
-    data = data or list(piped() or "")
+    data = sources(data, start.made_up)
     if not data or len(data) == 2:
         _refuse_columns(group, value, control)
     if not data:
@@ -131,12 +134,11 @@ def coin(
     from tui_mcmc.scenarios.counts import Count
 
     chance = _chance(fair)
-    if tosses is None and chance == 0.5:
-        return _ask("coin", None, start, output)
-    scenario = Coin(
-        Count.parse(tosses, "The coin", "heads/tosses") if tosses else Coin.invent(output.seed).count, chance
-    )
-    return _ask("coin", scenario, start, output)
+    data = sources(tosses, start.made_up)
+    if not data:
+        return _ask("coin", None if chance == 0.5 else Coin.invent(output.seed, fair=chance), start, output)
+    text = sys.stdin.readline(99) if data == ["-"] else data[0]
+    return _ask("coin", Coin(Count.parse(text, "The coin", "heads/tosses"), chance), start, output)
 
 
 def _ask(name: str, data: "Scenario | Series | None", start: Start, output: Output) -> None:
@@ -167,8 +169,10 @@ def tell(scenario: "Scenario | Series", seed: int, output: Output) -> None:
     from tui_mcmc.series import Series
     from tui_mcmc.views.walk.report import checked_report
 
-    if isinstance(scenario, Series | ChangePoint):
-        _tell_chart(scenario if isinstance(scenario, Series) else scenario.series, seed, output)
+    if isinstance(scenario, Series):
+        _tell_chart(scenario, seed, output)
+    elif isinstance(scenario, ChangePoint):
+        _tell_chart(scenario.series, seed, output, scenario.made_up)
     elif isinstance(scenario, Checkable):
         checked = check(scenario, seed)
         output.show(checked, checked_report)
@@ -176,13 +180,13 @@ def tell(scenario: "Scenario | Series", seed: int, output: Output) -> None:
             raise typer.Exit(NOT_CONVERGED)
 
 
-def _tell_chart(series: "Series", seed: int, output: Output) -> None:
+def _tell_chart(series: "Series", seed: int, output: Output, made_up: bool = False) -> None:
     from tui_mcmc.triage.charts import checked
     from tui_mcmc.views.chart import ChartAnswer, chart_report
 
     chart = checked(series, seed)
     if chart.result.verdict == "skipped":
         raise InputError(f"{series.name}: {chart.result.notes[-1]}")
-    output.show(ChartAnswer(series, chart, seed), chart_report)
+    output.show(ChartAnswer(series, chart, seed, made_up), chart_report)
     if chart.result.converged is False:
         raise typer.Exit(NOT_CONVERGED)

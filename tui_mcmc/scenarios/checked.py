@@ -7,6 +7,7 @@ import numpy as np
 
 from tui_mcmc.sampling.driver import Run, sample
 from tui_mcmc.scenarios.scenario import DICE, Checkable, Quantities
+from tui_mcmc.seed import MADE_UP
 
 WALKERS, WORTH = 128, 20_000
 
@@ -25,7 +26,7 @@ class Checked:
     @property
     def notes(self) -> list[str]:
         doubt = ["The walkers did not converge, so do not trust these figures.", *self.run.notes]
-        return [*self.scenario.notes, *([] if self.converged else doubt)]
+        return [*[MADE_UP] * self.scenario.made_up, *self.scenario.notes, *([] if self.converged else doubt)]
 
     @property
     def method(self) -> str:
@@ -38,7 +39,7 @@ class Checked:
 
     def to_dict(self) -> dict[str, Any]:
         checks = {"converged": self.converged, "seed": self.seed, "notes": self.notes}
-        return self.scenario.fields(self.footprints) | checks
+        return self.scenario.fields(self.footprints) | checks | {"made_up": self.scenario.made_up}
 
     def __str__(self) -> str:
         return "\n".join([*self.scenario.conclusion(self.footprints), *self.notes])

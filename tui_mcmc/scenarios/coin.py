@@ -65,16 +65,16 @@ class Coin(Checkable):
         return Picture(caption, Axis(0, tries + 1), y, each, (tossed, heads / tossed))
 
     @classmethod
-    def invent(cls, seed: int, size: float = 1.0, prior: int = 0) -> Self:
+    def invent(cls, seed: int, size: float = 1.0, prior: int = 0, fair: float = 0.5) -> Self:
         rng = np.random.default_rng([seed, 11])
         bias = rng.choice([0.5, rng.uniform(0.6, 0.75), rng.uniform(0.25, 0.4)])
         heads = (rng.random(round(80 * size)) < bias).cumsum()
-        scenario = cls(Count(int(heads[-1]), len(heads)), heads=heads, prior=prior)
+        scenario = cls(Count(int(heads[-1]), len(heads)), fair, heads, prior)
         scenario.size, scenario.truth = size, {"bias": bias}
         return scenario
 
     def resized(self, seed: int, size: float) -> Self:
-        return self.invent(seed, size, self._prior)
+        return self.invent(seed, size, self._prior, self.fair)
 
     def with_next_prior(self) -> Self:
         other = type(self)(self.count, self.fair, self._heads, (self._prior + 1) % len(PRIORS))

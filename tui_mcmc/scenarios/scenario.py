@@ -65,6 +65,10 @@ class Scenario(ABC):
     truth: dict[str, float] | None = None  # hidden behind made-up data
     size = 1.0  # made-up data, relative to the usual amount
 
+    @property
+    def made_up(self) -> bool:
+        return self.truth is not None
+
     @classmethod
     @abstractmethod
     def invent(cls, seed: int, size: float = 1.0) -> Self:

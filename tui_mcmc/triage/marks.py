@@ -128,6 +128,7 @@ class MarkedScan(ScanResult):
 
     series: tuple[Series, ...] = field(default=(), repr=False, compare=False)
     marks: Marks = field(default_factory=Marks, repr=False, compare=False)
+    made_up: bool = False
 
     @property
     def changed(self) -> bool:
@@ -135,7 +136,7 @@ class MarkedScan(ScanResult):
         return any(chart.changes and self.marks.state(chart) != "dismissed" for chart in self.charts)
 
     def to_dict(self) -> dict[str, Any]:
-        document = super().to_dict()
+        document = super().to_dict() | {"made_up": self.made_up}
         for chart, entry in zip(self.charts, document["charts"], strict=True):
             for change, state in zip(entry["changes"], self.marks.states(chart), strict=False):
                 change["state"] = state

@@ -6,6 +6,7 @@ from typing import Any
 from rich.console import Group
 
 from tui_mcmc.figures import moment, percent
+from tui_mcmc.seed import MADE_UP
 from tui_mcmc.series import Series
 from tui_mcmc.triage.charts import Detail
 from tui_mcmc.views.plot import Plot
@@ -32,9 +33,14 @@ class ChartAnswer:
     series: Series
     chart: Detail
     seed: int
+    made_up: bool = False
+
+    @property
+    def notes(self) -> list[str]:
+        return [*[MADE_UP] * self.made_up, *self.chart.result.notes]
 
     def to_dict(self) -> dict[str, Any]:
-        return self.chart.result.to_dict() | {"seed": self.seed}
+        return self.chart.result.to_dict() | {"notes": self.notes, "seed": self.seed, "made_up": self.made_up}
 
 
 def chart_report(answer: ChartAnswer, width: int) -> Group:
@@ -52,7 +58,7 @@ def chart_report(answer: ChartAnswer, width: int) -> Group:
             lines.append(f"The spread was {change.spread_before} and became {change.spread_after}.")
     else:
         lines.insert(0, f"There is {'probably no' if result.p_change < UNLIKELY else 'no clear'} change.")
-    notes = [*filter(None, [result.review]), *result.notes]
+    notes = [*filter(None, [result.review]), *answer.notes]
     method = "every position was summed"
     if result.converged is False:
         method = "the walkers did not converge"
