@@ -8,9 +8,13 @@ import sys
 import time
 
 import pytest
+from rich.cells import cell_len
+from rich.segment import Segment
+from textual.strip import Strip
 
-from tests.terminal import COMMAND, ENTER_APP, Session
+from tests.terminal import COMMAND, ENTER_APP, LEAVE_APP, Session
 from tui_mcmc.app.tour import parse
+from tui_mcmc.app.wire import Wire
 from tui_mcmc.errors import InputError
 
 
@@ -73,18 +77,59 @@ def test_a_crash_restores_the_terminal():
 
 
 def test_suspend_and_resume():
-    with Session("--no-story") as session:
+    shell = ["sh", "-mc", '"$@"; echo Suspended; read line; fg', "sh", *COMMAND]
+    with Session("--no-story", command=shell) as session:
         session.expect("steps")
         session.press("ctrl+z")
-        while not os.waitpid(session.process.pid, os.WUNTRACED | os.WNOHANG)[0]:
-            session.watch(0.05)
-        session.watch(0.1)
+        session.expect("Suspended")
         assert session.restored
         session.screen.reset()
-        session.process.send_signal(signal.SIGCONT)
+        session.press("enter")
         session.expect(r"(?s)Change point.*Answer so far.*quit")
         session.press("q")
         assert session.finish() == 0
+
+
+def test_it_outlives_stray_bytes_and_a_suspend_that_no_shell_could_resume():
+    with Session("--no-story") as session:  # the leader of its session, as under `ssh -t host mcmc-tui`
+        session.expect("steps")
+        os.write(session.master, b"\xff\xe9\x80\x1b[99999999u")
+        for times, suspend in enumerate([b"\x1a", signal.SIGTSTP], 2):
+            session.watch(0.2)
+            os.write(session.master, suspend) if times == 2 else session.process.send_signal(suspend)
+            while session.raw.count(ENTER_APP) < times:
+                assert session.read(30)
+            session.screen.reset()
+            session.expect("Answer so far")
+        session.press("q")
+        assert session.finish() == 0
+        assert session.restored
+
+
+@pytest.mark.parametrize("term", ["alacritty", "xterm-ghostty", "xterm-direct", "one-made-next-year"])
+def test_new_terminals_have_many_colours(term):
+    ask = "from tui_mcmc.app.terminal import colour_system as c; assert c('standard') in ('256', 'truecolor')"
+    subprocess.run([sys.executable, "-c", ask], env=os.environ | {"TERM": term}, check=True)
+
+
+def test_an_empty_no_color_means_unset():
+    with Session("coin", env={"NO_COLOR": "", "TERM": "alacritty"}) as session:
+        session.expect("steps")
+        assert b"38;5;" in session.raw
+        session.press("q")
+        assert session.finish() == 0
+        assert b"\x1b[36m" in session.raw.rpartition(LEAVE_APP)[2]
+
+
+@pytest.mark.parametrize("ascii", [False, True])
+@pytest.mark.parametrize("name", ["👨\u200d👩\u200d👧", "❤\ufe0f", "👍🏽", "日e\u0301", "🇳🇿"])
+def test_joined_characters_take_the_cells_that_the_layout_gave_them(name, ascii):
+    wire, width = Wire("256", 1, ascii), cell_len(name)
+    for last in "ab":
+        row = Strip([Segment(f"{name} {last}")])
+        wire._wanted[0], wire._stale = wire._cells(row), {0}
+        sent = wire.render_segments(None)
+    assert sent.startswith(f"\x1b[1;{width + 2}H")
 
 
 def test_it_ends_when_the_line_drops_with_output_backed_up():

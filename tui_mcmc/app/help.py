@@ -8,15 +8,15 @@ from rich.table import Table
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.screen import Screen
 
+from tui_mcmc.app.overlay import Overlay
 from tui_mcmc.app.pane import Pane
 from tui_mcmc.views.card import Card
 
 SIDE_BY_SIDE = 116  # columns
 
 
-class Help(Screen[None]):
+class Help(Overlay):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,question_mark,q,enter", "dismiss"),
         Binding("down,j", "move(1)"),

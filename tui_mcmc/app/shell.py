@@ -17,8 +17,9 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.theme import BUILTIN_THEMES, Theme
 
+from tui_mcmc.app.overlay import Commands
 from tui_mcmc.app.page import SAVING, Page, key_name
-from tui_mcmc.app.terminal import Terminal, backed_up, end_soon
+from tui_mcmc.app.terminal import Terminal, backed_up, colour_system, end_soon, stop_the_job
 from tui_mcmc.app.wire import LOCAL, REMOTE, Wire
 from tui_mcmc.views.palette import THEMES, palette
 
@@ -37,15 +38,18 @@ class Shell(App[Any]):
     def __init__(
         self, first: Callable[[], Page], seed: int, theme: str = "dark", ascii: bool = False, fps: int = 30
     ) -> None:
+        if os.environ.get("NO_COLOR") == "":  # which means unset, though not to Textual
+            del os.environ["NO_COLOR"]
         super().__init__(driver_class=Terminal, ansi_color="NO_COLOR" in os.environ or None)
         self.seed, self.fps, self._first = seed, fps, first
         self.animation_level = "none"
         self.touring = False  # a tour keeps the time itself, so that it is the same on any machine
         self.caption: Text | None = None
         self.answer: Any = None
-        self.colours = None if self.no_color else self.console.color_system
-        local = self.console.color_system == "truecolor" and "SSH_CONNECTION" not in os.environ
-        self.wire = Wire(self.console, LOCAL if local else REMOTE, ascii)
+        colours = colour_system(self.console.color_system)
+        self.colours = None if self.no_color else colours
+        local = colours == "truecolor" and "SSH_CONNECTION" not in os.environ
+        self.wire = Wire(colours, LOCAL if local else REMOTE, ascii)
         self._prompt_until = 0.0
         self._dress(theme)
 
@@ -72,6 +76,7 @@ class Shell(App[Any]):
         if not self.is_headless:
             for number in (signal.SIGINT, signal.SIGTERM):
                 asyncio.get_running_loop().add_signal_handler(number, self._signalled, 128 + number)
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTSTP, self.action_suspend_process)
         self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh())
         self.run_worker(self._keep_time())
 
@@ -108,6 +113,8 @@ class Shell(App[Any]):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.MouseDown):
             self._prompt_until = monotonic() + PROMPT  # the answer to a key does not wait its turn
+        if isinstance(event, events.InputEvent | events.Paste):
+            await self.screen._mounted_event.wait()  # a screen that has just opened has no widgets yet
         await super().on_event(event)
 
     async def run_action(self, action: Any, default_namespace: Any = None, namespaces: Any = None) -> bool:
@@ -132,6 +139,10 @@ class Shell(App[Any]):
         for theme in THEMES:
             yield SystemCommand(f"Theme: {theme}", "", partial(self.action_look, theme))
 
+    def action_command_palette(self) -> None:
+        if not isinstance(self.screen, Commands):
+            self.push_screen(Commands())
+
     def action_look(self, theme: str) -> None:
         self._dress(theme)
         for page in self.screen_stack:
@@ -148,9 +159,8 @@ class Shell(App[Any]):
             await self.page.open(f"the {place}", lambda: import_module(module).demo(self.seed))
 
     def action_suspend_process(self) -> None:
-        """Stop the whole job, as the terminal would: under `make run`, the shell is waiting for make."""
         with self.suspend():
-            os.killpg(0, signal.SIGTSTP)
+            stop_the_job()
 
     def _end(self, status: int) -> None:
         self.answer = self.home.answer()

@@ -1,12 +1,16 @@
-"""The terminal itself: where keys come from, and what happens when it goes away."""
+"""The terminal itself: where keys come from, what it can show, and what happens when it goes away."""
 
+import codecs
+import curses
 import os
 import select
+import signal
 import sys
 import threading
 import time
 from typing import Any
 
+from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
 
 HUNG_UP = 129
@@ -21,6 +25,40 @@ class Terminal(LinuxDriver):
         if not self.input_tty:
             self.fileno, self.input_tty = os.open(os.ttyname(1), os.O_RDONLY | os.O_NOCTTY), True
         threading.Thread(target=_end_with_the_terminal, daemon=True).start()
+
+    def run_input_thread(self) -> None:
+        """What is not a key is dropped. Textual's own loop ends the app at the first such byte."""
+        parser, decoder = XTermParser(), codecs.getincrementaldecoder("utf-8")("ignore")
+        while not self.exit_event.is_set():
+            ready = select.select([self.fileno], [], [], 0.1)[0]
+            text = decoder.decode(os.read(self.fileno, 4096)) if ready else ""
+            try:
+                for event in parser.feed(text) if text else parser.tick():
+                    self.process_message(event)
+            except (ValueError, OverflowError, ZeroDivisionError):  # a sequence with impossible numbers
+                parser = XTermParser()
+
+
+def colour_system(detected: str | None) -> str | None:
+    """Rich's name for the terminal's colours. Rich goes by how TERM ends, so terminfo is asked as well."""
+    if detected != "standard" or not os.environ.get("TERM"):
+        return detected
+    try:
+        curses.setupterm(fd=1)
+    except curses.error:  # newer than this machine's database, as over SSH: none of those has under 256
+        return "256"
+    colours = curses.tigetnum("colors")
+    return "truecolor" if colours > 256 else "256" if colours == 256 else detected
+
+
+def stop_the_job() -> None:
+    """As the terminal would on Ctrl-Z, until `fg`. The whole job: under `make run`, the shell waits for make.
+
+    The signal's default action is left to the kernel, which skips it where no shell could resume the job.
+    """
+    handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+    os.killpg(0, signal.SIGTSTP)
+    signal.signal(signal.SIGTSTP, handler)
 
 
 def backed_up() -> bool:

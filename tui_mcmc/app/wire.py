@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from time import monotonic
 
-from rich.cells import cell_len
 from rich.color import ColorSystem
 from rich.console import COLOR_SYSTEMS, Console
 from rich.style import Style
 from textual._compositor import ChopsUpdate, CompositorUpdate, LayoutUpdate
 from textual.strip import Strip
 
-from tui_mcmc.views.glyphs import to_ascii
+from tui_mcmc.views.glyphs import graphemes, one_cell_wide, to_ascii
 
 Cell = tuple[str, str]  # a character (none, for the right half of a wide one) and its SGR codes
 
@@ -22,8 +21,8 @@ LOCAL, REMOTE = 500_000, 26_000
 class Wire(CompositorUpdate):
     """Holds the screen as it should be and as it was last sent, so frames can be dropped without loss."""
 
-    def __init__(self, console: Console, pace: int, ascii: bool) -> None:
-        self._colours = COLOR_SYSTEMS.get(console.color_system or "", ColorSystem.STANDARD)
+    def __init__(self, colours: str | None, pace: int, ascii: bool) -> None:
+        self._colours = COLOR_SYSTEMS.get(colours or "", ColorSystem.STANDARD)
         self._pace, self._ascii = pace, ascii
         self._wanted: dict[int, list[Cell]] = {}
         self._sent: dict[int, list[Cell]] = {}
@@ -57,12 +56,12 @@ class Wire(CompositorUpdate):
             codes = Strip.render_ansi(style or Style.null(), self._colours)
             if self._ascii:
                 text = to_ascii(text)
-            if cell_len(text) == len(text):
+            if one_cell_wide(text):
                 cells += [(character, codes) for character in text]
                 continue
-            for character in text:
-                if width := cell_len(character):
-                    cells += [(character, codes), ("", codes)][:width]
+            for character, width in graphemes(text):
+                if width:
+                    cells += [(character, codes), *[("", codes)] * (width - 1)]
                 elif cells:
                     cells[-1] = (cells[-1][0] + character, codes)
         return cells
@@ -86,6 +85,7 @@ class Wire(CompositorUpdate):
                 if codes != pen:
                     yield f"\x1b[0;{codes}m"
                 yield character
-                pen, cursor = codes, x + 1 if character or x == cursor else -1
+                # Terminals disagree on the width of joined characters, so the cursor is placed after one.
+                pen, cursor = codes, x + 1 if len(character) == 1 or (x == cursor and not character) else -1
             self._sent[y] = row.copy()
         yield "\x1b[0m"

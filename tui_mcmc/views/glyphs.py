@@ -4,7 +4,7 @@ import unicodedata
 from typing import Any
 
 import numpy as np
-from rich.cells import cell_len
+from rich.cells import cell_len, get_character_cell_size, split_graphemes
 from rich.text import Text
 
 BRAILLE = 0x2800
@@ -32,6 +32,16 @@ def sparkline(values: Any, width: int, low: float | None = None, high: float | N
     high = means[counts > 0].max() if high is None else high
     levels = np.clip(1 + 5.999 * (means - low) / (high - low or 1), 1, 6).astype(int)
     return "".join(RISING[level] for level in levels * (counts > 0))
+
+
+def one_cell_wide(text: str) -> bool:
+    """Whether each character takes exactly one cell."""
+    return text.isascii() or all(get_character_cell_size(character) == 1 for character in set(text))
+
+
+def graphemes(text: str) -> list[tuple[str, int]]:
+    """What a reader takes for characters, such as a joined emoji, each with its width in cells."""
+    return [(text[start:stop], width) for start, stop, width in split_graphemes(text)[0]]
 
 
 _STAND_INS = {
@@ -82,4 +92,10 @@ _ASCII = _Ascii({ord(glyph): plain for plain, glyphs in _STAND_INS.items() for g
 
 
 def to_ascii(text: str) -> str:
-    return text.replace(" → ", " ->").replace(" ± ", "+/-").translate(_ASCII)  # > or + alone would mislead
+    text = text.replace(" → ", " ->").replace(" ± ", "+/-")  # > or + alone would mislead
+    if one_cell_wide(text):
+        return text.translate(_ASCII)
+    return "".join(
+        joined if joined.isascii() else joined.translate(_ASCII)[:width].ljust(width, "?")
+        for joined, width in graphemes(text)
+    )
