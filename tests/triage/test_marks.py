@@ -3,15 +3,18 @@ import json
 import numpy as np
 import pytest
 
+from tests.triage.making import daily, noise
 from tui_mcmc.errors import InputError
 from tui_mcmc.sampling.summary import Estimate
 from tui_mcmc.triage.marks import Marks
 from tui_mcmc.triage.results import Change, ChartResult
 
+CHARTS = [daily(values, name) for values, name in zip(noise(), ("web", "db"), strict=False)]
 
-def change(day, reach=2, before=10.0, after=14.0):
+
+def change(day, reach=2, before=10.0, after=14.0, spread=1):
     times = [np.datetime64("2026-06-01") + np.timedelta64(day + offset, "D") for offset in (0, -reach, reach)]
-    sides = [Estimate(value, 0.1, value, value - 0.2, value + 0.2) for value in (before, after, 1, 1)]
+    sides = [Estimate(value, 0.1, value, value - 0.2, value + 0.2) for value in (before, after, 1, spread)]
     return Change(*map(str, times), day, day - reach, day + reach, 1.0, *sides, "level", 4.0, times[0])
 
 
@@ -21,7 +24,7 @@ def chart(*changes, name="web", review=None):
 
 @pytest.fixture
 def reopen(tmp_path):
-    return lambda: Marks(tmp_path / "marks.jsonl", {"web", "db"})
+    return lambda: Marks(tmp_path / "marks.jsonl", CHARTS, "export.csv")
 
 
 @pytest.mark.parametrize(
@@ -30,7 +33,10 @@ def reopen(tmp_path):
         (chart(change(60)), "dismissed"),
         (chart(change(62, reach=0)), "dismissed"),
         (chart(change(66, reach=7)), "dismissed"),
-        (chart(change(60, after=19)), "dismissed"),
+        (chart(change(60, after=17)), "dismissed"),
+        (chart(change(60, after=11)), "dismissed"),
+        (chart(change(60, after=25)), "new"),
+        (chart(change(60, spread=30)), "new"),
         (chart(change(66)), "new"),
         (chart(change(60), name="db"), "new"),
         (chart(change(60, after=4)), "new"),
@@ -49,7 +55,9 @@ def test_one_mark_does_not_cover_two_changes(reopen):
     assert reopen().states(both) == ["confirmed", "new"]
     reopen().put(both, "dismissed")
     assert reopen().states(both) == ["confirmed", "dismissed"]
-    reopen().put(both, "cleared")
+    reopen().take_back(both)
+    assert reopen().states(both) == ["confirmed", "open"]
+    reopen().take_back(both)
     assert reopen().states(both) == ["open", "open"]
 
 
@@ -77,12 +85,12 @@ def test_a_write_cut_short_costs_only_itself(reopen):
     reopen().put(db, "dismissed")
     assert (reopen().state(web), reopen().state(db)) == ("confirmed", "dismissed")
     assert "2 damaged lines, first line 3" in reopen().notes[0]
-    assert json.loads(marks.path.read_text().split("\n")[0]) == {"format": "mcmc-tui marks", "version": 1}
+    assert json.loads(marks.path.read_text().split("\n")[0]) == {"format": "mcmc-tui marks", "version": 2}
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("day,value\n", "not a marks file"), ('{"format": "mcmc-tui marks", "version": 2}\n', "not version 1")],
+    [("day,value\n", "not a marks file"), ('{"format": "mcmc-tui marks", "version": 3}\n', "not version 2")],
 )
 def test_other_files_are_left_alone(reopen, tmp_path, text, message):
     (tmp_path / "marks.jsonl").write_text(text)
@@ -91,7 +99,7 @@ def test_other_files_are_left_alone(reopen, tmp_path, text, message):
 
 
 def test_a_mark_that_was_not_saved_does_not_show(tmp_path):
-    marks, web = Marks(tmp_path / "marks.jsonl"), chart(change(60))
+    marks, web = Marks(tmp_path / "marks.jsonl", CHARTS), chart(change(60))
     marks.path.mkdir()
     with pytest.raises(InputError, match="cannot be written"):
         marks.put(web, "confirmed")

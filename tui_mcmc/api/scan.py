@@ -10,11 +10,12 @@ from typing import Any
 
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count
-from tui_mcmc.files.marks import DEFAULT_NAME
+from tui_mcmc.files.marks import DEFAULT_NAME, UNNAMED, source_of
 from tui_mcmc.files.out import check_out, write_json, write_table
 from tui_mcmc.seed import DEFAULT_SEED, MADE_UP
 from tui_mcmc.series import Series
 from tui_mcmc.triage.charts import no_collection, triage
+from tui_mcmc.triage.ends import Silences
 from tui_mcmc.triage.filters import Filter
 from tui_mcmc.triage.generated import Truth, generate, how_it_did
 from tui_mcmc.triage.marks import MarkedScan, Marks
@@ -71,6 +72,7 @@ class Job:
     keep: Filter = field(default_factory=Filter)
     marks: Marks = field(default_factory=Marks)
     truths: Sequence[Truth] = ()
+    silences: Silences = field(default_factory=Silences)
     seconds: dict[str, float] = field(default_factory=lambda: {"read": 0.0, "scan": 0.0})
     results: dict[int, ChartResult] = field(default_factory=dict)
     _unfiltered: dict[int, ChartResult] = field(default_factory=dict)
@@ -99,13 +101,11 @@ class Job:
             title, (series, truths) = "generated charts", generate(seed=seed)
         else:
             from tui_mcmc.files.charts import read_charts
-            from tui_mcmc.files.source import is_plain_file
 
             title, series = _title(paths), read_charts(data, name, time, value, workers)
-            if marks is None and paths:
-                marks = paths[0].parent / DEFAULT_NAME if is_plain_file(paths[0]) else DEFAULT_NAME
-        known = Marks(None if marks is None else Path(marks).expanduser(), {chart.name for chart in series})
-        job = cls(title, series, seed, Filter.of(series, since, min_shift), known, truths)
+        keep, known = Filter.of(series, since, min_shift), _marks(marks, paths, series)
+        one_table = len(paths) == 1 or not isinstance(data, list | tuple)
+        job = cls(title, series, seed, keep, known, truths, Silences(series, one_table))
         job.seconds["read"] = perf_counter() - started
         return job
 
@@ -128,7 +128,9 @@ class Job:
         for number, found in workers.stream(partial(triage, seed=self.seed), tasks):
             if self.truths:
                 self._unfiltered.update(zip(chunks[number], found, strict=True))
-            self.results.update(dict(zip(chunks[number], map(self.keep, found), strict=True)))
+            charts = [self.series[place] for place in chunks[number]]
+            kept = map(self.silences.noted, charts, self.keep(charts, found, self.seed))
+            self.results.update(dict(zip(chunks[number], map(self.marks.focused, kept), strict=True)))
             self.seconds["scan"] = perf_counter() - started
             yield chunks[number]
 
@@ -149,18 +151,29 @@ class Job:
     def result(self) -> MarkedScan:
         """The charts scanned so far, in input order."""
         places = sorted(self.results)
-        notes = [*[MADE_UP] * bool(self.truths), *self.marks.notes]
+        notes = [*[MADE_UP] * bool(self.truths), *self.marks.notes, *self.keep.notes]
         if len(places) < len(self.series):
             notes.append(f"Stopped early: {count(len(self.series) - len(places), 'chart')} not scanned.")
         charts, series = tuple(self.results[p] for p in places), tuple(self.series[p] for p in places)
-        if cleared := sum(chart.verdict in ("change", "several") and not chart.changes for chart in charts):
-            notes.append(
-                f"Counted as steady: {count(cleared, 'chart')} that changed too early or too little."
-            )
+        if left_out := sum(chart.left_out for chart in charts):
+            notes.append(f"Left out as too early or too small: {count(left_out, 'change')}.")
+        if cleared := sum(chart.left_out > 0 and chart.group == "steady" for chart in charts):
+            notes.append(f"Counted as steady: {count(cleared, 'chart')} with no other change.")
         if self.truths and places:
             notes += how_it_did([self._unfiltered[p] for p in places], [self.truths[p] for p in places])
         seconds, made_up = dict(self.seconds), bool(self.truths)
         return MarkedScan(charts, self.seed, seconds, tuple(notes), series, self.marks, made_up=made_up)
+
+
+def _marks(given: str | Path | None, paths: list[Path], series: list[Series]) -> Marks:
+    """From the file given, or else from beside the first input."""
+    if not paths:
+        return Marks(None if given is None else Path(given).expanduser(), series)
+    from tui_mcmc.files.source import is_plain_file
+
+    beside = paths[0].parent if is_plain_file(paths[0]) else Path()
+    path = beside / DEFAULT_NAME if given is None else Path(given).expanduser()
+    return Marks(path, series, source_of(paths, path) if all(map(is_plain_file, paths)) else UNNAMED)
 
 
 def _paths(data: Any) -> list[Path]:

@@ -9,6 +9,7 @@ import typer
 
 from tui_mcmc.cli.arena import arena
 from tui_mcmc.cli.fit import fit
+from tui_mcmc.cli.mark import mark
 from tui_mcmc.cli.options import with_groups
 from tui_mcmc.cli.output import BAD_INPUT, Output
 from tui_mcmc.cli.scan import scan
@@ -24,6 +25,7 @@ COMMANDS: list[Callable[..., None]] = [
     coin,
     tour,
     scan,
+    mark,
     fit,
     arena,
 ]

@@ -8,6 +8,7 @@ import typer
 from tui_mcmc.cli.options import Cluster, Jobs, MadeUp, Time, Value, option
 from tui_mcmc.cli.output import CHANGED, Output, progress_bar
 from tui_mcmc.cli.pipe import sources
+from tui_mcmc.errors import InputError
 
 if TYPE_CHECKING:
     from tui_mcmc.api.scan import Job
@@ -30,7 +31,7 @@ def scan(
     since: Annotated[str | None, option("WHEN", "Keep only changes since then: 7d, 36h, 2026-08-03.")] = None,
     min_shift: Annotated[str | None, option("X", "Keep only changes this large: 2.5, or 5%.")] = None,
     fail_on_change: Annotated[
-        bool, typer.Option("--fail-on-change", help="Exit with 1 if a change is left that is not dismissed.")
+        bool, typer.Option("--fail-on-change", help="Exit with 1 for a change, or 2 for a chart not read.")
     ] = False,
     out: Annotated[
         list[str] | None, option("FILE", "Write every chart's result: .csv, .parquet or .json. Repeatable.")
@@ -75,6 +76,8 @@ def scan(
     output.show(result, partial(scan_report, title=job.title, top=top, saved=paths))
     if fail_on_change and result.changed:
         raise typer.Exit(CHANGED)
+    if fail_on_change and result.unjudged:
+        raise InputError(result.unjudged)
 
 
 def _finish(job: "Job", workers: "Workers") -> None:

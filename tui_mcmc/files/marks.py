@@ -2,20 +2,25 @@
 
 import json
 import os
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Literal
+
+import msgspec
 
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import printable
 
 DEFAULT_NAME = "mcmc-marks.jsonl"
-FORMAT, VERSION = "mcmc-tui marks", 1
-KINDS = ("confirmed", "dismissed", "cleared", "seen")
-_TYPES: dict[str, Any] = {"chart": str, "mark": str}
-_TYPES |= dict.fromkeys(("at", "low", "high"), str | None)
-_TYPES |= dict.fromkeys(("before", "after", "spread"), int | float)
+FORMAT, VERSION = "mcmc-tui marks", 2
+UNNAMED = "-"  # the source of a pipe, a frame or an array
+
+Status = Literal["confirmed", "accepted", "dismissed", "cleared", "seen"]
+
+_HEADER = json.dumps({"format": FORMAT, "version": VERSION})
+_DATE = re.compile(r"(?<!\d)20\d\d([-_.]?)(0[1-9]|1[0-2])\1[0-3]\d([T_ -]?\d\d([-_.:]?\d\d){1,2})?(?!\d)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,13 +28,34 @@ class Mark:
     """What a person said of one change. With no `at`, it is of a chart's doubt that lists no change."""
 
     chart: str
-    mark: str
+    mark: Status
     at: str | None = None
     low: str | None = None
     high: str | None = None
-    before: float = 0.0  # the levels, which tell this change from another chart's of the same name
+    before: float = 0.0  # the levels and the larger spread, which say how large the change was
     after: float = 0.0
     spread: float = 0.0
+    # The rest came with version 2.
+    source: str | None = None  # None stands for any source
+    readings: tuple[float, ...] = ()  # a few values in a row, by which the data is known under another name
+    stopped: str | None = None  # where the doubt is that the chart has stopped: its last time
+    note: str | None = None
+
+
+@dataclass(frozen=True)
+class _Header:
+    format: str
+    version: object = None
+
+
+def source_of(files: Sequence[Path], marks: Path) -> str:
+    """A name for the files that lasts: their path from the marks file, with any date in it blanked.
+
+    Several files are named by their folder, since their charts are already named after them.
+    """
+    paths = [file.resolve() for file in files]
+    path = paths[0] if len(paths) == 1 else Path(os.path.commonpath([p.parent for p in paths]), "*")
+    return _DATE.sub("DATE", os.path.relpath(path, marks.parent.resolve()))
 
 
 def read_marks(path: Path) -> tuple[list[Mark], list[int]]:
@@ -42,29 +68,34 @@ def read_marks(path: Path) -> tuple[list[Mark], list[int]]:
         return [], []
     except OSError as error:
         raise _error(path, f"it cannot be read ({error.strerror})") from None
-    records = [(number, _record(line)) for number, line in enumerate(lines, 1) if line.strip()]
-    if records and records[0][1].get("format") != FORMAT:
-        raise _error(path, "this is not a marks file")
-    marks, damaged = [], []
-    for number, record in records:
-        if record.get("format") == FORMAT:
-            if record.get("version") != VERSION:
-                raise _error(path, f"its format is not version {VERSION}, which this mcmc-tui reads")
-        elif mark := _mark(record):
-            marks.append(mark)
+    marks, damaged, headed = [], [], False
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        record = _record(line)
+        if isinstance(record, _Header):
+            headed = True
+            if record.version not in range(1, VERSION + 1):
+                raise _error(path, f"its format is not version {VERSION} or older, which this mcmc-tui reads")
+        elif not headed:
+            raise _error(path, "this is not a marks file")
+        elif record:
+            marks.append(record)
         else:
             damaged.append(number)
     return marks, damaged
 
 
 def add_marks(path: Path, marks: Sequence[Mark]) -> None:
-    """On the disk by the time this returns."""
-    lines = [json.dumps({name: getattr(mark, name) for name in _TYPES}) for mark in marks]
+    """On the disk by the time this returns. An older file keeps its lines, and gains a second header."""
+    lines = [json.dumps(asdict(mark)) for mark in marks]
     try:
         with path.open("a+b") as file:
-            if not file.tell():
-                lines.insert(0, json.dumps({"format": FORMAT, "version": VERSION}))
-            elif os.pread(file.fileno(), 1, file.tell() - 1) != b"\n":  # a write that was cut short
+            file.seek(0)
+            earlier = file.read()
+            if _HEADER.encode() not in earlier:
+                lines.insert(0, _HEADER)
+            if earlier and not earlier.endswith(b"\n"):  # a write that was cut short
                 lines.insert(0, "")
             file.write(("\n".join(lines) + "\n").encode())
             file.flush()
@@ -73,19 +104,13 @@ def add_marks(path: Path, marks: Sequence[Mark]) -> None:
         raise _error(path, f"it cannot be written ({error.strerror})") from None
 
 
-def _record(line: bytes) -> dict:
+def _record(line: bytes) -> Mark | _Header | None:
     try:
         record = json.loads(line)
-    except ValueError:
-        return {}
-    return record if isinstance(record, dict) else {}
-
-
-def _mark(record: dict) -> Mark | None:
-    if "chart" not in record or record.get("mark") not in KINDS:
+        is_header = isinstance(record, dict) and record.get("format") == FORMAT
+        return msgspec.convert(record, _Header) if is_header else msgspec.convert(record, Mark)
+    except ValueError:  # as msgspec's errors are, too
         return None
-    known = {name: record[name] for name in _TYPES if name in record}
-    return Mark(**known) if all(isinstance(known[name], _TYPES[name]) for name in known) else None
 
 
 def _error(path: Path, cause: str) -> InputError:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -11,75 +11,136 @@ import numpy as np
 
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count
-from tui_mcmc.series import Series
+from tui_mcmc.seed import DEFAULT_SEED
+from tui_mcmc.series import Series, Timeline
+from tui_mcmc.triage.charts import triage
+from tui_mcmc.triage.ends import last_time, present
 from tui_mcmc.triage.results import Change, ChartResult
+from tui_mcmc.triage.verdicts import review_of
 
 _SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400, "w": 604_800, "y": 31_557_600}
+_SPAN = re.compile(rf"(\d+(?:\.\d+)?) ?({'|'.join(_SECONDS)})")
+SLOWEST_TO_SHOW = 30  # points; a shift of one standard deviation needs about 25 to stand at five of its own
 
 
 @dataclass(frozen=True)
 class Filter:
-    """Called on a chart's result, it drops the changes that are too early or too small."""
+    """Called on charts and their results, it leaves out the changes that are too early or too small."""
 
     date: np.datetime64 | None = None  # the earliest time kept on a dated chart
     number: float | None = None  # and on a numbered one
     shift: float = 0.0
     relative: bool = False
+    rolling: bool = False  # the date is a span back from the present, and will have moved by the next scan
+    notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, charts: Iterable[Series], since: object = None, min_shift: object = None) -> "Filter":
-        """A span such as 7d counts back from the latest value in any chart, not from the clock."""
-        date = number = None
-        if since is not None:
-            text = str(since).strip()
-            ends = [_latest(chart) for chart in charts if len(chart.values)]
-            dates = [end for end in ends if isinstance(end, np.datetime64)]
-            date = _date(text, max(dates)) if dates else None
-            number = _number(text) if len(dates) < len(ends) else None
-        return cls(date, number, *_shift("0" if min_shift is None else str(min_shift).strip()))
+    def of(cls, charts: Sequence[Series], since: object = None, min_shift: object = None) -> "Filter":
+        """A span such as 7d counts back from the data's present, not from the clock."""
+        shift, relative = _shift("0" if min_shift is None else str(min_shift).strip())
+        sized = cls(shift=shift, relative=relative)
+        if since is None:
+            return sized
+        text, filled = str(since).strip(), [chart for chart in charts if len(chart.values)]
+        dated = [chart for chart in filled if chart.timeline.dated]
+        if len(dated) < len(filled):
+            sized = replace(sized, number=read_time(text, False, "--since"))
+        if not dated:
+            return sized
+        if not (span := _SPAN.fullmatch(text)):
+            return replace(sized, date=read_time(text, True, "--since"))
+        last, now = max(map(last_time, dated)), present(dated)
+        if now is None:
+            now = last
+        elif now < last:
+            ends = Timeline("", np.array([now, last]))
+            note = (
+                f"--since counts back from {ends.label(0)}: a few rows up to {ends.label(1)} stand far apart."
+            )
+            sized = replace(sized, notes=(note,))
+        seconds = round(min(float(span[1]) * _SECONDS[span[2]], 1e12))
+        return replace(sized, date=now - np.timedelta64(seconds, "s"), rolling=True)
 
-    def keeps(self, change: Change) -> bool:
-        earliest: Any = self.date if isinstance(change.time, np.datetime64) else self.number
-        least = self.shift * (abs(change.sides[0].median) if self.relative else 1)
-        moved = change.shift + change.parted * (change.kind == "slope")
-        return (earliest is None or change.time >= earliest) and abs(moved) >= least
-
-    def __call__(self, chart: ChartResult) -> ChartResult:
+    def __call__(
+        self, charts: Sequence[Series], results: Sequence[ChartResult], seed: int = DEFAULT_SEED
+    ) -> list[ChartResult]:
         if self.date is None and self.number is None and not self.shift:
+            return list(results)
+        late = self._shown_late(charts, results, seed) if self.rolling else {}
+        return [self._filtered(result, late.get(place, [])) for place, result in enumerate(results)]
+
+    def _is_recent(self, change: Change) -> bool:
+        earliest: Any = self.date if isinstance(change.time, np.datetime64) else self.number
+        return earliest is None or change.time >= earliest
+
+    def _is_large(self, change: Change) -> bool:
+        """A share is of the chart's value, whichever moved: its level, or its spread."""
+        moved = change.shift + change.parted * (change.kind == "slope")
+        before, after = change.level_before, change.level_after
+        if change.kind == "spread" and (after.low > before.high or after.high < before.low):
+            moved = max(abs(moved), abs(after.median - before.median))
+        return abs(moved) >= self.shift * (abs(before.median) if self.relative else 1)
+
+    def _shown_late(
+        self, charts: Sequence[Series], results: Sequence[ChartResult], seed: int
+    ) -> dict[int, list[Change]]:
+        """For each chart's place, the changes before the span that only the span's points have shown.
+
+        A change takes some points to show. Without these, one could leave the span before any scan saw it.
+        """
+        doubted, before = {}, []
+        for place, (chart, result) in enumerate(zip(charts, results, strict=True)):
+            if not (result.changes and chart.timeline.dated):
+                continue
+            rows = int(np.count_nonzero(chart.timeline.times < self.date))
+            if fresh := [
+                change
+                for change in result.changes
+                if 0 < np.isfinite(chart.values[change.index : rows]).sum() <= SLOWEST_TO_SHOW
+            ]:
+                timeline = replace(chart.timeline, times=chart.timeline.times[:rows])
+                doubted[place] = fresh
+                before.append(Series(chart.name, chart.values[:rows], timeline))
+        return {
+            place: [change for change in fresh if not any(map(change.is_near, then.changes))]
+            for (place, fresh), then in zip(doubted.items(), triage(before, seed), strict=True)
+        }
+
+    def _filtered(self, chart: ChartResult, late: list[Change]) -> ChartResult:
+        large = list(filter(self._is_large, chart.changes))
+        kept = tuple(change for change in large if self._is_recent(change) or change in late)
+        notes = [
+            f"Kept the change at {change.at}, which could be seen only within the span of --since."
+            for change in kept
+            if change in late
+        ]
+        left = {"early": len(large) - len(kept), "small": len(chart.changes) - len(large)}
+        notes += [f"Left out as too {why}: {count(n, 'change')}." for why, n in left.items() if n]
+        if not notes:
             return chart
-        kept = tuple(filter(self.keeps, chart.changes))
-        if len(kept) == len(chart.changes):
-            return chart
-        note = f"Left out as too early or too small: {count(len(chart.changes) - len(kept), 'change')}."
-        return replace(chart, changes=kept, review=chart.review if kept else None, notes=(*chart.notes, note))
+        review = review_of(kept, chart.p_change) if kept else None
+        return replace(
+            chart, changes=kept, left_out=sum(left.values()), review=review, notes=(*chart.notes, *notes)
+        )
 
 
-def _latest(chart: Series) -> Any:
-    """A sheet's dates are often filled in ahead of its values."""
-    return chart.timeline.times[-1 - np.isfinite(chart.values[::-1]).argmax()]
-
-
-def _date(text: str, latest: np.datetime64) -> np.datetime64:
+def read_time(text: str, dated: bool, option: str) -> Any:
+    """A time that was typed for `option`, as a dated or a numbered chart holds it."""
+    if not dated:
+        if math.isfinite(number := _float(text)):
+            return number
+        raise InputError(
+            f'{option}: "{text}" needs dates, and these charts are numbered. '
+            "Give a row or a time, such as 400, or name a column of dates with --time."
+        )
     try:
-        if span := re.fullmatch(rf"(\d+(?:\.\d+)?) ?({'|'.join(_SECONDS)})", text):
-            return latest - np.timedelta64(round(min(float(span[1]) * _SECONDS[span[2]], 1e12)), "s")
         if re.fullmatch(r"\d{4}(-\d\d)?", text):
             return np.datetime64(text, "us")
         moment = datetime.fromisoformat(text)
         return np.datetime64(moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment, "us")
     except ValueError:
-        raise InputError(
-            f'--since: "{text}" is neither a span nor a date. Give one such as 36h, 7d, 2w or 2026-08-03.'
-        ) from None
-
-
-def _number(text: str) -> float:
-    if math.isfinite(number := _float(text)):
-        return number
-    raise InputError(
-        f'--since: "{text}" needs dates, and these charts are numbered. '
-        "Give the first row or time to keep, such as 400, or name a column of dates with --time."
-    )
+        spans = ", or a span such as 36h, 7d or 2w" * (option == "--since")
+        raise InputError(f'{option}: "{text}" is not a date. Give one such as 2026-08-03{spans}.') from None
 
 
 def _shift(text: str) -> tuple[float, bool]:

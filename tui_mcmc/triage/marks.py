@@ -1,43 +1,61 @@
 """What a person made of each change, remembered from one scan to the next."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from tui_mcmc.figures import count
-from tui_mcmc.files.marks import Mark, add_marks, read_marks
+from tui_mcmc.files.marks import UNNAMED, Mark, Status, add_marks, read_marks
 from tui_mcmc.series import Series
 from tui_mcmc.triage.results import Change, ChartResult, ScanResult
 
 # A change's state, in the order that a person should meet them. It is new if an earlier review never saw it.
-STATES = ("new", "open", "confirmed", "dismissed")
+STATES = ("new", "open", "confirmed", "accepted", "dismissed")
 MARKED = STATES[2:]
+PASSING = STATES[3:]  # these do not fail the gate
+
+READINGS = 8  # kept with a mark
+TELLING = 5  # different values among them; fewer, as in small counts or a setting, could be any chart's
+GROWTH = 2  # times its marked size, give or take the noise, up to which a change is still the one marked
+
+Subject = Change | None  # what a mark is about: a change, or the doubt about a chart that lists none
 
 
 class Marks:
-    """The marks for the charts in `names`. With no path they last as long as the process."""
+    """The marks for these `charts`, which come from `source`. With no path they last as the process does."""
 
-    def __init__(self, path: Path | None = None, names: Collection[str] = ()) -> None:
-        self.path = path
+    def __init__(self, path: Path | None = None, charts: Iterable[Series] = (), source: str = UNNAMED):
+        self.path, self._source = path and path.absolute(), source
+        self._series = {chart.name: chart for chart in charts}
         self._charts: dict[str, list[Mark]] = {}
         marks, damaged = read_marks(path) if path else ([], [])
-        self._keep(mark for mark in marks if mark.chart in names)
-        self.reviewed_before = bool(self._charts)
+        named = [mark for mark in marks if mark.chart in self._series]
+        own = list(filter(self._is_of_this_data, named))
+        self._keep(own)
+        self.reviewed_before = bool(own)
         self.notes: tuple[str, ...] = ()
         if damaged:
-            self.notes = (
+            self.notes += (
                 f"{path}: passed over {count(len(damaged), 'damaged line')}, first line {damaged[0]}.",
             )
+        if others := sum(m.mark in MARKED for m in named) - sum(m.mark in MARKED for m in own):
+            self.notes += (f"{path}: passed over {count(others, 'mark')} on other data with these names.",)
 
     def states(self, chart: ChartResult) -> list[str]:
         """One of STATES for each change, or for the doubt about a chart that lists none."""
+        unseen = "new" if self.reviewed_before else "open"
         return [
-            mark if mark in MARKED else "new" if mark is None and self.reviewed_before else "open"
+            unseen if mark is None else mark.mark if mark.mark in MARKED else "open"
             for mark in self._last_marks(chart)
         ]
+
+    def remarks(self, chart: ChartResult) -> list[str | None]:
+        """The note that came with each of those states."""
+        return [mark.note if mark else None for mark in self._last_marks(chart)]
 
     def state(self, chart: ChartResult) -> str:
         """The chart's most pressing state."""
@@ -47,21 +65,36 @@ class Marks:
         """A sort key, lowest first: what is new comes before the rest, and what is marked comes last."""
         return STATES.index(self.state(chart)), *chart.rank
 
-    def put(self, chart: ChartResult, mark: str) -> None:
-        """Mark the changes that have no mark yet or, if all have one, all of them."""
-        pairs = list(zip(_subjects(chart), self.states(chart), strict=True))
-        unmarked = [change for change, state in pairs if state not in MARKED and mark in MARKED]
-        marks = [_to_mark(chart, change, mark) for change in unmarked or _subjects(chart)]
-        self._write(marks)
-        self._keep(marks)
+    def focused(self, chart: ChartResult) -> ChartResult:
+        """The chart, headed by the weightiest of its changes in the most pressing state."""
+        if len(chart.changes) < 2 or chart.name not in self._charts:
+            return chart
+        order = [
+            (STATES.index(state), -chart.weight(change))
+            for change, state in zip(chart.changes, self.states(chart), strict=True)
+        ]
+        return replace(chart, focus=chart.changes[order.index(min(order))])
+
+    def put(self, chart: ChartResult, mark: Status, change: Subject = None, note: str | None = None) -> None:
+        """Mark one change: the one given, or else the most pressing."""
+        made = replace(self._to_mark(chart, change or self.focused(chart).headline, mark), note=note)
+        self._write([made])
+        self._keep([made])
+
+    def take_back(self, chart: ChartResult) -> None:
+        """Clear the chart's latest mark, if it has any."""
+        pairs = zip(self._last_marks(chart), subjects(chart), strict=True)
+        standing = {mark: subject for mark, subject in pairs if mark and mark.mark in MARKED}
+        if latest := next((m for m in reversed(self._charts.get(chart.name, ())) if m in standing), None):
+            self.put(chart, "cleared", standing[latest])
 
     def see(self, charts: Iterable[ChartResult]) -> None:
         """Put on file that these changes have been on show, so that the next scan can tell what is new."""
         self._write(
             [
-                _to_mark(chart, change, "seen")
+                self._to_mark(chart, change, "seen")
                 for chart in charts
-                for change, mark in zip(_subjects(chart), self._last_marks(chart), strict=True)
+                for change, mark in zip(subjects(chart), self._last_marks(chart), strict=True)
                 if mark is None
             ]
         )
@@ -74,52 +107,85 @@ class Marks:
         for mark in marks:
             self._charts.setdefault(mark.chart, []).append(mark)
 
-    def _last_marks(self, chart: ChartResult) -> list[str | None]:
+    def _to_mark(self, chart: ChartResult, change: Subject, status: Status) -> Mark:
+        values = self._series[chart.name].values
+        earlier = values[: change.index if change else None]
+        readings = tuple(earlier[np.isfinite(earlier)][-READINGS:].tolist())
+        mark = Mark(chart.name, status, source=self._source, readings=readings)
+        if change is None:
+            return replace(mark, stopped=chart.stopped)
+        mark = replace(mark, at=change.at, low=change.low, high=change.high, spread=_spread(change))
+        return replace(mark, before=change.level_before.median, after=change.level_after.median)
+
+    def _is_of_this_data(self, mark: Mark) -> bool:
+        """It is if the source has the same name, or the chart holds the same readings under another."""
+        if mark.source is None or mark.source == self._source != UNNAMED:
+            return True
+        series = self._series[mark.chart]
+        values, size = series.values[np.isfinite(series.values)], len(mark.readings)
+        same = 0 < size <= len(values) and (sliding_window_view(values, size) == mark.readings).all(1).any()
+        if mark.source != self._source:
+            return bool(same) and len(set(mark.readings)) >= min(TELLING, size)
+        # Every pipe has one name. Other readings at the very same time show that this is another pipe.
+        return bool(same) or _time(mark.at, series.timeline.dated) not in series.timeline.times.tolist()
+
+    def _last_marks(self, chart: ChartResult) -> list[Mark | None]:
         """Each mark belongs to the nearest change that it fits, and "seen" never undoes another mark."""
-        subjects = _subjects(chart)
-        last: list[str | None] = [None] * len(subjects)
+        listed = subjects(chart)
+        last: list[Mark | None] = [None] * len(listed)
         for mark in self._charts.get(chart.name, ()):
             gaps = [
                 (gap, place)
-                for place, change in enumerate(subjects)
-                if (gap := _gap(mark, change)) is not None
+                for place, change in enumerate(listed)
+                if (gap := _gap(mark, chart, change)) is not None
             ]
             if gaps and (mark.mark != "seen" or last[min(gaps)[1]] is None):
-                last[min(gaps)[1]] = mark.mark
+                last[min(gaps)[1]] = mark
         return last
 
 
-def _subjects(chart: ChartResult) -> list[Change | None]:
+def subjects(chart: ChartResult) -> list[Subject]:
     return [*chart.changes] if chart.changes or not chart.review else [None]
 
 
-def _to_mark(chart: ChartResult, change: Change | None, mark: str) -> Mark:
-    if change is None:
-        return Mark(chart.name, mark)
-    levels = change.level_before.median, change.level_after.median
-    spread = max(change.spread_before.median, change.spread_after.median)
-    return Mark(chart.name, mark, change.at, change.low, change.high, *levels, spread)
+def _spread(change: Change) -> float:
+    return max(change.spread_before.median, change.spread_after.median)
 
 
-def _gap(mark: Mark, change: Change | None) -> Any:
-    """How far the marked time is from the change's, or None if they are not the same change."""
-    if change is None or mark.at is None:
-        return 0 if change is None and mark.at is None else None
-    read: Any = np.datetime64 if isinstance(change.time, np.datetime64) else float
-    if any(
-        label is None or (read is not float and "-" not in label) for label in (mark.at, mark.low, mark.high)
-    ):
+def _time(label: str | None, dated: bool) -> Any:
+    """A label as a datetime or a number, or None if it is not of that kind."""
+    if label is None or (dated and "-" not in label):
         return None
     try:
-        then, low, high = map(read, (mark.at, mark.low, mark.high))
+        return np.datetime64(label, "us").item() if dated else float(label)
     except ValueError:
         return None
-    now = read(change.at)
-    meets = low <= now <= high or read(change.low) <= then <= read(change.high)
-    shift = mark.after - mark.before
-    alike = abs(change.level_before.median - mark.before) <= max(abs(shift) / 2, 2 * mark.spread)
-    reversed_ = change.kind == "level" and change.shift * shift < 0 and abs(shift) > mark.spread / 2
-    return abs(now - then) if meets and alike and not reversed_ else None
+
+
+def _gap(mark: Mark, chart: ChartResult, change: Subject) -> Any:
+    """How far the marked time is from the change's, or None if they are not the same change."""
+    if change is None or mark.at is None:
+        return 0 if change is None and mark.at is None and mark.stopped == chart.stopped else None
+    if not _is_alike(mark, change):
+        return None
+    labels = mark.at, mark.low, mark.high, change.at, change.low, change.high
+    times = [_time(label, isinstance(change.time, np.datetime64)) for label in labels]
+    if None in times:
+        return None
+    then, low, high, now, earliest, latest = times
+    return abs(now - then) if low <= now <= high or earliest <= then <= latest else None
+
+
+def _is_alike(mark: Mark, change: Change) -> bool:
+    """Whether the change starts from a like level, goes the same way, and is not far larger."""
+    marked = mark.after - mark.before
+    moved = change.level_after.median - change.level_before.median
+    return (
+        abs(change.level_before.median - mark.before) <= max(abs(marked) / 2, 2 * mark.spread)
+        and not (change.kind == "level" and moved * marked < 0 and abs(marked) > mark.spread / 2)
+        and abs(moved) <= GROWTH * abs(marked) + mark.spread
+        and _spread(change) <= GROWTH * mark.spread + abs(marked)
+    )
 
 
 @dataclass(frozen=True)
@@ -132,14 +198,17 @@ class MarkedScan(ScanResult):
 
     @property
     def changed(self) -> bool:
-        """Whether any change is listed that nobody has dismissed."""
-        return any(chart.changes and self.marks.state(chart) != "dismissed" for chart in self.charts)
+        """Whether any change is listed that nobody has dismissed or accepted."""
+        return any(chart.changes and self.marks.state(chart) not in PASSING for chart in self.charts)
 
     def to_dict(self) -> dict[str, Any]:
         document = super().to_dict() | {"made_up": self.made_up}
-        for chart, entry in zip(self.charts, document["charts"], strict=True):
-            for change, state in zip(entry["changes"], self.marks.states(chart), strict=False):
-                change["state"] = state
+        for chart, series, entry in zip(self.charts, self.series, document["charts"], strict=True):
+            entry["columns"] = series.origin and series.origin.to_dict()
+            if chart.changes:
+                marked = zip(self.marks.states(chart), self.marks.remarks(chart), strict=True)
+                for change, (state, note) in zip(entry["changes"], marked, strict=True):
+                    change |= {"state": state, "note": note}
         return document
 
     def to_columns(self) -> dict[str, list[Any]]:
@@ -159,6 +228,6 @@ class MarkedScan(ScanResult):
             "changes": [len(chart.changes) for chart in self.charts],
             "all_at": [" ".join(change.at for change in chart.changes) or None for chart in self.charts],
             "review": [chart.review for chart in self.charts],
-            "state": [self.marks.state(chart) if _subjects(chart) else None for chart in self.charts],
+            "state": [self.marks.state(chart) if subjects(chart) else None for chart in self.charts],
             "notes": [" ".join(chart.notes) or None for chart in self.charts],
         }

@@ -31,6 +31,7 @@ class Change:
     size: float  # in standard deviations of the noise
     time: Any  # `at` as the timeline holds it
     parted: float = 0.0  # how far the line after it ends from where the line before was heading
+    doubt: str | None = None  # why a person should look at it
 
     @property
     def sides(self) -> tuple[Estimate, Estimate]:
@@ -43,6 +44,10 @@ class Change:
     def shift(self) -> float:
         before, after = self.sides
         return after.median - before.median
+
+    def is_near(self, other: "Change") -> bool:
+        """Whether their intervals meet, as two sightings of one change do."""
+        return self.low_index <= other.high_index and other.low_index <= self.high_index
 
     @property
     def noiseless(self) -> bool:
@@ -101,6 +106,10 @@ class ChartResult:
     changes: tuple[Change, ...] = ()
     drift: float = 0.0  # from the first point to the last, in standard deviations of the noise
     converged: bool | None = None  # only a checked answer has one
+    unread: bool = False  # it was skipped because it could not be read, and not for being words or short
+    stopped: str | None = None  # the time of its last value, if other charts have gone on without it
+    left_out: int = 0  # changes that a filter took off the list
+    focus: Change | None = None  # the change to show, where marks put it before the weightiest
 
     @property
     def group(self) -> str:
@@ -118,7 +127,7 @@ class ChartResult:
     @property
     def headline(self) -> Change | None:
         """The change that matters most."""
-        return max(self.changes, key=self.weight, default=None)
+        return self.focus or max(self.changes, key=self.weight, default=None)
 
     @property
     def rank(self) -> tuple[int, float]:
@@ -156,6 +165,9 @@ class ChartResult:
             "review": self.review,
             "notes": list(self.notes),
             "changes": [change.to_dict() for change in self.changes],
+            "left_out": self.left_out,
+            "unread": self.unread,
+            "stopped": self.stopped,
             **checked,
         }
 
@@ -187,6 +199,22 @@ class ScanResult:
     @property
     def changed(self) -> bool:
         return any(chart.changes for chart in self.charts)
+
+    @property
+    def unjudged(self) -> str | None:
+        """Why the scan cannot vouch for the data, if it cannot."""
+        if unread := [chart for chart in self.charts if chart.unread]:
+            return f"{count(len(unread), 'chart')} could not be read. {unread[0].name}: {unread[0].notes[-1]}"
+        if all(chart.verdict == "skipped" for chart in self.charts):
+            return " ".join(
+                ["No chart could be judged.", *(f"{c.name}: {c.notes[-1]}" for c in self.charts[:1])]
+            )
+        return None
+
+    @property
+    def exit_status(self) -> int:
+        """That of --fail-on-change: 1 for a change, or else 2 if something is `unjudged`, or else 0."""
+        return 1 if self.changed else 2 if self.unjudged else 0
 
     def to_dict(self) -> dict[str, Any]:
         return {

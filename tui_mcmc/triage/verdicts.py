@@ -1,7 +1,8 @@
 """Figures put into words: each chart's result, with its notes and any reason for a person to look."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -26,23 +27,31 @@ def results(charts: list[Points], studied: Study, measured: Measured | None) -> 
     """A result for each chart of a block."""
     found = studied.found
     changes: list[tuple[Change, ...]] = [()] * len(charts)
-    reviews: list[str | None] = [None] * len(charts)
-    for chart, change, doubt in _changes(charts, studied.size, merged(studied, measured)) if measured else ():
+    for chart, change in _changes(charts, studied.size, merged(studied, measured)) if measured else ():
         changes[chart] += (change,)
-        reviews[chart] = doubt or reviews[chart]  # the latest change that has one
     figures = (found.p_change, found.drifting > 0.5, studied.rise, studied.noise.spikes, found.bursts)
-    return list(map(_result, charts, changes, reviews, *(column.tolist() for column in figures)))
+    return list(map(_result, charts, changes, *(column.tolist() for column in figures)))
 
 
 def skipped(points: Points) -> ChartResult:
     series = points.series
-    return ChartResult(series.name, len(series.values), "skipped", notes=(*series.notes, str(points.fault)))
+    notes, unread = (*series.notes, str(points.fault)), bool(series.fault) and not series.words
+    return ChartResult(series.name, len(series.values), "skipped", notes=notes, unread=unread)
 
 
-def _changes(
-    charts: list[Points], size: Array, measured: Measured
-) -> Iterator[tuple[int, Change, str | None]]:
-    """Each change, with its chart's number and any doubt about it."""
+def review_of(changes: Sequence[Change], p_change: float) -> str | None:
+    """Why a person should look at a chart. Of its changes' doubts, the latest counts."""
+    if not changes and p_change > 0.5:
+        return f"The chance of a change is {percent(p_change)}, but no one place stands out."
+    if doubts := [change.doubt for change in changes if change.doubt]:
+        return doubts[-1]
+    if MIDDLING[0] < p_change < MIDDLING[1]:
+        return f"The chance of a change is {percent(p_change)}: noise or drift could also explain it."
+    return None
+
+
+def _changes(charts: list[Points], size: Array, measured: Measured) -> Iterator[tuple[int, Change]]:
+    """Each change, with its chart's number."""
     real = np.abs(measured.estimates) > 1e-16  # of the largest value: anything less is rounding
     tables = np.where(real, measured.estimates, 0) * size[measured.chart, None, None]
     label = cache(Timeline.label)
@@ -60,11 +69,8 @@ def _changes(
         if points.logged:
             parted = four[1].median * math.expm1(min(parted, 100))
         change = Change(*labels, at, low, high, chance, *four, KINDS[kind], shift, timeline.times[at], parted)
-        yield (
-            chart,
-            change,
-            _doubt(change, len(timeline.times), len(points.values) - rows[0], split, disputed),
-        )
+        doubt = _doubt(change, len(timeline.times), len(points.values) - rows[0], split, disputed)
+        yield chart, replace(change, doubt=doubt) if doubt else change
 
 
 def _restored(points: Points, point: int, estimates: Array) -> Array:
@@ -93,7 +99,6 @@ def _doubt(change: Change, n: int, since: int, split: bool, disputed: bool) -> s
 def _result(
     points: Points,
     changes: tuple[Change, ...],
-    review: str | None,
     p_change: float,
     drifts: bool,
     rise: float,
@@ -101,10 +106,7 @@ def _result(
     bursts: bool,
 ) -> ChartResult:
     verdict = ("drift" if drifts else "steady", "change", "several")[min(len(changes), 2)]
-    if not changes and p_change > 0.5:
-        review = f"The chance of a change is {percent(p_change)}, but no one place stands out."
-    elif not review and MIDDLING[0] < p_change < MIDDLING[1]:
-        review = f"The chance of a change is {percent(p_change)}: noise or drift could also explain it."
+    review = review_of(changes, p_change)
     series, notes = points.series, points.series.notes
     if spikes:
         notes += (f"Set aside {count(spikes, 'outlier')}.",)

@@ -23,6 +23,7 @@ from tui_mcmc.app.scan.panels import Panels
 from tui_mcmc.app.scan.shelves import Shelves
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count, printable
+from tui_mcmc.files.marks import Status
 from tui_mcmc.files.out import unused
 from tui_mcmc.triage.marks import MARKED
 from tui_mcmc.triage.results import GROUPS
@@ -42,7 +43,8 @@ class ScanPage(FilteredPage):
         Binding("enter", "open", "walk", key_display="⏎", tooltip="Open this chart in the walk"),
         Binding("c", "mark('confirmed')", "confirm", tooltip="Confirm: the change is real"),
         Binding("d", "mark('dismissed')", "dismiss", tooltip="Dismiss: it is nothing"),
-        Binding("u", "unmark", "unmark", tooltip="Take back this chart's mark, or else the last one"),
+        Binding("a", "mark('accepted')", show=False, tooltip="Accept: it is real and known, and may pass"),
+        Binding("u", "unmark", "unmark", tooltip="Take back this chart's latest mark, or else the last made"),
         Binding("right", "turn_tab(1)", show=False, key_display="←→", tooltip="Another tab"),
         Binding("s", "save", "save", tooltip="Save every chart's result as CSV"),
         Binding("left", "turn_tab(-1)", show=False),
@@ -54,7 +56,7 @@ class ScanPage(FilteredPage):
         self.job, self.shelves = job, Shelves(job)
         self.feed, self.panels = Feed(job, workers), Panels(job, lambda: self.place)
         self.rows = Rows((), self._cell, id="charts")
-        self._cached_cell = lru_cache(2_000)(partial(table.cell, job))
+        self._cached_cell = lru_cache(2_000)(lambda place, _focus, *rest: table.cell(job, place, *rest))
         self._columns = lru_cache(10)(partial(table.columns, job))
         self._kept: dict[int, int] = {}  # for each tab, the chart that the cursor was moved to
         self._marked: list[int] = []
@@ -102,8 +104,9 @@ class ScanPage(FilteredPage):
 
     def _cell(self, row: int, column: int, width: int) -> Text:
         place = self.places[row]
-        state = self.job.marks.state(self.job.results[place])
-        return self._cached_cell(place, self.rows.columns[column].title, width, state)
+        chart = self.job.results[place]
+        title, state = self.rows.columns[column].title, self.job.marks.state(chart)
+        return self._cached_cell(place, chart.focus, title, width, state)
 
     def _tally(self, width: int, height: int) -> Text:
         counts = self.shelves.counts
@@ -205,14 +208,16 @@ class ScanPage(FilteredPage):
         if (place := self.place) is not None:
             await self.open("the walk", partial(open_chart, self.job.series[place], self.job.seed))
 
-    def action_mark(self, mark: str) -> None:
-        """A mark shows only once it is on the disk."""
+    def action_mark(self, mark: Status) -> None:
+        """Mark the change on show, and show the next. A mark shows only once it is on the disk."""
         if (place := self.place) is None:
             return
         with self._refusing():
-            self.job.marks.put(self.job.results[place], mark)
+            chart = self.job.results[place]
+            self.job.marks.put(chart, mark, chart.headline)
+            self.job.results[place] = self.job.marks.focused(chart)
             self._marked.append(place)
-            self.rows.cursor += 1
+            self.rows.cursor += self.job.marks.state(chart) in MARKED
             self._stay()
             self._count_marks()
             if len(self._marked) == 1:
@@ -229,7 +234,8 @@ class ScanPage(FilteredPage):
         for place in (self.place, *(p for p in reversed(self._marked) if p in self.places)):
             if place is not None and set(self.job.marks.states(self.job.results[place])) & set(MARKED):
                 with self._refusing():
-                    self.job.marks.put(self.job.results[place], "cleared")
+                    self.job.marks.take_back(self.job.results[place])
+                self.job.results[place] = self.job.marks.focused(self.job.results[place])
                 self.rows.cursor = self.places.index(place)
                 self._stay()
                 self._count_marks()

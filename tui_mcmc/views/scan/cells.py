@@ -11,7 +11,13 @@ from tui_mcmc.views.bars import clickable
 from tui_mcmc.views.glyphs import sparkline
 
 INKS = dict(zip(GROUPS, ("caution", "hue2", "hue3", "taken", "refused"), strict=True))
-BADGES = {"new": ("new", "lit"), "open": ("", ""), "confirmed": ("✓", "taken"), "dismissed": ("✗", "muted")}
+BADGES = {
+    "new": ("new", "lit"),
+    "open": ("", ""),
+    "confirmed": ("✓", "taken"),
+    "accepted": ("✓", "muted"),
+    "dismissed": ("✗", "muted"),
+}
 _SAMPLE = 4_000  # points enough for a sparkline
 
 
@@ -36,7 +42,8 @@ def badged(chart: ChartResult, state: str, width: int) -> Text:
 
 def weightiest(chart: ChartResult, most: int) -> list[Change]:
     """As many of its changes as there is room for, in time order."""
-    return sorted(sorted(chart.changes, key=chart.weight)[-most:], key=lambda change: change.index)
+    ranked = sorted(chart.changes, key=lambda change: (change is chart.focus, chart.weight(change)))
+    return sorted(ranked[-most:], key=lambda change: change.index)
 
 
 def spark(series: Series, chart: ChartResult, width: int) -> Text:
@@ -68,6 +75,8 @@ def verdict(chart: ChartResult) -> Text:
     if head := chart.headline:
         arrow = "↗" if head.kind == "slope" else "▲" if head.shift > 0 else "▼"
         return Text(f"{arrow} {head.kind}", INKS["changed"])
+    if chart.stopped:
+        return Text("■ stopped", "caution")
     if chart.verdict == "drift":
         return Text(
             f"{'≈' if abs(chart.drift) < 0.5 else '↗' if chart.drift > 0 else '↘'} drift", INKS["drifting"]

@@ -15,7 +15,8 @@ from tui_mcmc.views.scan.verdict import notes_on, reason
 
 # For each group: what it holds, how it is ordered, and what to say when it is empty.
 _MEANINGS = (
-    "In doubt, for a stated reason: a middling chance, a wide or split interval, too few points since.",
+    "In doubt, for a stated reason: a middling chance, a wide or split interval, too few points since, "
+    "values that have stopped.",
     "The level or the spread shifted abruptly, once or several times.",
     "It moves, but gradually.",
     "Nothing but noise. Spikes, memory and a regular cycle are not changes.",
@@ -62,10 +63,13 @@ def explanation(chart: ChartResult | None, path: Path | None, notes: Sequence[st
         "The tabs": tabs,
         "The columns": Text(
             "Chance is that of at least one abrupt change. When is the first point at the new level, and 95% "
-            "is how much earlier or later it could be. A chart with several changes shows the weightiest."
+            "is how much earlier or later it could be. A chart with several changes shows the weightiest "
+            "that has no mark."
         ),
         "Marks": Text(
-            "The next scan remembers what you confirm or dismiss, even if the time has moved within its "
+            "A mark is for one change: the one on show. The chart's next takes its place. An accepted or "
+            "dismissed change passes --fail-on-change. "
+            "The next scan remembers each mark, even if the time has moved within its "
             f"interval, and puts what is new first. {printable(where_kept(path))}"
         ),
     }

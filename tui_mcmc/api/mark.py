@@ -1,0 +1,48 @@
+"""One change marked by its chart's name and its time."""
+
+from typing import Any
+
+from tui_mcmc.api.scan import Job
+from tui_mcmc.errors import InputError
+from tui_mcmc.files.marks import Status
+from tui_mcmc.files.table import listed, quoted
+from tui_mcmc.triage.charts import triage
+from tui_mcmc.triage.filters import read_time
+from tui_mcmc.triage.marks import Subject, subjects
+from tui_mcmc.triage.results import ChartResult
+
+
+def mark_change(
+    file: str, chart: str, status: Status, at: str | None, note: str | None, **options: Any
+) -> str:
+    """Write the mark, and say what was marked. `options` are the scan's."""
+    scan = Job.prepare(file, **options)
+    named = {series.name: series for series in scan.series}
+    if chart not in named:
+        raise InputError(f"{scan.title}: there is no chart {quoted(chart)}. It has {listed(list(named))}.")
+    result = scan.silences.noted(named[chart], triage([named[chart]], scan.seed)[0])
+    change = _chosen(result, at, named[chart].timeline.dated)
+    scan.marks.put(result, status, change, note)
+    return f"{chart}: {change or result.review} Marked as {status} in {scan.marks.path}."
+
+
+def _chosen(chart: ChartResult, at: str | None, dated: bool) -> Subject:
+    """The only thing to mark, or the change whose time or interval holds `at`. It never guesses."""
+    if not (found := subjects(chart)) or (at is not None and not chart.changes):
+        raise InputError(f"{quoted(chart.name)} has no change to mark. {chart.reason}")
+    if at is not None:
+        time = read_time(at, dated, "--at")
+        exact = [change for change in chart.changes if change.time == time]
+        near = [
+            change
+            for change in chart.changes
+            if change.at.startswith(f"{at}T")
+            or read_time(change.low, dated, "--at") <= time <= read_time(change.high, dated, "--at")
+        ]
+        found = [*(exact or near)]
+    if len(found) != 1:
+        fault = f"has {len(found) or 'no'} changes{f' at {at}' if at else ''}"
+        raise InputError(
+            f"{quoted(chart.name)} {fault}. Give --at one of {listed([c.at for c in chart.changes])}."
+        )
+    return found[0]

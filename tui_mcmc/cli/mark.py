@@ -1,0 +1,33 @@
+"""`mcmc-tui mark`: what the Scan screen's keys do, from a script."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from tui_mcmc.cli.options import Seed, Time, Value, option
+from tui_mcmc.seed import DEFAULT_SEED
+
+
+def mark(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="The table that was scanned.")],
+    chart: Annotated[str, typer.Argument(metavar="CHART", help="The chart's name, as the scan gives it.")],
+    status: Annotated[
+        Literal["confirmed", "accepted", "dismissed", "cleared"],
+        typer.Option("--as", help="An accepted or dismissed change no longer fails the gate."),
+    ],
+    at: Annotated[str | None, option("WHEN", "Which change, where the chart has several.")] = None,
+    note: Annotated[str | None, option("TEXT", "Why. It is kept with the mark.")] = None,
+    marks: Annotated[str | None, option("FILE", "Where marks are kept. By default, beside the data.")] = None,
+    name: Annotated[
+        list[str] | None, option("COL", "The column that names a long table's charts. Repeatable.")
+    ] = None,
+    time: Time = None,
+    value: Value = None,
+    seed: Seed = DEFAULT_SEED,
+) -> None:
+    """Confirm, accept or dismiss one change that the scan lists, or take its mark back."""
+    from tui_mcmc.api.mark import mark_change
+    from tui_mcmc.figures import printable
+
+    options = {"marks": marks, "name": name or (), "time": time, "value": value, "seed": seed}
+    print(printable(mark_change(file, chart, status, at, note, **options)))
