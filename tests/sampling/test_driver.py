@@ -3,6 +3,7 @@ import pytest
 
 from tui_mcmc.errors import InputError
 from tui_mcmc.sampling import driver, grounds
+from tui_mcmc.sampling.budget import Budget
 from tui_mcmc.sampling.driver import sample, sampling
 from tui_mcmc.sampling.footprints import Footprints
 from tui_mcmc.sampling.metropolis import metropolis
@@ -116,8 +117,8 @@ def test_seconds_fix_the_count_from_the_warm_up(clock):
     assert len(found.draws) == pytest.approx(850, abs=2)
 
 
-def test_patience_runs_out(clock):
-    found = run(clock, "adaptive", patience=0.1)
+def test_the_budget_runs_out(clock):
+    found = run(clock, "adaptive", budget=Budget(0.1))
     assert not found.converged and found.notes == ("The 0.1-second budget ran out.",)
 
 

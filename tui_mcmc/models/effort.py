@@ -29,8 +29,10 @@ def find_effort(score: Callable[[Array], object], guesses: Array) -> Effort:
     def calls(guesses: Array) -> int:
         events: list[str] = []
         sys.setprofile(lambda frame, event, _: events.append(event))
-        score(guesses)
-        sys.setprofile(None)
+        try:
+            score(guesses)
+        finally:
+            sys.setprofile(None)
         return events.count("call") + events.count("c_call")
 
     with ThreadPoolExecutor(1) as apart:  # a profile belongs to its thread, so the user's own is left alone

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any
@@ -19,17 +20,26 @@ from tui_mcmc.models.posterior import Posterior
 from tui_mcmc.models.preparing import Prepared, prepare
 from tui_mcmc.models.result import Fit
 from tui_mcmc.models.source import blamed
+from tui_mcmc.sampling.budget import Budget, OutOfTime
 from tui_mcmc.sampling.catalogue import SAMPLERS, Method, Sampler, choose
 from tui_mcmc.sampling.diagnostics import Diagnostics, diagnose
-from tui_mcmc.sampling.driver import sampling
+from tui_mcmc.sampling.driver import SECONDS, sampling
 from tui_mcmc.sampling.footprints import MOST_VALUES
 from tui_mcmc.sampling.run import Run
 from tui_mcmc.sampling.step import Step
 from tui_mcmc.sampling.target import Array, Mask
 from tui_mcmc.seed import DEFAULT_SEED
 
-ESS, BUDGET = 1000, 120.0
-_TRAIL = 48
+ESS, BUDGET = 1000, SECONDS
+_TRAIL = 48  # steps of warm-up that the screen shows
+_OVERRUN = 3  # times `seconds`, should the steps prove slower than warm-up foretold
+_GRACE = 1.1  # times the budget, to find out why a walk that used all of it has failed
+
+
+class ConclusionError(InputError):
+    """A mistake in the model's conclusion. The draws are sound, and are in `fit`."""
+
+    fit: Fit
 
 
 @dataclass(frozen=True)
@@ -59,11 +69,20 @@ class Fitting:
         self.trail: tuple[Array, ...] = ()  # the latest steps of warm-up, if live
         self.stopped = False
         self.between_steps: Callable[[], None] = lambda: None
+        self._budget = Budget(max(settings.budget, _OVERRUN * (settings.seconds or 0)))
 
     def __iter__(self) -> Iterator[Fit]:
-        rng = np.random.default_rng(self.settings.seed)
-        prepared = prepare(self.posterior, rng)
         diagnose(np.zeros((0, 1, 1)))  # so that loading SciPy is not timed as walking
+        self._budget = Budget(self._budget.seconds)
+        try:
+            yield from self._fit()
+        except OutOfTime:
+            self.latest = _unstarted(self.posterior, self.settings, self._budget)
+            yield self.latest
+
+    def _fit(self) -> Iterator[Fit]:
+        rng = np.random.default_rng(self.settings.seed)
+        prepared = prepare(self.posterior, rng, lambda: self._budget.check())
         asked = self.settings.sampler
         method = usual_method(prepared) if asked is None else choose(asked)
         how = prepared.gradient.how
@@ -91,7 +110,7 @@ class Fitting:
     def _walk(self, prepared: Prepared, method: Method, how: str, rng: np.random.Generator) -> Iterator[Fit]:
         settings, posterior = self.settings, prepared.posterior
         starts = prepared.starts(walkers_for(method, prepared, prepared.starts(1, rng)[0]), rng)
-        ledger = Ledger(posterior, starts, settings.seed)
+        ledger = Ledger(replace(posterior, run=self.posterior.run), starts, settings.seed)
         notes = [] if posterior.data is None else posterior.data.notes()
         notes += [prepared.gradient.note] if method.gradients and prepared.gradient.note else []
 
@@ -121,7 +140,7 @@ class Fitting:
             self._supervised(method, prepared),
             ess=settings.ess,
             seconds=settings.seconds,
-            patience=settings.budget,
+            budget=self._budget,
             watch=ledger.judged,
             live=self._live,
             room=MOST_VALUES * len(posterior.names) // len(ledger.names),
@@ -132,10 +151,13 @@ class Fitting:
                 return
             self.latest = fit
             yield fit
-        fit = self._judge(fit, prepared, method, rng)
+        try:
+            fit = self._judge(fit, prepared, method, rng)
+        except OutOfTime:
+            fit = replace(fit, verdict=verdict.unchecked(), notes=(*fit.notes, self._budget.note))
         if not self.stopped:
-            self.latest = fit
-            yield fit
+            self.latest = self._concluded(fit)
+            yield self.latest
 
     def _supervised(self, method: Method, prepared: Prepared) -> Method:
         """The same method, with every step seen here: the driver only reports by the clock."""
@@ -156,23 +178,66 @@ class Fitting:
         return replace(method, sampler=sampler)
 
     def _judge(self, fit: Fit, prepared: Prepared, method: Method, rng: np.random.Generator) -> Fit:
-        posterior, draws = prepared.posterior, fit.run.draws
         fit = replace(fit, notes=(*fit.notes, *_not_finite(fit)))
-        if len(draws):
-            check_walker_axis(posterior, draws[-1, :WALKERS], SOLVING if prepared.effort.adapts else ROUNDING)
-        if (loose := verdict.runaway(fit, prepared)) or not fit.run.converged:
-            return replace(fit, verdict=verdict.doubted(fit, loose))
+        if not fit.run.converged:
+            return replace(fit, verdict=verdict.doubted(fit, self._cause(fit, prepared)))
+        _check_last_draws(fit, prepared)
+        if cause := verdict.runaway(fit, prepared) or verdict.rounded_off(fit, prepared):
+            return replace(fit, verdict=verdict.doubted(fit, cause))
         if not method.gradients and (unsure := verdict.far_tail(fit)):
             return replace(fit, verdict=unsure)
         scouting = SAMPLERS["hmc" if method.gradients else "adaptive"]
-        hill = None if prepared.effort.adapts else far_hill(prepared, scouting, draws, rng)
+        hill = None if prepared.effort.adapts else far_hill(prepared, scouting, fit.run, rng)
         if hill is not None:
-            return replace(fit, verdict=verdict.other_hill(posterior.show(hill)))
-        conclusion = None
-        if posterior.conclude:
-            with blamed(posterior.path, posterior.conclude.__code__.co_firstlineno):
-                conclusion = str(posterior.conclude(fit.draws))
-        return replace(fit, converged=True, verdict=verdict.trusted(fit), conclusion=conclusion)
+            return replace(fit, verdict=verdict.other_hill(prepared.posterior.show(hill)))
+        return replace(fit, converged=True, verdict=verdict.trusted(fit))
+
+    def _cause(self, fit: Fit, prepared: Prepared) -> str | None:
+        """A fault in the model that kept the walkers from converging, if one is soon found."""
+        self._budget = replace(self._budget, seconds=_GRACE * self._budget.seconds)
+        with suppress(OutOfTime):
+            if len(fit.values):
+                _check_last_draws(fit, prepared)
+                return verdict.runaway(fit, prepared) or verdict.rounded_off(fit, prepared)
+        return None
+
+    def _concluded(self, fit: Fit) -> Fit:
+        conclude = self.posterior.conclude
+        if not (conclude and fit.converged):
+            return fit
+        self.latest = fit  # whatever becomes of the conclusion, the draws can be saved
+        try:
+            with blamed(self.posterior.path, conclude.__code__.co_firstlineno):
+                return replace(fit, conclusion=str(conclude(fit.draws)))
+        except InputError as mistake:
+            error = ConclusionError(str(mistake))
+            error.fit = fit
+            raise error from mistake
+
+
+def _check_last_draws(fit: Fit, prepared: Prepared) -> None:
+    tolerance = SOLVING if prepared.effort.adapts else ROUNDING
+    check_walker_axis(prepared.posterior, fit.run.draws[-1, :WALKERS], tolerance)
+
+
+def _unstarted(posterior: Posterior, settings: Settings, budget: Budget) -> Fit:
+    dials = len(posterior.names)
+    run = Run.unstarted(dials, budget.note)
+    return Fit(
+        title=posterior.title,
+        quantities=tuple(posterior.dials),
+        names=posterior.names,
+        dials=dials,
+        values=run.draws,
+        diagnostics=diagnose(run.draws),
+        exempt=np.zeros(dials, bool),
+        run=run,
+        method="No sampler yet",
+        goal=settings.ess,
+        seed=settings.seed,
+        verdict=verdict.unstarted(),
+        notes=run.notes,
+    )
 
 
 def _without(found: Diagnostics, exempt: Mask) -> Diagnostics:

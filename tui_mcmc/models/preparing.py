@@ -1,5 +1,6 @@
 """From a posterior to ground that a walker can be trusted on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,6 +13,7 @@ from tui_mcmc.models.guard import Guard
 from tui_mcmc.models.posterior import Posterior
 from tui_mcmc.models.running import scores_alone, terms_at
 from tui_mcmc.models.starts import find_starts, find_units, scatter
+from tui_mcmc.models.timing import preceded, timed
 from tui_mcmc.sampling.target import Array, Target
 
 
@@ -27,8 +29,12 @@ class Prepared:
         return find_starts(self.posterior, self.target.score, walkers, rng)
 
 
-def prepare(posterior: Posterior, rng: np.random.Generator) -> Prepared:
-    """Check the model for mistakes, and find its gradient."""
+def prepare(
+    posterior: Posterior, rng: np.random.Generator, check_time: Callable[[], None] | None = None
+) -> Prepared:
+    """Check the model for mistakes, and find its gradient. `check_time` comes before every call of either."""
+    if check_time:
+        posterior = timed(posterior, check_time)
     guess = find_starts(posterior, partial(scores_alone, posterior), checks.WALKERS, rng)
     checks.check_terms(posterior, guess)
     checks.check_groups(posterior)
@@ -47,7 +53,8 @@ def prepare(posterior: Posterior, rng: np.random.Generator) -> Prepared:
         target = replace(target, score_and_gradient=leashed_differences(guard.score, effort))
     else:  # with a guard of its own, since a nudge that fails is no refused proposal
         gradient = find_gradient(posterior, Guard(posterior).score, guesses, rng)
-    if (slope := gradient.at) is not None:
+    if gradient.at is not None:
+        slope = preceded(gradient.at, check_time) if check_time else gradient.at
         target = replace(target, score_and_gradient=lambda x: (guard.score(x), slope(x)), gradient=slope)
         suspects = np.flatnonzero(np.ptp(slope(guesses), axis=0) < 0.1)
     checks.check_constrained(posterior, guesses[0], suspects)

@@ -12,6 +12,9 @@ from tui_mcmc.sampling.diagnostics import FEWEST_DRAWS, sd_error
 _UNSURE_SD = 0.05  # the Monte Carlo error of a dial's sd, as a share of it
 _APART = 1.5  # an R-hat that no amount of waiting is likely to cure
 _ENDLESS = 1e7  # how many times wider than the starts a dial must spread for nothing to be holding it
+# A tail that is cut off by rounding falls exponentially on the walker's scale. With 1% of the draws in the
+# last fifth of the way there, about 0.6% of the answer is missing.
+_NEARLY_THERE, _MOST_ROUNDED = 0.8, 0.01
 
 _UNCENTRE = "Write group effects as typical + spread * z, with z standard normal, or tighten the priors."
 _FUNNEL = f"Steps diverged where the ground narrows, as in a funnel. {_UNCENTRE}"
@@ -41,7 +44,7 @@ def trusted(fit: Fit) -> tuple[str, ...]:
     )
 
 
-def doubted(fit: Fit, loose: str | None = None, stopped: bool = False) -> tuple[str, ...]:
+def doubted(fit: Fit, cause: str | None = None, stopped: bool = False) -> tuple[str, ...]:
     opening = f"{'Stopped early' if stopped else 'Not converged'}: do not rely on these figures."
     if len(fit.values) < FEWEST_DRAWS:
         mend = "" if stopped else f" {_quicker(fit)}"
@@ -52,7 +55,21 @@ def doubted(fit: Fit, loose: str | None = None, stopped: bool = False) -> tuple[
     worst = ", ".join(standing(fit, place) for place in failing[:3])
     more = f" and {count(len(failing) - 3, 'other')}" if failing[3:] else ""
     named = [f"Worst: {worst}{more}."] if failing else []
-    return opening, *named, *([] if stopped else [loose or _advice(fit)])
+    return opening, *named, *([] if stopped else [cause or _advice(fit)])
+
+
+def unstarted() -> tuple[str, ...]:
+    return (
+        "Not converged: the model was still being checked, so there are no draws.",
+        "Give it longer with --budget.",
+    )
+
+
+def unchecked() -> tuple[str, ...]:
+    return (
+        "Not converged: every dial passes, but there was no time for the last checks.",
+        "Give them longer with --budget.",
+    )
 
 
 def far_tail(fit: Fit) -> tuple[str, ...]:
@@ -92,6 +109,23 @@ def runaway(fit: Fit, prepared: Prepared) -> str | None:
     return (
         f"{place(posterior.path, posterior.line)}: nothing constrains {names}, which wandered as far as "
         f"{last[:, loose[:2]].max():.0e}. Give {'them priors' if len(loose) > 1 else 'it a prior'}."
+    )
+
+
+def rounded_off(fit: Fit, prepared: Prepared) -> str | None:
+    """The sentence for a dial with weight so close to its bound that a float cannot tell the two apart."""
+    posterior, free = prepared.posterior, fit.run.draws.reshape(-1, fit.dials)
+    free = free[:: len(free) // 2048 + 1] / _NEARLY_THERE
+    further = posterior.constrain(free)
+    rounded = (further == posterior.constrain(2 * free)) & (free != 0) & np.isfinite(further)
+    dial = int(rounded.sum(axis=0).argmax())
+    if rounded[:, dial].mean() <= _MOST_ROUNDED:
+        return None
+    bound = np.median(further[rounded[:, dial], dial])
+    return (
+        f"{place(posterior.path, posterior.line)}: {fit.names[dial]} is piled so close to {bound:g} that "
+        "numbers cannot tell them apart, so part of the answer is cut off. Give it a prior that keeps it "
+        "further away, or make the log of its distance the dial."
     )
 
 

@@ -1,7 +1,8 @@
 """Whether the walkers agree, and how many independent draws their footprints are worth.
 
 The definitions are those of Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021). Draws are
-(draws, walkers, dials). Each `team` of neighbouring walkers, an ensemble, counts as one chain.
+(draws, walkers, dials). R-hat compares every walker with every other, as ArviZ does when each is a chain.
+The walkers of an ensemble lean on each other, so for the ESS each `team` of neighbours counts as one chain.
 """
 
 from collections.abc import Iterator
@@ -67,7 +68,7 @@ def diagnose(draws: Array, team: int = 1) -> Diagnostics:
         outwards += size * np.arange(len(dials))[:, None]
         folded = _normal_scores(distance.take(outwards), order.take(outwards), normal).reshape(halves.shape)
 
-        rhat[dials] = np.fmax(_rhat(ranked, team), _rhat(folded, team))
+        rhat[dials] = np.fmax(_rhat(ranked), _rhat(folded))
         bulk[dials] = _ess(ranked, team)
         tail[dials] = np.fmin(*(_ess(np.float32(1) * (halves <= q[..., None]), team) for q in (low, high)))
         standard, sd = _standardise(halves)
@@ -164,8 +165,7 @@ def _chains(halves: np.ndarray, team: int) -> np.ndarray:
     return halves if team == 1 else halves.reshape(len(halves), -1, team, halves.shape[2]).mean(axis=2)
 
 
-def _rhat(halves: np.ndarray, team: int) -> Array:
-    chains = _chains(halves, team)
+def _rhat(chains: np.ndarray) -> Array:
     within, between = chains.var(axis=2, ddof=1).mean(axis=1), chains.mean(axis=2).var(axis=1, ddof=1)
     with np.errstate(all="ignore"):
         return np.sqrt(1 - 1 / chains.shape[2] + between / within)

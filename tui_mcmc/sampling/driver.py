@@ -4,6 +4,7 @@ import math
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ import numpy as np
 
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count, figure
+from tui_mcmc.sampling.budget import Budget, OutOfTime
 from tui_mcmc.sampling.catalogue import Method, Sampler, choose
 from tui_mcmc.sampling.footprints import MOST_VALUES, Footprints
 from tui_mcmc.sampling.judge import Judge
@@ -20,6 +22,7 @@ from tui_mcmc.sampling.target import Array, Mask, Target
 
 MOST_DIVERGENT = 0.002  # the share of steps that may diverge; a quarter of it once the leaps are careful
 FEWEST_STEPS = 64
+SECONDS = 120.0  # the budget, unless one is given
 _CAREFUL = (0.95, 0.99)  # acceptance rates to try in turn when steps diverge
 _MOST_RETRIES = 8
 _REPORT_EVERY = 0.05  # seconds
@@ -54,25 +57,24 @@ def sampling(
     seconds: float | None = None,
     warmup: int | None = None,
     max_steps: int | None = None,
-    patience: float = 120.0,
+    budget: Budget | None = None,
     watch: Callable[[Array], Array] | None = None,
     live: bool = True,
     room: int = MOST_VALUES,
 ) -> Iterator[Run]:
     """The run as it grows, about twenty times a second, and lastly finished.
 
-    It ends when every dial has R-hat under 1.01 and bulk ESS `ess`; or after `max_steps` steps, or `patience`
-    seconds, unconverged. With `seconds` it takes as many steps as warm-up says will fit, whatever the ESS.
+    It ends when every dial has R-hat under 1.01 and bulk ESS `ess`; or after `max_steps` steps, or with the
+    `budget`, unconverged. With `seconds` it takes as many steps as warm-up says will fit, whatever the ESS.
     `watch` turns draws into the quantities to be judged. `live` renews the diagnostics between checks.
     Past `room` values, the draws are thinned.
     """
     method = choose(sampler)
     warmup = method.warmup(start.shape[1]) if warmup is None else warmup
     max_steps = max_steps or 100 * max(warmup, FEWEST_STEPS) + int(100 * ess / len(start))
-    if seconds is not None:
-        patience = max(patience, 3 * seconds)
+    budget = budget or Budget(SECONDS)
     _refuse_impossible(target, start)
-    driver = _Driver(target, start, rng, method, ess, max_steps, patience, watch, live, room)
+    driver = _Driver(target, start, rng, method, ess, max_steps, budget, watch, live, room)
     return driver.drive(warmup, seconds)
 
 
@@ -98,7 +100,7 @@ class _Driver:
     method: Method
     ess: float
     max_steps: int
-    patience: float
+    budget: Budget
     watch: Callable[[Array], Array] | None
     live: bool
     room: int
@@ -125,11 +127,16 @@ class _Driver:
         self.judge = Judge(self.kept, self.team, self.ess, self.watch)
 
     def drive(self, warmup: int, seconds: float | None) -> Iterator[Run]:
+        with suppress(OutOfTime):
+            yield from self.walk(warmup, seconds)
+        if self.kept.steps:
+            self.judge.renew()
+        yield self.run(1.0, finished=True)
+
+    def walk(self, warmup: int, seconds: float | None) -> Iterator[Run]:
         again: int | None = warmup
         while again is not None:
             walk = yield from self.warm_up(again)
-            if self.seconds > self.patience:
-                break
             if self.strained and again == warmup and seconds is None:
                 again = 4 * warmup
                 continue
@@ -139,9 +146,6 @@ class _Driver:
             else:
                 length, again = int(affordable(0.85 * (seconds - self.seconds), self.pace)), None
                 yield from self.keep(walk, length, length)
-        if self.kept.steps:
-            self.judge.renew()
-        yield self.run(1.0, finished=True)
 
     def warm_up(self, length: int) -> Generator[Run, None, Iterator[Step]]:
         """It begins again, from where they stand, if walkers turn out to be stranded or still climbing."""
@@ -155,8 +159,6 @@ class _Driver:
                 self.pace += (number >= pilot) * (time.perf_counter() - began) / (length - pilot)
                 if self.due():
                     yield self.run(number / length, warming=True)
-                    if self.seconds > self.patience:
-                        return walk
                 if retries and number + 1 in (length // 4, length // 2, length):
                     before, level = level, float(np.median(step.score))
                     lost = self.rescue(step.score)
@@ -183,9 +185,9 @@ class _Driver:
             yield from self.keep(
                 walk, min(length, self.kept.steps + max(self.max_steps - self.steps, 8)), goal
             )
-            if self.steps >= self.max_steps or self.seconds > self.patience:
+            if self.steps >= self.max_steps:
                 return None
-            room = self.steps + 8 * warmup < self.max_steps and self.seconds < self.patience / 3
+            room = self.steps + 8 * warmup < self.max_steps
             if room and self.careful and self.divergent() > 1:
                 self.told["accept"] = self.careful.pop(0)
                 return warmup + warmup // 2
@@ -207,10 +209,9 @@ class _Driver:
                 if self.live:
                     self.judge.renew_if_due()
                 yield self.run(self.kept.steps / max(goal, length))
-                if self.seconds > self.patience:
-                    return
 
     def take(self, walk: Iterator[Step]) -> Step:
+        self.budget.check()
         step = next(walk)
         self.position, self.strained = step.position, bool(step.strained)
         self.steps += 1
@@ -260,7 +261,7 @@ class _Driver:
         if finished and kept.steps and kept.frozen:
             yield f"{count(kept.frozen, 'walker')} never moved."
         if finished and not self.judge.passed:
-            if self.seconds > self.patience:
-                yield f"The {self.patience:g}-second budget ran out."
+            if self.budget.spent:
+                yield self.budget.note
             elif self.steps >= self.max_steps:
                 yield f"The budget of {self.max_steps:,} steps a walker ran out."

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from tui_mcmc.sampling.diagnostics import Diagnostics
 from tui_mcmc.sampling.target import Array, Mask
 
@@ -26,3 +28,25 @@ class Run:
     finished: bool
     converged: bool
     notes: tuple[str, ...]
+
+    @classmethod
+    def unstarted(cls, dials: int, note: str) -> "Run":
+        """A run that ended before a sampler was chosen."""
+        return cls(
+            sampler="none",
+            draws=np.empty((0, 0, dials)),
+            scores=np.empty((0, 0)),
+            diverged=np.empty((0, 0), bool),
+            team=1,
+            diagnostics=None,
+            steps=0,
+            warmup=0,
+            divergences=0,
+            too_divergent=False,
+            seconds=0.0,
+            progress=1.0,
+            warming=False,
+            finished=True,
+            converged=False,
+            notes=(note,),
+        )

@@ -1,0 +1,28 @@
+"""The time that a run may take. The clock may end a run, but never steers it."""
+
+import time
+from dataclasses import dataclass, field
+
+
+class OutOfTime(BaseException):
+    """Not an Exception, so that it passes through a model's own handlers."""
+
+
+@dataclass(frozen=True)
+class Budget:
+    """It runs from the moment it is made."""
+
+    seconds: float
+    began: float = field(default_factory=lambda: time.perf_counter())
+
+    @property
+    def spent(self) -> bool:
+        return time.perf_counter() - self.began > self.seconds
+
+    def check(self) -> None:
+        if self.spent:
+            raise OutOfTime
+
+    @property
+    def note(self) -> str:
+        return f"The {self.seconds:g}-second budget ran out."
