@@ -86,6 +86,14 @@ def _log_choose(n: Values, k: Values) -> Values:
     return _log_gamma(n + 1) - _log_gamma(k + 1) - _log_gamma(n - k + 1)
 
 
+def _short_of_infinity(value: Values) -> Values:
+    """A shape or df at which the density has reached its limit, though the formula has not yet broken down.
+
+    A gradient is a difference of digammas, and is all rounding far sooner than the score is.
+    """
+    return np.minimum(value, 1e100 if isinstance(value, np.ndarray | np.number) else 1e10)
+
+
 def _log_one_plus_exp(value: Values) -> Values:
     """logaddexp never overflows and has the safer gradient, but is several times slower."""
     quick = isinstance(value, np.ndarray) and not (value > 700).any()
@@ -99,6 +107,7 @@ def normal(x: Values, mean: Values = 0.0, sd: Values = 1.0) -> Values:
 
 @_density
 def student_t(x: Values, df: Values, centre: Values = 0.0, scale: Values = 1.0) -> Values:
+    df = _short_of_infinity(df)
     height = -_log_beta(df / 2, 0.5) - 0.5 * np.log(df) - np.log(scale)
     return height - (df + 1) / 2 * np.log1p(np.square((x - centre) / scale) / df)
 
@@ -178,6 +187,7 @@ def poisson(k: Values, mean: Values) -> Values:
 @_density
 def negative_binomial(k: Values, mean: Values, shape: Values) -> Values:
     """The variance is mean + mean² / shape, so a large shape is nearly Poisson."""
+    shape = _short_of_infinity(shape)
     score = _log_choose(k + shape - 1, k) + _times_log(k, mean / shape) - (k + shape) * np.log1p(mean / shape)
     return _unless(score, _not_a_count(k), (mean < 0) | (shape <= 0))
 

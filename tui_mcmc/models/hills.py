@@ -42,11 +42,12 @@ class _Home:
 
     middle: Array
     sd: Array
-    span: Array  # of the draws
+    low: Array  # the ends of the draws
+    high: Array
     reach: Array  # how far away a guess can still be believed
 
     def outside(self, guesses: Array) -> Mask:
-        return (np.abs(guesses - self.middle) > self.span).any(axis=-1)
+        return ((guesses < self.low - self.sd) | (guesses > self.high + self.sd)).any(axis=-1)
 
     def within_reach(self, guesses: Array) -> Mask:
         return (np.abs(guesses - self.middle) < self.reach).all(axis=-1)
@@ -59,7 +60,7 @@ def far_hill(prepared: Prepared, method: Method, run: Run, rng: np.random.Genera
     draws = run.draws.reshape(-1, run.draws.shape[2])
     draws = draws[:: len(draws) // 2048 + 1]
     reach = posterior.each(lambda dial: np.inf if dial.free else _FARTHEST_LOG) / posterior.units
-    home = _Home(draws.mean(axis=0), draws.std(axis=0), np.ptp(draws, axis=0), reach)
+    home = _Home(draws.mean(axis=0), draws.std(axis=0), draws.min(axis=0), draws.max(axis=0), reach)
     walkers = run.draws.shape[1]
     probes = int(np.clip(_PROBES_A_STEP * run.steps * walkers, _FEWEST_PROBES, _MOST_PROBES))
     dropped = _dropped(home, rng)
