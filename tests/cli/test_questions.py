@@ -104,3 +104,11 @@ def test_walkers_that_do_not_converge_exit_3_with_the_result_marked(command_line
     monkeypatch.setattr(checked, "sample", lambda *args, **goal: sample(*args, **goal, max_steps=50))
     status, out, _ = command_line("coin 61/100 --json")
     assert (status, json.loads(out)["converged"]) == (3, False)
+
+
+def test_a_change_points_worth_is_measured(command_line):
+    write("sharp.csv", DAYS, NOISE + 100 * (np.arange(120) >= 63))
+    assert "stayed on the same row" in command_line("changepoint sharp.csv --report")[1]
+    one, other = (json.loads(command_line(f"changepoint nile --json --seed {n}")[1])["ess"] for n in (1, 2))
+    assert 20_000 <= one != other
+    assert f"worth {one:,.0f} independent" in command_line("changepoint nile --report --seed 1")[1]

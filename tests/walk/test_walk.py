@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from arviz_stats.base import array_stats
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -53,6 +54,17 @@ def test_scattered_walkers_disagree_until_their_steps_are_large_enough():
         walk.take(3000)
         rhats.append(walk.diagnostics().worst_rhat)
     assert rhats[0] > 1.2 > 1.03 > rhats[1]
+
+
+@pytest.mark.parametrize("method", SAMPLERS)
+def test_walkers_on_two_hills_are_judged_as_arviz_judges_them(method):
+    hills = next(s for s in map(SCENARIOS["shapes"].invent, range(4)) if "hills" in s.about.lower())
+    walk = Walk(hills, Settings(1, 32, method=method))
+    walk.take(300)
+    chains, judged = walk.footprints.chains(*hills.target.names).T, walk.diagnostics()
+    assert judged.rhat == pytest.approx(array_stats.rhat(chains), abs=0.002)
+    assert judged.ess_bulk == pytest.approx(array_stats.ess(chains), rel=0.03)
+    assert judged.worst_rhat > 1.05
 
 
 def test_a_slow_step_plays_out_in_phases():

@@ -66,11 +66,12 @@ def _alone(series: Series, seed: int, *, thorough: bool) -> Detail:
     studied = study(values, lengths)
     measured = measure(studied, seed)
     [result] = results([points], studied, measured)
+    worth = None
     if thorough:
         converged = True
         if measured:
-            measured, converged = check(studied, measured, seed)
+            measured, converged, worth = check(studied, measured, seed)
         changes = results([points], studied, measured)[0].changes
         review = result.review or (None if converged else "The walkers disagree about where the changes are.")
         result = replace(result, changes=changes, review=review, converged=converged)
-    return drawn(result, points, studied)
+    return replace(drawn(result, points, studied), worth=worth)

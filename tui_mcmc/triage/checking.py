@@ -23,8 +23,11 @@ MOST_FITS = 200_000  # footprints at which the sides are fitted, over all of a c
 REACH = 1000  # cells on either side of a change
 
 
-def check(studied: Study, measured: Measured, seed: int) -> tuple[Measured, bool]:
-    """The intervals counted from the footprints, and whether the walkers converged."""
+def check(studied: Study, measured: Measured, seed: int) -> tuple[Measured, bool, float | None]:
+    """The intervals counted from the footprints, whether the walkers converged, and their least ESS.
+
+    There is no ESS if no walker ever moved.
+    """
     sums, cuts, frames = studied.sums, studied.found.cuts, studied.found.frames
     walking = walk(sums, cuts, frames, around(sums, frames, cuts.row, min(REACH, sums.width)), WALKERS, seed)
     walking = islice(walking, WARM_UP, None)
@@ -33,7 +36,7 @@ def check(studied: Study, measured: Measured, seed: int) -> tuple[Measured, bool
         sweeps += islice(walking, max(SWEEPS, len(sweeps)))
         found = diagnose(np.array(sweeps, float).swapaxes(1, 2))
         # Walkers that all stay on one row agree: each step offered them the others.
-        converged = bool((found.passes(WORTH) | found.stuck).all())
+        converged = bool((found.passes(WORTH) | (np.ptp(sweeps, axis=(0, 2)) == 0)).all())
         if converged or len(sweeps) * sweeps[0].size > MOST_FOOTPRINTS:
             break
     footprints = np.hstack(sweeps)
@@ -50,4 +53,5 @@ def check(studied: Study, measured: Measured, seed: int) -> tuple[Measured, bool
         for slot, draws in ((i, level), (i + 2, spread)):
             middle = quantiles(np.sort(draws), [0.5, 0.025, 0.975])
             estimates[:, slot] = np.column_stack([draws.mean(axis=1), draws.std(axis=1), middle])
-    return measured._replace(rows=rows, estimates=estimates), converged
+    worth = None if found.stuck.all() else float(found.ess_bulk[~found.stuck].min())
+    return measured._replace(rows=rows, estimates=estimates), converged, worth

@@ -27,6 +27,7 @@ class Detail:
     level: Array
     spread: Array
     position: Array  # the chance that a change starts at the row
+    worth: float | None = None  # the least ESS of the changes' rows, if walkers checked them and moved
 
     def window(self, change: int) -> tuple[int, int]:
         """The rows between a change's neighbours, as start and stop."""

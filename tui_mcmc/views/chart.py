@@ -40,7 +40,8 @@ class ChartAnswer:
         return [*[MADE_UP] * self.made_up, *self.chart.result.notes]
 
     def to_dict(self) -> dict[str, Any]:
-        return self.chart.result.to_dict() | {"notes": self.notes, "seed": self.seed, "made_up": self.made_up}
+        own = {"notes": self.notes, "ess": self.chart.worth, "seed": self.seed, "made_up": self.made_up}
+        return self.chart.result.to_dict() | own
 
 
 def chart_report(answer: ChartAnswer, width: int) -> Group:
@@ -63,8 +64,10 @@ def chart_report(answer: ChartAnswer, width: int) -> Group:
     if result.converged is False:
         method = "the walkers did not converge"
         notes.insert(0, "The walkers disagree: do not trust the intervals.")
+    elif result.changes and answer.chart.worth:
+        method = f"the walkers agree and are worth {answer.chart.worth:,.0f} independent draws"
     elif result.changes:
-        method = "the walkers agree and are worth 20,000 independent draws"
+        method = "every walker stayed on the same row"
     plot = chart_plot(answer.series, answer.chart, width, 13)
     method = f"{result.n:,} points · {method} · seed {answer.seed}"
     return report(

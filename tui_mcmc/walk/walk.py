@@ -117,11 +117,13 @@ class Walk:
         return number - self._climbed_at < LEVELLED_OFF
 
     def diagnostics(self, fresh: bool = True) -> Diagnostics | None:
-        """R-hat and ESS of the map's dials. Unless `fresh`, the last figures will do."""
+        """R-hat and ESS of the map's dials, with each walker as a chain.
+
+        Unless `fresh`, the last figures will do.
+        """
         if (fresh or not self._judged[1]) and self._judged[0] != self.footprints.steps >= 20:
             chains = self.footprints.chains(*self.scenario.target.names)
             if self.footprints.stride > 1:  # ever-changing lengths would fragment memory for hours
                 chains = chains[len(chains) % (1 << len(chains).bit_length() - 4) :]
-            team = self.settings.walkers if SAMPLERS[self.settings.method].takes("team") else 1
-            self._judged = self.footprints.steps, diagnose(chains, team)
+            self._judged = self.footprints.steps, diagnose(chains)
         return self._judged[1]
