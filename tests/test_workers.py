@@ -1,10 +1,12 @@
 import json
+import operator
 import os
 import signal
 import socket
 import subprocess
 import sys
 import time
+from functools import partial
 
 import psutil
 import pytest
@@ -12,6 +14,11 @@ import pytest
 from tui_mcmc import workers
 from tui_mcmc.errors import InputError
 from tui_mcmc.workers import Workers
+
+
+class Unloadable:
+    def __reduce__(self):
+        return __import__, ("not_there",)
 
 
 def until(condition, seconds=60):
@@ -45,9 +52,35 @@ def test_tasks_are_taken_lazily_and_workers_use_one_thread(monkeypatch):
     assert "OPENBLAS_NUM_THREADS" not in os.environ
 
 
-def test_a_dead_local_worker_is_a_message():
-    with pytest.raises(InputError, match="worker process died"), Workers(2) as pool:
-        list(pool.stream(os._exit, [1]))
+@pytest.mark.parametrize(
+    ("task", "cause"),
+    [
+        (lambda: os._exit(3), r"died, of EXIT\(3\)\. Look for a crash"),
+        (lambda: os.kill(os.getpid(), signal.SIGKILL), "died, of SIGKILL.*lack of memory"),
+        (partial(abs, Unloadable()), r"could not pass between processes \(ModuleNotFoundError.*not_there"),
+    ],
+)
+def test_a_lost_local_worker_is_a_message_with_its_own_cause(task, cause):
+    with pytest.raises(InputError, match=cause), Workers(apart=True) as pool:
+        list(pool.stream(operator.call, [task]))
+
+
+def test_an_error_that_cannot_travel_keeps_its_words():
+    def fail(_):
+        class Picky(Exception):
+            def __init__(self, what, why):
+                super().__init__(f"{what} {why}")
+
+        raise Picky("no", "luck")
+
+    with pytest.raises(RuntimeError, match="Picky: no luck"), Workers(apart=True) as pool:
+        list(pool.stream(fail, [0]))
+
+
+def test_jobs_are_as_many_as_asked_or_refused():
+    assert Workers(32).count == 32
+    with pytest.raises(InputError, match="--jobs 100000: it is out of range"):
+        Workers(100_000)
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
@@ -121,6 +154,9 @@ def test_a_cluster_finishes_the_work_when_a_worker_is_killed(cluster, monkeypatc
             if len(results) == 5:
                 pair[0].kill()
         assert results == dict(enumerate(range(100, 130)))
+
+        with pytest.raises(FileNotFoundError, match="not_there"):
+            list(pool.stream(open, ["not_there"]))
 
         pair[1].kill()
         monkeypatch.setattr(workers, "DESERTED_SECONDS", 0.1)

@@ -2,24 +2,21 @@
 
 import multiprocessing
 import os
+import pickle
+import re
 import signal
 import sys
 import threading
 import time
+import traceback
+import warnings
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import (
-    FIRST_COMPLETED,
-    BrokenExecutor,
-    CancelledError,
-    Executor,
-    Future,
-    ProcessPoolExecutor,
-    wait,
-)
-from contextlib import ExitStack, contextmanager, redirect_stderr
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, Future, wait
+from contextlib import ExitStack, contextmanager, nullcontext, redirect_stderr
 from functools import partial
 from itertools import islice
-from typing import Any, Self, TypeVar
+from multiprocessing import resource_tracker
+from typing import Any, NamedTuple, Self, TypeVar
 
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import printable
@@ -29,6 +26,7 @@ Result = TypeVar("Result")
 
 CONNECT_SECONDS = 3.0
 DESERTED_SECONDS = 15.0  # how long a cluster may have no workers before the run is given up
+MOST_JOBS = 64  # or the number of cores, if that is more: each job is a whole Python
 _THREAD_LIMITS = (
     "OPENBLAS_NUM_THREADS",
     "OMP_NUM_THREADS",
@@ -36,7 +34,6 @@ _THREAD_LIMITS = (
     "VECLIB_MAXIMUM_THREADS",
     "POLARS_MAX_THREADS",
 )
-_between_tasks = threading.Lock()
 
 
 def cores() -> int:
@@ -51,9 +48,10 @@ class Workers:
     """
 
     def __init__(self, jobs: int = 1, cluster: str | None = None, apart: bool = False) -> None:
-        if jobs < 0:
-            raise InputError(f"--jobs {jobs}: it cannot be negative. Give 1 or more, or 0 for every core.")
-        self.count = min(jobs or cores(), max(cores(), 8))  # more than that only costs memory
+        most = max(MOST_JOBS, cores())
+        if not 0 <= jobs <= most:
+            raise InputError(f"--jobs {jobs}: it is out of range. Give 1 to {most}, or 0 for every core.")
+        self.count = jobs or cores()
         self._address, self._apart = cluster, apart
         self._executor: Executor | None = None
         self._client: Any = None
@@ -86,21 +84,24 @@ class Workers:
             yield from enumerate(map(function, tasks))
             return
         waiting = enumerate(tasks)
-        running: dict[Future[Result], int] = {}
-        try:
-            while True:
+        running: dict[Future[Result | _Raised], int] = {}
+        while True:
+            with self._reporting_losses():
                 for place, task in islice(waiting, max(0, 2 * self.count - len(running))):
-                    with self._spawning():  # bound, so that Dask does not search the task for futures
-                        running[self._executor.submit(partial(function, task))] = place
+                    call = partial(_attempt, function, task)  # so that Dask does not search it for futures
+                    with _spawning() if self._client is None else nullcontext():
+                        running[self._executor.submit(call)] = place
                 if not running:
                     return
                 done, _ = wait(running, timeout=1, return_when=FIRST_COMPLETED)
                 if not done and self._client is not None:
                     self.count = self._await_workers()
-                for future in done:
-                    yield running.pop(future), future.result()
-        except self._losses() as error:
-            raise InputError(self._lost(error)) from None
+            for future in done:
+                with self._reporting_losses():
+                    outcome = future.result()
+                if isinstance(outcome, _Raised):
+                    raise outcome.error from RuntimeError(f"in a worker\n{outcome.traceback}")
+                yield running.pop(future), outcome
 
     def _await_workers(self) -> int:
         """The cluster's threads. Dask itself would wait for ever when there are none."""
@@ -112,76 +113,92 @@ class Workers:
             time.sleep(0.1)
         return threads
 
-    def _losses(self) -> tuple[type[BaseException], ...]:
+    @contextmanager
+    def _reporting_losses(self) -> Iterator[None]:
+        """A task's own error comes back as its result, so any that is caught here is the workers'."""
         if self._client is None:
-            return (BrokenExecutor,)
+            try:
+                yield
+            except BrokenExecutor as error:
+                raise InputError(f"--jobs: {_why_broken(error)}") from None
+            return
         from distributed import KilledWorker
         from distributed.client import ClosedClientError
 
-        return (CancelledError, KilledWorker, ClosedClientError, OSError, ModuleNotFoundError)
-
-    def _lost(self, error: BaseException) -> str:
-        if self._client is None:
-            return (
-                "--jobs: a worker process died, perhaps for lack of memory. Try fewer jobs. "
-                'In a script, put the call under `if __name__ == "__main__":`.'
-            )
-        return (
-            f"--cluster {printable(str(self._address))}: the work was lost ({type(error).__name__}). "
-            "Check that the scheduler is up, and that it and every worker have mcmc-tui installed."
-        )
-
-    @contextmanager
-    def _spawning(self) -> Iterator[None]:
-        """A process started in this block has one BLAS thread, and leaves Ctrl-C to its parent."""
-        with ExitStack() as undo:
-            if self._client is None:
-                for name in set(_THREAD_LIMITS) - set(os.environ):
-                    os.environ[name] = "1"
-                    undo.callback(os.environ.pop, name, None)
-                if hasattr(signal, "pthread_sigmask"):
-                    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-                    undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
+        try:
             yield
+        except (CancelledError, KilledWorker, ClosedClientError, OSError, ModuleNotFoundError) as error:
+            cause = str(error) if isinstance(error, ModuleNotFoundError) else type(error).__name__
+            raise InputError(
+                f"--cluster {printable(str(self._address))}: the work was lost ({printable(cause)}). "
+                "Check that the scheduler is up, and that it and every worker have mcmc-tui installed."
+            ) from None
 
 
-class _Pool(ProcessPoolExecutor):
-    def submit(self, function: Any, /, *arguments: Any, **options: Any) -> Future[Any]:
-        return super().submit(_interruptible, partial(function, *arguments, **options))
+class _Raised(NamedTuple):
+    error: Exception
+    traceback: str
+
+
+def _attempt(function: Callable[[Task], Result], task: Task) -> Result | _Raised:
+    try:
+        return function(task)
+    except Exception as error:
+        where = traceback.format_exc()
+        try:
+            return _Raised(pickle.loads(pickle.dumps(error)), where)
+        except Exception:  # it cannot travel, but its words can
+            return _Raised(RuntimeError(f"{type(error).__name__}: {error}"), where)
+
+
+def _why_broken(error: BrokenExecutor) -> str:
+    if error.__cause__:
+        last_line = str(error.__cause__).strip('"\n').splitlines()[-1]
+        return f"work could not pass between processes ({printable(last_line)}). Use --jobs 1."
+    listed = re.search(r"\{(.+?)\}", str(error))  # loky gives the exit codes only in its message
+    codes = listed[1] if listed else "cause unknown"
+    if "SIGKILL" in codes:
+        return f"a worker process died, of {codes}, perhaps for lack of memory. Try fewer jobs."
+    return f"a worker process died, of {codes}. Look for a crash or an exit in the code that it ran."
 
 
 @contextmanager
 def _local_pool(count: int) -> Iterator[Executor]:
-    """Workers hold one end of a pipe, and end when the other closes: also when this process is killed."""
-    context = multiprocessing.get_context("spawn")  # a fork would copy Polars' and Textual's held locks
-    lifeline, held = context.Pipe(duplex=False)
-    with redirect_stderr(sys.__stderr__):  # Textual's stand-in has no file descriptor to hand down
-        pool = _Pool(count, context, initializer=_tether, initargs=(lifeline,))
-    try:
-        yield pool
-    finally:
-        held.close()
-        pool.shutdown(cancel_futures=True)
-        lifeline.close()
+    """loky's workers outlive a killed parent. So each holds one end of a pipe, and ends when it closes."""
+    from loky import ProcessPoolExecutor
+
+    # It renews a worker that has grown by 300 MB, and loses no task by that.
+    warnings.filterwarnings("ignore", "A worker stopped while", module="loky")
+    lifeline, held = multiprocessing.Pipe(duplex=False)
+    one_thread = {name: os.environ.get(name, "1") for name in _THREAD_LIMITS}
+    with lifeline, held:
+        with _spawning():
+            pool = ProcessPoolExecutor(count, initializer=_tether, initargs=(lifeline,), env=one_thread)
+        try:
+            yield pool
+        finally:
+            pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _spawning() -> Iterator[None]:
+    """A process started in this block leaves Ctrl-C to its parent, even before it can ignore it."""
+    with ExitStack() as undo:
+        undo.enter_context(redirect_stderr(sys.__stderr__))  # Textual's stand-in has no file descriptor
+        if hasattr(signal, "pthread_sigmask"):
+            resource_tracker.ensure_running()  # now, because starting it lifts the mask
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+            undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
+        yield
 
 
 def _tether(lifeline: Any) -> None:
     def end_with_parent() -> None:
         lifeline.poll(None)
-        _between_tasks.acquire(timeout=1)  # half a result in the pipe would hang the parent
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    _between_tasks.acquire()
     threading.Thread(target=end_with_parent, daemon=True).start()
-
-
-def _interruptible(call: Callable[[], Result]) -> Result:
-    _between_tasks.release()
-    try:
-        return call()
-    finally:
-        _between_tasks.acquire()
 
 
 @contextmanager
