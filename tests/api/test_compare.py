@@ -9,10 +9,8 @@ import pytest
 from tests.arena import known
 from tui_mcmc import InputError, Positive, compare, model
 from tui_mcmc.arena.problems.problem import GROUNDS, SCENARIOS
-from tui_mcmc.arena.running import walk
 from tui_mcmc.logpdf import gamma
 from tui_mcmc.sampling import grounds
-from tui_mcmc.sampling.catalogue import SAMPLERS, Method
 
 SMALL = {"runs": 3, "draws": 30, "warmup": 20}
 
@@ -76,68 +74,6 @@ def test_a_plug_in_is_called_once_a_run_and_its_warm_up_is_told_and_dropped():
         compare("normal", mine, jobs=2)
 
 
-def test_a_budget_in_evals_buys_cheap_samplers_more_draws():
-    result = compare("normal", [known.independent, known.ar1, "hmc"], runs=2, evals=8000)
-    assert runs_of(result, 0, "evals") == runs_of(result, 1, "evals") == [8000, 8000]
-    assert runs_of(result, 0, "draws") == [1200, 1200]
-    assert runs_of(result, 2, "evals") == pytest.approx([8000, 8000], rel=0.3)
-
-
-@pytest.fixture
-def now(monkeypatch):
-    """The arena's stopwatch, which moves only when a sampler adds to it."""
-    now = [0.0]
-    monkeypatch.setattr(walk, "perf_counter", lambda: now[0])
-    return now
-
-
-def test_a_budget_in_seconds_fixes_the_count_from_warm_up_whatever_happens_later(now):
-    def slows_down(target, start, rng, warmup):
-        for number in count():
-            now[0] += 1 if number < warmup else 5
-            yield rng.standard_normal(start.shape)
-
-    result = compare("normal", slows_down, runs=2, seconds=300, warmup=100)
-    assert runs_of(result, key="draws") == [200, 200]
-    assert "used 1,100 seconds a run, against a budget of 300" in str(result)
-
-
-def test_the_count_does_not_depend_on_the_steps_just_before_the_draws(now):
-    def lingers(target, start, rng):
-        for number in count():
-            now[0] += rng.integers(1, 10) if 90 <= number < 100 else 1
-            yield rng.standard_normal(start.shape)
-
-    assert runs_of(compare("normal", lingers, runs=3, seconds=300, warmup=100), key="draws") == [200] * 3
-
-
-def test_a_built_in_sampler_is_priced_once_it_has_stopped_tuning(now, monkeypatch):
-    def tunes_slowly(target, start, rng, warmup):
-        for number in count():
-            now[0] += 4 if number < warmup else 1
-            yield rng.standard_normal(start.shape)
-
-    monkeypatch.setitem(SAMPLERS, "adaptive", Method("adaptive", "Adaptive", tunes_slowly))
-    assert runs_of(compare("normal", "adaptive", runs=1, seconds=1000), key="seconds") == pytest.approx(
-        [1000]
-    )
-
-
-def test_a_failed_trial_fails_no_run():
-    failed = [
-        compare("normal", known.flaky, runs=24, evals=400, seed=seed).problems[0].samplers[0].failures.total()
-        for seed in range(6)
-    ]
-    assert min(failed) > 0 and max(failed) < 24
-    assert "it ended before step 2" in str(compare("normal", known.ends, runs=1, evals=400))
-
-
-def test_a_budget_too_small_for_a_fair_warm_up_says_so():
-    assert "independent could afford only 40 steps" in str(
-        compare("normal", known.independent, runs=1, evals=400)
-    )
-
-
 def test_functions_of_one_name_are_told_apart_by_their_files():
     for name in ("old.py", "new.py"):
         Path(name).write_text(Path(known.__file__).read_text())
@@ -193,9 +129,10 @@ def test_a_saved_arena_reopens_as_it_was():
     ("damage", "message"),
     [
         (lambda text: text[:200], "cut short"),
+        (lambda text: text.replace('"heat": 0', '"heat": "0"'), r"Expected `int`.*runs\[0\]\.heat"),
         (lambda text: "[]", "not a saved arena"),
         (lambda text: text.replace('"version": 1', '"version": 2'), "format version 2"),
-        (lambda text: text.replace('"errors"', '"typo"'), "'errors' is missing"),
+        (lambda text: text.replace('"errors"', '"typo"'), "missing required field `errors`"),
         (lambda text: text.replace('"errors": [', '"errors": [1, ', 1), "damaged"),
     ],
 )

@@ -83,7 +83,7 @@ def test_mean_se_and_sd_are_those_of_the_runs(found):
     )
 
 
-def test_twins_have_their_own_dice_and_seldom_a_winner():
+def test_twins_have_their_own_draws_and_seldom_a_winner():
     """Under 5% each, so 6 or more of 25 has a chance of 0.1%."""
     pairs = [
         compare("normal", [known.independent] * 2, runs=8, dials=2, draws=8, warmup=0, seed=seed)

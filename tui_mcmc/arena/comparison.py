@@ -96,7 +96,7 @@ class Comparison:
                 "--batch 1 runs them all alike."
             )
         for problem in self.problems:
-            missed = (note for one in problem.samplers for note in words.off_budget(one, self.settings))
+            missed = (note for one in problem.samplers for note in words.budget_notes(one, self.settings))
             notes += [f"On {problem.name}, {note}" for note in missed]
         return notes
 

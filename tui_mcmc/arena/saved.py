@@ -2,7 +2,10 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
 
 from tui_mcmc.arena.comparison import FORMAT, VERSION, Comparison, ProblemResult
 from tui_mcmc.arena.settings import ArenaSettings
@@ -11,6 +14,56 @@ from tui_mcmc.arena.statistics.runs import SamplerRuns
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import printable
 from tui_mcmc.files.out import write_json, write_table
+
+Figures = list[float | None]  # null stands for NaN
+
+
+class _SavedRun(msgspec.Struct):
+    run: int
+    batch: int = msgspec.field(name="heat")
+    seconds: float
+    warmup: int
+    draws: int
+    failure: str | None
+    divergences: int
+    multivariate_ess: float | None
+    multivariate_needs: int
+    chain_scores: Figures
+    chain_gradients: Figures
+    chain_evals: Figures
+    errors: Figures
+    square_errors: Figures
+    dial_ess: Figures
+    clock: list[Figures]
+
+
+class _SavedSampler(msgspec.Struct):
+    name: str
+    title: str
+    batch: int
+    runs: list[_SavedRun]
+
+
+class _SavedTruth(msgspec.Struct):
+    basis: str
+    error: float
+    kurtosis: float
+
+
+class _SavedTarget(msgspec.Struct):
+    name: str
+    title: str
+    dial_names: tuple[str, ...]
+    truth: _SavedTruth
+    samplers: Annotated[list[_SavedSampler], msgspec.Meta(min_length=1)]
+
+
+class _SavedArena(msgspec.Struct):
+    """The part of version 1 that is read back."""
+
+    settings: ArenaSettings
+    remarks: tuple[str, ...]
+    targets: Annotated[list[_SavedTarget], msgspec.Meta(min_length=1)]
 
 
 def save(comparison: Comparison, path: Path) -> None:
@@ -41,33 +94,34 @@ def reopen(path: str) -> Comparison:
             f"{name}: it has format version {version}, and this reads {VERSION}. Upgrade mcmc-tui."
         )
     try:
-        problems = tuple(map(_problem, saved["targets"]))
-        comparison = Comparison(
-            ArenaSettings(**saved["settings"]), problems, tuple(map(str, saved["remarks"]))
+        arena = msgspec.convert(saved, _SavedArena)
+        problems = tuple(_problem(target, arena.settings) for target in arena.targets)
+        for problem in problems:  # lists of the wrong length show now, and not on the screen
+            problem.to_dict()
+    except (ArithmeticError, LookupError, ValueError, msgspec.ValidationError) as error:
+        cause = (
+            str(error) if isinstance(error, msgspec.ValidationError) else "its figures do not fit together"
         )
-        comparison.to_dict()["targets"][0]  # damage shows now, and not on the screen
-    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
-        cause = f"{error} is missing" if isinstance(error, KeyError) else "its figures do not fit together"
         raise InputError(
             f"{name}: it is damaged: {printable(cause)}. Use another copy, or run it again."
         ) from None
-    return comparison
+    return Comparison(arena.settings, problems, arena.remarks)
 
 
-def _problem(saved: dict[str, Any]) -> ProblemResult:
-    error = float(saved["truth"]["error"])
+def _problem(target: _SavedTarget, settings: ArenaSettings) -> ProblemResult:
+    basis, error, kurtosis = msgspec.structs.astuple(target.truth)
     samplers = tuple(
         SamplerRuns(
-            str(one["name"]),
-            str(one["title"]),
-            int(one["batch"]),
-            error,
-            float(saved["truth"]["kurtosis"]),
-            tuple(map(Record.from_dict, one["runs"])),
+            one.name, one.title, one.batch, error, kurtosis, tuple(map(_record, one.runs)), settings.allowance
         )
-        for one in saved["samplers"]
+        for one in target.samplers
     )
-    dials = tuple(map(str, saved["dial_names"]))
-    return ProblemResult(
-        str(saved["name"]), str(saved["title"]), dials, str(saved["truth"]["basis"]), error, samplers
+    return ProblemResult(target.name, target.title, target.dial_names, basis, error, samplers)
+
+
+def _record(run: _SavedRun) -> Record:
+    fields = msgspec.structs.asdict(run)
+    fields |= {name: np.array(value, float) for name, value in fields.items() if isinstance(value, list)}
+    return Record(
+        **fields | {"multivariate_ess": np.nan if run.multivariate_ess is None else run.multivariate_ess}
     )

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from numbers import Integral, Real
+from typing import NamedTuple
 
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count
@@ -21,6 +22,11 @@ _LIMITS = {
     "batch": (1, 10_000),
     "seed": (0, 2**128),
 }
+
+
+class RunBudget(NamedTuple):
+    amount: float
+    unit: str  # the metric that it limits: evals or seconds
 
 
 @dataclass(frozen=True)
@@ -62,6 +68,13 @@ class ArenaSettings:
                 raise InputError(f"--{name.replace('_', '-')} is {value}. Give a number above zero.")
         if self.seconds and (self.batch or 1) > 1:
             raise InputError("--batch: with --seconds each run needs the clock to itself. Leave --batch out.")
+
+    @property
+    def allowance(self) -> RunBudget | None:
+        """What a run may spend, unless its draws are counted instead."""
+        if self.evals:
+            return RunBudget(self.evals, "evals")
+        return RunBudget(self.seconds, "seconds") if self.seconds else None
 
     @property
     def budget(self) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from tui_mcmc.arena.settings import ArenaSettings
 from tui_mcmc.arena.statistics.pairs import Pair
-from tui_mcmc.arena.statistics.runs import SamplerRuns
+from tui_mcmc.arena.statistics.runs import BUDGET_TOLERANCE, SamplerRuns
 from tui_mcmc.figures import count, figure
 
 _SAME_WORK = math.log(1.15)
@@ -38,6 +38,11 @@ def chance(pair: Pair, reverse: bool = False) -> str:
 def verdict(pairs: dict[str, Pair]) -> list[str]:
     """Who has less error and at what cost; then what qualifies that."""
     error = pairs["rmse"]
+    if missed := [_spending(side) for side in (error.contender, error.baseline) if side.missed_budget]:
+        return [
+            f"No winner between {error.contender.title} and {error.baseline.title}: {' and '.join(missed)}.",
+            f"A fair contest needs each within {BUDGET_TOLERANCE:.0%}. Give a larger budget, or use --draws.",
+        ]
     if error.reason:
         return [f"{error.contender.title} and {error.baseline.title} have no runs to compare yet."]
     lost = error.p_better < 0.5
@@ -63,6 +68,13 @@ def verdict(pairs: dict[str, Pair]) -> list[str]:
             f"One sampler's runs vary by {times(error.within)}; the two samplers differ by {times(ratio)}."
         )
     return [line for line in lines if line]
+
+
+def _spending(sampler: SamplerRuns) -> str:
+    assert sampler.budget
+    amount, unit = sampler.budget
+    used = figure(sampler.spreads[unit].mean, amount / 10)
+    return f"{sampler.title} used {used} {unit} a run, against a budget of {amount:,.12g}"
 
 
 def _fault(sampler: SamplerRuns) -> str | None:
@@ -133,17 +145,15 @@ def cautions(sampler: SamplerRuns) -> list[str]:
     return found
 
 
-def off_budget(sampler: SamplerRuns, settings: ArenaSettings) -> Iterator[str]:
-    """Budgets are soft, so a wide miss is worth saying. So is a sampler left too little time to tune."""
-    budget, unit = (settings.evals, "evals") if settings.evals else (settings.seconds, "seconds")
-    if not (budget and sampler.finished):
+def budget_notes(sampler: SamplerRuns, settings: ArenaSettings) -> Iterator[str]:
+    """A budget that was missed, or that left too little time to tune."""
+    if not (sampler.budget and sampler.finished):
         return
-    used = sampler.spreads[unit].mean
-    if not 0.5 * budget <= used <= 1.5 * budget:
-        yield f"{sampler.title} used {brief(used)} {unit} a run, against a budget of {brief(budget)}."
+    if sampler.missed_budget:
+        yield f"{_spending(sampler)}."
     warmup = statistics.median_low(run.warmup for run in sampler.finished)
     if settings.warmup is None and warmup < _SHORT_WARMUP:
         yield (
             f"{sampler.title} could afford only {warmup} steps of warm-up, "
-            f"which may be too few to settle. Give more --{unit}."
+            f"which may be too few to settle. Give more --{sampler.budget.unit}."
         )

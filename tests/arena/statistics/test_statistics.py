@@ -75,6 +75,12 @@ def test_a_twin_wins_no_more_often_than_stated(metric, runs, batch):
     assert wins <= stats.binom.ppf(0.999, trials, FALSE_WINS)
 
 
+def test_a_sampler_better_by_one_sd_nearly_always_wins_in_forty_runs():
+    rng = np.random.default_rng(0)
+    sides = ((runs_of(rng.lognormal(gap, 1, 40)) for gap in (0, 1)) for _ in range(60))
+    assert sum(pair(*both, METRICS["evals"]).verdict == "better" for both in sides) >= 55
+
+
 def test_seconds_are_compared_only_between_runs_made_alike():
     alone, stacked = runs_of(np.arange(1.0, 9)), runs_of(np.arange(1.0, 9), batch=4)
     assert pair(alone, stacked, METRICS["seconds"]).verdict == "not compared"
@@ -89,7 +95,14 @@ def test_the_measured_ess_has_an_honest_interval_and_seldom_accuses(shared):
     )
     found = [calibration(own / 10, own / 10, np.full(12, 100.0), 0) for own in errors]
     assert sum(not one.low < 100 < one.high for one in found) <= stats.binom.ppf(0.999, trials, 0.05)
+    assert np.median([one.high / one.low for one in found]) < (6 if shared else 2.5)
     assert sum(one.biased or one.overconfident for one in found) <= stats.binom.ppf(0.999, trials, 0.01)
+
+
+def test_a_claim_twice_too_high_and_a_bias_of_half_a_runs_error_are_nearly_always_caught():
+    errors = np.random.default_rng(0).normal(0, 0.1, (100, 40, 8))
+    assert sum(calibration(own, own, np.full(40, 200.0), 0).overconfident for own in errors) >= 95
+    assert sum(calibration(own + 0.05, own, np.full(40, 100.0), 0).biased for own in errors) >= 95
 
 
 def test_the_interval_allows_for_far_tails_that_no_run_reached():

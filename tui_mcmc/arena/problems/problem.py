@@ -14,6 +14,9 @@ from tui_mcmc.sampling import grounds
 from tui_mcmc.sampling.gradient import with_gradient
 from tui_mcmc.sampling.grounds import Ground, Truth
 from tui_mcmc.sampling.target import Array, Target
+from tui_mcmc.scenarios import catalogue
+from tui_mcmc.scenarios.exact import survey
+from tui_mcmc.scenarios.shapes import Shapes
 
 UNEVEN_COST = "toll"
 GROUNDS: dict[str, Callable[..., Ground]] = {
@@ -27,7 +30,8 @@ GROUNDS: dict[str, Callable[..., Ground]] = {
     "ring": grounds.ring,
     UNEVEN_COST: lambda dials=1: replace(grounds.normal(dials), title="Toll road"),
 }
-SCENARIOS = ("changepoint", "trend", "ab", "coin")
+# The shapes are among the grounds already, where their truth is exact.
+SCENARIOS = {name: kind for name, kind in catalogue.SCENARIOS.items() if kind is not Shapes}
 _ALIASES = {"two-hills": "hills", "student-t": "student", "illconditioned": "ill-conditioned"}
 _NEED_TWO_DIALS = ("banana", "funnel")
 
@@ -84,11 +88,9 @@ def _on_ground(name: str, ground: Ground) -> Problem:
 
 @lru_cache(maxsize=8)
 def _on_scenario(name: str, seed: int) -> Problem:
-    from tui_mcmc.scenarios import catalogue, exact
-
-    scenario = catalogue.SCENARIOS[name].invent(seed)
+    scenario = SCENARIOS[name].invent(seed)
     target = with_gradient(scenario.target) if scenario.smooth else scenario.target
-    truth = Truth.of_points(*exact.survey(scenario))
+    truth = Truth.of_points(*survey(scenario))
 
     def starts(walkers: int, rng: np.random.Generator) -> Array:
         return rng.permutation(scenario.starts(walkers + 1, rng)[1:])  # the first is placed for show

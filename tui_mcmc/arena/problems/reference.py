@@ -3,8 +3,9 @@
 from collections import deque
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 
 from tui_mcmc.arena.problems.problem import Problem
@@ -21,6 +22,12 @@ class Reference(NamedTuple):
     truth: Truth
     basis: str
     error: float = 0.0  # the RMSE of its own means, in sds: no smaller error can be told from none
+
+
+class _DialSummary(msgspec.Struct):
+    mean: float | None
+    sd: float | None
+    mcse: float | None = None
 
 
 def reference_for(problem: Problem, path: str | None, seed: int) -> Reference:
@@ -76,15 +83,14 @@ def _from_summary(path: str, names: Sequence[str]) -> Reference:
 
     document = read_json(path)
     try:
-        dials = document.get("dials", document)
-        rows = [dials[name] for name in _matched(path, names, dials.keys())]
-        mean, sd, mcse = np.array([(row["mean"], row["sd"], row.get("mcse") or 0) for row in rows], float).T
-    except InputError:
-        raise
-    except (AttributeError, KeyError, TypeError, ValueError):
+        outer = msgspec.convert(document, dict[str, Any])
+        dials = msgspec.convert(outer.get("dials", outer), dict[str, Any])
+        rows = [msgspec.convert(dials[name], _DialSummary) for name in _matched(path, names, dials)]
+    except msgspec.ValidationError:
         raise InputError(
             f'{printable(path)}: it is no summary. Write {{"mu": {{"mean": 1.5, "sd": 0.2}}, ...}}.'
         ) from None
+    mean, sd, mcse = np.array([(row.mean, row.sd, row.mcse or 0) for row in rows], float).T
     with np.errstate(all="ignore"):
         error = float(np.sqrt(np.mean((mcse / sd) ** 2)))
     return Reference(Truth(mean, sd**2, 3 * sd**4), f"the means and sds in {Path(path).name}", error)

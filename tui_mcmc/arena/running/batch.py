@@ -3,6 +3,7 @@
 import io
 import sys
 import zlib
+from collections.abc import Iterable
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,7 +11,7 @@ from functools import partial
 import numpy as np
 
 from tui_mcmc.arena.problems.problem import Problem, ProblemSpec
-from tui_mcmc.arena.running.budget import Plan, warm_up
+from tui_mcmc.arena.running.budget import DrawPlan, warm_up
 from tui_mcmc.arena.running.samplers import SamplerSpec
 from tui_mcmc.arena.running.walk import MeteredWalk
 from tui_mcmc.arena.settings import ArenaSettings
@@ -34,7 +35,7 @@ class Batch:
 
 
 def run_batch(batch: Batch) -> list[Record]:
-    """The dice depend on the seed, the names and the batch's number, and never on where or when it runs."""
+    """The draws depend on the seed, the names and the batch's number, and never on where or when it runs."""
     aside = _Silence() if batch.quiet else sys.stderr
     with redirect_stdout(aside), redirect_stderr(aside), np.errstate(all="ignore"):
         problem = batch.spec.problem()
@@ -43,45 +44,56 @@ def run_batch(batch: Batch) -> list[Record]:
         new_walk = partial(MeteredWalk, problem, batch.sampler, batch.settings)
         walk = new_walk(len(batch.runs), np.random.default_rng([*key, 1, batch.number]))
         spare = partial(new_walk, 1, np.random.default_rng([*key, 2]))
+        warmup = None
         try:
-            return _sample(batch, problem, walk, warm_up(walk, spare, batch.settings))
+            plan = warm_up(walk, spare, batch.settings)
+            warmup = walk.steps
+            return _sample(batch, problem, walk, plan)
         except (Exception, SystemExit) as error:
-            return [_costs(batch, walk, place, failure=walk.blame(error)) for place in range(len(batch.runs))]
+            failure, warmup = walk.blame(error), walk.steps if warmup is None else warmup
+            records = _costed(batch, walk, range(len(batch.runs)), warmup)
+            return [replace(record, failure=failure) for record in records.values()]
 
 
-def _sample(batch: Batch, problem: Problem, walk: MeteredWalk, plan: Plan) -> list[Record]:
-    lengths = plan.draws
-    draws, bills = np.empty((lengths.max(), *walk.start.shape)), []
+def _sample(batch: Batch, problem: Problem, walk: MeteredWalk, plan: DrawPlan) -> list[Record]:
+    """All step on until the longest run ends, but each is billed only as far as its own last draw."""
+    lengths, warmup = plan.draws.tolist(), walk.steps
+    draws = np.empty((max(lengths), *walk.start.shape))
+    running_evals = np.empty((len(draws) if problem.cost else 0, *plan.pilot_evals.shape))
     diverged = np.zeros(len(walk.start), int)
-    finished: dict[int, Record] = {}
-    ends = set(lengths.tolist())
+    ending = {length: np.flatnonzero(plan.draws == length).tolist() for length in set(lengths)}
+    ended: dict[int, Record] = {}
     for step in range(len(draws)):
         draws[step] = walk.advance(1)
         diverged += walk.diverged
         if problem.cost:
-            bills.append(walk.chain_evals())
-        for place in np.flatnonzero(lengths == step + 1).tolist() if step + 1 in ends else ():
-            divergences = int(diverged.reshape(len(lengths), -1)[place].sum())
-            finished[place] = replace(_costs(batch, walk, place), draws=step + 1, divergences=divergences)
+            running_evals[step] = walk.costs().evals
+        if places := ending.get(step + 1):
+            divergences = diverged.reshape(len(lengths), -1).sum(axis=1).tolist()
+            for place, record in _costed(batch, walk, places, warmup).items():
+                ended[place] = replace(record, draws=step + 1, divergences=divergences[place])
 
     records = []
-    for place, own in enumerate(np.split(draws, len(lengths), axis=1)):
-        record = _scored(finished[place], problem.constrain(own[: lengths[place]]), batch.truth, walk.team)
+    for place, walkers in enumerate(np.split(draws, len(lengths), axis=1)):
+        own = walkers[: lengths[place]]
+        record = _scored(ended[place], problem.constrain(own), batch.truth, walk.team)
         if problem.cost:
-            positive = (own[: record.draws, :, 0] > 0).reshape(record.draws, -1, walk.team).mean(axis=2)
-            running = np.array([bill[place] for bill in bills[: record.draws]])
-            record = replace(record, clock=clock_errors(positive, running, plan.pilot_evals[place]))
+            positive = (own[..., 0] > 0).reshape(len(own), -1, walk.team).mean(axis=2)
+            errors = clock_errors(positive, running_evals[: len(own), place], plan.pilot_evals[place])
+            record = replace(record, clock=errors)
         records.append(record)
     return records
 
 
-def _costs(batch: Batch, walk: MeteredWalk, place: int, failure: str | None = None) -> Record:
-    scores, gradients = walk.chain_counts()[:, place]
-    seconds = float(walk.run_seconds()[place])
-    evals = walk.chain_evals()[place]
-    return Record(
-        batch.runs[place], batch.number, seconds, scores, gradients, evals, walk.warmup, failure=failure
-    )
+def _costed(batch: Batch, walk: MeteredWalk, places: Iterable[int], warmup: int) -> dict[int, Record]:
+    """Each row is copied, or every record would keep the whole batch's costs alive."""
+    seconds, *counts = walk.costs()
+    records = {}
+    for place in places:
+        scores, gradients, evals = (count[place].copy() for count in counts)
+        run = batch.runs[place]
+        records[place] = Record(run, batch.number, float(seconds[place]), scores, gradients, evals, warmup)
+    return records
 
 
 def _scored(record: Record, draws: Array, truth: Truth, team: int) -> Record:

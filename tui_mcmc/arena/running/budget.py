@@ -8,49 +8,56 @@ import numpy as np
 
 from tui_mcmc.arena.running.walk import MeteredWalk
 from tui_mcmc.arena.settings import ArenaSettings
-from tui_mcmc.sampling.driver import FEWEST_STEPS, affordable
+from tui_mcmc.sampling.diagnostics import FEWEST_DRAWS
 from tui_mcmc.sampling.target import Array, Rows
 
-ROOM = 2**25  # values in a batch's draws, unless one run needs more
-_MOST_STEPS = 200_000  # for a sampler that costs next to nothing
+BATCH_VALUES = 2**25  # in the draws of runs that share an array, where their number is known: 256 MB
+BUDGETED_VALUES = 4 * BATCH_VALUES  # where a budget sets it, and only its upper bound is known
+_TUNING_SHARE, _PILOT_SHARE = 0.3, 0.08  # of the budget; with the gap after the pilot, about 40%
+_FEWEST_TUNING_STEPS = 20  # in fewer, Stan's warm-up learns no metric
+_MOST_STEPS = 20_000  # of tuning, and of the pilot, for a sampler that costs next to nothing
+_FREE_DRAWS = 200_000  # for one that costs nothing at all
 _TRIAL_STEPS, _TRIALS = 40, 8
-_SHORTEST_PILOT = 8  # a shorter warm-up says too little about the cost of a step
-_WARMUP_SHARE = 0.4
 
 
-class Plan(NamedTuple):
+class DrawPlan(NamedTuple):
     draws: Rows  # for each run; its chains step together, so they share a count
-    pilot_evals: Array  # (runs, chains): the cost of a step, late in warm-up
+    pilot_evals: Array  # (runs, chains): the cost of a step in the pilot
 
 
-def warm_up(walk: MeteredWalk, spare: Callable[[], MeteredWalk], settings: ArenaSettings) -> Plan:
-    """A quarter of it is the pilot, which prices a step. `spare` makes a walk for an uncounted trial.
+def warm_up(walk: MeteredWalk, spare: Callable[[], MeteredWalk], settings: ArenaSettings) -> DrawPlan:
+    """Tune, run a pilot that prices a step, and leave a gap in which the chains forget the pilot.
 
-    The last tenth comes after the counts are fixed, so that they say little about where the draws begin.
+    Under a budget the pilot follows the tuning, since a new metric can make NUTS's steps ten times cheaper.
+    `spare` makes a walk for an uncounted trial.
     """
-    budget, warmup, price = settings.evals or settings.seconds, settings.warmup or 0, np.zeros(1)
-    if budget and warmup < _SHORTEST_PILOT:
-        price += _trial_price(spare, budget)
-    if budget and settings.warmup is None:
-        warmup = int(np.clip(_WARMUP_SHARE * budget / price[0], 10, _MOST_STEPS // 10))
-    pilot, gap = warmup // 4, warmup // 10
-    before = warmup - pilot - gap
-    # Tuning takes time that later steps do not. A plug-in is promised the whole length, so it is told it.
-    untuned_pilot = settings.seconds and settings.warmup is None and walk.built_in
-    walk.begin(warmup, tuning=before if untuned_pilot else warmup)
-    walk.advance(before)
-    spent, evals = walk.spent(), walk.chain_evals()
-    walk.advance(pilot)
-    pilot_evals = (walk.chain_evals() - evals) / max(pilot, 1)
-    if warmup >= _SHORTEST_PILOT:
-        price = (walk.spent() - spent) / pilot
+    tuning = settings.warmup or 0
+    if not (budget := settings.allowance):
+        pilot, gap = tuning // 4, tuning // 10
+        walk.begin(tuning)
+        walk.advance(tuning - pilot - gap)
+        before = walk.costs().evals
+        walk.advance(pilot)
+        plan = DrawPlan(np.full(len(before), settings.draws), (walk.costs().evals - before) / max(pilot, 1))
+        walk.advance(gap)
+        return plan
 
-    draws = np.full(len(spent), settings.draws or 0)
-    if budget:
-        most = np.clip(4 * ROOM // walk.start.size, FEWEST_STEPS, _MOST_STEPS)
-        draws = np.minimum(affordable(budget - walk.spent() - gap * price, price), most)
+    if settings.warmup is None:
+        affordable = np.divide(_TUNING_SHARE * budget.amount, _trial_price(spare, budget.amount))
+        tuning = int(np.clip(affordable, _FEWEST_TUNING_STEPS, _MOST_STEPS))
+    walk.begin(tuning)
+    walk.advance(tuning + (not tuning))  # the first step also pays for starting up
+    spent, before, pilot = walk.spent(), walk.costs().evals, 0
+    while pilot < _MOST_STEPS and np.mean(walk.spent() - spent) < _PILOT_SHARE * budget.amount:
+        more = pilot // 4 + 1  # adding up the costs after every step would slow the steps being timed
+        walk.advance(more)
+        pilot += more
+    price, gap = (walk.spent() - spent) / pilot, pilot // 4
+    draws = np.where(price > 0, (budget.amount - walk.spent()) / price - gap, _FREE_DRAWS)
+    draws = np.maximum(np.minimum(draws.round(), BUDGETED_VALUES // walk.start.size), FEWEST_DRAWS)
+    plan = DrawPlan(draws.astype(int), (walk.costs().evals - before) / pilot)
     walk.advance(gap)
-    return Plan(draws, pilot_evals)
+    return plan
 
 
 def _trial_price(spare: Callable[[], MeteredWalk], budget: float) -> float:
@@ -58,7 +65,7 @@ def _trial_price(spare: Callable[[], MeteredWalk], budget: float) -> float:
     for _ in range(_TRIALS):
         with suppress(Exception, SystemExit):
             walk = spare()
-            walk.begin(_TRIAL_STEPS, tuning=_TRIAL_STEPS)
+            walk.begin(_TRIAL_STEPS)
             while walk.steps < _TRIAL_STEPS and (walk.steps < 3 or walk.spent()[0] < budget / 2):
                 walk.advance(1)
             return float(walk.spent()[0] / walk.steps)

@@ -1,6 +1,9 @@
 """Plan every batch, and gather the runs as they finish."""
 
 import math
+import os
+import re
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -10,7 +13,7 @@ from tui_mcmc.arena.comparison import Comparison, ProblemResult
 from tui_mcmc.arena.problems.problem import UNEVEN_COST, Problem, ProblemSpec
 from tui_mcmc.arena.problems.reference import reference_for
 from tui_mcmc.arena.running.batch import Batch, run_batch
-from tui_mcmc.arena.running.budget import ROOM
+from tui_mcmc.arena.running.budget import BATCH_VALUES, BUDGETED_VALUES
 from tui_mcmc.arena.running.samplers import SamplerSpec, sampler_specs
 from tui_mcmc.arena.settings import ArenaSettings
 from tui_mcmc.arena.statistics.record import Record
@@ -23,7 +26,7 @@ TARGETS = ("normal", "banana", "hills", UNEVEN_COST)
 SAMPLERS = ("nuts", "hmc", "adaptive", "metropolis")
 _FEWEST_BATCHES = 5  # so that results arrive steadily, and seconds have a standard error
 _WIDEST_BATCH = 20_000  # walkers × dials; wider arrays fall out of the cache
-_LARGEST_RUN = 8 * ROOM  # values: 2 GB
+_LARGEST_RUN = 8 * BATCH_VALUES  # values: 2 GB
 
 
 class Contest:
@@ -37,7 +40,9 @@ class Contest:
         reference: str | None = None,
         data: str | None = None,
     ) -> None:
-        entered = sampler_specs(samplers or SAMPLERS)
+        # Loading a user's file may change the folder, so every path is fixed before the first is loaded.
+        reference, data, *targets = map(_anchored, (reference, data, *targets))
+        entered = sampler_specs([_anchored(sampler) for sampler in samplers or SAMPLERS])
         specs = [
             ProblemSpec(target, settings.dials, settings.seed, data) for target in targets or _usual(settings)
         ]
@@ -51,7 +56,11 @@ class Contest:
             truth, basis, error = reference_for(problem, reference, settings.seed)
             columns = []
             for column, (sampler, batch_size) in enumerate(zip(able, sizes, strict=True)):
-                columns.append(SamplerRuns(sampler.name, sampler.title, batch_size, error, truth.kurtosis))
+                columns.append(
+                    SamplerRuns(
+                        sampler.name, sampler.title, batch_size, error, truth.kurtosis, (), settings.allowance
+                    )
+                )
                 for number, runs in enumerate(_shared_out(settings.runs, batch_size)):
                     self._batches.append((place, column, Batch(spec, truth, sampler, settings, number, runs)))
             results.append(
@@ -79,10 +88,18 @@ class Contest:
     def _add(self, place: int, column: int, records: list[Record]) -> None:
         results = list(self.result.problems)
         columns = list(results[place].samplers)
-        in_order = sorted([*columns[column].records, *records], key=lambda record: record.run)
-        columns[column] = replace(columns[column], records=tuple(in_order))
+        earlier = columns[column].records
+        at = bisect(earlier, records[0].run, key=lambda record: record.run)
+        columns[column] = replace(columns[column], records=earlier[:at] + tuple(records) + earlier[at:])
         results[place] = replace(results[place], samplers=tuple(columns))
         self.result = replace(self.result, problems=tuple(results))
+
+
+def _anchored(source: Any) -> Any:
+    """A file, or a plug-in's FILE.py:FUNCTION, by its absolute path. Anything else is left as it is."""
+    if isinstance(source, str) and "." in source and os.path.isfile(re.sub(r"(?<=\.py):.*", "", source)):
+        return os.path.join(os.getcwd(), source)
+    return source
 
 
 def _usual(settings: ArenaSettings) -> Sequence[str]:
@@ -124,7 +141,9 @@ def _batch_size(sampler: SamplerSpec, dials: int, settings: ArenaSettings) -> in
     if not sampler.built_in or settings.seconds:
         return 1
     wanted = settings.batch or min(math.ceil(settings.runs / _FEWEST_BATCHES), _WIDEST_BATCH // width)
-    return max(1, min(wanted, settings.runs, ROOM // size))
+    # A draw costs at least an eval, so a budget bounds the draws. Each run must have room for all of its own.
+    fit = BUDGETED_VALUES // (settings.evals * dials) if settings.evals else BATCH_VALUES // size
+    return max(1, min(wanted, settings.runs, fit))
 
 
 def _shared_out(runs: int, batch_size: int) -> list[range]:

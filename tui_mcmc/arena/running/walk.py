@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Iterator
 from pathlib import Path
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,13 @@ from tui_mcmc.arena.running.samplers import SamplerSpec
 from tui_mcmc.arena.settings import ArenaSettings
 from tui_mcmc.errors import InputError
 from tui_mcmc.sampling.target import Array
+
+
+class RunCosts(NamedTuple):
+    seconds: Array  # (runs,)
+    scores: Array  # (runs, chains), as are the rest
+    gradients: Array
+    evals: Array
 
 
 class MeteredWalk:
@@ -34,16 +41,12 @@ class MeteredWalk:
         self.start = problem.starts(runs * settings.chains * self.team, rng)
         self._meter = Meter(problem.target, len(self.start), problem.cost)
         self._walk: Iterator[Any] = iter(())
-        self.steps = self.warmup = 0
+        self.steps = 0
         self.seconds = 0.0
         self.diverged: Any = 0
 
-    def begin(self, warmup: int, tuning: int) -> None:
-        """A built-in sampler learns in teams, of one run or one ensemble, so that runs stay independent.
-
-        `warmup` steps will be dropped, and the sampler is told that it may tune for `tuning` of them.
-        """
-        self.warmup = warmup
+    def begin(self, tuning: int) -> None:
+        """A built-in sampler learns in teams, of one run or one ensemble, so that runs stay independent."""
         told = {"team": self.team if self.team > 1 else self._settings.chains} if self.built_in else {}
         began = perf_counter()
         steps = self._method.walk(self._meter.target, self.start.copy(), self._rng, warmup=tuning, **told)
@@ -78,22 +81,17 @@ class MeteredWalk:
             self.diverged = 0 if (diverged := getattr(step, "diverged", None)) is None else diverged
         return position
 
-    def chain_counts(self) -> Array:
-        """(2, runs, chains): scores and gradients."""
-        return self._meter.counts.reshape(2, *self._shape).sum(axis=3)
-
-    def chain_evals(self) -> Array:
-        scores, gradients = self.chain_counts()
-        return scores + self._settings.gradient_cost * gradients
-
-    def run_seconds(self) -> Array:
-        """The batch's time, shared among its runs by their evals."""
-        evals = self.chain_evals().sum(axis=1) + 1e-9
-        return self.seconds * evals / evals.sum()
+    def costs(self) -> RunCosts:
+        """So far. The batch's time is shared among its runs by their evals."""
+        scores, gradients = self._meter.counts.reshape(2, *self._shape).sum(axis=3)
+        evals = scores + self._settings.gradient_cost * gradients
+        shares = evals.sum(axis=1) + 1e-9
+        return RunCosts(self.seconds * shares / shares.sum(), scores, gradients, evals)
 
     def spent(self) -> Array:
         """What each run has used, in the budget's units."""
-        return self.run_seconds() if self._settings.seconds else self.chain_evals().sum(axis=1)
+        costs = self.costs()
+        return costs.seconds if self._settings.seconds else costs.evals.sum(axis=1)
 
     def blame(self, error: BaseException) -> str:
         """Why the run failed, with the sampler's file and line. Results are shared, so not its folder."""

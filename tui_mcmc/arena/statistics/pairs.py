@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Any, Literal
 
 import numpy as np
@@ -11,7 +12,7 @@ from tui_mcmc.arena.statistics.runs import SamplerRuns
 from tui_mcmc.sampling.target import Array
 
 FALSE_WINS = 0.05  # at most this often, one of two identical samplers is declared the winner on a metric
-_Z = 1.96
+_Z = NormalDist().inv_cdf(1 - FALSE_WINS / 2)
 _MOST_RUNS_PAIRED = 400
 
 Verdict = Literal["better", "worse", "too close to call", "not compared"]
@@ -60,6 +61,8 @@ def pair(contender: SamplerRuns, baseline: SamplerRuns, metric: RunMetric) -> Pa
     sides = contender, baseline
     if not (contender.records and baseline.records):
         return Pair(*sides, metric, reason="no runs yet")
+    if contender.missed_budget or baseline.missed_budget:
+        return Pair(*sides, metric, reason="budget missed")
     if metric.timed and contender.batch_size != baseline.batch_size:
         return Pair(*sides, metric, reason="not run alike")
     ours, theirs = (_merits(side, metric) for side in sides)

@@ -73,23 +73,9 @@ class Record:
     def to_dict(self) -> dict[str, Any]:
         return self.figures() | {name: getattr(self, name) for name in _ARRAYS}
 
-    @classmethod
-    def from_dict(cls, saved: dict[str, Any]) -> "Record":
-        numbers = {
-            name: int(saved[_SAVED_AS.get(name, name)])
-            for name in _SINGLE
-            if name not in (*_REALS, "failure")
-        }
-        reals = {name: float(np.array(saved[name], float)) for name in _REALS}
-        arrays = {name: np.array(saved[name], float, ndmin=1) for name in _ARRAYS}
-        failure = None if saved["failure"] is None else str(saved["failure"])
-        parts: dict[str, Any] = {**numbers, **reals, **arrays}
-        return cls(failure=failure, **parts)
-
 
 _SAVED_AS = {"batch": "heat"}
 _ARRAYS = [f.name for f in fields(Record) if f.type is Array]
-_REALS = [f.name for f in fields(Record) if f.type is float]
 _SINGLE = [f.name for f in fields(Record) if f.type is not Array]
 
 

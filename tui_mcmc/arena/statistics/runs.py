@@ -8,12 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from tui_mcmc.arena.settings import RunBudget
 from tui_mcmc.arena.statistics.calibration import Calibration, calibration
 from tui_mcmc.arena.statistics.deadlines import DEADLINES, WAYS
 from tui_mcmc.arena.statistics.metrics import METRICS, RunMetric, Spread
 from tui_mcmc.arena.statistics.record import Record
 from tui_mcmc.arena.statistics.waiting import Wait, waits
 from tui_mcmc.sampling.target import Array
+
+BUDGET_TOLERANCE = 0.1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,6 +27,7 @@ class SamplerRuns:
     reference_error: float = 0.0
     kurtosis: float = 3.0  # the target's
     records: tuple[Record, ...] = ()
+    budget: RunBudget | None = None
 
     @cached_property
     def finished(self) -> list[Record]:
@@ -54,6 +58,13 @@ class SamplerRuns:
     @cached_property
     def spreads(self) -> dict[str, Spread]:
         return {name: Spread.of(self.values[name], self.units(metric)) for name, metric in METRICS.items()}
+
+    @property
+    def missed_budget(self) -> bool:
+        """Whether the finished runs spent, on average, too much or too little to be compared."""
+        if not (self.budget and self.finished):
+            return False
+        return abs(self.spreads[self.budget.unit].mean / self.budget.amount - 1) > BUDGET_TOLERANCE
 
     @cached_property
     def calibration(self) -> Calibration:
@@ -108,6 +119,7 @@ class SamplerRuns:
             "batch": self.batch_size,
             "failed": self.failures.total(),
             "stuck": self.stuck,
+            "missed_budget": self.missed_budget,
             **self.calibration.to_dict(),
             "metrics": {name: asdict(spread) for name, spread in self.spreads.items()},
             "dial_ess": self.dial_ess,
