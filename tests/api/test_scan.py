@@ -7,7 +7,7 @@ import pandas as pd
 import tui_mcmc
 from tests.fleet import fleet
 from tui_mcmc.api import scan as api
-from tui_mcmc.api.scan import Job
+from tui_mcmc.api.scan import Scanning
 from tui_mcmc.workers import Workers
 
 
@@ -42,7 +42,7 @@ def test_results_are_the_same_for_any_jobs_and_any_chunks(monkeypatch):
 
 def test_a_stopped_scan_says_so_and_can_be_taken_up_again(monkeypatch):
     monkeypatch.setattr(api, "FULL_CHUNK", 200)
-    job = Job.prepare(fleet())
+    job = Scanning.prepare(fleet())
     next(job.run(Workers()))
     assert job.result().notes == ("Stopped early: 5 charts not scanned.",)
     assert sum(map(len, job.run(Workers()))) == 5

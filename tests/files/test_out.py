@@ -33,8 +33,8 @@ def test_json_is_strict():
 
 def test_an_interrupted_write_leaves_the_old_file_and_no_litter(saved, tmp_path):
     path = saved("old")
-    with pytest.raises(KeyboardInterrupt), atomic(path) as scratch:
-        scratch.write_text("half")
+    with pytest.raises(KeyboardInterrupt), atomic(path) as file:
+        file.write(b"half")
         raise KeyboardInterrupt
     assert path.read_text() == "old"
     assert list(tmp_path.iterdir()) == [path]

@@ -2,8 +2,8 @@
 
 import os
 import pickle
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,8 @@ from tui_mcmc.arena.saved import reopen, save
 from tui_mcmc.arena.settings import ArenaSettings
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import printable
-from tui_mcmc.files.out import check_out
+from tui_mcmc.files.out import Destination
+from tui_mcmc.job import Job, Throttle
 from tui_mcmc.workers import Workers
 
 
@@ -37,20 +38,56 @@ def compare(
     """
     targets, samplers = listed(targets), listed(samplers)
     reference, data = (None if path is None else os.fspath(path) for path in (reference, data))
-    paths = checked_outs(listed(out), targets, reference, data)
+    destination = runs_destination(listed(out), targets, reference, data)
     if saved := saved_among(targets, samplers, reference, data, *options.values()):
-        keep(saved, paths)
-        return saved
+        return ArenaJob(saved, out=destination).run().outcome()
     if jobs != 1 and cluster is None:
         _check_portable([*targets, *samplers])
     contest = Contest(targets, samplers, ArenaSettings.given(**options), reference, data)
-    try:
-        with suppress(KeyboardInterrupt), one_thread(), Workers(jobs, cluster) as workers:
-            for _ in contest.run(workers):
-                pass
-    finally:
-        keep(contest.result, paths)
-    return contest.result
+    with one_thread(), Workers(jobs, cluster) as workers:
+        return ArenaJob(contest, workers, destination).run().outcome(interruptible=True)
+
+
+class ArenaJob(Job[Comparison]):
+    """A contest to run, or a saved one to show again. With no workers given, it has one of its own."""
+
+    UNIT, USUAL_FILES = "run", ("arena.json", "arena.csv")
+
+    def __init__(
+        self, source: Contest | Comparison, workers: Workers | None = None, out: Destination | None = None
+    ) -> None:
+        super().__init__(out)
+        self._source, self._workers = source, workers
+        self._latest = self._so_far()
+
+    def _steps(self) -> Iterator[Comparison]:
+        if isinstance(self._source, Comparison):
+            return
+        shown, throttle = self._so_far(), Throttle()
+        with nullcontext(self._workers) if self._workers else Workers(apart=True) as workers:
+            for result in self._source.run(workers, quiet=self.in_background):
+                if self.in_background and (throttle.due or self._is_whole(result)):
+                    with throttle.turn():
+                        for problem in result.problems:
+                            problem.sentences()  # its figures are cached here, so the screen need not wait
+                    shown = result
+                yield shown
+
+    def _so_far(self) -> Comparison:
+        return self._source if isinstance(self._source, Comparison) else self._source.result
+
+    def _size(self, result: Comparison) -> int:
+        return result.done
+
+    def _is_whole(self, result: Comparison) -> bool:
+        return result.done == result.planned
+
+    def _write(self, result: Comparison, path: Path) -> None:
+        save(result, path)
+
+    def progress(self) -> tuple[str, float]:
+        result = self._so_far()
+        return "Running", result.done / result.planned
 
 
 def listed(given: Any) -> list[Any]:
@@ -59,9 +96,8 @@ def listed(given: Any) -> list[Any]:
     return [os.fspath(thing) if isinstance(thing, os.PathLike) else thing for thing in things]
 
 
-def checked_outs(outs: Sequence[str], targets: Sequence[Any], *inputs: str | None) -> list[Path]:
-    sources = [source for source in (*targets, *inputs) if isinstance(source, str)]
-    return [check_out(out, sources) for out in outs]
+def runs_destination(names: Sequence[str], targets: Sequence[Any], *inputs: str | None) -> Destination:
+    return Destination(names, [source for source in (*targets, *inputs) if isinstance(source, str)])
 
 
 def saved_among(targets: Sequence[Any], *options: Any) -> Comparison | None:
@@ -72,13 +108,6 @@ def saved_among(targets: Sequence[Any], *options: Any) -> Comparison | None:
             f"{printable(saved[0])}: a saved arena is reopened as it is. Give no other target or setting."
         )
     return reopen(saved[0]) if saved else None
-
-
-def keep(result: Comparison, paths: Sequence[Path]) -> list[Path]:
-    """Save the runs, and say where. With none, an earlier file is better left alone."""
-    for path in paths if result.done else ():
-        save(result, path)
-    return list(paths) if result.done else []
 
 
 def _check_portable(things: Sequence[Any]) -> None:

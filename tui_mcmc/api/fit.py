@@ -1,7 +1,7 @@
 """The fit from end to end: a model and its data in, draws out."""
 
-from collections import deque
-from collections.abc import Mapping
+import sys
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,8 @@ import numpy as np
 
 from tui_mcmc.api.threads import one_thread
 from tui_mcmc.files.netcdf import Variable, check_netcdf, write_netcdf
-from tui_mcmc.files.out import check_out, write_table
+from tui_mcmc.files.out import Destination, write_table
+from tui_mcmc.job import Job
 from tui_mcmc.models.definition import Model
 from tui_mcmc.models.fitting import BUDGET, ESS, Fitting, Settings
 from tui_mcmc.models.loading import load
@@ -17,6 +18,9 @@ from tui_mcmc.models.posterior import Posterior, numbered
 from tui_mcmc.models.result import Fit
 from tui_mcmc.sampling.catalogue import Sampler
 from tui_mcmc.seed import DEFAULT_SEED
+
+# A model in pure Python keeps the interpreter for this long each time a screen lets go of it.
+_SWITCH_SECONDS = 1e-4
 
 
 def fit(
@@ -35,12 +39,50 @@ def fit(
     `model` is a `@model` function, a path or an example's name. `data` is a path, a frame or a dict.
     """
     settings = Settings(sampler, ess, seconds, budget, seed)
-    path = None if out is None else checked_out(out, model, data)
+    destination = draws_destination([] if out is None else [out], model, data)
     with one_thread():
-        result = deque(Fitting(read_model(model, data), settings), maxlen=1)[0]
-    if path:
+        return FitJob(Fitting(read_model(model, data), settings), destination).run().outcome()
+
+
+class FitJob(Job[Fit]):
+    UNIT, USUAL_FILES, PATIENCE = "draw", ("draws.csv",), 0.3
+
+    def __init__(self, fitting: Fitting, out: Destination | None = None) -> None:
+        super().__init__(out)
+        self.fitting = fitting
+        fitting.between_steps = self._rest
+
+    def _steps(self) -> Iterator[Fit]:
+        usual = sys.getswitchinterval()
+        if self.in_background:
+            sys.setswitchinterval(_SWITCH_SECONDS)
+        try:
+            yield from (fit for fit in self.fitting if not fit.verdict)  # the last is for `_so_far`
+        finally:
+            sys.setswitchinterval(usual)
+
+    def _so_far(self) -> Fit | None:
+        if (fit := self.fitting.result()) and self.in_background:
+            _ = fit.estimates  # worked out here, so that the screen need not
+        return fit
+
+    def _size(self, result: Fit) -> int:
+        return result.run.scores.size
+
+    def _is_whole(self, result: Fit) -> bool:
+        return result is self.fitting.latest
+
+    def _write(self, result: Fit, path: Path) -> None:
         save(result, path)
-    return result
+
+    def progress(self) -> tuple[str, float]:
+        if (fit := self.look()) is None:
+            return "Checking", 0
+        return "Warming up" if fit.run.warming else "Walking", fit.run.progress
+
+    def stop(self) -> None:
+        self.fitting.stop()
+        super().stop()
 
 
 def read_model(model: Model | str | Path, data: Any = None) -> Posterior:
@@ -51,12 +93,13 @@ def read_model(model: Model | str | Path, data: Any = None) -> Posterior:
     return load(model, data)
 
 
-def checked_out(out: str | Path, *inputs: Any) -> Path:
+def draws_destination(names: Sequence[str | Path], *inputs: Any) -> Destination:
     sources = [source for source in inputs if isinstance(source, str | Path)]
-    path = check_out(out, sources, formats=(".csv", ".tsv", ".parquet", ".nc"))
-    if path.suffix.lower() == ".nc":
-        check_netcdf(path)
-    return path
+    out = Destination(names, sources, formats=(".csv", ".tsv", ".parquet", ".nc"))
+    for path in out.paths:
+        if path.suffix.lower() == ".nc":
+            check_netcdf(out.shown(path))
+    return out
 
 
 def save(fit: Fit, path: Path) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tui_mcmc.api.scan import Job
+from tui_mcmc.api.scan import Scanning
 from tui_mcmc.errors import InputError
 from tui_mcmc.files.marks import Status
 from tui_mcmc.files.table import listed, quoted
@@ -16,7 +16,7 @@ def mark_change(
     file: str, chart: str, status: Status, at: str | None, note: str | None, **options: Any
 ) -> str:
     """Write the mark, and say what was marked. `options` are the scan's."""
-    scan = Job.prepare(file, **options)
+    scan = Scanning.prepare(file, **options)
     named = {series.name: series for series in scan.series}
     if chart not in named:
         raise InputError(f"{scan.title}: there is no chart {quoted(chart)}. It has {listed(list(named))}.")

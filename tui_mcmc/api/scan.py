@@ -1,6 +1,7 @@
 """The scan from end to end: tables in, chunks to the workers, results out."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from os import PathLike
@@ -11,7 +12,8 @@ from typing import Any
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count
 from tui_mcmc.files.marks import DEFAULT_NAME, UNNAMED, source_of
-from tui_mcmc.files.out import check_out, write_json, write_table
+from tui_mcmc.files.out import Destination, write_json, write_table
+from tui_mcmc.job import Job
 from tui_mcmc.seed import DEFAULT_SEED, MADE_UP
 from tui_mcmc.series import Series
 from tui_mcmc.triage.charts import no_collection, triage
@@ -22,7 +24,7 @@ from tui_mcmc.triage.marks import MarkedScan, Marks
 from tui_mcmc.triage.results import ChartResult
 from tui_mcmc.workers import Workers
 
-FULL_CHUNK = 500_000  # points
+FULL_CHUNK, FIRST_ON_SCREEN = 500_000, 60_000  # points
 
 
 def scan(
@@ -44,15 +46,10 @@ def scan(
     `data` is a 2-D array with a row a chart, a Polars or pandas frame, a path or a list of paths.
     With none, 10,000 charts are generated.
     """
-    path = None if out is None else check_out(out, [*_paths(data), marks])
+    destination = Destination([] if out is None else [out], [*_paths(data), marks])
     with Workers(jobs, cluster) as workers, no_collection():
-        job = Job.prepare(data, name, time, value, since, min_shift, marks, seed, workers)
-        for _ in job.run(workers):
-            pass
-    result = job.result()
-    if path:
-        save(result, path)
-    return result
+        scanning = Scanning.prepare(data, name, time, value, since, min_shift, marks, seed, workers)
+        return ScanJob(scanning, workers, destination).run().outcome()
 
 
 def save(result: MarkedScan, path: Path) -> None:
@@ -63,7 +60,7 @@ def save(result: MarkedScan, path: Path) -> None:
 
 
 @dataclass(eq=False, repr=False)
-class Job:
+class Scanning:
     """A scan that can be watched, stopped and taken up again. `results` fills in, by place in `series`."""
 
     title: str
@@ -89,7 +86,7 @@ class Job:
         marks: str | Path | None = None,
         seed: int = DEFAULT_SEED,
         workers: Workers | None = None,
-    ) -> "Job":
+    ) -> "Scanning":
         """Read and check everything, so that any mistake is reported before the scan starts."""
         started, paths = perf_counter(), _paths(data)
         truths: Sequence[Truth] = ()
@@ -163,6 +160,38 @@ class Job:
             notes += how_it_did([self._unfiltered[p] for p in places], [self.truths[p] for p in places])
         seconds, made_up = dict(self.seconds), bool(self.truths)
         return MarkedScan(charts, self.seed, seconds, tuple(notes), series, self.marks, made_up=made_up)
+
+
+class ScanJob(Job[MarkedScan]):
+    """With no workers given, it has one of its own."""
+
+    UNIT, USUAL_FILES = "chart", ("scan.csv",)
+    PART_STANDS_ALONE = False  # a chart that is missing from the table would pass for one that is fine
+
+    def __init__(
+        self, scanning: Scanning, workers: Workers | None = None, out: Destination | None = None
+    ) -> None:
+        super().__init__(out)
+        self.scanning, self._workers = scanning, workers
+
+    def _steps(self) -> Iterator[list[int]]:
+        with nullcontext(self._workers) if self._workers else Workers(apart=True) as workers:
+            yield from self.scanning.run(workers, FIRST_ON_SCREEN if self.in_background else FULL_CHUNK)
+
+    def _so_far(self) -> MarkedScan:
+        return self.scanning.result()
+
+    def _size(self, result: MarkedScan) -> int:
+        return len(result.charts)
+
+    def _is_whole(self, result: MarkedScan) -> bool:
+        return len(result.charts) == len(self.scanning.series)
+
+    def _write(self, result: MarkedScan, path: Path) -> None:
+        save(result, path)
+
+    def progress(self) -> tuple[str, float]:
+        return "Scanning", len(self.scanning.results) / max(len(self.scanning.series), 1)
 
 
 def _marks(given: str | Path | None, paths: list[Path], series: list[Series]) -> Marks:

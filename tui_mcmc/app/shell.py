@@ -74,7 +74,7 @@ class Shell(App[Any]):
 
     def on_mount(self) -> None:
         if not self.is_headless:
-            for number in (signal.SIGINT, signal.SIGTERM):
+            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
                 asyncio.get_running_loop().add_signal_handler(number, self._signalled, 128 + number)
             asyncio.get_running_loop().add_signal_handler(signal.SIGTSTP, self.action_suspend_process)
         self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh())

@@ -13,6 +13,8 @@ from typing import Any
 from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
 
+from tui_mcmc.job import finish_all
+
 HUNG_UP = 129
 
 
@@ -68,7 +70,7 @@ def backed_up() -> bool:
 
 def end_soon(status: int) -> None:
     """Give an orderly exit two seconds: it cannot finish while output is backed up."""
-    timer = threading.Timer(2, os._exit, [status])
+    timer = threading.Timer(2, _end_now, [status])
     timer.daemon = True
     timer.start()
 
@@ -77,4 +79,9 @@ def _end_with_the_terminal() -> None:
     """With SIGHUP ignored, Textual spins on a closed terminal and its own exit may never run."""
     while os.isatty(1):
         time.sleep(0.25)
-    os._exit(HUNG_UP)
+    _end_now(HUNG_UP)
+
+
+def _end_now(status: int) -> None:
+    finish_all()
+    os._exit(status)

@@ -1,16 +1,19 @@
 """`mcmc-tui arena`: is my sampler better than NUTS, and how sure is that?"""
 
+import sys
+from contextlib import ExitStack, redirect_stdout
 from dataclasses import asdict, dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tui_mcmc.cli.attend import attend, no_keyboard, progress_bar, raise_any_trouble, reserve_stdout
 from tui_mcmc.cli.options import Cluster, Jobs, option
-from tui_mcmc.cli.output import INTERRUPTED, Output, progress_bar
+from tui_mcmc.cli.output import Output
 
 if TYPE_CHECKING:
-    from tui_mcmc.arena.comparison import Comparison
+    from tui_mcmc.app.page import Page
 
 _TARGETS = (
     "normal, ill-conditioned, correlated, banana, funnel, student, hills, ring, toll; "
@@ -56,43 +59,31 @@ def arena(
     cluster: Cluster = None,
 ) -> None:
     """Compare samplers over many independent runs, and say how sure the verdict is."""
-    from tui_mcmc.api.compare import checked_outs, keep, saved_among
-    from tui_mcmc.app.arena.feed import Feed
+    from tui_mcmc.api.compare import ArenaJob, runs_destination, saved_among
     from tui_mcmc.arena.running.contest import Contest
     from tui_mcmc.arena.settings import ArenaSettings
     from tui_mcmc.views.arena.report import arena_report
     from tui_mcmc.workers import Workers
 
     targets, options = targets or [], asdict(rules)
-    paths = checked_outs(out or [], targets, reference, data)
+    destination = runs_destination(out or [], targets, reference, data)
+    reserve_stdout(output)
 
-    def leave(result: "Comparison") -> None:
-        """However it ends, the finished runs are saved and shown."""
-        output.show(result, partial(arena_report, brief=output.app, saved=keep(result, paths)))
-
-    def watch(feed: Feed) -> None:
+    def page() -> "Page":
         from tui_mcmc.app.arena.page import ArenaPage
 
-        leave(output.run(lambda: ArenaPage(feed, paths), leave))
-        if feed.error:
-            raise feed.error
+        return ArenaPage(job)
 
-    if saved := saved_among(targets, sampler, reference, data, *options.values()):
-        return watch(Feed(saved)) if output.app else leave(saved)
-    settings = ArenaSettings.given(seed=output.seed, **options)
-    with Workers(jobs, cluster, apart=output.app) as workers:
-        with progress_bar() as progress:
-            progress.add_task("Finding the truth", total=None)
-            contest = Contest(targets, sampler or [], settings, reference, data)
-        if output.app:
-            return watch(Feed(contest.result).start(contest, workers))
-        try:
-            with progress_bar() as progress:
-                task = progress.add_task("Running", total=contest.result.planned)
-                for result in contest.run(workers):
-                    progress.update(task, completed=result.done)
-        except KeyboardInterrupt:
-            raise typer.Exit(INTERRUPTED) from None
-        finally:
-            leave(contest.result)
-    return None
+    with ExitStack() as running:
+        if saved := saved_among(targets, sampler, reference, data, *options.values()):
+            job = ArenaJob(saved, out=destination)
+        else:
+            settings = ArenaSettings.given(seed=output.seed, **options)
+            workers = running.enter_context(Workers(jobs, cluster, apart=output.app))
+            with progress_bar("Finding the truth"), no_keyboard(), redirect_stdout(sys.stderr):
+                contest = Contest(targets, sampler or [], settings, reference, data)
+            job = ArenaJob(contest, workers, destination)
+        attend(job, output, page)
+    if job.result:
+        output.show(job.result, partial(arena_report, brief=output.app, saved=job.saved))
+    raise_any_trouble(job)

@@ -1,19 +1,18 @@
 """`mcmc-tui fit`: a user's own model."""
 
 import sys
-from contextlib import redirect_stdout
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tui_mcmc.cli.attend import attend, raise_any_trouble, reserve_stdout
 from tui_mcmc.cli.options import option
-from tui_mcmc.cli.output import INTERRUPTED, NOT_CONVERGED, Output, progress_bar
+from tui_mcmc.cli.output import NOT_CONVERGED, Output, write
 from tui_mcmc.errors import InputError
 
 if TYPE_CHECKING:
-    from tui_mcmc.models.fitting import Fitting
+    from tui_mcmc.app.page import Page
 
 
 def fit(
@@ -53,57 +52,31 @@ def fit(
             else output.print(partial(examples_report, listed))
         )
     if show:
-        sys.stdout.buffer.write(locate(model).read_bytes())
-        return None
+        return write(locate(model).read_bytes())
     if ess is not None and seconds is not None:
         raise InputError("--ess and --seconds both say when to stop. Give one of them.")
 
-    from tui_mcmc.api.fit import checked_out, read_model, save
+    from tui_mcmc.api.fit import FitJob, draws_destination, read_model
     from tui_mcmc.models.fitting import Fitting, Settings
     from tui_mcmc.views.fit.report import fit_report
 
     goal = {name: value for name, value in (("ess", ess), ("budget", budget)) if value is not None}
     settings = Settings(sampler, seconds=seconds, seed=output.seed, **goal)
-    paths = [checked_out(each, model, data) for each in out or ()]
-    fitting = Fitting(read_model(model, data), settings, live=output.app)
+    destination = draws_destination(out or (), model, data)
+    reserve_stdout(output)
+    job = FitJob(Fitting(read_model(model, data), settings, live=output.app), destination)
 
-    def keep(_: object = None) -> Any:
-        result = fitting.result()
-        if result and len(result.values):
-            for path in paths:
-                save(result, path)
-        return result
+    def page() -> "Page":
+        from tui_mcmc.app.fit.page import FitPage
 
-    interrupted = _watch(fitting, output, paths, keep) if output.app else _finish(fitting)
-    if (result := keep()) is None:
+        return FitPage(job)
+
+    attend(job, output, page)
+    if job.result and (job.whole or not job.failed):
+        output.show(job.result, partial(fit_report, every=every, saved=job.saved))
+    elif not job.failed:
         print("Stopped before the first step, so there is nothing to show.", file=sys.stderr)
-    else:
-        output.show(result, partial(fit_report, every=every, saved=paths if len(result.values) else ()))
-    if interrupted or not (result and result.converged):
-        raise typer.Exit(INTERRUPTED if interrupted else NOT_CONVERGED)
+    raise_any_trouble(job)
+    if not (job.result and job.result.converged):
+        raise typer.Exit(NOT_CONVERGED)
     return None
-
-
-def _watch(fitting: "Fitting", output: Output, paths: list[Path], keep: Any) -> bool:
-    from tui_mcmc.app.fit.job import Job
-
-    job = Job(fitting)
-    job.wait_for_checks()
-    from tui_mcmc.app.fit.page import FitPage
-
-    output.run(lambda: FitPage(job, paths), keep)
-    job.raise_error()
-    return False
-
-
-def _finish(fitting: "Fitting") -> bool:
-    """Says whether it was interrupted. What the model prints must not mix with the answer."""
-    try:
-        with progress_bar() as bar, redirect_stdout(sys.stderr):
-            task = bar.add_task("Checking", total=1)
-            for fit in fitting:
-                doing = "Warming up" if fit.run.warming else "Walking"
-                bar.update(task, description=doing, completed=fit.run.progress)
-    except KeyboardInterrupt:
-        return True
-    return False

@@ -11,7 +11,7 @@ from tui_mcmc.cli.arena import arena
 from tui_mcmc.cli.fit import fit
 from tui_mcmc.cli.mark import mark
 from tui_mcmc.cli.options import with_groups
-from tui_mcmc.cli.output import BAD_INPUT, Output
+from tui_mcmc.cli.output import BAD_INPUT, CLOSED_PIPE, Output, discard_output, write
 from tui_mcmc.cli.scan import scan
 from tui_mcmc.cli.tour import tour
 from tui_mcmc.cli.walk import Start, ab, changepoint, coin, trend
@@ -45,7 +45,7 @@ def story(
     if version:
         from importlib import metadata
 
-        print("mcmc-tui", metadata.version("mcmc-tui"))
+        write(f"mcmc-tui {metadata.version('mcmc-tui')}\n")
     elif not context.invoked_subcommand:
         changepoint(start, output)
     elif (start, output) != (Start(), Output()):
@@ -60,6 +60,11 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as `api.threads` does, but before NumPy starts any
     try:
         sys.exit(cli(prog_name="mcmc-tui", standalone_mode=False) or 0)
+    except SystemExit as end:
+        if not isinstance(end.__context__, BrokenPipeError):
+            raise
+        discard_output()
+        sys.exit(CLOSED_PIPE)  # Typer and Rich would exit with 1, which means that a chart changed
     except InputError as error:
         mistake = str(error)
     except typer.TyperException as error:

@@ -11,15 +11,16 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from tui_mcmc.cli.options import Seed
+from tui_mcmc.errors import InputError
 from tui_mcmc.seed import DEFAULT_SEED
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
-    from rich.progress import Progress
 
     from tui_mcmc.app.page import Page
 
-CHANGED, BAD_INPUT, NOT_CONVERGED, INTERRUPTED = 1, 2, 3, 130
+CHANGED, BAD_INPUT, NOT_CONVERGED = 1, 2, 3
+CRASHED, CLOSED_PIPE = 1, 141
 REPORT_WIDTH = 110  # at most
 
 
@@ -46,31 +47,23 @@ class Output:
         swapped = sys.flags.utf8_mode and "PYTHONUTF8" not in os.environ and sys.version_info < (3, 15)
         return self.ascii or bool(swapped) or locale.getencoding().lower() != "utf-8"
 
-    def run(
-        self, page: "Callable[[], Page]", keep: Callable[[Any], object] = lambda _: None, script: Any = None
-    ) -> Any:
-        """Run the app and return its first page's `answer()`.
-
-        After Ctrl-C or SIGTERM it ends the command, once `keep` has had the answer to save.
-        """
+    def run(self, page: "Callable[[], Page]", script: Any = None) -> Any:
+        """Run the app and return its first page's `answer()`. A signal or a crash ends the command."""
         from tui_mcmc.app.shell import Shell
 
         shell = Shell(page, self.seed, self.theme, self._plain, self.fps)
         shell.touring = script is not None
         shell.run(auto_pilot=script)
-        answer = shell.answer
-        if shell.return_code:
-            if answer is not None:
-                keep(answer)
-            raise typer.Exit(shell.return_code)
-        return answer
+        if shell.return_code != 0:
+            raise typer.Exit(shell.return_code or CRASHED)
+        return shell.answer
 
     def show(self, result: Any, report: "Callable[[Any, int], RenderableType]") -> None:
         """Print `result.to_dict()`, or `report(result, width)`."""
         if self.json:
             from tui_mcmc.files.out import json_text
 
-            print(json_text(result.to_dict()))
+            write(json_text(result.to_dict()) + "\n")
             return
         self.print(lambda width: report(result, width))
         if not (self.report or _has_terminal()):
@@ -90,19 +83,28 @@ class Output:
         with console.capture() as captured:
             console.print(draw(console.width))
         text = "".join(line.rstrip() + "\n" for line in captured.get().splitlines())
-        sys.stdout.write(to_ascii(text) if self._plain else text)
+        write(to_ascii(text) if self._plain else text)
+
+
+def write(answer: str | bytes) -> None:
+    try:
+        if isinstance(answer, bytes):
+            sys.stdout.buffer.write(answer)
+        else:
+            sys.stdout.write(answer)
         sys.stdout.flush()
+    except OSError as error:
+        discard_output()
+        if isinstance(error, BrokenPipeError):
+            raise typer.Exit(CLOSED_PIPE) from None
+        raise InputError(
+            f"standard output: it cannot be written ({error.strerror}). Send it elsewhere."
+        ) from None
 
 
-def progress_bar() -> "Progress":
-    """On standard error, and only when that is a terminal."""
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
-
-    console = Console(stderr=True)
-    columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn()
-    shown = console.file.isatty() and console.is_interactive
-    return Progress(*columns, console=console, transient=True, disable=not shown)
+def discard_output() -> None:
+    """Or Python would fail again as it leaves, on what is still in the buffer."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _has_terminal() -> bool:

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tui_mcmc.cli.attend import attend, progress_bar, raise_any_trouble
 from tui_mcmc.cli.options import Cluster, Jobs, MadeUp, Time, Value, option
-from tui_mcmc.cli.output import CHANGED, Output, progress_bar
+from tui_mcmc.cli.output import CHANGED, Output
 from tui_mcmc.cli.pipe import sources
 from tui_mcmc.errors import InputError
 
 if TYPE_CHECKING:
-    from tui_mcmc.api.scan import Job
-    from tui_mcmc.workers import Workers
+    from tui_mcmc.app.page import Page
 
 
 def scan(
@@ -43,45 +43,34 @@ def scan(
     made_up: MadeUp = False,
 ) -> None:
     """Find what changed in thousands of charts, and which of them need a person."""
-    from tui_mcmc.api.scan import Job, save
-    from tui_mcmc.files.out import check_out
+    from tui_mcmc.api.scan import ScanJob, Scanning
+    from tui_mcmc.files.out import Destination
     from tui_mcmc.views.scan.report import scan_report
     from tui_mcmc.workers import Workers
 
     files = sources(files, made_up)
-    paths = [check_out(each, [*files, marks]) for each in out or ()]
+    destination = Destination(out or (), [*files, marks])
+
+    def page() -> "Page":
+        from tui_mcmc.app.scan.page import ScanPage
+
+        return ScanPage(job)
+
     with Workers(jobs, cluster, apart=output.app) as workers:
-        with progress_bar() as progress:
-            progress.add_task("Reading", total=None)
-            job = Job.prepare(
+        with progress_bar("Reading"):
+            scanning = Scanning.prepare(
                 files or None, name or (), time, value, since, min_shift, marks, output.seed, workers
             )
-        if output.app:
-            from tui_mcmc.app.scan.page import ScanPage
-
-            def keep(_: object) -> None:
-                if paths and job.finished:
-                    result = job.result()
-                    for path in paths:
-                        save(result, path)
-
-            if error := output.run(lambda: ScanPage(job, workers), keep).error:
-                raise error
+        job = ScanJob(scanning, workers, destination)
         # A file or an exit status must speak for every chart, even if the app was left early.
-        if not output.app or paths or fail_on_change:
-            _finish(job, workers)
-    result = job.result()
-    for path in paths:
-        save(result, path)
-    output.show(result, partial(scan_report, title=job.title, top=top, saved=paths))
+        attend(job, output, page, to_the_end=bool(out) or fail_on_change)
+    if output.app and job.whole:
+        job.save_out()  # with the marks that were made since it ended
+    if (result := job.result) is not None and (job.whole or not job.error):
+        output.show(result, partial(scan_report, title=scanning.title, top=top, saved=job.saved))
+    raise_any_trouble(job)
+    assert result is not None
     if fail_on_change and result.changed:
         raise typer.Exit(CHANGED)
     if fail_on_change and result.unjudged:
         raise InputError(result.unjudged)
-
-
-def _finish(job: "Job", workers: "Workers") -> None:
-    with progress_bar() as progress:
-        task = progress.add_task("Scanning", total=len(job.series), completed=len(job.results))
-        for chunk in job.run(workers):
-            progress.advance(task, len(chunk))

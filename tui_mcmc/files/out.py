@@ -1,5 +1,7 @@
 """Results written whole or not at all, and never over an input."""
 
+import errno
+import io
 import json
 import math
 import os
@@ -41,8 +43,36 @@ def check_out(path: str | Path, inputs: Iterable[Any] = (), formats: Sequence[st
     return path
 
 
-def unused(name: str) -> Path:
-    """`name` in the current folder, numbered if it is taken: scan.csv, scan-2.csv..."""
+class Destination:
+    """The files that a result goes to. They are fixed before any model runs, since it may change folder."""
+
+    def __init__(
+        self, names: Iterable[str | Path] = (), inputs: Sequence[Any] = (), formats: Sequence[str] = TABLES
+    ) -> None:
+        try:
+            self._folder = Path.cwd()
+        except OSError:  # it has gone, which matters only to a file that is to be written there
+            self._folder = Path()
+        self.paths = [self._folder / check_out(name, inputs, formats) for name in names]
+
+    @property
+    def is_new(self) -> bool:
+        return not any(map(os.path.lexists, self.paths))
+
+    def beside(self) -> list[Path]:
+        """Unused names for unfinished work."""
+        return [unused(path.with_stem(f"{path.stem}.partial")) for path in self.paths]
+
+    def unused(self, name: str) -> Path:
+        return unused(self._folder / name)
+
+    def shown(self, path: Path) -> Path:
+        """As it would be typed in the folder where the work began."""
+        return path.relative_to(self._folder) if path.is_relative_to(self._folder) else path
+
+
+def unused(name: str | Path) -> Path:
+    """`name`, numbered if it is taken: scan.csv, scan-2.csv..."""
     first = Path(name)
     paths = (first.with_stem(f"{first.stem}-{number}") if number > 1 else first for number in count(1))
     return next(path for path in paths if not os.path.lexists(path))
@@ -62,28 +92,36 @@ def _scratch(path: Path) -> Path:
 
 
 def _unwritable(path: Path, error: OSError) -> InputError:
-    cause = error.strerror or str(error)
-    return InputError(f"{printable(str(path))}: it cannot be written ({cause}). Choose another path.")
+    if isinstance(error, FileNotFoundError):
+        cause, mend = "its folder has gone", "Make the folder again, or choose another path"
+    else:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        cause, mend = error.strerror or str(error), "Free some space" if full else "Choose another path"
+    return InputError(f"{printable(str(path))}: it cannot be written ({cause}). {mend}.")
 
 
 @contextmanager
-def atomic(path: str | Path) -> Iterator[Path]:
-    """A scratch path that replaces `path` if the block ends well, and vanishes if not."""
-    target = Path(path).resolve()
-    scratch = _scratch(target)
+def atomic(path: str | Path) -> Iterator[io.BytesIO]:
+    """Takes the bytes that replace `path` if the block ends well.
+
+    They are gathered in memory, because on a full disk Polars hides the cause and HDF5 can crash.
+    """
+    yield (content := io.BytesIO())
     try:
-        scratch.touch()
-        if target.exists():
-            shutil.copymode(target, scratch)
-        yield scratch
-        with scratch.open("rb+") as written:
-            os.fsync(written.fileno())
-        scratch.replace(target)
+        target = Path(path).resolve()
+        scratch = _scratch(target)
+        try:
+            with scratch.open("xb") as file:
+                if target.exists():
+                    shutil.copymode(target, scratch)
+                file.write(content.getbuffer())
+                file.flush()
+                os.fsync(file.fileno())
+            scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
     except OSError as error:
         raise _unwritable(Path(path), error) from None
-    finally:
-        if os.path.exists(scratch):
-            scratch.unlink()
 
 
 def json_text(document: Any, indent: int | None = None) -> str:
@@ -106,8 +144,8 @@ def strict(item: Any) -> Any:
 
 
 def write_json(path: str | Path, document: Any, indent: int | None = None) -> None:
-    with atomic(path) as scratch:
-        scratch.write_text(json_text(document, indent) + "\n", encoding="utf-8")
+    with atomic(path) as file:
+        file.write(f"{json_text(document, indent)}\n".encode())
 
 
 def write_table(path: str | Path, columns: Mapping[str, Any]) -> None:
@@ -119,9 +157,9 @@ def write_table(path: str | Path, columns: Mapping[str, Any]) -> None:
     if ending == ".json":
         write_json(path, frame.to_dicts())
         return
-    with atomic(path) as scratch:
+    with atomic(path) as file:
         if ending == ".parquet":
-            frame.write_parquet(scratch)
+            frame.write_parquet(file)
             return
 
         def inert(text: Any) -> Any:
@@ -132,4 +170,4 @@ def write_table(path: str | Path, columns: Mapping[str, Any]) -> None:
         texts = [place for place, kind in enumerate(frame.dtypes) if kind == pl.String]
         frame = frame.with_columns(inert(pl.nth(place)).alias(frame.columns[place]) for place in texts)
         frame.columns = pl.select(inert(pl.lit(pl.Series(frame.columns)))).to_series().to_list()
-        frame.write_csv(scratch, separator="\t" if ending == ".tsv" else ",")
+        frame.write_csv(file, separator="\t" if ending == ".tsv" else ",")

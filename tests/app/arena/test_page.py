@@ -1,14 +1,17 @@
+from threading import Event
+
 import pytest
 
-from tests.app.pilot import piloted, text
+from tests.app.pilot import piloted, text, until
 from tests.arena import known
 from tui_mcmc import compare
-from tui_mcmc.app.arena.feed import Feed
+from tui_mcmc.api.compare import ArenaJob
 from tui_mcmc.app.arena.page import ArenaPage
 from tui_mcmc.app.arena.tabs import TABS
 from tui_mcmc.app.shell import Shell
 from tui_mcmc.arena.running.contest import Contest
 from tui_mcmc.arena.settings import ArenaSettings
+from tui_mcmc.files.out import Destination
 from tui_mcmc.views.arena.ess import ess_table
 from tui_mcmc.views.arena.scene import Scene
 from tui_mcmc.workers import Workers
@@ -25,8 +28,9 @@ def result():
 @pytest.mark.parametrize("size", [(80, 24), (140, 42)])
 async def test_every_key(result, size, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    async with piloted(Shell(lambda: ArenaPage(Feed(result)), seed=7), size) as pilot:
+    async with piloted(Shell(lambda: ArenaPage(ArenaJob(result)), seed=7), size) as pilot:
         page = pilot.app.page
+        await until(lambda: not page.working())
         assert "independent beats biased in 100%" in page.verdict.text and "8 failed" in page.plots[0].text
         for keys, expected in [
             ("x", "Error of squares · across runs"),
@@ -53,29 +57,30 @@ async def test_every_key(result, size, tmp_path, monkeypatch):
     assert compare("arena.json").to_dict() == result.to_dict()
 
 
-async def test_runs_fill_in_and_stopping_keeps_them():
-    contest = Contest(["normal"], SAMPLERS[::4], ArenaSettings(**SMALL))
-    feed, batches = Feed(contest.result), contest.run(Workers())
-    feed.running = True
-    async with piloted(Shell(lambda: ArenaPage(feed), seed=7)) as pilot:
+async def test_runs_fill_in_and_saving_and_stopping_keep_them_all(tmp_path):
+    contest, begin, end = Contest(["normal"], SAMPLERS[::4], ArenaSettings(**SMALL)), Event(), Event()
+    batches = contest.run(Workers())
+
+    def four_runs(*_, **__):
+        begin.wait(60)
+        yield [next(batches) for _ in range(3)][-1]
+        next(batches)  # finished, though the screen has not been told
+        end.wait(60)
+
+    contest.run = four_runs
+    job = ArenaJob(contest, Workers(), Destination([tmp_path / "a.json"]))
+    async with piloted(Shell(lambda: ArenaPage(job), seed=7)) as pilot:
         page = pilot.app.page
         assert "waiting" in page.plots[0].text
-        for _ in range(4):
-            feed.result = next(batches)
-        page.animate_frame()
-        assert "Verdict so far" in page.verdict.text and "4 of 16 runs" in text(page)
+        begin.set()
+        await until(lambda: "3 of 16 runs" in text(page) and contest.result.done == 4)
+        assert "Verdict so far" in page.verdict.text
+        await pilot.press("s")
+        assert compare(tmp_path / "a.json").done == 4
         await pilot.press("space")
-        page.animate_frame()
-        assert "stopped" in text(page) and not page.working() and page.answer().done == 4
-
-
-async def test_saving_keeps_runs_that_the_screen_has_yet_to_show(result, tmp_path):
-    feed, path = Feed(compare("normal", SAMPLERS[0], **SMALL)), tmp_path / "a.json"
-    async with piloted(Shell(lambda: ArenaPage(feed, [path]), seed=7)) as pilot:
-        feed.result, shown_so_far = result, feed.result
-        pilot.app.page.action_save()
-        feed.result = shown_so_far
-    assert compare(path).done == result.done
+        await until(lambda: not page.working())
+        assert "stopped" in text(page) and page.result.done == 4
+    end.set()
 
 
 def test_a_claim_is_not_called_plausible_on_two_runs():

@@ -8,8 +8,8 @@ import pytest
 from tests.app.pilot import piloted, text, until
 from tests.terminal import Session
 from tui_mcmc import InputError, Real, model
+from tui_mcmc.api.fit import FitJob
 from tui_mcmc.app.fit import page
-from tui_mcmc.app.fit.job import Job
 from tui_mcmc.app.shell import Shell
 from tui_mcmc.logpdf import normal
 from tui_mcmc.models.fitting import Fitting, Settings
@@ -34,7 +34,7 @@ def conclusion(draws):
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(page, "REFRESH_SECONDS", 0)
+    monkeypatch.setattr(page.FitPage, "REFRESH_SECONDS", 0)
     gate.set()
     yield
     gate.set()
@@ -42,7 +42,7 @@ def folder(tmp_path, monkeypatch):
 
 @asynccontextmanager
 async def opened(source=small, size=(80, 24), **settings):
-    job = Job(Fitting(load(source), Settings(**settings), live=True))
+    job = FitJob(Fitting(load(source), Settings(**settings), live=True))
     async with piloted(Shell(lambda: page.FitPage(job), seed=7), size) as pilot:
         yield pilot, pilot.app.home
 
@@ -108,7 +108,7 @@ async def test_a_mistake_found_late_closes_the_app():
         gate.set()
         await until(lambda: pilot.app.return_code is not None)
     with pytest.raises(InputError, match="broadcast"):
-        screen.job.raise_error()
+        screen.job.outcome()
 
 
 def test_quitting_part_way_leaves_the_report_and_the_draws(tmp_path):

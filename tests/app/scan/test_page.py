@@ -9,8 +9,8 @@ from textual import events
 from tests.app.pilot import piloted, text, until
 from tests.fleet import fleet
 from tui_mcmc.api import scan as api
-from tui_mcmc.api.scan import Job
-from tui_mcmc.app.scan import feed, page
+from tui_mcmc.api.scan import ScanJob, Scanning
+from tui_mcmc.app.scan import details, page
 from tui_mcmc.app.shell import Shell
 from tui_mcmc.triage.charts import triage
 from tui_mcmc.workers import Workers
@@ -19,20 +19,20 @@ from tui_mcmc.workers import Workers
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(page, "REFRESH_SECONDS", 0)
+    monkeypatch.setattr(page.ScanPage, "REFRESH_SECONDS", 0)
     fleet().write_csv("fleet.csv")
 
 
 @asynccontextmanager
 async def opened(job=None, size=(80, 24), finished=True):
-    job = job or Job.prepare("fleet.csv")
-    async with piloted(Shell(lambda: page.ScanPage(job, Workers()), seed=7), size) as pilot:
+    job = job or Scanning.prepare("fleet.csv")
+    async with piloted(Shell(lambda: page.ScanPage(ScanJob(job, Workers())), seed=7), size) as pilot:
         await until(lambda: not finished or not pilot.app.home.working())
         yield pilot, pilot.app.home
 
 
 def chosen(screen):
-    return screen.job.results[screen.place].name
+    return screen.scan.results[screen.place].name
 
 
 @pytest.mark.parametrize("size", [(80, 24), (140, 42)])
@@ -54,7 +54,7 @@ async def test_every_tab_shows_its_charts_at_any_size(size):
 
 async def test_a_verdict_that_is_cut_short_is_whole_in_the_help():
     async with opened(size=(60, 24)) as (pilot, screen):
-        result = screen.job.results[screen.place]
+        result = screen.scan.results[screen.place]
         assert "? for the rest" in text(screen)
         await pilot.press("question_mark")
         words = " ".join(text(pilot.app.screen).replace("│", " ").split())
@@ -71,8 +71,8 @@ async def test_the_walk_opens_and_the_place_is_kept():
 
 async def test_marks_are_on_the_disk_at_once_and_tomorrow_starts_with_what_is_new():
     def on_disk():
-        marks = Job.prepare("fleet.csv").marks
-        return [marks.state(screen.job.results[place]) for place in screen.places]
+        marks = Scanning.prepare("fleet.csv").marks
+        return [marks.state(screen.scan.results[place]) for place in screen.places]
 
     async with opened() as (pilot, screen):
         await pilot.press("2", "c", "d")
@@ -121,13 +121,13 @@ async def test_the_cursor_stays_on_its_chart_while_others_stream_in(monkeypatch)
 
 
 async def test_a_long_chart_is_drawn_first_and_fitted_later(monkeypatch):
-    monkeypatch.setattr(feed, "AT_ONCE", 10)
+    monkeypatch.setattr(details, "AT_ONCE", 10)
     async with opened() as (_, screen):
         await until(lambda: "fitted level" in text(screen))
 
 
 async def test_only_the_rows_in_view_are_drawn():
-    job = Job.prepare(fleet().select("day", "small"))
+    job = Scanning.prepare(fleet().select("day", "small"))
     (one,) = triage(job.series)
     job.series *= 100_000
     job.results = {place: replace(one, name=f"host {place}") for place in range(100_000)}

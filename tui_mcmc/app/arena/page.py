@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
-from pathlib import Path
-from time import monotonic
 from typing import ClassVar
 
 from rich.console import Group, RenderableType
@@ -12,12 +10,12 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
-from tui_mcmc.api.compare import keep
-from tui_mcmc.app.arena.feed import Feed
+from tui_mcmc.api.compare import ArenaJob
 from tui_mcmc.app.arena.tabs import COLUMNS, SAYINGS, TABS, View, run_cell
 from tui_mcmc.app.page import Page
 from tui_mcmc.app.pane import Pane
 from tui_mcmc.app.rows import Rows
+from tui_mcmc.app.watching import JobPage
 from tui_mcmc.arena.comparison import Comparison, ProblemResult
 from tui_mcmc.arena.problems.problem import UNEVEN_COST
 from tui_mcmc.arena.running.contest import Contest
@@ -25,22 +23,20 @@ from tui_mcmc.arena.settings import ArenaSettings
 from tui_mcmc.arena.statistics.metrics import METRICS
 from tui_mcmc.arena.statistics.record import Record
 from tui_mcmc.arena.statistics.runs import SamplerRuns
-from tui_mcmc.figures import count, printable
-from tui_mcmc.files.out import unused
+from tui_mcmc.figures import printable
 from tui_mcmc.views.arena.scene import Scene
 from tui_mcmc.views.arena.verdict import explanation, fitted, target_bar, verdict_lines
 from tui_mcmc.views.card import Card
 
-REFRESH_SECONDS = 0.25
 ASIDES = 3
 
 
 def demo(seed: int) -> Page:
     contest = Contest((), (), ArenaSettings(seed=seed))
-    return ArenaPage(Feed(contest.result).start(contest))
+    return ArenaPage(ArenaJob(contest))
 
 
-class ArenaPage(Page):
+class ArenaPage(JobPage):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right", "target(1)", "target", key_display="←→", tooltip="Another target"),
         Binding("down", "choose(1)", "sampler", key_display="↑↓", tooltip="Another sampler"),
@@ -55,10 +51,9 @@ class ArenaPage(Page):
     ]
     AUTO_FOCUS = ""
 
-    def __init__(self, feed: Feed, out: Sequence[Path] = ()) -> None:
-        super().__init__()
-        self.feed, self._out = feed, out
-        self.result, self._running_now = feed.result, feed.running
+    def __init__(self, job: ArenaJob) -> None:
+        super().__init__(job)
+        self.result: Comparison = job.look()
         names = self.result.names
         self.target, self.baseline, self.chosen = 0, names[0], names[-1]
         self.turns = dict.fromkeys(TABS, 0)  # which of each tab's views is the large one
@@ -70,7 +65,6 @@ class ArenaPage(Page):
             lru_cache(16)(ProblemResult.with_baseline),
             lru_cache(64)(lambda f, *a: f(*a)),
         )
-        self._next_refresh = 0.0
 
     # What is on the screen
 
@@ -91,13 +85,6 @@ class ArenaPage(Page):
     def explain(self) -> RenderableType:
         return explanation(self.result, self.scene)
 
-    def answer(self) -> Comparison:
-        self.feed.stop()
-        return self.feed.result
-
-    def working(self) -> bool:
-        return self._running_now
-
     @property
     def tab_name(self) -> str:
         return self.tabs()[self.tab]
@@ -114,7 +101,7 @@ class ArenaPage(Page):
         return views[(self.turns[self.tab_name] + slot) % len(views)]
 
     def _targets(self, width: int, height: int) -> Text:
-        return target_bar(self.result, self.target, self._running_now, width)
+        return target_bar(self.result, self.target, self.working(), width)
 
     def _plot(self, slot: int, width: int, height: int) -> Card:
         return self._drawn(self._view(slot).plot, self.scene, width, height)
@@ -181,25 +168,14 @@ class ArenaPage(Page):
     def on_resize(self) -> None:
         self._arrange()
 
-    def on_unmount(self) -> None:
-        self.feed.stop()
-
-    def animate_frame(self) -> None:
-        if self.feed.error and self is getattr(self.app, "home", self):
-            self.call_later(self.action_leave)
-        running, result, now = self.feed.running, self.feed.result, monotonic()
-        if running != self._running_now or (result is not self.result and now > self._next_refresh):
-            self.result, self._running_now = result, running
-            self.paint()
-            self._next_refresh = now + max(REFRESH_SECONDS, 5 * (monotonic() - now))
-            if self.feed.error:
-                self.say(str(self.feed.error), "refused")
+    def take(self, latest: Comparison | None) -> None:
+        self.result = latest or self.result
 
     # Keys
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return {
-            "stop": self._running_now,
+            "stop": self.working(),
             "save": self.result.done > 0,
             "target": len(self.result.problems) > 1,
             "choose": len(self.result.names) > 1 and self.tab_name != "Table",
@@ -235,15 +211,3 @@ class ArenaPage(Page):
 
     def action_baseline(self) -> None:
         self.baseline, self.chosen = self.scene.chosen.name, self.scene.problem.samplers[0].name
-
-    def action_stop(self) -> None:
-        self.feed.stop()
-
-    def action_save(self) -> None:
-        result = self.feed.result  # the screen may be a few runs behind
-
-        def write() -> str:
-            paths = keep(result, self._out or [unused("arena.json"), unused("arena.csv")])
-            return f"{count(result.done, 'run')} to {' and '.join(map(str, paths))}"
-
-        self.save(write)

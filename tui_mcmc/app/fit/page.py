@@ -3,7 +3,6 @@
 import gc
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
-from pathlib import Path
 from time import monotonic
 from typing import ClassVar
 
@@ -15,15 +14,14 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
-from tui_mcmc.api.fit import save
+from tui_mcmc.api.fit import FitJob
 from tui_mcmc.app.filtered import FilteredPage
-from tui_mcmc.app.fit.job import Job
 from tui_mcmc.app.fit.table import FIGURES, ORDERS, columns, ordered
 from tui_mcmc.app.page import Page
 from tui_mcmc.app.pane import Pane
 from tui_mcmc.app.rows import Rows
+from tui_mcmc.app.watching import JobPage
 from tui_mcmc.figures import count, printable
-from tui_mcmc.files.out import unused
 from tui_mcmc.models.fitting import Fitting, Settings
 from tui_mcmc.models.loading import load
 from tui_mcmc.models.result import Fit
@@ -32,15 +30,15 @@ from tui_mcmc.views.fit import plots
 from tui_mcmc.views.fit.cells import Dial
 from tui_mcmc.views.fit.verdict import explanation, verdict_lines
 
-REFRESH_SECONDS, REORDER_SECONDS = 0.25, 2.0
+REORDER_SECONDS = 2.0
 TABS = ("Overview", "Dials", "Traces", "Map")
 
 
 def demo(seed: int) -> Page:
-    return FitPage(Job(Fitting(load("fleet"), Settings(ess=8000, seed=seed), live=True)))
+    return FitPage(FitJob(Fitting(load("fleet"), Settings(ess=8000, seed=seed), live=True)))
 
 
-class FitPage(FilteredPage):
+class FitPage(FilteredPage, JobPage):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "stop", "stop", tooltip="Stop walking, and keep the draws so far"),
         Binding("o", "order", "order", tooltip="Order the dials another way"),
@@ -53,9 +51,10 @@ class FitPage(FilteredPage):
     ]
     AUTO_FOCUS = "Rows"
 
-    def __init__(self, job: Job, out: Sequence[Path] = ()) -> None:
-        super().__init__()
-        self.job, self._out = job, out
+    job: FitJob
+
+    def __init__(self, job: FitJob) -> None:
+        super().__init__(job)
         self.fit: Fit | None = None
         self.places: list[int] = []  # of the table's rows among the fit's names
         self.order, self.pinned = 0, 0
@@ -64,8 +63,8 @@ class FitPage(FilteredPage):
         self._dial: Callable[[int], Dial]
         self._drawn = lru_cache(1024)(lambda draw, *args: draw(*args))
         self._figures = 8  # the widest number met so far
-        self._steered = self._over = self._cramped = False
-        self._next_refresh = self._next_reorder = 0.0
+        self._steered = self._cramped = False
+        self._next_reorder = 0.0
 
     # What is on the screen
 
@@ -85,13 +84,6 @@ class FitPage(FilteredPage):
 
     def explain(self) -> RenderableType:
         return explanation(self.fit)
-
-    def answer(self) -> Job:
-        self.job.fitting.stop()
-        return self.job
-
-    def working(self) -> bool:
-        return not self._over
 
     @property
     def place(self) -> int | None:
@@ -165,33 +157,26 @@ class FitPage(FilteredPage):
     def on_resize(self) -> None:
         self._arrange(reorder=False)
 
-    def on_unmount(self) -> None:
-        self.job.fitting.stop()
-
     def animate_frame(self) -> None:
         if self._cramped:
             self._cramped = False
             self._arrange(reorder=False)
             self.rows.repaint()
-        now, over = monotonic(), self.job.over.is_set()
-        if self._over or not (over or (now > self._next_refresh and self.job.fit is not self.fit)):
-            return
-        if self.job.error:
-            self.app.exit()
-        self.job.give_way(0.02)
-        first, self.fit, self._over = self.fit is None, self.job.fit, over
+        super().animate_frame()
+
+    def take(self, latest: Fit | None) -> None:
+        self.job.pause(0.02)
+        now, first, self.fit = monotonic(), self.fit is None, latest
         if first:
             gc.freeze()  # or the collector would stop the screen to look through SciPy's modules
         if self.fit:
             self._dial = lru_cache(None)(partial(Dial, self.fit, trail=self.job.fitting.trail))
             self._drawn.cache_clear()
         # Rows that jumped about under the cursor would be impossible to read.
-        reorder = first or over or (now > self._next_reorder and not self._steered)
+        reorder = first or self._over or (now > self._next_reorder and not self._steered)
         if reorder:
             self._next_reorder = now + REORDER_SECONDS
         self._arrange(reorder)
-        self.paint()
-        self._next_refresh = now + max(REFRESH_SECONDS, 5 * (monotonic() - now))
 
     # Keys
 
@@ -202,7 +187,7 @@ class FitPage(FilteredPage):
 
     @on(events.Key)
     def _give_way(self) -> None:
-        self.job.give_way(0.1)
+        self.job.pause(0.1)
 
     def on_rows_moved(self) -> None:
         self._steered = True
@@ -214,9 +199,6 @@ class FitPage(FilteredPage):
 
     def action_traces(self) -> None:
         self.action_tab(0 if TABS[self.tab] == "Traces" else TABS.index("Traces"))
-
-    def action_stop(self) -> None:
-        self.job.stop()
 
     def action_order(self) -> None:
         self.order, self._steered = (self.order + 1) % len(ORDERS), False
@@ -230,16 +212,6 @@ class FitPage(FilteredPage):
     def action_other(self) -> None:
         if self.fit:
             self.pinned = (self.other + 1) % len(self.fit.names)
-
-    def action_save(self) -> None:
-        def write() -> str:
-            fit = self.job.fitting.result()
-            assert fit
-            for path in (paths := self._out or [unused("draws.csv")]):
-                save(fit, path)
-            return f"{count(fit.run.scores.size, 'draw')} to {' and '.join(map(str, paths))}"
-
-        self.save(write)
 
     def filtered(self) -> None:
         self._steered = self._steered or not self.filter

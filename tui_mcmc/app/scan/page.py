@@ -4,7 +4,6 @@ import gc
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
-from time import monotonic
 from typing import ClassVar
 
 from rich.console import RenderableType
@@ -12,33 +11,29 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
-from tui_mcmc.api.scan import Job, save
+from tui_mcmc.api.scan import ScanJob, Scanning
 from tui_mcmc.app.filtered import FilteredPage
 from tui_mcmc.app.page import Page
 from tui_mcmc.app.pane import Pane
 from tui_mcmc.app.rows import Rows
 from tui_mcmc.app.scan import table
-from tui_mcmc.app.scan.feed import Feed
 from tui_mcmc.app.scan.panels import Panels
 from tui_mcmc.app.scan.shelves import Shelves
+from tui_mcmc.app.watching import JobPage
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count, printable
 from tui_mcmc.files.marks import Status
-from tui_mcmc.files.out import unused
 from tui_mcmc.triage.marks import MARKED
 from tui_mcmc.triage.results import GROUPS
 from tui_mcmc.views.bars import spread
 from tui_mcmc.views.scan import cells, words
-from tui_mcmc.workers import Workers
-
-REFRESH_SECONDS = 0.25
 
 
 def demo(seed: int) -> Page:
-    return ScanPage(Job.prepare(seed=seed))
+    return ScanPage(ScanJob(Scanning.prepare(seed=seed)))
 
 
-class ScanPage(FilteredPage):
+class ScanPage(FilteredPage, JobPage):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open", "walk", key_display="⏎", tooltip="Open this chart in the walk"),
         Binding("c", "mark('confirmed')", "confirm", tooltip="Confirm: the change is real"),
@@ -51,17 +46,16 @@ class ScanPage(FilteredPage):
     ]
     AUTO_FOCUS = "Rows"
 
-    def __init__(self, job: Job, workers: Workers | None = None) -> None:
-        super().__init__()
-        self.job, self.shelves = job, Shelves(job)
-        self.feed, self.panels = Feed(job, workers), Panels(job, lambda: self.place)
+    def __init__(self, job: ScanJob) -> None:
+        super().__init__(job)
+        self.scan = scan = job.scanning
+        self.shelves, self.panels = Shelves(scan), Panels(scan, lambda: self.place, self)
         self.rows = Rows((), self._cell, id="charts")
-        self._cached_cell = lru_cache(2_000)(lambda place, _focus, *rest: table.cell(job, place, *rest))
-        self._columns = lru_cache(10)(partial(table.columns, job))
+        self._cached_cell = lru_cache(2_000)(lambda place, _focus, *rest: table.cell(scan, place, *rest))
+        self._columns = lru_cache(10)(partial(table.columns, scan))
         self._kept: dict[int, int] = {}  # for each tab, the chart that the cursor was moved to
         self._marked: list[int] = []
-        self._steered = self._over = False
-        self._next_refresh = 0.0
+        self._steered = False
 
     # What is on the screen
 
@@ -74,24 +68,18 @@ class ScanPage(FilteredPage):
         return [group.capitalize() for group in GROUPS]
 
     def status(self) -> Sequence[str]:
-        done, total = len(self.shelves), len(self.job.series)
+        done, total = len(self.shelves), len(self.scan.series)
         progress = count(total, "chart") if done == total else f"{done:,} of {total:,}"
         return [
-            printable(self.job.title),
-            f"{self.job.seconds['scan']:.1f} s",
-            f"seed {self.job.seed}",
+            printable(self.scan.title),
+            f"{self.scan.seconds['scan']:.1f} s",
+            f"seed {self.scan.seed}",
             progress,
         ]
 
     def explain(self) -> RenderableType:
-        chart = None if self.place is None else self.job.results[self.place]
-        return words.explanation(chart, self.job.marks.path, self.job.result().notes if self._over else ())
-
-    def answer(self) -> Feed:
-        return self.feed
-
-    def working(self) -> bool:
-        return not self._over
+        chart = None if self.place is None else self.scan.results[self.place]
+        return words.explanation(chart, self.scan.marks.path, self.scan.result().notes if self._over else ())
 
     @property
     def places(self) -> list[int]:
@@ -104,14 +92,14 @@ class ScanPage(FilteredPage):
 
     def _cell(self, row: int, column: int, width: int) -> Text:
         place = self.places[row]
-        chart = self.job.results[place]
-        title, state = self.rows.columns[column].title, self.job.marks.state(chart)
+        chart = self.scan.results[place]
+        title, state = self.rows.columns[column].title, self.scan.marks.state(chart)
         return self._cached_cell(place, chart.focus, title, width, state)
 
     def _tally(self, width: int, height: int) -> Text:
         counts = self.shelves.counts
         told = cells.tally(counts, empty=width >= 100)
-        total = sum(counts.values()) if self.shelves.query else len(self.job.series)
+        total = sum(counts.values()) if self.shelves.query else len(self.scan.series)
         room = width - 4 - told.cell_len
         bar = cells.shares(counts, total, max(room - room % 8 if self.working() else room, 0))
         return spread(Text(" ") + bar, told + " ", width)
@@ -131,52 +119,39 @@ class ScanPage(FilteredPage):
         self.tab = next((tab for tab, number in enumerate(self.shelves.counts.values()) if number), self.tab)
 
     def _count_marks(self) -> None:
-        charts = map(self.job.results.__getitem__, self.places if self.tab < 2 else ())
-        states = [self.job.marks.state(chart) for chart in charts]
+        charts = map(self.scan.results.__getitem__, self.places if self.tab < 2 else ())
+        states = [self.scan.marks.state(chart) for chart in charts]
         self.rows.note = words.table_note(GROUPS[self.tab], states, self.shelves.query)
 
     # The scan in the background
 
     def on_mount(self) -> None:
         self._arrange()
-        self.feed.start()
 
     def on_resize(self) -> None:
         self._arrange()
         self.rows.repaint()
 
-    def on_unmount(self) -> None:
-        self.feed.stop()
-
     def animate_frame(self) -> None:
         if self.panels.stale():  # after a click or the wheel, too
             self.paint()
-        if self._over or monotonic() < self._next_refresh:
-            return
-        self._over = not self.feed.running
-        if not (self.feed.arrived or self._over):
-            return
-        self._next_refresh = monotonic() + REFRESH_SECONDS
+        super().animate_frame()
+
+    def take(self, latest: object) -> None:
         if self.rows.cursor:  # a move whose message is still on its way
             self._stay()
-        while self.feed.arrived:
-            self.shelves.add(self.feed.arrived.popleft())
+        self.shelves.add(list(self.scan.results)[len(self.shelves) :])  # they are in order of arrival
         gc.freeze()  # or the collector would stop the screen to look through every result, again and again
         if self._over:
             self._finish()
         self._arrange()
-        self.paint()
 
     def _finish(self) -> None:
         if not self._steered:
             self._to_first_filled()
-        if isinstance(self.feed.error, InputError):
-            self.say(str(self.feed.error), "refused")
-        elif self.feed.error:
-            raise self.feed.error
-        elif self._marked:
+        if self._marked:
             self._note_seen()
-        elif self.job.truths:
+        elif self.scan.truths:
             self.say("These charts are made up. Press ? to see how the scan did against the truth.")
 
     # Keys
@@ -186,7 +161,7 @@ class ScanPage(FilteredPage):
             return self.tab < 2 and bool(self.places)
         if action == "open":
             return bool(self.places) and GROUPS[self.tab] != "skipped"
-        return self.job.finished if action == "save" else super().check_action(action, parameters)
+        return self.scan.finished if action == "save" else super().check_action(action, parameters)
 
     def on_rows_moved(self) -> None:
         self._stay()
@@ -206,47 +181,40 @@ class ScanPage(FilteredPage):
 
         self._stay()
         if (place := self.place) is not None:
-            await self.open("the walk", partial(open_chart, self.job.series[place], self.job.seed))
+            await self.open("the walk", partial(open_chart, self.scan.series[place], self.scan.seed))
 
     def action_mark(self, mark: Status) -> None:
         """Mark the change on show, and show the next. A mark shows only once it is on the disk."""
         if (place := self.place) is None:
             return
         with self._refusing():
-            chart = self.job.results[place]
-            self.job.marks.put(chart, mark, chart.headline)
-            self.job.results[place] = self.job.marks.focused(chart)
+            chart = self.scan.results[place]
+            self.scan.marks.put(chart, mark, chart.headline)
+            self.scan.results[place] = self.scan.marks.focused(chart)
             self._marked.append(place)
-            self.rows.cursor += self.job.marks.state(chart) in MARKED
+            self.rows.cursor += self.scan.marks.state(chart) in MARKED
             self._stay()
             self._count_marks()
             if len(self._marked) == 1:
                 self._note_seen()
-                self.say(words.where_kept(self.job.marks.path))
+                self.say(words.where_kept(self.scan.marks.path))
 
     def _note_seen(self) -> None:
         """Once a person has marked anything, the scan counts as reviewed: what it lists is no longer new."""
         with self._refusing():
-            self.job.marks.see(list(self.job.results.values()))
+            self.scan.marks.see(list(self.scan.results.values()))
 
     def action_unmark(self) -> None:
         """A mark moves the cursor on, so the one to take back is often the chart just left."""
         for place in (self.place, *(p for p in reversed(self._marked) if p in self.places)):
-            if place is not None and set(self.job.marks.states(self.job.results[place])) & set(MARKED):
+            if place is not None and set(self.scan.marks.states(self.scan.results[place])) & set(MARKED):
                 with self._refusing():
-                    self.job.marks.take_back(self.job.results[place])
-                self.job.results[place] = self.job.marks.focused(self.job.results[place])
+                    self.scan.marks.take_back(self.scan.results[place])
+                self.scan.results[place] = self.scan.marks.focused(self.scan.results[place])
                 self.rows.cursor = self.places.index(place)
                 self._stay()
                 self._count_marks()
                 return
-
-    def action_save(self) -> None:
-        def write() -> str:
-            save(self.job.result(), path := unused("scan.csv"))
-            return f"{count(len(self.job.results), 'chart')} to {path}"
-
-        self.save(write)
 
     @contextmanager
     def _refusing(self) -> Iterator[None]:

@@ -9,9 +9,9 @@ from rich.text import Text
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
-from tui_mcmc.api.scan import Job
+from tui_mcmc.api.scan import Scanning
 from tui_mcmc.app.pane import Pane
-from tui_mcmc.app.scan.feed import Details
+from tui_mcmc.app.scan.details import Details
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.scan.chart import Chosen, close_card, data_card, position_card
 from tui_mcmc.views.scan.verdict import reason, verdict_card
@@ -21,10 +21,10 @@ _MORE = "… ? for the rest"
 
 
 class Panels:
-    """`place()` says which of the job's charts to show, if any."""
+    """`place()` says which of the scan's charts to show, if any."""
 
-    def __init__(self, job: Job, place: Callable[[], int | None]) -> None:
-        self._job, self._place, self._details = job, place, Details(job)
+    def __init__(self, scan: Scanning, place: Callable[[], int | None], page: Widget) -> None:
+        self._scan, self._place, self._details = scan, place, Details(scan, page)
         self._card = lru_cache(12)(lambda name, chosen, *size: _CARDS[name](chosen, *size))
         self._console = Console()  # only to measure with
         self._chosen: Chosen | None = None
@@ -48,15 +48,15 @@ class Panels:
 
     def _choose(self) -> Chosen | None:
         """The same object for as long as nothing about it changes, so that its cards are drawn once."""
-        job, was = self._job, self._chosen
+        scan, was = self._scan, self._chosen
         if (place := self._place()) is None:
             self._chosen = None
             return None
-        chart = job.results[place]
-        states, detail = job.marks.states(chart), self._details.of(place)
+        chart = scan.results[place]
+        states, detail = scan.marks.states(chart), self._details.of(place)
         if not (was and was.result is chart and was.states == states and was.detail is detail):
             self._chosen = Chosen(
-                job.series[place], chart, states, detail, job.truths[place] if job.truths else None
+                scan.series[place], chart, states, detail, scan.truths[place] if scan.truths else None
             )
         return self._chosen
 

@@ -3,16 +3,16 @@
 import math
 from collections.abc import Iterable
 
-from tui_mcmc.api.scan import Job
+from tui_mcmc.api.scan import Scanning
 from tui_mcmc.triage.results import GROUPS
 
 
 class Shelves:
-    """Charts are known by their place in the job. A mark does not move one: it would jump from the cursor."""
+    """Charts are known by their place in the scan. A mark moves none: it would jump from the cursor."""
 
-    def __init__(self, job: Job) -> None:
-        self._job = job
-        self._ranks = [0.0] * len(job.series)
+    def __init__(self, scan: Scanning) -> None:
+        self._scan = scan
+        self._ranks = [0.0] * len(scan.series)
         self._all: dict[str, list[int]] = {group: [] for group in GROUPS}
         self._found: dict[str, list[int]] = {group: [] for group in GROUPS}
         self._names: dict[int, str] = {}
@@ -35,8 +35,8 @@ class Shelves:
     def add(self, places: Iterable[int]) -> None:
         fresh: dict[str, list[int]] = {}
         for place in places:
-            chart = self._job.results[place]
-            state, kind, weight = self._job.marks.rank(chart)
+            chart = self._scan.results[place]
+            state, kind, weight = self._scan.marks.rank(chart)
             self._ranks[place] = 100 * state + 10 * kind + math.atan(weight)  # floats sort faster than tuples
             self._names[place] = chart.name.casefold()
             fresh.setdefault(chart.group, []).append(place)

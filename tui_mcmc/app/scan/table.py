@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from tui_mcmc.api.scan import Job
+from tui_mcmc.api.scan import Scanning
 from tui_mcmc.app.rows import Column
 from tui_mcmc.figures import printable
 from tui_mcmc.views.scan import cells
@@ -10,11 +10,11 @@ from tui_mcmc.views.scan import cells
 ROOMY = 104  # screen columns from which verdicts and times are written in full
 
 
-def columns(job: Job, group: str, width: int) -> list[Column]:
+def columns(scan: Scanning, group: str, width: int) -> list[Column]:
     """Names and times get the room that they need; tabs with no changes have no columns for them."""
-    sample = job.series[:: len(job.series) // 20 + 1]
-    longest = Text(printable(max((chart.name for chart in job.series), key=len))).cell_len
-    longest += 4 if job.marks.reviewed_before else 2
+    sample = scan.series[:: len(scan.series) // 20 + 1]
+    longest = Text(printable(max((chart.name for chart in scan.series), key=len))).cell_len
+    longest += 4 if scan.marks.reviewed_before else 2
     name = Column("chart", min(max(longest, 7), max(width // 4, 12)))
     if group == "skipped":
         return [name, Column("why", 10, grow=1)]
@@ -37,8 +37,8 @@ def columns(job: Job, group: str, width: int) -> list[Column]:
     ]
 
 
-def cell(job: Job, place: int, title: str, width: int, state: str) -> Text:
-    chart, series = job.results[place], job.series[place]
+def cell(scan: Scanning, place: int, title: str, width: int, state: str) -> Text:
+    chart, series = scan.results[place], scan.series[place]
     return {
         "chart": lambda: cells.badged(chart, state, width),
         "shape": lambda: cells.spark(series, chart, width),
