@@ -1,11 +1,13 @@
 import csv
 import json
+import resource
 
 import numpy as np
 import polars as pl
 import pytest
 
 from tui_mcmc.errors import InputError
+from tui_mcmc.files.netcdf import Variable, write_netcdf
 from tui_mcmc.files.out import atomic, check_out, json_text, write_table
 
 COLUMNS = {"=name": ["=1+1", "@a", "-2+3", "-5", "a=b", None], "size": np.array([-1.5, np.nan, 0, 1, 2, 3])}
@@ -38,6 +40,22 @@ def test_an_interrupted_write_leaves_the_old_file_and_no_litter(saved, tmp_path)
         raise KeyboardInterrupt
     assert path.read_text() == "old"
     assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("ending", [".csv", ".parquet", ".json", ".nc"])
+def test_a_disk_that_fills_leaves_the_old_file_and_names_the_cause(tmp_path, ending):
+    (path := tmp_path / f"out{ending}").write_text("old")
+    values, usual = np.random.default_rng(0).random((1, 20_000)), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, usual[1]))
+    try:
+        with pytest.raises(InputError, match=r"cannot be written \(File too large\)"):
+            if ending == ".nc":
+                write_netcdf(path, {"posterior": {"x": Variable(values)}}, {})
+            else:
+                write_table(path, {"x": values[0]})
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
 
 
 def test_a_private_file_stays_private(saved):
