@@ -19,7 +19,7 @@ from textual.theme import BUILTIN_THEMES, Theme
 
 from tui_mcmc.app.overlay import Commands
 from tui_mcmc.app.page import SAVING, Page, key_name
-from tui_mcmc.app.terminal import Terminal, backed_up, colour_system, end_soon, stop_the_job
+from tui_mcmc.app.terminal import Terminal, backed_up, colour_system, end_now, end_soon, stop_the_job
 from tui_mcmc.app.wire import LOCAL, REMOTE, Wire
 from tui_mcmc.views.palette import THEMES, palette
 
@@ -74,8 +74,9 @@ class Shell(App[Any]):
 
     def on_mount(self) -> None:
         if not self.is_headless:
-            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            for number in (signal.SIGINT, signal.SIGTERM):
                 asyncio.get_running_loop().add_signal_handler(number, self._signalled, 128 + number)
+            asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, end_now)
             asyncio.get_running_loop().add_signal_handler(signal.SIGTSTP, self.action_suspend_process)
         self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh())
         self.run_worker(self._keep_time())

@@ -70,7 +70,7 @@ def backed_up() -> bool:
 
 def end_soon(status: int) -> None:
     """Give an orderly exit two seconds: it cannot finish while output is backed up."""
-    timer = threading.Timer(2, _end_now, [status])
+    timer = threading.Timer(2, end_now, [status])
     timer.daemon = True
     timer.start()
 
@@ -79,9 +79,10 @@ def _end_with_the_terminal() -> None:
     """With SIGHUP ignored, Textual spins on a closed terminal and its own exit may never run."""
     while os.isatty(1):
         time.sleep(0.25)
-    _end_now(HUNG_UP)
+    end_now()
 
 
-def _end_now(status: int) -> None:
+def end_now(status: int = HUNG_UP) -> None:
+    """Save the work in hand, and leave the terminal alone."""
     finish_all()
     os._exit(status)
