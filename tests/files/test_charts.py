@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from tui_mcmc.errors import InputError
-from tui_mcmc.files import order, source
+from tui_mcmc.files import limits, source
 from tui_mcmc.files.charts import read_charts, read_series
 from tui_mcmc.workers import Workers
 
@@ -106,7 +106,7 @@ def test_remarks_and_totals_are_not_charts(saved):
 
 
 def test_a_series_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(order, "MOST_POINTS", 29)
+    monkeypatch.setattr(limits, "MOST_POINTS", 29)
     with pytest.raises(InputError, match="30 points are over the limit of 29"):
         read_series(WIDE, value="db")
 
@@ -131,7 +131,7 @@ def test_a_huge_parquet_file_is_read_in_parts(saved, monkeypatch):
     for frame in (WIDE, LONG, LONG.sort("day", maintain_order=True)):
         frame.write_parquet(path := saved("", "data.parquet"))
         check(read_charts(path))
-    LONG.with_columns(pl.col("value").cast(str).replace(str(BLOCK[2, 4]), "oops")).write_parquet(path)
+    LONG.with_columns(pl.col("value").cast(str).replace(str(BLOCK[2, 4]), "1 oops")).write_parquet(path)
     assert [bool(chart.fault) for chart in read_charts(path, ["host"])] == [False, False, True]
     assert "row 65," in read_charts(path, ["host"])[2].fault
 
@@ -184,8 +184,8 @@ def test_numbered_charts_in_a_long_table_are_not_mistaken_for_values():
 
 @pytest.mark.parametrize("frame", [WIDE, LONG])
 def test_one_bad_chart_does_not_stop_the_rest(saved, frame):
-    web, db, cache = read_charts(saved(frame.write_csv().replace(str(BLOCK[1, 4]), "offline")))
-    assert '"offline" is not a number' in db.fault
+    web, db, cache = read_charts(saved(frame.write_csv().replace(str(BLOCK[1, 4]), "<0.1")))
+    assert '"<0.1" is not a number' in db.fault
     assert f"line {6 if frame is WIDE else 36}," in db.fault
     np.testing.assert_array_equal([web.values, cache.values], BLOCK[::2])
 

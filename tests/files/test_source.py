@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tui_mcmc.errors import InputError
-from tui_mcmc.files import source
+from tui_mcmc.files import limits
 from tui_mcmc.files.charts import read_charts, read_series
 
 DAYS = ["2026-06-11", "2026-06-12", "2026-06-13", "2026-06-14"]
@@ -190,8 +190,8 @@ def test_paths_that_are_not_files(tmp_path):
 
 
 def test_limits(saved, monkeypatch):
-    monkeypatch.setattr(source, "MOST_BYTES", 10)
-    monkeypatch.setattr(source, "MOST_CELLS", 7)
+    monkeypatch.setattr(limits, "MOST_BYTES", 10)
+    monkeypatch.setattr(limits, "MOST_CELLS", 7)
     FRAME.write_parquet(parquet := saved("", "big.parquet"))
     for path in (saved(CLEAN), parquet):
         with pytest.raises(InputError, match="over the limit"):

@@ -11,25 +11,30 @@ import numpy as np
 import polars as pl
 
 from tui_mcmc.errors import InputError
+from tui_mcmc.files import limits
 from tui_mcmc.files.layout import TOTAL
 from tui_mcmc.files.long import split_long
-from tui_mcmc.files.numbers import numeric_columns, read_numbers
+from tui_mcmc.files.named import TableFile, is_path
+from tui_mcmc.files.numbers import Numbers, numeric_columns, read_numbers
 from tui_mcmc.files.order import in_order, to_charts, unreadable
-from tui_mcmc.files.roles import Roles, chart_keys, find_roles
-from tui_mcmc.files.source import is_path, is_plain_file, read_table, reading
-from tui_mcmc.files.table import Table, distinct, is_text, listed, quoted
+from tui_mcmc.files.roles import Roles, chart_keys, find_roles, may_name_charts
+from tui_mcmc.files.source import is_plain_file, reading
+from tui_mcmc.files.table import Table, distinct, is_text, listed, quoted, tidy
 from tui_mcmc.files.times import holds_dates, read_times
-from tui_mcmc.series import Series
+from tui_mcmc.files.units import to_one_unit, to_smallest
+from tui_mcmc.files.unread import Unread, holds_words
+from tui_mcmc.series import Origin, Series
 from tui_mcmc.workers import Workers
 
 FILES_A_TASK = 100
-Reader = Callable[[str], list[Series]]
+Reader = Callable[[TableFile], list[Series]]
 
 
 def read_series(source: Any, time: str | None = None, value: str | None = None) -> Series:
     """The one chart in `source`."""
-    table = read_table(source)
-    roles = _roles(table, time, value, ())
+    with reading(source) as table:
+        table = _whole(table)
+    table, roles = _roles(table, time, value, ())
     if keys := chart_keys(table, roles):
         raise table.error(
             f"it holds several charts, named by {listed(keys)}. Keep the rows of one, or use mcmc-tui scan."
@@ -42,7 +47,12 @@ def read_series(source: Any, time: str | None = None, value: str | None = None) 
     if len(names) > 1:
         also = " (and --time, if one is the time)" if roles.time is None else ""
         raise table.error(f"several columns hold numbers. Give --value{also} one of {listed(roles.values)}.")
-    [chart] = _from_columns(table, roles, names)
+    unused = (
+        []
+        if value
+        else [name for name in roles.words + roles.values if name not in (*names, roles.unit(table))]
+    )
+    [chart] = _from_columns(table, roles, names, _unused(unused), strict=True)
     if chart.fault:
         raise _refusal(table, chart)
     return chart
@@ -59,7 +69,7 @@ def read_charts(
     names = [names] if isinstance(names, str) else names
     if isinstance(sources, list | tuple) and sources and all(map(is_path, sources)):
         if len(sources) > 1:
-            paths = list(dict.fromkeys(map(str, sources)))
+            paths = list(dict.fromkeys(map(TableFile.of, sources)))
             return _from_files(
                 paths, partial(read_charts, names=names, time=time, value=value), bool(names), workers
             )
@@ -69,7 +79,33 @@ def read_charts(
     with reading(sources) as table:
         charts = _from_table(table, names, time, value)
     if all(chart.fault for chart in charts):
-        raise _refusal(table, charts[0])
+        raise _refusal(table, min(charts, key=lambda chart: chart.words))
+    return _with_twins(charts)
+
+
+def _whole(table: Table) -> Table:
+    """All the rows, for charts that each have every row."""
+    if (rows := table.full_height) > limits.MOST_POINTS:
+        raise table.error(limits.too_long(rows))
+    return table.whole()
+
+
+def _unused(columns: list[str]) -> tuple[str, ...]:
+    return (f"Not used: {listed(columns, 5)}.",) if columns else ()
+
+
+def _with_twins(charts: list[Series]) -> list[Series]:
+    """A note for names that may be one name mistyped. They are not merged, since they may as well be two."""
+    names = pl.Series([chart.name for chart in charts], dtype=pl.String)
+    keys = names.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"( \(\d+\))+$|\.$|\s", "")
+    twins: dict[str, list[int]] = {}
+    for place in keys.is_duplicated().arg_true():
+        twins.setdefault(keys[place], []).append(place)
+    for first, *others in twins.values():
+        for place, other in [(first, others[0]), *((place, first) for place in others)]:
+            note = f"Another chart has almost this name: {quoted(names[other])}."
+            if note not in charts[place].notes:
+                charts[place] = replace(charts[place], notes=(*charts[place].notes, note))
     return charts
 
 
@@ -80,63 +116,89 @@ def _refusal(table: Table, chart: Series) -> InputError:
     )
 
 
-def _roles(table: Table, time: str | None, value: str | None, keys: Sequence[str]) -> Roles:
+def _roles(table: Table, time: str | None, value: str | None, keys: Sequence[str]) -> tuple[Table, Roles]:
     roles = find_roles(table, time, value, keys)
     if not roles.values and len(roles.words) == 1 and table.height > 1:
-        return replace(roles, values=roles.words, words=[])  # so that the message names its first bad cell
+        return table, replace(roles, values=roles.words, words=[])  # so that the message names a bad cell
     if not roles.values:
         raise table.error(
             f"no column holds values. It needs one of numbers, and has {listed(list(table.columns))}."
         )
-    return roles
+    return _names_filled_down(table, roles, [*keys, *roles.words[:8]]), roles
+
+
+def _names_filled_down(table: Table, roles: Roles, names: list[str]) -> Table:
+    """A pivot table names a chart only on its first row: just where the times start again."""
+    if roles.times is None or table.rest is not None:
+        return table
+    for name in names:
+        cells = table.columns[name]
+        if not 1 < cells.count() <= len(cells) / 3 or cells[0] is None:
+            continue
+        rising = roles.times[1:] > roles.times[:-1]
+        if np.array_equal(rising != rising[0], cells.is_not_null().to_numpy()[1:]):
+            note = f"Read each name in {quoted(name)} as standing in the blank rows under it."
+            filled = {name: cells.fill_null(strategy="forward")}
+            table = replace(table, columns=table.columns | filled, notes=(*table.notes, note))
+    return table
 
 
 def _from_table(table: Table, names: Sequence[str], time: str | None, value: str | None) -> list[Series]:
     keys = list(dict.fromkeys(table.find(name, "--name") for name in names))
     if time is None and value is None and (charts := _from_rows(table, keys)):
         return charts
-    roles = _roles(table, time, value, keys)
+    table, roles = _roles(table, time, value, keys)
     if not keys and (keys := chart_keys(table, roles)):
         values = [name for name in roles.values if name not in keys]
-        roles = replace(roles, values=values, notes=(*roles.notes, f"Charts are named by {listed(keys)}."))
+        label = None if roles.label in keys else roles.label
+        roles = replace(
+            roles, values=values, label=label, notes=(*roles.notes, f"Charts are named by {listed(keys)}.")
+        )
     if keys:
-        return split_long(table, roles, keys)
+        unused = [] if value else [name for name in roles.words if name not in (*keys, roles.unit(table))]
+        return split_long(table, roles, keys, table.notes + roles.notes + _unused(unused))
     if table.rest is not None:
-        return _from_table(table.whole(), names, time, value)
+        return _from_table(_whole(table), names, time, value)
     if len(roles.values) > 1 and roles.times is not None and 2 * np.unique(roles.times).size <= table.height:
         raise table.error(
             "its times repeat, as in a long table. Give --name the column that names the charts, or "
             f"--value the one to scan: {listed(roles.values)}."
         )
+    if (unit := roles.unit(table)) and not to_smallest(tidy(table.columns[unit])):
+        unit = None
     if value is not None or not roles.words:
         return _from_columns(table, roles, roles.values)
-    labels = [name for name in roles.words if _may_name_charts(table.columns[name])]
+    labels = [name for name in roles.words if name != unit and may_name_charts(table.columns[name])]
     if labels and len(roles.values) == 1:
         raise table.error(
             f"{listed(labels)} may name several charts. Give it as --name, or give --value "
             f"{quoted(roles.values[0])} to scan all the rows as one chart."
         )
-    wanted = {*roles.values, *roles.words}
+    wanted = {*roles.values, *roles.words} - {unit}
     charts = _from_columns(table, roles, [name for name in table.columns if name in wanted])
     hint = "it holds words, not numbers. If they name charts, give it as --name."
-    return [
-        unreadable(chart.name, hint) if chart.fault and chart.name in labels else chart for chart in charts
-    ]
+    return [replace(chart, fault=hint) if chart.words and chart.name in labels else chart for chart in charts]
 
 
-def _may_name_charts(cells: pl.Series) -> bool:
-    """A few words, again and again. A column that is mostly blank holds remarks."""
-    return 1 < cells.n_unique() <= len(cells) / 8 and 2 * cells.count() > len(cells)
-
-
-def _from_columns(table: Table, roles: Roles, names: list[str]) -> list[Series]:
-    """A wide table: a column a chart."""
+def _from_columns(
+    table: Table, roles: Roles, names: list[str], notes: tuple[str, ...] = (), strict: bool = False
+) -> list[Series]:
+    """A wide table: a column a chart. If `strict`, no cell is passed over."""
     numbers = read_numbers(table, names)
     order = in_order(roles.time, roles.times, table.height)
-    notes = table.notes + roles.notes
-    charts = to_charts(names, numbers.values, order, notes)
-    for place in numbers.unread:
-        charts[place] = unreadable(names[place], numbers.fault(table, place))
+    notes = table.notes + roles.notes + notes
+    if unit := roles.unit(table):
+        notes += to_one_unit(numbers.values[names.index(roles.values[0])], tidy(table.columns[unit]))
+    origins = [roles.origin(name) for name in names]
+    charts = to_charts(names, numbers.values, order, notes, origins, roles.labels(table))
+    for place, said in numbers.notes.items():
+        charts[place] = replace(charts[place], notes=charts[place].notes + said)
+    for place, rows in numbers.unread.items():
+        unread = Unread.of(table, numbers, place, rows, rows)
+        if strict or holds_words(table.columns[names[place]]):
+            charts[place] = unreadable(names[place], unread.fault, words=not strict)
+        else:
+            charts[place] = unread.settle(charts[place], order)
     return charts
 
 
@@ -154,21 +216,44 @@ def _from_rows(table: Table, keys: list[str]) -> list[Series]:
         return []
     times, notes = read_times(Table(table.name, {"header": pl.Series(stamps)}, unit="time"), "header")
     table = table.whole()
-    numbers = read_numbers(table, stamps)
+    numbers = _across(table, stamps)
     parts = zip(*(table.columns[label].cast(pl.String).fill_null("") for label in labels), strict=True)
-    names = distinct([" / ".join(part) for part in parts])
+    names = distinct([" / ".join(map(str.strip, part)) for part in parts])
     order = in_order("time", times, len(stamps))
-    charts = to_charts(names, np.ascontiguousarray(numbers.values.T), order, table.notes + notes)
-    for place, rows in reversed(numbers.unread.items()):
+    notes = (
+        table.notes
+        + notes
+        + numbers.notes.get(0, ())
+        + _unused([name for name in columns if TOTAL.fullmatch(name)])
+    )
+    origins = [Origin("the header", "each row", tuple(labels))] * len(names)
+    charts = to_charts(names, np.ascontiguousarray(numbers.values.T), order, notes, origins)
+    unread: dict[int, Unread] = {}
+    for place, rows in sorted(numbers.unread.items()):
         for row in rows:
-            charts[row] = unreadable(names[row], numbers.fault(table, place, row))
+            found = Unread.of(table, numbers, place, np.array([row]), np.array([place]))
+            unread[row] = found.after(unread.get(row))
+    for row, cells in unread.items():
+        charts[row] = cells.settle(charts[row], order)
     return charts
 
 
-def _from_files(paths: list[str], read: Reader, keyed: bool, workers: Workers | None) -> list[Series]:
+def _across(table: Table, names: list[str]) -> Numbers:
+    """These columns' numbers, read as one column, so that all have the same unit and decimal mark."""
+    if not all(table.columns[name].dtype == pl.String for name in names):
+        return read_numbers(table, names)
+    cells = pl.concat([table.columns[name].alias("values") for name in names], rechunk=True)
+    flat = read_numbers(replace(table, columns={"values": cells}), ["values"])
+    places, rows = np.divmod(flat.unread.get(0, np.empty(0, int)), table.height)
+    unread = {int(place): rows[places == place] for place in np.unique(places)}
+    ambiguous = set(unread) if flat.ambiguous else set()
+    return Numbers(names, flat.values.reshape(len(names), -1), unread, ambiguous, flat.notes)
+
+
+def _from_files(paths: list[TableFile], read: Reader, keyed: bool, workers: Workers | None) -> list[Series]:
     """Charts are named after their file: by its stem, or by its whole path where stems clash."""
     stems = [Path(path).stem for path in paths]
-    files = list(zip(paths, stems if len(set(stems)) == len(stems) else paths, strict=True))
+    files = list(zip(paths, stems if len(set(stems)) == len(stems) else map(str, paths), strict=True))
     tasks = [files[first : first + FILES_A_TASK] for first in range(0, len(files), FILES_A_TASK)]
     # Another process cannot read this one's pipes, and is not worth starting for a few files.
     if workers is None or len(tasks) < 3 or not all(map(is_plain_file, paths)):
@@ -178,10 +263,10 @@ def _from_files(paths: list[str], read: Reader, keyed: bool, workers: Workers | 
     if all(chart.fault for chart in charts):
         raise InputError(charts[0].fault)
     unique = distinct([chart.name for chart in charts])
-    return [replace(chart, name=name) for chart, name in zip(charts, unique, strict=True)]
+    return _with_twins([replace(chart, name=name) for chart, name in zip(charts, unique, strict=True)])
 
 
-def _labelled(read: Reader, keyed: bool, files: list[tuple[str, str]]) -> list[Series]:
+def _labelled(read: Reader, keyed: bool, files: list[tuple[TableFile, str]]) -> list[Series]:
     charts = []
     for path, label in files:
         try:

@@ -9,15 +9,19 @@ from itertools import islice, takewhile
 import numpy as np
 import polars as pl
 
+from tui_mcmc.errors import InputError
+from tui_mcmc.files import limits
 from tui_mcmc.files.layout import HEAD, from_grid, is_value
-from tui_mcmc.files.table import Table
+from tui_mcmc.files.ruled import without_rules
+from tui_mcmc.files.table import BLANKS, Table
 
 _NO_SEPARATOR = "\x1f"
 _ONE_NUMBER = re.compile(r"[-+]?(\d+([.,]\d+)?|\d{1,3}([, .]\d{3})+([.,]\d+)?)")
 _ONE_LINE = re.compile(
     r"\[? *+([-+\d.eE]++(, *+| ++)){4,}+[-+\d.eE]*+ *\]?\s*"
 )  # as echo or print gives them
-_SPACES = re.compile(r" ++(?!\d\d?:\d\d)")  # but not those between a date and its clock
+# But not those between a date and its clock, or inside quotes.
+_SPACES = re.compile(r' ++(?!\d\d?:\d\d)(?![^"\n]{0,200}+(?<! )"(?: |$))', re.MULTILINE)
 _DECIMAL = {
     ",": re.compile(r"-?[\d. ]*\d,(\d\d?|\d{4,})|-?0,\d+|\d\d?\.\d\d?\.\d{4}.*"),  # 31.01.2026 is a sign too
     ".": re.compile(r"-?[\d, ]*\d\.(\d\d?|\d{4,})|-?0\.\d+"),
@@ -27,12 +31,17 @@ _DECIMAL = {
 def read_delimited(name: str, text: str) -> Table:
     if _ONE_LINE.fullmatch(text):
         text = re.sub(r"[, ]+", "\n", text.strip("[] \n"))
+    text = without_rules(text)
     separator = _separator([line for line in _first_lines(text) if line.strip() and line[0] != "#"])
     if separator == " ":
-        text, separator = _SPACES.sub("\t", re.sub(r"(?m)^ +| +$|^#.*", "", text)), "\t"
+        text, separator = re.sub(r"(?m)^ +| +$|^#.*", "", text), "\t"
+        text = _SPACES.sub("\t", text)
+    if _has_row_names(_first_lines(text), separator):
+        text = separator + text
     if '"' in text:
         text = _mend_quotes(text, separator)
     rows = _cut(_first_lines(text), separator)
+    _check_shape(name, text, max(map(len, rows)))
     # One spare column catches rows with too many cells, such as an unquoted 1,200.
     schema = {str(place): pl.String for place in range(max(map(len, rows)) + 1)}
     grid = pl.read_csv(
@@ -52,7 +61,26 @@ def read_delimited(name: str, text: str) -> Table:
     seen = [mark for mark, pattern in _DECIMAL.items() if any(map(pattern.fullmatch, cells))]
     if len(seen) == 1:
         return replace(table, decimal=seen[0])
-    return replace(table, decimal="," if separator == ";" else ".", sure=separator == ",")
+    return replace(table, decimal="," if separator == ";" else ".", sure=separator == ",", proved=False)
+
+
+def _check_shape(name: str, text: str, width: int) -> None:
+    height = text.count("\n")
+    if width == 1 and height > limits.MOST_POINTS + HEAD:
+        raise InputError(f"{name}: {limits.too_long(height)}")
+    if limits.is_sparse(width * height, len(text)):
+        raise InputError(f"{name}: one line has {width:,} cells, and most have far fewer. Take it out.")
+
+
+def _has_row_names(lines: list[str], separator: str) -> bool:
+    """R's write.table starts each row with its name, in quotes or counting up, and gives those no heading."""
+    header, *rows = _cut([line for line in lines if line], separator) or [[]]
+    if not lines[0] or len(rows) < 2 or not all(len(row) == len(header) + 1 and row[-1] for row in rows):
+        return False
+    names = [row[0] for row in rows]
+    if all(line.startswith('"') for line in lines if line):
+        return len(set(names)) == len(names) and all(name.isdecimal() or not is_value(name) for name in names)
+    return separator == "\t" and any(names == list(map(str, range(n, n + len(names)))) for n in (0, 1))
 
 
 def _first_lines(text: str) -> list[str]:
@@ -86,9 +114,15 @@ def _separator(lines: list[str]) -> str:
     if votes[best] and 3 * votes[best] >= len(lines):
         return best
     words = [_SPACES.split(line.strip()) for line in lines[1:]]
-    spaced = words and all(len(row) == len(words[0]) > 1 and all(map(is_value, row)) for row in words)
+    spaced = words and all(len(row) == len(words[0]) > 1 and _is_data(row) for row in words)
     grouped = numbers and len(lines[0].split()) != len(lines[1].split())
     return " " if spaced and not grouped else _NO_SEPARATOR
+
+
+def _is_data(words: list[str]) -> bool:
+    """Whether a line's words are cells, and not a sentence or an amount with its unit."""
+    values = [is_value(word) or word.lower() in BLANKS or word.startswith('"') for word in words]
+    return values[-1] or sum(values) > 1
 
 
 def _mend_quotes(text: str, separator: str) -> str:

@@ -3,20 +3,22 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import accumulate, takewhile
 
 import numpy as np
 import polars as pl
 
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count
-from tui_mcmc.files.table import BLANKS, MONTHS, NO, YES, Table, distinct, quoted
+from tui_mcmc.files.spelling import MONTH_WORDS
+from tui_mcmc.files.table import BLANKS, NO, YES, Table, distinct, quoted
 
 HEAD = 100  # the header is looked for in this many rows
 _WIDE = 40  # and in this many columns
 
-_MONTH = f"({MONTHS})[a-z]*"
+_MONTH = f"({MONTH_WORDS})(?![a-z])"
 _VALUE = re.compile(
-    rf"[-+−($€£¥ ]*[.,]?\d([-+\d.,:/' etzqw)%$€£]|[ap]m|utc|{_MONTH})*|{_MONTH}[-. ]+\d[\d,: apm]*|-?inf",
+    rf"[-+−($€£¥ ]*[.,]?\d([-+\d.,:/' etzqw)%$€£]|[ap]m|utc|{_MONTH})*|{_MONTH}[-. ]+\d[\d,:.@ apm]*|-?inf",
     re.IGNORECASE,
 )
 _UNIT = re.compile(
@@ -47,12 +49,18 @@ def from_grid(
         return Table(name, {})
     head = [[(cell or "").strip() for cell in row] for row in grid[:HEAD, :_WIDE].rows()]
     header, start = _find_header(head)
-    titles = sum(any(row) for row in head[:start]) - (header is not None)
-    labels = [""] * grid.width if header is None else [_clean(cell) for cell in grid.row(header)]
+    levels = [] if header is None else [header]
+    if stacked := _stacked_header(head, header):
+        levels, header, start = stacked, stacked[-1], max(start, stacked[-1] + 1)
+    titles = sum(any(row) and row[0] != "#" for row in head[:start]) - len(levels)
+    labels = _labels([grid.row(level) for level in levels], grid.width)
     rows, dropped = _data_rows(grid, start, labels)
+    _check_one_table(name, grid, rows, lines, unit)
     if titles:
         notes += (f"Skipped {count(titles, unit)} of titles or units above the data.",)
     notes += tuple(f"Left out {unit} {lines[row]}, {what}." for row, what in dropped[:3])
+    if dropped[3:]:
+        notes += (f"Left out {count(len(dropped) - 3, f'more such {unit}')}.",)
 
     whole = not rows.size or rows[-1] - rows[0] + 1 == rows.size
     body = grid.slice(int(rows[0]) if rows.size else 0, rows.size) if whole else grid[rows]
@@ -76,6 +84,77 @@ def from_grid(
 
 def _clean(label: str | None) -> str:
     return unicodedata.normalize("NFC", " ".join((label or "").split()))
+
+
+def _labels(levels: list[tuple[str | None, ...]], width: int) -> list[str]:
+    """Each column's name, from a header of any number of rows. An upper name spans the blanks after it."""
+    rows = [[_clean(cell) for cell in level] for level in levels]
+    if len(rows) < 2:
+        return rows[0] if rows else [""] * width
+    index = rows.pop() if not any(rows[-1][_index_width(rows[-1]) :]) else [""] * width
+    spans = [list(accumulate(row, lambda left, cell: cell or left)) for row in rows[:-1]]
+    return [
+        own or (" / ".join(dict.fromkeys(filter(None, [*upper, lowest]))) if lowest else "")
+        for own, lowest, *upper in zip(index, rows[-1], *spans, strict=True)
+    ]
+
+
+def _index_width(row: list[str]) -> int:
+    return len(list(takewhile(bool, row)))
+
+
+def _stacked_header(head: list[list[str]], header: int | None) -> list[int]:
+    """The rows of a header that has several, as pandas writes one, or that needs its upper row."""
+    for last in range(2, min(6, len(head) - 1)):  # pandas' last row names the index, and nothing else
+        width = _index_width(head[last])
+        if (
+            width
+            and not head[0][0]
+            and not any(head[last][width:])
+            and not any(map(is_value, head[0] + head[last]))
+            and all(any(row[width:]) for row in head[:last])
+            and any(map(is_value, head[last + 1]))
+            and (is_value(head[last + 1][0]) or not any(map(is_value, head[last - 1])))
+            and any(head[last + 1][width:])
+        ):
+            return list(range(last + 1))
+    if header:
+        names = [cell for cell in head[header] if cell]
+        if len(set(names)) < len(names) and sum(map(bool, head[header - 1])) > 1 and not head[header][0]:
+            return [header - 1, header]
+    return []
+
+
+def _check_one_table(name: str, grid: pl.DataFrame, rows: np.ndarray, lines: np.ndarray, unit: str) -> None:
+    """A second table has names where the first has values, or follows a gap and starts at the same time."""
+
+    def cells(place: int) -> list[str]:
+        return [_clean(cell) for cell in grid[int(rows[place]), :_WIDE].row(0)]
+
+    if rows.size < 4:
+        return
+    first = cells(0)
+    typed = [place for place, cell in enumerate(first) if is_value(cell)]
+    if not typed or sum(map(bool, first)) < 2:
+        return
+    worded = grid.to_series(typed[-1]).str.contains(r"^\s*\p{L}").fill_null(False).to_numpy()[rows]
+    after_gap = np.r_[False, np.diff(rows) > 1]
+    for place in np.union1d(np.flatnonzero(worded)[:200], np.flatnonzero(after_gap)[:200]):
+        row = cells(place)
+        names = {cell for cell in row if cell.lower() not in BLANKS}
+        named = len(names) > 1 and not any(map(is_value, names)) and (after_gap[place] or len(typed) > 1)
+        again = (
+            rows[place] - rows[place - 1] > 2
+            and typed[0] == 0
+            and row != first
+            and row[0] == first[0] != cells(1)[0]
+            and all(cell == above for cell, above in zip(row, first, strict=True) if not is_value(cell))
+        )
+        if place and place < rows.size - 1 and (named or again):
+            raise InputError(
+                f"{name}, {unit} {lines[rows[place]]}: a second table starts here. "
+                "Save each table as a file of its own."
+            )
 
 
 def _filled(cells: pl.Series) -> pl.Series:
@@ -145,6 +224,15 @@ def _data_rows(grid: pl.DataFrame, start: int, labels: list[str]) -> tuple[np.nd
 
     keep = np.zeros(grid.height, bool)
     keep[start:stop] = True
+    if stop - start > 2 and not bare:  # analytics tools put the total first
+        cells = [_clean(cell) for cell in grid.row(start)]
+        beside = [cell for cell, label in zip(cells, labels, strict=True) if cell and not label]
+        if not cells[0] and labels[0] and beside and not is_value(beside[0]):
+            dropped.append((start, f"the {quoted(beside[0])} row"))
+            keep[start] = False
+        elif TOTAL.fullmatch(cells[0]) and is_value(_clean(grid[start + 1, 0])):
+            dropped.append((start, f"the {quoted(cells[0])} row"))
+            keep[start] = False
     first = grid.to_series().fill_null("")
     # In a bare column an empty line is a missing value, and keeps its place.
     suspects = np.flatnonzero(first.str.contains(r"^# " if bare else r"^\s*$|^#").to_numpy() & keep)
@@ -154,6 +242,8 @@ def _data_rows(grid: pl.DataFrame, start: int, labels: list[str]) -> tuple[np.nd
     if labels[0] and labels[0].lower() not in YES + NO and not is_value(labels[0]):  # files joined by cat
         for row in np.flatnonzero((first == labels[0]).to_numpy() & keep)[:10_000]:
             keep[row] = [_clean(cell) for cell in grid.row(int(row))] != labels
+            if not keep[row]:
+                dropped.append((row, "a repeated header"))
     return np.flatnonzero(keep), dropped
 
 

@@ -4,28 +4,35 @@ The table is passed over twice, a part at a time: once to count each chart's row
 their places. So a huge one takes little more memory than its charts do.
 """
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from tui_mcmc.errors import InputError
+from tui_mcmc.files import limits
 from tui_mcmc.files.numbers import read_numbers
-from tui_mcmc.files.order import Order, in_order, to_charts, unreadable
+from tui_mcmc.files.order import Order, in_order, to_charts
 from tui_mcmc.files.roles import Roles, times_in
-from tui_mcmc.files.table import Table, distinct, quoted
+from tui_mcmc.files.table import Table, distinct, quoted, tidy
+from tui_mcmc.files.units import to_one_unit
+from tui_mcmc.files.unread import Unread
 from tui_mcmc.series import Series
 
 
-def split_long(table: Table, roles: Roles, keys: list[str]) -> list[Series]:
+def split_long(table: Table, roles: Roles, keys: list[str], shared: tuple[str, ...]) -> list[Series]:
     """A chart for each name and each column of values, in order of first appearance."""
-    labels, codes = _name_rows(table, keys)
-    counts = sum(np.bincount(part, minlength=len(labels)) for part in codes)
+    names, codes = _name_rows(table, keys)
+    counts = sum(np.bincount(part, minlength=len(names)) for part in codes)
     bounds = np.r_[0, np.cumsum(counts)]
+    if (shortest := int(np.min(counts))) > limits.MOST_POINTS:
+        raise InputError(f"{table.name}, {quoted(names[0])}: {limits.too_long(shortest)}")
     free = bounds[:-1].copy()
     values = np.empty((len(roles.values), bounds[-1]))
     times = None if roles.times is None else np.empty(bounds[-1], roles.times.dtype)
-    faults: dict[tuple[int, int], str] = {}
+    unread: dict[tuple[int, int], Unread] = {}
     for part in table.parts([*roles.time_columns, *roles.values]):
         chart = codes.pop(0)
         places = _take_places(chart, free)
@@ -35,36 +42,39 @@ def split_long(table: Table, roles: Roles, keys: list[str]) -> list[Series]:
         if times is not None:
             times[places] = roles.times if part is table else times_in(part, roles.time_columns)[0]
         for column, rows in numbers.unread.items():
-            for code, first in zip(*np.unique(chart[rows], return_index=True), strict=True):
-                faults.setdefault((code, column), numbers.fault(part, column, rows[first]))
+            rows = rows[np.argsort(chart[rows], kind="stable")]
+            for own in np.split(rows, np.flatnonzero(np.diff(chart[rows])) + 1):
+                code = int(chart[own[0]])
+                found = Unread.of(part, numbers, column, own, places[own] - bounds[code])
+                unread[code, column] = found.after(unread.get((code, column)))
+    if (labels := roles.labels(table)) is not None:
+        labels = labels[np.argsort(places)]
+    unit = roles.unit(table, keys)
+    units = None if unit is None else tidy(table.columns[unit]).gather(np.argsort(places))
+    shared += tuple(note for notes in numbers.notes.values() for note in notes)
+    origins = [roles.origin(value, keys) for value in roles.values]
 
     orders: dict[Any, Order] = {}
-    twins = _twins(labels)
     charts = []
-    for code, (label, start, end) in enumerate(
-        zip(labels, bounds.tolist(), bounds[1:].tolist(), strict=False)
-    ):
-        own = None if times is None else times[start:end]
-        beat = end - start if own is None else own.tobytes()
+    for code, (name, (start, end)) in enumerate(zip(names, pairwise(bounds.tolist()), strict=True)):
+        when = None if times is None else times[start:end]
+        beat = end - start if when is None else when.tobytes()
         if beat not in orders:
-            orders[beat] = in_order(roles.time, own, end - start)
-        notes = table.notes + roles.notes + twins.get(label, ())
-        names = [label] if len(roles.values) == 1 else [f"{label} / {value}" for value in roles.values]
-        for column, made in enumerate(to_charts(names, values[:, start:end], orders[beat], notes)):
-            charts.append(unreadable(made.name, faults[code, column]) if (code, column) in faults else made)
+            orders[beat] = in_order(roles.time, when, end - start)
+        titles = [name] if len(roles.values) == 1 else [f"{name} / {value}" for value in roles.values]
+        notes = shared if units is None else shared + to_one_unit(values[0, start:end], units[start:end])
+        made = to_charts(
+            titles,
+            values[:, start:end],
+            orders[beat],
+            notes,
+            origins,
+            None if labels is None else labels[start:end],
+        )
+        for column, each in enumerate(made):
+            cells = unread.get((code, column))
+            charts.append(each if cells is None else cells.settle(each, orders[beat]))
     return charts
-
-
-def _twins(labels: list[str]) -> dict[str, tuple[str, ...]]:
-    """A note for names that may be one name mistyped. They are not merged, since they may as well be two."""
-    first: dict[str, str] = {}
-    pairs = [(label, first.setdefault(label.casefold().rstrip("."), label)) for label in labels]
-    return {
-        one: (f"Another chart has almost this name: {quoted(other)}.",)
-        for pair in pairs
-        if pair[0] != pair[1]
-        for one, other in (pair, pair[::-1])
-    }
 
 
 def _take_places(codes: NDArray[Any], free: NDArray[Any]) -> NDArray[Any]:
@@ -89,7 +99,7 @@ def _name_rows(table: Table, keys: list[str]) -> tuple[list[str], list[NDArray[A
         )
         codes.append(coded["index"].to_numpy().copy())
     assert seen is not None
-    spelt = seen.select(pl.all().cast(pl.String).str.normalize("NFKC").str.strip_chars().fill_null("")).rows()
+    spelt = seen.select(pl.all().cast(pl.String).str.normalize("NFC").str.strip_chars().fill_null("")).rows()
     places = {words: place for place, words in enumerate(dict.fromkeys(spelt))}
     if len(places) < len(spelt):  # one name, spelt with and without spaces
         merged = np.array([places[words] for words in spelt], np.uint32)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from tui_mcmc.errors import InputError
-from tui_mcmc.files.table import ISO_DATE, NO, YES, Table, is_text, plainly, tidy
+from tui_mcmc.files.table import ISO_DATE, NO, YES, Table, is_text, plainly, quoted, tidy
+from tui_mcmc.files.units import AMOUNT, DURATION, in_seconds, to_smallest
 
 NOT_A_NUMBER = "is not a number. Mend it, or leave the cell blank."
 _AMBIGUOUS = "could hold a decimal mark or a thousands mark. Save it without thousands marks, or as xlsx."
@@ -30,6 +31,7 @@ class Numbers:
     values: NDArray[np.float64]  # (columns, rows); NaN where blank or unreadable
     unread: dict[int, NDArray[Any]]  # for each column that has any, the rows that are not numbers
     ambiguous: set[int]  # columns whose marks could be read either way
+    notes: dict[int, tuple[str, ...]] = field(default_factory=dict)
 
     def fault(self, table: Table, place: int, row: int | None = None) -> str:
         """What is wrong with a column that has unread rows, at the first of them unless `row` is given."""
@@ -47,7 +49,7 @@ def read_numbers(table: Table, names: Sequence[str]) -> Numbers:
         elif is_text(cells):
             texts.append(place)
         elif cells.dtype == pl.Duration:
-            numbers.values[place] = cells.dt.total_microseconds().to_numpy() / 1e6
+            numbers.values[place] = cells.dt.total_seconds(fractional=True).to_numpy()
         else:
             numbers.values[place], numbers.unread[place] = np.nan, np.arange(table.height)
     step = max(1, _BATCH // table.height)
@@ -59,7 +61,32 @@ def read_numbers(table: Table, names: Sequence[str]) -> Numbers:
         numbers.unread.update(
             {int(places[i]): np.flatnonzero(unread[i]) for i in np.flatnonzero(unread.any(1))}
         )
+    if table.rest is None and table.first == 1:  # a huge table's parts could each pick another
+        for place in set(texts) & set(numbers.unread):
+            _read_amounts(table, numbers, place)
     return numbers
+
+
+def _read_amounts(table: Table, numbers: Numbers, place: int) -> None:
+    """Read a column again, as durations or as amounts in several units."""
+    name = numbers.names[place]
+    text = tidy(table.columns[name])
+    if 2 * text.str.contains(DURATION).sum() > text.count():
+        values, note = in_seconds(text), f"Read {quoted(name)} as durations, in seconds."
+    else:
+        amounts, units = text.str.extract_groups(AMOUNT).struct.unnest()
+        bare = units.is_null() & amounts.is_not_null() & (amounts != "0")
+        if not (scale := to_smallest(units.set(bare.fill_null(False), ""))):
+            return
+        read, _, ambiguous = _parse(amounts, 1, table)
+        if ambiguous[0]:
+            return
+        values = read[0] * scale[0]
+        note = f"{quoted(name)} is in several units. All were turned into {scale[1] or 'plain numbers'}."
+    numbers.values[place], numbers.notes[place] = values, (note,)
+    numbers.unread[place] = np.flatnonzero(np.isnan(values) & text.is_not_null().to_numpy())
+    if not numbers.unread[place].size:
+        del numbers.unread[place]
 
 
 def numbers_in(table: Table, name: str) -> NDArray[np.float64]:
@@ -75,7 +102,7 @@ def numeric_columns(table: Table, names: Sequence[str]) -> list[str]:
     words, doubtful = set(), []
     for name in names:
         cells = table.columns[name]
-        if plainly(cells, ISO_DATE):
+        if plainly(cells, ISO_DATE) or (not plainly(cells, _PLAIN) and holds_clocks(cells)):
             words.add(name)
         elif not (cells.dtype.is_numeric() or plainly(cells, _PLAIN)):
             doubtful.append(name)
@@ -85,6 +112,14 @@ def numeric_columns(table: Table, names: Sequence[str]) -> list[str]:
         mostly = [place for place, rows in numbers.unread.items() if len(rows) > read[place]]
         words |= {doubtful[place] for place in mostly if place not in numbers.ambiguous}
     return [name for name in names if name not in words]
+
+
+def holds_clocks(cells: pl.Series) -> bool:
+    """Whether the cells are like 01:30:00, which may be a time of day or a duration."""
+    if not is_text(cells):
+        return False
+    text = cells[:40].cast(pl.String).str.strip_chars()
+    return 2 * int(text.str.contains(DURATION).sum()) > text.count()
 
 
 def _parse(cells: pl.Series, columns: int, table: Table) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
@@ -127,10 +162,13 @@ def _repair(cells: pl.Series, columns: int, table: Table) -> tuple[NDArray[Any],
         has = {mark: _by_column(text.str.contains(mark, literal=True), columns) for mark in ".,"}
         # Whoever writes 950 without decimals does not write 1.200 with them: that mark groups thousands.
         padded = _by_column(text.str.contains(r"[.,]\d\d0$"), columns).any(axis=1)
-        grouping = padded & _by_column(text.str.contains(r"^-?[1-9]\d\d$"), columns).any(axis=1)
+        hundreds = _by_column(text.str.contains(r"^-?[1-9]\d\d$"), columns).any(axis=1) & (not table.proved)
+        grouping = padded & hundreds
         swapped |= (lead == 0) & grouping & has[likely].any(axis=1)
         doubtful = has[other] & fits[other] & fits[likely]
-        ambiguous = (lead == 0) & ~grouping & doubtful.any(axis=1) & (not table.sure)
+        doubtful &= not table.sure
+        doubtful |= has[likely] & fits[other] & hundreds[:, None]  # 952, then 1.203
+        ambiguous = (lead == 0) & ~grouping & doubtful.any(axis=1)
 
     values = np.full(filled.shape, np.nan)
     for mark, chosen in ((likely, ~swapped), (other, swapped)):
@@ -144,11 +182,12 @@ def _repair(cells: pl.Series, columns: int, table: Table) -> tuple[NDArray[Any],
 
 
 def _plain(text: pl.Series, columns: int) -> pl.Series:
-    """Without yes and no, accountants' minus signs, or a unit that the whole column shares."""
+    """Without yes and no, accountants' zeros and minus signs, or a unit that the whole column shares."""
     if not text.str.contains(r"[^-\d.,eE ]|-$").any():
         return text
     cell, column = pl.col("cell"), pl.int_range(pl.len()) // (len(text) // columns)
-    frame = text.str.replace("[−–]", "-").to_frame("cell").with_columns(column=column)
+    text = text.str.replace("[−–]", "-").str.replace(r"^([$€£¥₹]) *-$|^- *([$€£¥₹])$", "${1}${2}0")  # $- is 0
+    frame = text.to_frame("cell").with_columns(column=column)
     unit = pl.concat_str(cell.str.extract(_UNIT, 1), cell.str.extract(_UNIT, 2), ignore_nulls=True)
     frame = frame.with_columns(unit=unit, word=cell.str.to_lowercase())
     shared = 2 * cell.count().over("column", "unit") > cell.count().over("column")

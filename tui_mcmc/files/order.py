@@ -2,17 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tui_mcmc.figures import count
+from tui_mcmc.files import limits
+from tui_mcmc.files.clocks import counted_on
 from tui_mcmc.files.table import quoted
-from tui_mcmc.series import Series, Timeline
+from tui_mcmc.series import Origin, Series, Timeline
 
-MOST_POINTS = 5_000_000
-_TURNS = {"quarter": [4], "month": [12], "monat": [12], "week": [52, 53], "woche": [52, 53], "hour": [24]}
+_TURNS = {
+    "quarter": [4],
+    "month monat mois mes": [12],
+    "week woche semaine semana": [52, 53],
+    "day tag jour día dia": [28, 29, 30, 31],
+    "hour stunde heure hora": [24],
+    "minute": [60],
+}
 _SPANS = {"week": 604_800, "day": 86_400, "hour": 3_600, "minute": 60, "second": 1}
 
 
@@ -50,25 +59,30 @@ def in_order(name: str | None, times: NDArray[Any] | None, length: int) -> Order
 
 def _counted_on(name: str, times: NDArray[Any]) -> tuple[NDArray[Any], list[str]]:
     """Months 11, 12, 1, 2 are in order already. Sorting them would put the year's end after its start."""
-    turn = _TURNS.get(name.lower())
-    if turn is None or times.dtype.kind == "M" or len(times) < 3:
+    turns = next((turns for names, turns in _TURNS.items() if name.lower() in names.split()), None)
+    if turns is None or times.dtype.kind == "M" or (known := ~np.isnan(times)).sum() < 3:
         return times, []
     for way in (1, -1):  # oldest first, or newest
-        ahead = times[::way]
-        steps = np.diff(ahead)
-        wraps = np.isin(1 - steps, turn) & (ahead[1:] <= 1)  # from 12 to 0 is a new batch, and not this
-        if wraps.any() and (wraps | np.isin(steps, (0, 1, 2))).all():
-            counted = ahead[0] + np.r_[0, np.cumsum(np.where(wraps, 1, steps))]
-            note = f"{quoted(name)} starts again after {ahead[:-1][wraps][0]:g}, so it is counted on."
-            return counted[::way], [note]
+        ahead = times[known][::way]
+        if (counted := counted_on(ahead, turns)) is not None:
+            times = times.copy()
+            times[known] = counted[::way]
+            last = ahead[np.argmax(np.diff(ahead) < 0)]
+            return times, [f"{quoted(name)} starts again after {last:g}, so it is counted on."]
     return times, []
 
 
 def to_charts(
-    names: Sequence[str], values: NDArray[np.float64], order: Order, notes: tuple[str, ...]
+    names: Sequence[str],
+    values: NDArray[np.float64],
+    order: Order,
+    notes: tuple[str, ...],
+    origins: Sequence[Origin] = (),
+    labels: NDArray[Any] | None = None,
 ) -> list[Series]:
     """Charts from `values` (charts, rows in file order), which is mended in place."""
     timeline, notes = order.timeline, notes + order.notes
+    labels = None if labels is None else labels[order.rows]
     if not isinstance(order.rows, slice):
         for row in values:
             row[: len(order.rows)] = row[order.rows]
@@ -76,25 +90,22 @@ def to_charts(
     if order.repeats:
         keep, said = _repeats(timeline.times, values)
         values, timeline, notes = values[:, keep], Timeline(timeline.name, timeline.times[keep]), notes + said
+        labels = None if labels is None else labels[keep]
     charts = []
-    for name, row in zip(names, values, strict=True):
-        if len(row) > MOST_POINTS:
-            charts.append(
-                unreadable(
-                    name, f"its {len(row):,} points are over the limit of {MOST_POINTS:,}. Thin or split it."
-                )
-            )
-        elif not (bad := len(row) - np.count_nonzero(np.isfinite(row))) and len(row):
-            charts.append(Series(name, row, timeline, notes))
+    for name, row, origin in zip_longest(names, values, origins):
+        bad = len(row) - int(np.count_nonzero(np.isfinite(row)))
+        if len(row) > limits.MOST_POINTS:
+            charts.append(unreadable(name, limits.too_long(len(row))))
         elif bad == len(row):
             charts.append(unreadable(name, "it has no numbers. Check that the export finished."))
         else:
-            charts.append(Series(name, row, timeline, notes + _blanks(row, int(bad))))
+            own = notes + _blanks(row, bad) if bad else notes
+            charts.append(Series(name, row, timeline, own, origin=origin, labels=labels))
     return charts
 
 
-def unreadable(name: str, fault: str) -> Series:
-    return Series(name, np.empty(0), Timeline.counting(0), fault=fault)
+def unreadable(name: str, fault: str, words: bool = False) -> Series:
+    return Series(name, np.empty(0), Timeline.counting(0), fault=fault, words=words)
 
 
 def _blanks(row: NDArray[np.float64], bad: int) -> tuple[str, ...]:

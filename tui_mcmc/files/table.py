@@ -12,10 +12,12 @@ from numpy.typing import NDArray
 
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import printable
+from tui_mcmc.files import limits
 
 BLANKS: tuple[str, ...] = ("", "na", "n/a", "n.a.", "nan", "-nan", "null", "none", "nil", "missing")
 BLANKS += ("nat", "<na>", "\\n", "-", "--", "–", "—", ".", "..", "?")
-BLANKS += ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?")
+BLANKS += ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#spill!", "#calc!")
+BLANKS += ("#nv", "#wert!", "#valeur!", "#n/d", "#¡div/0!", "#н/д", "undefined", "(null)", "[null]")
 MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ].*)?")
 YES = ("yes", "y", "true", "t")
@@ -33,6 +35,7 @@ class Table:
     notes: tuple[str, ...] = ()
     decimal: str = "."  # the likelier decimal mark
     sure: bool = True  # whether the other mark can only group thousands
+    proved: bool = True  # whether the format or some cell shows which mark it is
     first: int = 1  # the first row's number, when there are no `lines`
     rest: pl.LazyFrame | None = None  # all of a huge Parquet file, when `columns` are only its first part
 
@@ -57,8 +60,16 @@ class Table:
                 return
             yield Table(self.name, frame.to_dict(), first=start + 1)
 
+    @property
+    def full_height(self) -> int:
+        return self.height if self.rest is None else self.rest.select(pl.len()).collect().item()
+
     def whole(self) -> "Table":
-        return self if self.rest is None else Table(self.name, self.rest.collect().to_dict())
+        if self.rest is None:
+            return self
+        if (rows := self.full_height) > limits.MOST_ROWS:
+            raise self.error(f"its {rows:,} rows are over the limit of {limits.MOST_ROWS:,}. Split it.")
+        return Table(self.name, self.rest.collect().to_dict())
 
     def line(self, row: Any) -> Any:
         return row + self.first if self.lines is None else self.lines[row]
@@ -81,6 +92,11 @@ class Table:
         """A message about one cell."""
         cell = "a blank" if (held := self.columns[column][int(row)]) is None else quoted(str(held))
         return f"{self.name}, {self.unit} {self.line(row)}, column {quoted(column)}: {cell} {complaint}"
+
+
+def damaged(name: str, error: BaseException) -> InputError:
+    cause = printable(str(error).partition("\n")[0][:120])
+    return InputError(f"{name}: it cannot be read as a table ({cause}). Save it again as CSV.")
 
 
 def quoted(text: str) -> str:

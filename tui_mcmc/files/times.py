@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from tui_mcmc.errors import InputError
 from tui_mcmc.files.numbers import numbers_in
+from tui_mcmc.files.spelling import respelt
 from tui_mcmc.files.table import ISO_DATE, Table, is_text, plainly, quoted, tidy
 
 Times = tuple[NDArray[Any], tuple[str, ...]]  # datetime64[us] or float64, NaT or NaN where blank; and notes
@@ -52,11 +53,19 @@ def holds_dates(cells: pl.Series, seasons: bool = False) -> bool:
         return cells.dtype in (pl.Date, pl.Datetime)
     if plainly(cells, ISO_DATE):
         return True
-    text = tidy(cells).drop_nulls()
-    text = _split_offset(text)[0]
+    text = _split_offset(respelt(tidy(cells).drop_nulls()))[0]
     return any(
         2 * _parse(text, form).count() > len(text) for form in _formats(text) if seasons or form != "season"
     )
+
+
+def lacks_years(cells: pl.Series) -> bool:
+    """Mar-01 is a month and its year only if the month changes more often than the number does."""
+    if not is_text(cells) or not cells[:40].cast(pl.String).str.contains(r"^\s*\p{L}+\.?-\d\d\s*$").any():
+        return False
+    parts = tidy(cells).drop_nulls().unique(maintain_order=True).str.split_exact("-", 1).struct.unnest()
+    months, numbers = (part.rle().len() for part in parts)
+    return numbers >= months
 
 
 def read_times(table: Table, name: str) -> Times:
@@ -67,6 +76,9 @@ def read_times(table: Table, name: str) -> Times:
         return _to_numpy(cells), ()
     if (dates := _clean_iso(cells)) is not None:
         return _to_numpy(dates), ()
+    if lacks_years(cells):
+        complaint = "could be a day or a year. Write the dates like 2026-08-03, or give --time row."
+        raise InputError(table.fault(name, cells.is_not_null().arg_max() or 0, complaint))
     if is_text(cells) and holds_dates(table.sample_of([name]).columns[name], seasons=True):
         return _from_text(table, name)
     try:
@@ -169,7 +181,7 @@ def _split_offset(text: pl.Series) -> tuple[pl.Series, pl.Series | None]:
 def _from_text(table: Table, name: str) -> Times:
     cells = table.columns[name].cast(pl.String)
     distinct = cells.unique(maintain_order=True)  # a long table repeats each time once a chart
-    text, ahead = _split_offset(tidy(distinct))
+    text, ahead = _split_offset(respelt(tidy(distinct)))
     readings = {form: _parse(text, form) for form in _formats(text)}
     fitting = {form: dates for form, dates in readings.items() if dates.count() == text.count()}
     if not fitting:
