@@ -58,6 +58,6 @@ class Series:
     timeline: Timeline
     notes: tuple[str, ...] = ()
     fault: str | None = None  # why the chart could not be read; it then has no values
-    words: bool = False  # with a fault: the column holds words, so there was no chart to read
+    words: bool = False  # with a fault: the column holds words or nothing, so there was no chart to read
     origin: Origin | None = None
     labels: NDArray[np.object_] | None = None  # text for each value, such as a commit's hash

@@ -97,7 +97,7 @@ def to_charts(
         if len(row) > limits.MOST_POINTS:
             charts.append(unreadable(name, limits.too_long(len(row))))
         elif bad == len(row):
-            charts.append(unreadable(name, "it has no numbers. Check that the export finished."))
+            charts.append(unreadable(name, "it has no numbers. Check that the export finished.", words=True))
         else:
             own = notes + _blanks(row, bad) if bad else notes
             charts.append(Series(name, row, timeline, own, origin=origin, labels=labels))

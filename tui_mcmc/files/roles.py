@@ -88,7 +88,8 @@ def find_roles(table: Table, time: str | None, value: str | None, keys: Sequence
         numeric = list(filterfalse(_LABEL.fullmatch, numeric))
     words = list(filterfalse(set(numeric).__contains__, free))
 
-    used, notes = ([], ()) if counted else _find_time(table, time, numeric, words, value is not None)
+    has_value = value is not None or any(_holds_durations(table.columns[name]) for name in words[:20])
+    used, notes = ([], ()) if counted else _find_time(table, time, numeric, words, has_value)
     times, read = times_in(table, used) if used else (None, ())
     words = [name for name in words if name not in used]
     durations = {
@@ -123,7 +124,7 @@ def _find_time(
 ) -> tuple[list[str], tuple[str, ...]]:
     if used := _time_columns(table, time, numeric, words):
         return used, ()
-    if len(numeric) + value_given > 1 and (used := _numeric_time(table, numeric, value_given)):
+    if numeric and len(numeric) + value_given > 1 and (used := _numeric_time(table, numeric, value_given)):
         if _COUNTER.fullmatch(used[0]) and _unread_time(table, words):
             return [], ()
         plain = TIME.fullmatch(used[0]) and used[0].lower() != "x"
