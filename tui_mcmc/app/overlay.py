@@ -4,7 +4,9 @@ from contextlib import suppress
 
 from textual.await_complete import AwaitComplete
 from textual.command import CommandPalette
+from textual.message import Message
 from textual.screen import Screen
+from textual.widgets import Input, OptionList
 
 
 class Overlay(Screen[None]):
@@ -17,6 +19,12 @@ class Overlay(Screen[None]):
 
 
 class Commands(CommandPalette, Overlay):
+    async def _on_message(self, message: Message) -> None:
+        """What was typed ahead of its closing must not start a search, or run a second command."""
+        typed = isinstance(message, Input.Changed | Input.Submitted | OptionList.OptionSelected)
+        if not typed or self in self.app.screen_stack:
+            await super()._on_message(message)
+
     def _action_command_list(self, action: str) -> None:
         with suppress(LookupError):  # a page is turned by lines, and a list has none until it is laid out
             super()._action_command_list(action)
