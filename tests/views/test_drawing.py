@@ -18,7 +18,8 @@ from tui_mcmc.series import Timeline
 from tui_mcmc.views.card import Card, Frame
 from tui_mcmc.views.glyphs import to_ascii
 from tui_mcmc.views.palette import GROUND, palette
-from tui_mcmc.views.plot import Plot
+from tui_mcmc.views.plot.marks import Dots, Line, Plot, Symbols
+from tui_mcmc.views.plot.terminal import draw
 from tui_mcmc.views.traces import Traces
 from tui_mcmc.views.walk.decision import decision_card
 from tui_mcmc.views.walk.map import brightness, map_card
@@ -82,12 +83,9 @@ def test_the_answer_is_counted_from_the_footprints_alone():
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(arrays(float, (2, 12), elements=st.floats(width=32)), st.integers(1, 70), st.integers(1, 12))
 def test_plots_take_any_numbers_at_any_size(points, width, height):
-    x, y = Axis(0, 10), Axis(-1, 1)
-    plot = Plot(width, height, x, y)
-    plot.line(*points, "data")
-    plot.dots(*points, "data")
-    plot.mark(*points[:, 0], "●", "walker")
-    for body in (plot, Traces([(*points, "data")], x, y, width, height)):
+    marks = [Line(*points, "data"), Dots(*points, "data"), Symbols(*points, "ball", "walker")]
+    plot = Plot(Axis(0, 10), Axis(-1, 1), marks)
+    for body in (draw(plot, width, height), Traces(plot, width, height)):
         lines = Frame().lines(Card("日本語 [bold]", body), CONSOLE, width + 4, height + 2)
         assert [sum(s.cell_length for s in line) for line in lines] == [width + 4] * (height + 2)
 

@@ -5,7 +5,7 @@ from rich.console import Console
 from tui_mcmc.series import Series, Timeline
 from tui_mcmc.triage.charts import detail
 from tui_mcmc.views.palette import palette
-from tui_mcmc.views.scan.chart import Chosen, data_plot, position_plot
+from tui_mcmc.views.scan.chart import Chosen, data_card, position_card
 
 
 def lines(plot):
@@ -20,5 +20,5 @@ def test_a_changes_line_stands_where_its_bar_begins(length):
     found = detail(series)
     chosen = Chosen(series, found.result, [], found)
     for width in range(30, 140):
-        line, bar = lines(data_plot(chosen, width, 8))[1], lines(position_plot(chosen, width, 5))[1]
+        line, bar = lines(data_card(chosen, width, 8).body)[1], lines(position_card(chosen, width, 5).body)[1]
         assert line.index("┃") == bar.index("█")

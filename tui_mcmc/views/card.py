@@ -6,7 +6,7 @@ from rich.console import Console, RenderableType
 from rich.segment import Segment
 from rich.text import Text
 
-from tui_mcmc.views.plot import Plot
+from tui_mcmc.views.plot.canvas import Canvas
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Frame:
         lines = [list(top.render(console)), *body]
         if not self.joins_below:
             ruler = Text()
-            if isinstance(card.body, Plot):
+            if isinstance(card.body, Canvas):
                 ruler = Text.assemble(("─", role), card.body.ruler())
                 looks = {"frame": role, "muted": "caption"}
                 ruler.spans = [span._replace(style=looks.get(str(span.style), role)) for span in ruler.spans]
@@ -53,7 +53,7 @@ class Frame:
 
 def render(body: RenderableType, console: Console, width: int, height: int) -> list[list[Segment]]:
     """Exactly `height` lines of `width` cells. A plain string is text, never markup."""
-    if isinstance(body, Plot):
+    if isinstance(body, Canvas):
         lines = body.lines(console)
         if (body.gutter + body.columns, body.rows) == (width, height):
             return lines

@@ -1,6 +1,6 @@
 """One chart drawn large: its points and fitted levels, and under them the chance of each position."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rich.console import Group
@@ -9,21 +9,16 @@ from tui_mcmc.figures import moment, percent
 from tui_mcmc.seed import MADE_UP
 from tui_mcmc.series import Series
 from tui_mcmc.triage.charts import Detail
-from tui_mcmc.views.plot import Plot
+from tui_mcmc.views.plot.marks import Plot
 from tui_mcmc.views.report import report, sentences
-from tui_mcmc.views.scan.chart import Chosen, data_plot, position_plot
+from tui_mcmc.views.scan.chart import Chosen, aligned, levels_plot, position_plot
 
 UNLIKELY = 0.25
 
 
-def chart_plot(series: Series, chart: Detail, width: int, height: int) -> Plot:
-    """The bottom quarter is kept for the position's posterior, where there is a change to place."""
-    chosen = Chosen(series, chart.result, [], chart)
-    under = max(height // 4, 1) if height > 3 and chart.result.p_change > 0.2 else 0
-    plot = data_plot(chosen, width, height - under)
-    if under:
-        plot.extend(position_plot(chosen, width, under))
-    return plot
+def chart_plot(chosen: Chosen) -> Plot:
+    """The position's posterior goes underneath, where there is a change to place."""
+    return replace(levels_plot(chosen), below=position_plot(chosen) if chosen.result.p_change > 0.2 else None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +63,8 @@ def chart_report(answer: ChartAnswer, width: int) -> Group:
         method = f"the walkers agree and are worth {answer.chart.worth:,.0f} independent draws"
     elif result.changes:
         method = "every walker stayed on the same row"
-    plot = chart_plot(answer.series, answer.chart, width, 13)
+    chosen = Chosen(answer.series, result, [], answer.chart)
+    plot = aligned(chart_plot(chosen), chosen, width, 13)
     method = f"{result.n:,} points · {method} · seed {answer.seed}"
     return report(
         f"When did {result.name} change?", plot, sentences(map(moment, lines)), notes=notes, method=method

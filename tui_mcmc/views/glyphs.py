@@ -39,6 +39,10 @@ def one_cell_wide(text: str) -> bool:
     return text.isascii() or all(get_character_cell_size(character) == 1 for character in set(text))
 
 
+def one_cell_each(text: str) -> str:
+    return text if one_cell_wide(text) else "".join(c if cell_len(c) == 1 else "?" for c in text)
+
+
 def graphemes(text: str) -> list[tuple[str, int]]:
     """What a reader takes for characters, such as a joined emoji, each with its width in cells."""
     return [(text[start:stop], width) for start, stop, width in split_graphemes(text)[0]]

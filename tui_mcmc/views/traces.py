@@ -1,6 +1,5 @@
-"""Plain line plots, drawn by plotext. This is its only caller."""
+"""A back end for plots of plain lines: plotext. This is its only caller."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from threading import Lock
 from typing import Any
@@ -10,17 +9,16 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Span, Text
 
 from tui_mcmc.axis import Axis
+from tui_mcmc.views.plot.marks import Line, Plot
 
 _FIGURE = Lock()  # plotext has one figure for the whole process
 
 
 @dataclass(frozen=True)
 class Traces:
-    """Lines, each (x, y, role), with their axes. `height` includes the row of x labels."""
+    """A plot's lines and its axes. `height` includes the row of x labels."""
 
-    lines: Sequence[tuple[Any, Any, str]]
-    x: Axis
-    y: Axis
+    plot: Plot
     width: int
     height: int
 
@@ -29,20 +27,23 @@ class Traces:
 
         if self.width < 12 or self.height < 2:
             return
+        across, up = self.plot.x, self.plot.y
+        assert isinstance(up, Axis)
+        lines = [mark for mark in self.plot.marks if isinstance(mark, Line)]
         # plotext knows colours and not roles, so each role travels through it as a numbered colour.
-        roles = ["frame", "muted", *(role for _, _, role in self.lines)]
+        roles = ["frame", "muted", *(line.role for line in lines)]
         frame, muted, *inks = (plotext.pixel(foreground=16 + number) for number in range(len(roles)))
         with _FIGURE:
             plotext.terminal.limit(False, False)
             figure = plotext.figure.clear()
             figure.plot_size(self.width, self.height).canvas("default").axes(False)
             figure.axes(True, pixel=frame, axis="y", side=0)
-            for name, axis, most in (("x", self.x, self.width // 12), ("y", self.y, (self.height + 1) // 2)):
+            for name, axis, most in (("x", across, self.width // 12), ("y", up, (self.height + 1) // 2)):
                 ticks = axis.ticks(most)
                 ruler = figure.ruler(name).lim(0, 1).pixel(muted)
                 ruler.ticks([float(axis.share(value)) for value, _ in ticks], [label for _, label in ticks])
-            for (x, y, _), ink in zip(self.lines, inks, strict=True):
-                points = self._safe(x, y)
+            for line, ink in zip(lines, inks, strict=True):
+                points = self._safe(np.array([across.share(line.x), up.share(line.y)]))
                 if points[0]:
                     figure.draw(figure.signal(*points, marker=plotext.marker("braille", ink)).lines())
             drawn = Text.from_ansi(figure.build().string().rstrip("\n"), no_wrap=True)
@@ -54,8 +55,7 @@ class Traces:
         ]
         yield drawn
 
-    def _safe(self, x: Any, y: Any) -> list[list[float]]:
+    def _safe(self, shares: Any) -> list[list[float]]:
         """Thinned to the plot's width, finite and inside it: anything else aborts the process."""
-        shares = np.array([self.x.share(x), self.y.share(y)])
         shares = shares[:, np.isfinite(shares).all(0)]
         return shares[:, :: max(shares.shape[1] // (2 * self.width), 1)].clip(0, 1).tolist()

@@ -1,5 +1,7 @@
 """Runs against the clock: three ways that go wrong, and one that does not."""
 
+from collections.abc import Mapping, Sequence
+
 from rich.text import Text
 
 from tui_mcmc.arena.statistics.deadlines import WAYS
@@ -8,7 +10,8 @@ from tui_mcmc.axis import Axis
 from tui_mcmc.figures import figure
 from tui_mcmc.views.arena.scene import Cells, Scene, grid, titled
 from tui_mcmc.views.card import Card
-from tui_mcmc.views.plot import Plot
+from tui_mcmc.views.plot.marks import Lanes, Named, Plot, Rule, Stem
+from tui_mcmc.views.plot.terminal import draw
 
 STORY = (
     "On the toll road a step costs ten times as much where x is positive. Stop the chains at a deadline, "
@@ -18,26 +21,25 @@ STORY = (
 _ABSENT = "This needs runs on the toll road, whose cost depends on position: mcmc-tui arena toll"
 
 
+def clock_plot(clock: Mapping[int, Sequence[Spread]]) -> Plot:
+    """`clock` has each deadline's biases, one for each of the ways."""
+    stems = [
+        Stem(lane, place, bias.mean, f"{deadline} steps", _role(bias))
+        for place, (deadline, biases) in enumerate(clock.items())
+        for lane, bias in enumerate(biases)
+    ]
+    ends = [stem.x for stem in stems]
+    axis = Axis(min(*ends, -0.1) - 0.12, max(*ends, 0.1) + 0.12, "bias")
+    return Plot(
+        axis, Lanes([Named(way, "text") for way in WAYS], depth=len(clock)), [Rule(0, "exact"), *stems]
+    )
+
+
 def clock_card(scene: Scene, width: int, height: int) -> Card:
     title = Text.assemble(titled("Bias from stopping on the clock", ""), scene.label(scene.chosen))
     if not (clock := scene.chosen.clock):
         return Card(title, Text(_ABSENT, "muted"))
-    each = max(min(height // len(WAYS), len(clock) + 2), 1)
-    deadlines = list(clock)[:each]
-    biases = [bias.mean for row in clock.values() for bias in row]
-    axis = Axis(min(*biases, -0.1) - 0.12, max(*biases, 0.1) + 0.12)
-    plot = Plot(width, height, axis, gutter=min(max(map(len, WAYS)) + 2, width // 3))
-    plot.upright(0, "┊", "exact")
-    top = max(height - each * len(WAYS), 0) // 2 + (each - len(deadlines)) // 2
-    for place, way in enumerate(WAYS):
-        plot.write(-plot.gutter, top + place * each, way.rjust(plot.gutter - 2)[: plot.gutter - 2], "text")
-        for row, deadline in enumerate(deadlines, top + place * each):
-            bias = clock[deadline][place]
-            zero, end, label = plot.column(0), plot.column(bias.mean), f"{deadline} steps"
-            plot.write(min(zero, end), row, "━" * (abs(end - zero) + 1), _role(bias))
-            plot.write(end, row, "●", _role(bias))
-            plot.write(max(zero, end) + 2, row, label, "faint")
-    return Card(title, plot, "┊ truth")
+    return Card(title, draw(clock_plot(clock), width, height), "┊ truth")
 
 
 def clock_table(scene: Scene, width: int) -> Card:

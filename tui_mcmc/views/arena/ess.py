@@ -9,50 +9,69 @@ from tui_mcmc.arena.statistics.metrics import Spread
 from tui_mcmc.arena.statistics.runs import SamplerRuns
 from tui_mcmc.arena.words import brief
 from tui_mcmc.sampling.target import Array
-from tui_mcmc.views.arena.boxes import box_plot, lanes, log_axis, logs, whiskers
+from tui_mcmc.views.arena.boxes import box_plot, log_axis, logs
 from tui_mcmc.views.arena.scene import Cells, Scene, grid, titled
 from tui_mcmc.views.card import Card
+from tui_mcmc.views.plot.marks import Mark, Pin, Plot, Whiskers
+from tui_mcmc.views.plot.terminal import draw
 
 _VAGUE = 20  # an interval that spans this factor would suit almost any claim
 
 
-def calibration_card(scene: Scene, width: int, height: int) -> Card:
+def calibration_plot(scene: Scene) -> Plot:
     found = [one.calibration for one in scene.problem.samplers]
-    axis = log_axis([logs([one.claimed, one.low, one.high, one.with_bias]) for one in found])
-    plot, rows = lanes(scene, axis, width, height)
-    for sampler, one, lane in zip(scene.problem.samplers, found, rows, strict=True):
+    axis = log_axis([logs([one.claimed, one.low, one.high, one.with_bias]) for one in found], "ESS of a run")
+    marks: list[Mark] = []
+    for lane, (sampler, one) in enumerate(zip(scene.problem.samplers, found, strict=True)):
         hue = scene.hue(sampler)
         if math.isfinite(one.measured):
-            whiskers(plot, math.log10(one.low), math.log10(one.high), lane[-1], hue)
-            plot.write(plot.column(math.log10(one.measured)), lane[-1], "●", hue)
+            marks.append(Whiskers(lane, math.log10(one.low), math.log10(one.high), hue))
+            marks.append(Pin(lane, math.log10(one.measured), "ball", hue))
         if one.biased and math.isfinite(one.with_bias):
-            plot.write(plot.column(math.log10(one.with_bias)), lane[-1], "✗", "refused")
+            marks.append(Pin(lane, math.log10(one.with_bias), "fault", "refused"))
         if math.isfinite(one.claimed):
             role = "refused" if one.overconfident else "strong"
-            plot.write(plot.column(math.log10(one.claimed)), lane[max(-2, -len(lane))], "▼", role)
+            marks.append(Pin(lane, math.log10(one.claimed), "pointer", role))
+    return Plot(axis, scene.lanes, marks)
+
+
+def calibration_card(scene: Scene, width: int, height: int) -> Card:
+    found = [one.calibration for one in scene.problem.samplers]
+    plot = draw(calibration_plot(scene), width, height)
     key = "▼ claimed  ● measured, 95%" + "  ✗ with its bias" * any(one.biased for one in found)
     title = titled("ESS of a run", "is the claim true?")
     return Card(title if title.cell_len + len(key) + 4 <= width else "ESS of a run", plot, key)
 
 
-def dials_card(scene: Scene, width: int, height: int) -> Card:
+def dials_plot(scene: Scene) -> Plot:
     samplers = scene.problem.samplers
     remarks = ["✗ stuck" if one.stuck and not len(one.dial_ess) else "" for one in samplers]
-    plot = box_plot(scene, [one.dial_ess for one in samplers], remarks, width, height)
-    return Card(titled("ESS of every dial", "a dot a dial"), plot)
+    return box_plot(scene, "ESS of every dial", [one.dial_ess for one in samplers], remarks)
+
+
+def dials_card(scene: Scene, width: int, height: int) -> Card:
+    return Card(titled("ESS of every dial", "a dot a dial"), draw(dials_plot(scene), width, height))
+
+
+def least_plot(scene: Scene) -> Plot:
+    samplers = scene.problem.samplers
+    remarks = [f"✗ {one.stuck:,} stuck" if one.stuck else "" for one in samplers]
+    return box_plot(scene, "ESS of the worst dial", [one.least_ess for one in samplers], remarks)
 
 
 def least_card(scene: Scene, width: int, height: int) -> Card:
-    samplers = scene.problem.samplers
-    remarks = [f"✗ {one.stuck:,} stuck" if one.stuck else "" for one in samplers]
-    plot = box_plot(scene, [one.least_ess for one in samplers], remarks, width, height)
-    return Card(titled("ESS of the worst dial", "too noisy to rank by"), plot)
+    return Card(
+        titled("ESS of the worst dial", "too noisy to rank by"), draw(least_plot(scene), width, height)
+    )
+
+
+def multivariate_plot(scene: Scene) -> Plot:
+    values, reasons = zip(*(one.multivariate for one in scene.problem.samplers), strict=True)
+    return box_plot(scene, "Multivariate ESS", values, [reason or "" for reason in reasons])
 
 
 def multivariate_card(scene: Scene, width: int, height: int) -> Card:
-    values, reasons = zip(*(one.multivariate for one in scene.problem.samplers), strict=True)
-    plot = box_plot(scene, values, [reason or "" for reason in reasons], width, height)
-    return Card(titled("Multivariate ESS", "by batch means"), plot)
+    return Card(titled("Multivariate ESS", "by batch means"), draw(multivariate_plot(scene), width, height))
 
 
 def ess_table(scene: Scene, width: int) -> Card:

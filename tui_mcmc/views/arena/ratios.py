@@ -6,18 +6,33 @@ import numpy as np
 from rich.text import Text
 
 from tui_mcmc.arena.statistics.metrics import METRICS
+from tui_mcmc.arena.statistics.pairs import Pair
 from tui_mcmc.arena.words import times
 from tui_mcmc.figures import figure
 from tui_mcmc.views.arena.boxes import log_axis
-from tui_mcmc.views.arena.scene import Cells, Scene, grid, one_cell_each, titled, win_cells
+from tui_mcmc.views.arena.scene import Cells, Scene, grid, titled, win_cells
 from tui_mcmc.views.card import Card
-from tui_mcmc.views.plot import Plot
+from tui_mcmc.views.plot.marks import Balance, Plot, Rule
+from tui_mcmc.views.plot.terminal import draw
 
 _NO_RIVAL = "There is no contender: name a second sampler."
 
 
+def ratio_plot(pair: Pair, scene: Scene) -> Plot | None:
+    """Swapping the two samplers mirrors the picture. It is None where there are no ratios."""
+    ratios = pair.log_ratios() / math.log(10)
+    if not len(ratios):
+        return None
+    low, high = min(ratios.min(), -0.3 * ratios.max(), -0.05), max(ratios.max(), -0.3 * ratios.min(), 0.05)
+    left, right = (
+        (pair.baseline, pair.contender) if pair.metric.higher_is_better else (pair.contender, pair.baseline)
+    )
+    bars = Balance(ratios, pair.mean_log_ratio / math.log(10), scene.named(left), scene.named(right))
+    axis = log_axis([np.array([low, high])], f"{pair.metric.title}, as a ratio")
+    return Plot(axis, marks=[Rule(0, "faint"), bars])
+
+
 def ratio_card(name: str, scene: Scene, width: int, height: int) -> Card:
-    """Swapping the two samplers mirrors the picture."""
     if scene.pairs is None:
         return Card("Ratios", Text(_NO_RIVAL, "muted"))
     pair = scene.pairs[name]
@@ -27,29 +42,10 @@ def ratio_card(name: str, scene: Scene, width: int, height: int) -> Card:
         (" ÷ ", "caption"),
         scene.label(pair.baseline),
     )
-    ratios = pair.log_ratios() / math.log(10)
-    if not len(ratios):
+    if not (plot := ratio_plot(pair, scene)):
         return Card(title, Text(f"No ratios: {pair.reason or 'no run has a figure'}.", "muted"))
-    low, high = min(ratios.min(), -0.3 * ratios.max(), -0.05), max(ratios.max(), -0.3 * ratios.min(), 0.05)
-    plot = Plot(width, height, log_axis([np.array([low, high])]))
-    span = 1 if len(ratios) > 32 * plot.columns else 2  # columns to a bin
-    bins = (np.arange(plot.columns) - plot.column(0)) // span + plot.columns
-    found = bins[(plot.x.share(ratios) * plot.columns).astype(int)]
-    counts = np.bincount(found, minlength=2 * plot.columns)[bins]
-    left, right = (
-        (pair.baseline, pair.contender) if pair.metric.higher_is_better else (pair.contender, pair.baseline)
-    )
-    tallest = max(height - 2, 1) / height
-    heights = np.maximum(tallest * counts / counts.max(), (counts > 0) / (8 * height))
-    plot.upright(0, "┊", "faint")
-    plot.bars(heights, [scene.hue(left if x < 0 else right) for x in plot.centres()[0]])
-    if height > 2:
-        room = max(plot.columns // 2 - 10, 1)
-        ahead = f"{one_cell_each(right.title)[:room]} wins →"
-        plot.write(0, 0, f"← {one_cell_each(left.title)[:room]} wins", scene.hue(left))
-        plot.write(plot.columns - len(ahead), 0, ahead, scene.hue(right))
-        plot.write(plot.column(pair.mean_log_ratio / math.log(10)), 1, "▼", "strong")
-    return Card(title, plot, f"▼ mean log ratio {figure(pair.mean_log_ratio, 0.1, signed=True)}")
+    note = f"▼ mean log ratio {figure(pair.mean_log_ratio, 0.1, signed=True)}"
+    return Card(title, draw(plot, width, height), note)
 
 
 def ratio_table(scene: Scene, width: int) -> Card:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rich.cells import cell_len
 from rich.text import Text
 
 from tui_mcmc.arena.comparison import ProblemResult
@@ -15,6 +14,7 @@ from tui_mcmc.arena.words import brief, chance
 from tui_mcmc.figures import figure, printable
 from tui_mcmc.views.glyphs import meter
 from tui_mcmc.views.palette import HUES
+from tui_mcmc.views.plot.marks import Lanes, Named
 
 Cells = list[list[Text | str]]
 
@@ -46,17 +46,19 @@ class Scene:
     def hue(self, sampler: SamplerRuns) -> str:
         return HUES[self.names.index(sampler.name) % len(HUES)]
 
+    def named(self, sampler: SamplerRuns) -> Named:
+        return Named(printable(sampler.title), self.hue(sampler))
+
+    @property
+    def lanes(self) -> Lanes:
+        return Lanes([*map(self.named, self.problem.samplers)], self.place if self.pointer else None)
+
     def label(self, sampler: SamplerRuns) -> Text:
-        return Text(printable(sampler.title), self.hue(sampler))
+        return Text(*self.named(sampler))
 
 
 def titled(title: str, caption: str) -> Text:
     return Text.assemble(title, (f" · {caption}", "caption"))
-
-
-def one_cell_each(text: str) -> str:
-    """Users' text, made fit to be written into a plot."""
-    return "".join(character if cell_len(character) == 1 else "?" for character in printable(text))
 
 
 def give_or_take(spread: Spread) -> Text:

@@ -7,44 +7,49 @@ from tui_mcmc.arena.statistics.waiting import CROWDS, FEW, Wait
 from tui_mcmc.arena.words import brief
 from tui_mcmc.axis import Axis
 from tui_mcmc.views.arena.boxes import box_plot
-from tui_mcmc.views.arena.scene import Cells, Scene, grid, one_cell_each, titled
+from tui_mcmc.views.arena.scene import Cells, Scene, grid, titled
 from tui_mcmc.views.card import Card
-from tui_mcmc.views.plot import Plot
+from tui_mcmc.views.plot.marks import Band, Line, LineNames, Mark, Plot, Symbols
+from tui_mcmc.views.plot.terminal import draw
 
 
-def waiting_card(scene: Scene, width: int, height: int) -> Card:
-    title = titled("The slowest of so many chains", "× one chain's wait")
+def waiting_plot(scene: Scene) -> Plot | None:
+    """It is None until some evals have been counted."""
     costly = [one for one in scene.problem.samplers if one.waits and one.waits[0].mean]
     if not costly:
-        return Card(title, Text("No evals have been counted yet.", "muted"))
+        return None
     waits = [np.array([(wait.mean, wait.sd) for wait in one.waits]).T / one.waits[0].mean for one in costly]
     top = max(max((mean + sd).max() for mean, sd in waits), 1.1)
     low = min(min((mean - sd).min() for mean, sd in waits), 1 - (top - 1) / 10)
     crowds = np.log10(CROWDS)
-    plot = Plot(width, height, Axis(-0.1, 3.6, kind="log"), Axis.around([low, top], margin=0.06))
+    marks: list[Mark] = []
     for one, (mean, sd) in zip(costly, waits, strict=True):
         if one is scene.chosen or (scene.chosen not in costly and one is costly[0]):
-            x = plot.centres()[0]
-            under, over = (np.interp(x, crowds, edge, np.nan, np.nan) for edge in (mean - sd, mean + sd))
-            plot.band(under, over, "selected")
-        plot.line(crowds, mean, scene.hue(one))
-    taken: set[int] = set()
+            marks.append(Band(crowds, mean - sd, mean + sd, "selected"))
+        marks.append(Line(crowds, mean, scene.hue(one)))
     for one, (mean, _) in zip(costly, waits, strict=True):
-        for x, y, wait in zip(crowds, mean, one.waits, strict=True):
-            plot.mark(x, y, "○" if wait.thin else "●", scene.hue(one))
-        rows = sorted(set(range(plot.rows)) - taken, key=lambda row: abs(row - plot.row(mean[-1])))
-        if rows:
-            taken.add(rows[0])
-            plot.write(plot.column(crowds[-1]) + 2, rows[0], one_cell_each(one.title), scene.hue(one))
-    return Card(title, plot, "shaded: ± sd")
+        thin = np.array([wait.thin for wait in one.waits])
+        marks.append(Symbols(crowds[~thin], mean[~thin], "ball", scene.hue(one)))
+        marks.append(Symbols(crowds[thin], mean[thin], "ring", scene.hue(one)))
+    names = [(mean[-1], *scene.named(one)) for one, (mean, _) in zip(costly, waits, strict=True)]
+    x, y = Axis(-0.1, 3.6, "chains", "log"), Axis.around([low, top], "× one chain's wait", margin=0.06)
+    return Plot(x, y, [*marks, LineNames(crowds[-1], names)])
+
+
+def waiting_card(scene: Scene, width: int, height: int) -> Card:
+    title = titled("The slowest of so many chains", "× one chain's wait")
+    if not (plot := waiting_plot(scene)):
+        return Card(title, Text("No evals have been counted yet.", "muted"))
+    return Card(title, draw(plot, width, height), "shaded: ± sd")
+
+
+def chains_plot(scene: Scene) -> Plot:
+    costs = [one.chain_evals for one in scene.problem.samplers]
+    return box_plot(scene, "Evals of each chain", costs, [""] * len(costs))
 
 
 def chains_card(scene: Scene, width: int, height: int) -> Card:
-    costs = [one.chain_evals for one in scene.problem.samplers]
-    return Card(
-        titled("Evals of each chain", "a dot a chain"),
-        box_plot(scene, costs, [""] * len(costs), width, height),
-    )
+    return Card(titled("Evals of each chain", "a dot a chain"), draw(chains_plot(scene), width, height))
 
 
 def waiting_table(scene: Scene, width: int) -> Card:

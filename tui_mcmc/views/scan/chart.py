@@ -13,7 +13,9 @@ from tui_mcmc.triage.charts import Detail
 from tui_mcmc.triage.generated import Truth
 from tui_mcmc.triage.results import ChartResult
 from tui_mcmc.views.card import Card
-from tui_mcmc.views.plot import Plot, gutter_for
+from tui_mcmc.views.plot.canvas import Canvas, gutter_for
+from tui_mcmc.views.plot.marks import Chances, Dots, Levels, Mark, Plot, Pointer, Rule, Strays
+from tui_mcmc.views.plot.terminal import draw
 from tui_mcmc.views.scan import cells
 
 _DRAWN = 20_000  # points; more would only fill the same dots
@@ -54,13 +56,13 @@ def data_card(chosen: Chosen, width: int, height: int) -> Card:
     if not len(chosen.series.values):
         return Card(title, Text("There is nothing to draw.", "muted"))
     note = Text.assemble(("⠒⠒", "walker"), " fitted level") if chosen.detail else ""
-    return Card(title, data_plot(chosen, width, height), note)
+    return Card(title, aligned(levels_plot(chosen), chosen, width, height), note)
 
 
 def position_card(chosen: Chosen, width: int, height: int) -> Card:
     if not len(chosen.series.values):
         return Card("When", Text())
-    plot = position_plot(chosen, width, height)
+    plot = aligned(position_plot(chosen), chosen, width, height)
     if head := chosen.result.headline:
         return Card("When it changed", plot, f"95%: {cells.between(head)}")
     return Card("When it might have changed", plot)
@@ -73,53 +75,41 @@ def close_card(chosen: Chosen, width: int, height: int) -> Card:
         return Card("Close up", Text())
     reach = min(max(_CLOSE, head.high_index - head.low_index) if head else _CLOSE, max(length // 4, 4))
     stop = min(head.index + reach, length) if head else length
-    x, y, rows = chosen.view(max(stop - 2 * reach, 0), stop)
-    return Card("Close up" if head else "Lately", _draw(Plot(width, height, x, y), chosen, rows))
+    plot = _plot(chosen, *chosen.view(max(stop - 2 * reach, 0), stop))
+    return Card("Close up" if head else "Lately", draw(plot, width, height))
 
 
-def data_plot(chosen: Chosen, width: int, height: int) -> Plot:
-    x, y, rows = chosen.whole
-    return _draw(Plot(width, height, x, y, gutter_for(y, _TALLEST)), chosen, rows)
+def aligned(plot: Plot, chosen: Chosen, width: int, height: int) -> Canvas:
+    """Drawn so that its columns line up with those of the chart's other plots."""
+    return draw(plot, width, height, gutter_for(chosen.whole[1], _TALLEST))
 
 
-def _draw(plot: Plot, chosen: Chosen, rows: np.ndarray) -> Plot:
+def levels_plot(chosen: Chosen) -> Plot:
+    """The whole chart, with its changes and the levels between them."""
+    return _plot(chosen, *chosen.whole)
+
+
+def _plot(chosen: Chosen, x: Axis, y: Axis, rows: np.ndarray) -> Plot:
     values, head = chosen.series.values[rows], chosen.result.headline
-    for change in chosen.result.changes:
-        plot.upright(change.index - 0.5, "┊", "trail")
-    plot.dots(rows, values, "data")
+    marks: list[Mark] = [Rule(change.index - 0.5, "trail") for change in chosen.result.changes]
+    marks.append(Dots(rows, values, "data"))
     if detail := chosen.detail:
-        x = plot.centres(2)[0]
-        under = np.clip(np.round(x).astype(int), 0, len(detail.level) - 1)
-        level, spread = detail.level[under], detail.spread[under]
-        plot.band((level - spread)[::2], (level + spread)[::2])
-        plot.dots(x, level, "walker", merge=True)
+        marks.append(Levels(detail.level, detail.spread, "walker"))
     if head:
-        plot.upright(head.index - 0.5, "┃", "walker")
-    for off, row, glyph in ((values > plot.y.high, 0, "↑"), (values < plot.y.low, plot.rows - 1, "↓")):
-        for column in np.unique((plot.x.share(rows[off]) * plot.columns).astype(int)):
-            plot.write(column, row, glyph, "caution")
-    return plot
+        marks.append(Rule(head.index - 0.5, "walker", solid=True))
+    return Plot(x, y, [*marks, Strays(rows, values, "caution")])
 
 
-def position_plot(chosen: Chosen, width: int, height: int) -> Plot:
+def position_plot(chosen: Chosen) -> Plot:
     """Each change's posterior is drawn to its own height, or a sharp one would hide a vague one."""
-    result, detail, (x, y, _) = chosen.result, chosen.detail, chosen.whole
-    plot = Plot(width, height, x, gutter=gutter_for(y, _TALLEST))
-    if detail is None:
+    result, plot = chosen.result, Plot(chosen.whole[0])
+    if chosen.detail is None:
         return plot
-    # A change is drawn where its row begins. A column in which none begins goes on showing the last.
-    begins, columns = x.share(np.arange(result.n) - 0.5) * plot.columns, np.arange(plot.columns)
-    starts = np.minimum(np.searchsorted(begins, columns), np.searchsorted(begins, columns + 1) - 1)
-    heights = np.add.reduceat(np.nan_to_num(detail.position), starts)
-    places = [change.index for change in result.changes]
-    nearest = np.searchsorted((np.array(places[1:]) + places[:-1]) / 2, starts)
-    for place in np.unique(nearest):
-        peak = result.changes[place].probability if places else min(2 * result.p_change, 1)
-        heights[nearest == place] *= peak / (heights[nearest == place].max() or 1)
-    inside = np.zeros(plot.columns, bool)
-    for change in result.changes:
-        inside |= (np.r_[starts[1:], result.n] >= change.low_index) & (starts <= change.high_index)
-    plot.bars(heights, ["footprint" if lit else "heat0" for lit in inside])
-    for row in chosen.truth.changes if chosen.truth and plot.rows > 1 else ():
-        plot.write(plot.column(row - 0.5), 0, "▼", "exact")
-    return plot
+    peaks = [(change.index, change.probability) for change in result.changes]
+    lit = [(change.low_index, change.high_index) for change in result.changes]
+    return plot.plus(
+        Chances(
+            chosen.detail.position, peaks or [(0, min(2 * result.p_change, 1))], lit, "footprint", "heat0"
+        ),
+        *(Pointer(row - 0.5, "exact") for row in (chosen.truth.changes if chosen.truth else ())),
+    )

@@ -1,5 +1,6 @@
 """The data, with the guess and a fan of plausible guesses drawn on it."""
 
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -8,10 +9,12 @@ from rich.text import Text
 from tui_mcmc.figures import figure, printable
 from tui_mcmc.sampling.target import Array
 from tui_mcmc.scenarios.exact import exact
-from tui_mcmc.scenarios.scenario import DICE, Picture, Quantities, Scenario, Sketch
+from tui_mcmc.scenarios.scenario import DICE, Picture, Quantities, Scenario
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.glyphs import meter
-from tui_mcmc.views.plot import Plot, gutter_for
+from tui_mcmc.views.plot.canvas import gutter_for
+from tui_mcmc.views.plot.marks import Band, Dots, Label, Line, Mark, Plot, Rule
+from tui_mcmc.views.plot.terminal import draw
 from tui_mcmc.walk.player import Phase, Player
 
 FAN = 24
@@ -25,68 +28,55 @@ def shared_gutter(scenario: Scenario) -> int:
 
 
 @lru_cache(maxsize=4)
-def points_plot(picture: Picture, width: int, height: int, gutter: int | None = None) -> Plot:
-    plot = Plot(width, height, picture.x, picture.y, gutter)
-    if picture.points and height >= 8 and len(picture.points[0]) <= 1.6 * width:
-        plot.marks(*picture.points, "•", "data")
-    elif picture.points:
-        plot.dots(*picture.points, "data")
-    if picture.line:
-        plot.line(*picture.line, "data")
-    return plot
+def _observed(picture: Picture) -> tuple[Mark, ...]:
+    points = [Dots(*picture.points, "data", large=True)] if picture.points else []
+    return (*points, *([Line(*picture.line, "data")] if picture.line else []))
 
 
-def over_fan(plot: Plot, scenario: Scenario, fan: Quantities) -> Plot:
-    """The plot with a fan of plausible guesses behind it."""
-    under = plot.blank()
+def data_plot(scenario: Scenario, fan: Quantities, guesses: Iterable[Mark] = ()) -> Plot:
+    """The data, with `guesses` on it and a fan of plausible ones behind it."""
+    picture, marks = scenario.picture, list(guesses)
+    assert picture
     if fan and (sketch := scenario.sketch(fan)):
-        under.line(sketch.x, sketch.y, "heat0")
-    under.cover(plot)
-    return under
+        marks.append(Line(sketch.x, sketch.y, "heat0", lies="behind"))
+    marks += [Label(x, y, text, "data") for x, y, text in picture.labels]
+    return Plot(picture.x, picture.y, marks, _observed(picture))
 
 
-def label(plot: Plot, picture: Picture) -> Plot:
-    for x, y, text in picture.labels:
-        column = min(max(plot.column(x), 0), plot.columns - 1)
-        start = column - len(text) - 1 if column > plot.columns / 2 else column
-        plot.write(max(start, 0), plot.row(y), f"{text} ◆" if start < column else f"◆ {text}", "data")
-    return plot
+def guess_plot(player: Player) -> Plot:
+    """The data, with the walker's guess and its proposal."""
+    walk, card = player.walk, player.card
+    guesses: list[Mark] = []
+    if not player.hidden:
+        if player.phase < Phase.SETTLED and card and np.isfinite(card.proposal_score[0]):
+            guesses += _guess(walk.scenario, card.proposal[:1], "proposal")
+        guesses += _guess(walk.scenario, walk.position[:1], "walker")
+    return data_plot(walk.scenario, walk.footprints.some(FAN), guesses)
 
 
 def data_card(player: Player, width: int, height: int) -> Card:
-    walk, scenario = player.walk, player.walk.scenario
+    scenario = player.walk.scenario
     if not scenario.picture:
         return Card("Data", "")
-    plot = points_plot(scenario.picture, width, height, shared_gutter(scenario)).copy()
-    note = Text()
-    if not player.hidden:
-        if player.phase < Phase.SETTLED and player.card and np.isfinite(player.card.proposal_score[0]):
-            _draw_guess(plot, scenario, player.card.proposal[:1], "proposal")
-        _draw_guess(plot, scenario, walk.position[:1], "walker")
-        note = score_meter(player, width)
+    note = Text() if player.hidden else score_meter(player, width)
     title = Text.assemble("Data", (f" {printable(scenario.picture.caption)}", "caption"))
     title.truncate(max(width - note.cell_len - 3, 4), overflow="ellipsis")
-    plot = over_fan(plot, scenario, walk.footprints.some(FAN))
-    return Card(title, label(plot, scenario.picture), note)
+    return Card(title, draw(guess_plot(player), width, height, shared_gutter(scenario)), note)
 
 
-def _draw_guess(plot: Plot, scenario: Scenario, position: Array, role: str) -> None:
+def _guess(scenario: Scenario, position: Array, role: str) -> Iterator[Mark]:
     # The dials that are not on the map are drawn afresh at each spot, and hold still while the walker does.
     dice = [np.random.default_rng(position.view(np.uint64).ravel())] * DICE
     sketch = scenario.sketch(scenario.quantities(position, dice))
     if not sketch:
         return
     if role == "walker" and sketch.spread is not None:
-        _band(plot, sketch, sketch.spread)
-    plot.line(sketch.x, sketch.y, role, merge=True)
+        known = np.isfinite(sketch.y[0])
+        x, middle, half = (values[0, known] for values in (sketch.x, sketch.y, sketch.spread))
+        yield Band(x, middle - half, middle + half)
+    yield Line(sketch.x, sketch.y, role, lies="among")
     if scenario.aligned:
-        plot.upright(scenario.guesses(position)[0, 0], "┃" if role == "walker" else "┊", role)
-
-
-def _band(plot: Plot, sketch: Sketch, spread: Array) -> None:
-    known = np.isfinite(sketch.y[0])
-    middle, half = (np.interp(plot.centres()[0], sketch.x[0, known], v[0, known]) for v in (sketch.y, spread))
-    plot.band(middle - half, middle + half)
+        yield Rule(scenario.guesses(position)[0, 0], role, solid=role == "walker")
 
 
 def score_meter(player: Player, width: int) -> Text:

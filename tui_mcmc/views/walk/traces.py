@@ -7,6 +7,7 @@ from tui_mcmc.axis import Axis
 from tui_mcmc.sampling.diagnostics import autocorrelation
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.palette import HUES
+from tui_mcmc.views.plot.marks import Line, Plot
 from tui_mcmc.views.traces import Traces
 from tui_mcmc.walk.player import Player
 from tui_mcmc.walk.walk import RECENT, Walk
@@ -21,22 +22,29 @@ def _recent(walk: Walk) -> np.ndarray:
     ]
 
 
-def trace_card(player: Player, width: int, height: int) -> Card:
-    walk, dial = player.walk, player.walk.scenario.axes[0]
-    shown = min(2 * width, RECENT)
-    values = _recent(walk)[-shown:]
-    numbers, last = np.arange(walk.steps - len(values), walk.steps), max(walk.steps, shown)
+def trace_plot(walk: Walk, steps: int = RECENT) -> Plot:
+    values = _recent(walk)[-steps:]
+    numbers, last = np.arange(walk.steps - len(values), walk.steps), max(walk.steps, steps)
     roles = ["walker"] if values.shape[1] == 1 else HUES[:4]
-    lines = [(numbers, chain, role) for chain, role in zip(values.T, roles, strict=False)]
-    plot = Traces(lines, Axis(last - shown, last), dial, width, height)
-    return Card(Text.assemble("Trace", (f" {dial.name}, step by step", "caption")), plot)
+    lines = [Line(numbers, chain, role) for chain, role in zip(values.T, roles, strict=False)]
+    return Plot(Axis(last - steps, last, "step"), walk.scenario.axes[0], lines)
+
+
+def trace_card(player: Player, width: int, height: int) -> Card:
+    plot, dial = trace_plot(player.walk, min(2 * width, RECENT)), player.walk.scenario.axes[0]
+    title = Text.assemble("Trace", (f" {dial.name}, step by step", "caption"))
+    return Card(title, Traces(plot, width, height))
+
+
+def memory_plot(walk: Walk) -> Plot:
+    plot, values = Plot(Axis(0, LAGS, "steps apart"), Axis(-0.3, 1, "autocorrelation")), _recent(walk)
+    if len(values) <= 2:
+        return plot
+    alike = autocorrelation(values[..., None], LAGS)[:, 0]
+    return plot.plus(Line([0, LAGS], [0, 0], "faint"), Line(np.arange(len(alike)), alike, "footprint"))
 
 
 def memory_card(player: Player, width: int, height: int) -> Card:
     title = Text.assemble("Autocorrelation", (" how long it remembers", "caption"))
-    values = _recent(player.walk)
-    lines = []
-    if len(values) > 2:
-        alike = autocorrelation(values[..., None], LAGS)[:, 0]
-        lines = [([0, LAGS], [0, 0], "faint"), (np.arange(len(alike)), alike, "footprint")]
-    return Card(title, Traces(lines, Axis(0, LAGS), Axis(-0.3, 1), width, height), "steps apart")
+    plot = memory_plot(player.walk)
+    return Card(title, Traces(plot, width, height), plot.x.name)

@@ -1,4 +1,4 @@
-"""A plot built up in layers: shaded ground, braille dots and lines, bars and marks."""
+"""Character cells between two axes, built up in layers: shaded ground, braille dots and lines, bars, text."""
 
 from collections.abc import Sequence
 from copy import copy
@@ -11,17 +11,35 @@ from rich.segment import Segment
 from rich.text import Text
 
 from tui_mcmc.axis import Axis
-from tui_mcmc.views.glyphs import BRAILLE, DOT_BITS, RISING
+from tui_mcmc.views.glyphs import BRAILLE, DOT_BITS, RISING, one_cell_each
 from tui_mcmc.views.palette import GROUND
 
 # Where the terminal has no backgrounds to spare, empty ground is drawn with these.
 _TEXTURES = dict(zip(GROUND[2:6], "·░░▒", strict=True))
+SYMBOLS = {
+    "ball": "●",
+    "bead": "•",
+    "ring": "○",
+    "small ring": "∘",
+    "cross": "×",
+    "fault": "✗",
+    "pointer": "▼",
+}
 _SOLID = [ord(glyph) for glyph in "█•"]
 
 
 def gutter_for(y: Axis, height: int) -> int:
     """The width of an axis's labels and its line. Plots stacked on one x axis share the widest."""
     return max((len(label) for _, label in _y_ticks(y, height)), default=0) + 2
+
+
+def columns_for(y: Axis, width: int, height: int) -> int:
+    """How many columns are left to draw in, beside an axis's labels."""
+    return max(width - _fitted(gutter_for(y, max(height, 1)), width), 1)
+
+
+def _fitted(gutter: int, width: int) -> int:
+    return gutter if width >= 3 * gutter else 0
 
 
 def _y_ticks(y: Axis, height: int) -> list[tuple[float, str]]:
@@ -32,7 +50,7 @@ def _y_ticks(y: Axis, height: int) -> list[tuple[float, str]]:
     return [(value, f"…{label[alike - 2 :]}" if alike > 6 else label) for value, label in ticks]
 
 
-class Plot:
+class Canvas:
     """`width` includes the y labels. Printed by itself it adds a row to `height`, for the x labels.
 
     Drawing is in the axes' own values. A later layer covers an earlier one, a cell at a time,
@@ -42,10 +60,11 @@ class Plot:
     def __init__(
         self, width: int, height: int, x: Axis, y: Axis | None = None, gutter: int | None = None
     ) -> None:
-        self.x, self.y = x, y or Axis(0, 1)
+        self.x, self.y, self.has_y = x, y or Axis(0, 1), y is not None
+        self.lanes: list[range] = []  # the rows of each, where y is a list of names
         self.rows = max(height, 1)
         gutter = (gutter_for(y, self.rows) if y else 0) if gutter is None else gutter
-        self.gutter = gutter if width >= 3 * gutter else 0
+        self.gutter = _fitted(gutter, width)
         self.columns = max(width - self.gutter, 1)
         self._roles = {"": 0}
         self._cells = np.zeros((3, self.rows, self.gutter + self.columns), np.uint32)
@@ -57,13 +76,13 @@ class Plot:
                 self.write(-self.gutter, row, label.rjust(self.gutter - 1)[: self.gutter - 1], "muted")
                 self.write(-1, row, "┤", "frame")
 
-    def copy(self) -> "Plot":
+    def copy(self) -> "Canvas":
         """To draw what moves over a backdrop that is kept."""
         other = copy(self)
         other._roles, other._cells = dict(self._roles), self._cells.copy()
         return other
 
-    def blank(self) -> "Plot":
+    def blank(self) -> "Canvas":
         """The same axes, with nothing drawn."""
         other = self.copy()
         other._cells[:, :, self.gutter :] = [[[ord(" ")]], [[0]], [[0]]]
@@ -96,23 +115,23 @@ class Plot:
         counts = np.bincount(places, minlength=rows * columns).reshape(self.rows, down, self.columns, across)
         return counts.transpose(0, 2, 1, 3).reshape(-1, across * down)
 
-    def marks(self, x: Any, y: Any, glyph: str, role: str) -> None:
+    def stamp(self, x: Any, y: Any, glyph: str, role: str, paper: str | None = None) -> None:
         """One glyph in every cell that holds a point."""
         drawn = self._counts(x, y, 1, 1).reshape(self.rows, self.columns) > 0
         self._layer(0)[drawn], self._layer(1)[drawn] = ord(glyph), self._role(role)
+        if paper:
+            self._layer(2)[drawn] = self._role(paper)
 
-    def cover(self, other: "Plot") -> None:
-        """Lay another plot's glyphs and backgrounds over this one's."""
-        cells = self._adopt(other)
-        np.copyto(self._cells[:2], cells[:2], where=cells[0] != ord(" "))
-        np.copyto(self._cells[2], cells[2], where=cells[2] > 0)
+    def lay_over(self, under: "Canvas") -> None:
+        """Let another canvas's glyphs show wherever this one has none."""
+        np.copyto(self._cells[:2], self._adopt(under)[:2], where=self._cells[0] == ord(" "))
 
-    def extend(self, below: "Plot") -> None:
+    def extend(self, below: "Canvas") -> None:
         """Add the rows of another plot on the same x axis. Nothing more can be drawn by its y."""
         self._cells = np.concatenate([self._cells, self._adopt(below)], axis=1)
         self.rows += below.rows
 
-    def _adopt(self, other: "Plot") -> Any:
+    def _adopt(self, other: "Canvas") -> Any:
         roles = np.array([self._role(name) for name in other._roles], np.uint32)
         return np.concatenate([other._cells[:1], roles[other._cells[1:]]])
 
@@ -183,11 +202,11 @@ class Plot:
             self.write(column, self.row(y), text, role, paper)
 
     def write(self, column: int, row: int, text: str, role: str, paper: str | None = None) -> None:
-        """Text at a cell. Its characters must each be one cell wide: users' text belongs in titles."""
+        """Text at a cell. A character that is not one cell wide becomes a question mark."""
         start = self.gutter + column
         if 0 <= row < self.rows and start >= 0 and column < self.columns:
             cells = self._cells[:, row, start : start + len(text)]
-            cells[0] = [ord(character) for character in text[: cells.shape[1]]]
+            cells[0] = [ord(character) for character in one_cell_each(text[: cells.shape[1]])]
             cells[1] = self._role(role)
             if paper:
                 cells[2] = self._role(paper)

@@ -1,0 +1,1 @@
+"""A plot is a description (`marks`), which a back end draws (`terminal`)."""

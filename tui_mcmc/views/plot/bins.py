@@ -1,0 +1,79 @@
+"""Bars in character cells, where a bin is a column."""
+
+import numpy as np
+
+from tui_mcmc.views.plot.canvas import SYMBOLS, Canvas
+from tui_mcmc.views.plot.marks import Balance, Chances, Histogram
+
+BRACKETED = 5  # rows, from which one can be spared for the 95% bracket
+
+
+def histogram(canvas: Canvas, mark: Histogram) -> None:
+    rows, centres = canvas.rows, canvas.centres()[0]
+    floor = int(mark.bracket is not None and rows >= BRACKETED)
+    bars = canvas.x.histogram(mark.values, canvas.columns)
+    line = np.zeros(1) if mark.exact is None else canvas.x.histogram(mark.exact, canvas.columns)
+    scale = (rows - floor) / rows / (1.03 * max(bars.max(), line.max()) or 1)
+    if len(mark.values):
+        roles = np.where(_lit(canvas, mark), mark.role, mark.dim or mark.role)
+        canvas.bars(bars * scale, roles.tolist(), floor=floor)
+        if mark.bracket and floor:
+            _bracket(canvas, *mark.bracket)
+    if mark.exact is not None:
+        heights = np.where(line * scale > 0.004, line * scale + floor / rows, np.nan)
+        canvas.line(centres, heights, "exact", merge=True)
+    if mark.prior:
+        belief = np.interp(centres, *mark.prior)
+        belief *= 0.9 / (belief.max() or 1)
+        heights = np.where(belief > 0.02, floor / rows + (1 - floor / rows) * belief, np.nan)
+        canvas.line(centres, heights, "prior", merge=True)
+
+
+def _lit(canvas: Canvas, mark: Histogram) -> np.ndarray:
+    """A column at a split goes by its centre. An interval lights every column that it touches."""
+    low, high = mark.lit or (-np.inf, np.inf)
+    if np.isinf([low, high]).any():
+        centres = canvas.centres()[0]
+        return (centres > low) & (centres <= high)
+    columns = np.arange(canvas.columns)
+    return (columns >= canvas.column(low)) & (columns <= canvas.column(high))
+
+
+def _bracket(canvas: Canvas, low: float, high: float) -> None:
+    first, last = max(canvas.column(low), 0), min(canvas.column(high), canvas.columns - 1)
+    inner = last - first - 1
+    bare = f"╰{'─' * inner}╯" if inner >= 0 else "╵"
+    canvas.write(first, canvas.rows - 1, f"╰{' 95% ':─^{inner}}╯" if inner >= 5 else f"{bare} 95%", "muted")
+
+
+def balance(canvas: Canvas, mark: Balance) -> None:
+    rows, columns, left, right = canvas.rows, canvas.columns, mark.left, mark.right
+    span = 1 if len(mark.values) > 32 * columns else 2  # columns to a bin
+    bins = (np.arange(columns) - canvas.column(0)) // span
+    bins -= bins[0]
+    shares = np.bincount(bins, canvas.x.histogram(mark.values, columns))[bins]
+    tallest = max(rows - 2, 1) / rows
+    heights = np.maximum(tallest * shares / (shares.max() or 1), (shares > 0) / (8 * rows))
+    canvas.bars(heights, [(left if x < 0 else right).role for x in canvas.centres()[0]])
+    if rows > 2:
+        room = max(columns // 2 - 10, 1)
+        ahead = f"{right.name[:room]} wins →"
+        canvas.write(0, 0, f"← {left.name[:room]} wins", left.role)
+        canvas.write(columns - len(ahead), 0, ahead, right.role)
+        canvas.write(canvas.column(mark.mean), 1, SYMBOLS["pointer"], "strong")
+
+
+def chances(canvas: Canvas, mark: Chances) -> None:
+    """Each is drawn where its row begins. A column in which none begins goes on showing the last."""
+    length, columns = len(mark.chances), np.arange(canvas.columns + 1)
+    edges = np.searchsorted(canvas.x.share(np.arange(length) - 0.5) * canvas.columns, columns)
+    starts = np.minimum(edges[:-1], edges[1:] - 1).clip(0)
+    heights = np.add.reduceat(np.nan_to_num(mark.chances[: max(edges[-1], 1)]), starts)
+    places, peaks = np.array(mark.peaks).T
+    nearest = np.searchsorted((places[1:] + places[:-1]) / 2, starts)
+    for peak in np.unique(nearest):
+        heights[nearest == peak] *= peaks[peak] / (heights[nearest == peak].max() or 1)
+    inside = np.zeros(canvas.columns, bool)
+    for first, last in mark.lit:
+        inside |= (np.r_[starts[1:], length] >= first) & (starts <= last)
+    canvas.bars(heights, [mark.role if lit else mark.dim for lit in inside])
