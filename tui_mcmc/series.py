@@ -1,5 +1,6 @@
 """One chart's values on their time axis."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -61,3 +62,20 @@ class Series:
     words: bool = False  # with a fault: the column holds words or nothing, so there was no chart to read
     origin: Origin | None = None
     labels: NDArray[np.object_] | None = None  # text for each value, such as a commit's hash
+
+
+def columns_used(charts: Iterable[Series]) -> list[str]:
+    """A sentence that names the columns behind these charts, if they came from a table."""
+    origins = dict.fromkeys(chart.origin for chart in charts if chart.origin)
+    roles: dict[str, list[str | None]] = {
+        "time": [origin.time for origin in origins],
+        "value": [origin.value for origin in origins],
+        "name": [name for origin in origins for name in origin.name],
+        "label": [origin.label for origin in origins],
+    }
+    parts = []
+    for role, columns in roles.items():
+        if names := [f'"{name}"' for name in dict.fromkeys(columns) if name is not None]:
+            more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
+            parts.append(f"{role} {', '.join(names[:3])}{more}")
+    return [f"Columns: {'; '.join(parts)}."] if parts else []

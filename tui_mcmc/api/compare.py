@@ -14,6 +14,7 @@ from tui_mcmc.arena.saved import reopen, save
 from tui_mcmc.arena.settings import ArenaSettings
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import printable
+from tui_mcmc.files.named import read_as
 from tui_mcmc.files.out import Destination
 from tui_mcmc.job import Job, Throttle
 from tui_mcmc.workers import Workers
@@ -25,6 +26,8 @@ def compare(
     *,
     reference: str | Path | None = None,
     data: str | Path | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
     out: Any = (),
     jobs: int = 1,
     cluster: str | None = None,
@@ -38,6 +41,7 @@ def compare(
     """
     targets, samplers = listed(targets), listed(samplers)
     reference, data = (None if path is None else os.fspath(path) for path in (reference, data))
+    reference, data = read_as([reference, data], sheet, encoding)
     destination = runs_destination(listed(out), targets, reference, data)
     if saved := saved_among(targets, samplers, reference, data, *options.values()):
         return ArenaJob(saved, out=destination).run().outcome()

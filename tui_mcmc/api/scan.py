@@ -12,6 +12,7 @@ from typing import Any
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count
 from tui_mcmc.files.marks import DEFAULT_NAME, UNNAMED, source_of
+from tui_mcmc.files.named import read_as
 from tui_mcmc.files.out import Destination, write_json, write_table
 from tui_mcmc.job import Job
 from tui_mcmc.seed import DEFAULT_SEED, MADE_UP
@@ -33,6 +34,8 @@ def scan(
     name: str | Sequence[str] = (),
     time: str | None = None,
     value: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
     since: object = None,
     min_shift: object = None,
     marks: str | Path | None = None,
@@ -46,6 +49,7 @@ def scan(
     `data` is a 2-D array with a row a chart, a Polars or pandas frame, a path or a list of paths.
     With none, 10,000 charts are generated.
     """
+    data = read_as(data, sheet, encoding)
     destination = Destination([] if out is None else [out], [*_paths(data), marks])
     with Workers(jobs, cluster) as workers, no_collection():
         scanning = Scanning.prepare(data, name, time, value, since, min_shift, marks, seed, workers)

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tui_mcmc.cli.attend import attend, no_keyboard, progress_bar, raise_any_trouble, reserve_stdout
-from tui_mcmc.cli.options import Cluster, Jobs, option
+from tui_mcmc.cli.options import Cluster, Encoding, Jobs, Sheet, option
 from tui_mcmc.cli.output import Output
+from tui_mcmc.files.named import read_as
 
 if TYPE_CHECKING:
     from tui_mcmc.app.page import Page
@@ -52,6 +53,8 @@ def arena(
     sampler: Annotated[list[str] | None, option("NAME", _SAMPLERS)] = None,
     reference: Annotated[str | None, option("FILE", "A model's truth: draws, or fit's JSON.")] = None,
     data: Annotated[str | None, option("FILE", "A table for the model's `data` parameter.")] = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
     out: Annotated[
         list[str] | None, option("FILE", "Save every run: .json to reopen, .csv. Repeatable.")
     ] = None,
@@ -66,6 +69,7 @@ def arena(
     from tui_mcmc.workers import Workers
 
     targets, options = targets or [], asdict(rules)
+    reference, data = read_as([reference, data], sheet, encoding)
     destination = runs_destination(out or [], targets, reference, data)
     reserve_stdout(output)
 

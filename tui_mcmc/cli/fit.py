@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tui_mcmc.cli.attend import attend, raise_any_trouble, reserve_stdout
-from tui_mcmc.cli.options import option
+from tui_mcmc.cli.options import Encoding, Sheet, option
 from tui_mcmc.cli.output import NOT_CONVERGED, Output, write
 from tui_mcmc.errors import InputError
+from tui_mcmc.files.named import read_as
 
 if TYPE_CHECKING:
     from tui_mcmc.app.page import Page
@@ -21,6 +22,8 @@ def fit(
         str | None, typer.Argument(metavar="[MODEL.py|EXAMPLE]", help="With none, the examples are listed.")
     ] = None,
     data: Annotated[str | None, option("FILE", "A table for the model's `data` parameter.")] = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
     sampler: Annotated[
         str | None, option("NAME", "metropolis, adaptive, ensemble, hmc or nuts; options as hmc:steps=20.")
     ] = None,
@@ -64,7 +67,9 @@ def fit(
     settings = Settings(sampler, seconds=seconds, seed=output.seed, **goal)
     destination = draws_destination(out or (), model, data)
     reserve_stdout(output)
-    job = FitJob(Fitting(read_model(model, data), settings, live=output.app), destination)
+    job = FitJob(
+        Fitting(read_model(model, read_as(data, sheet, encoding)), settings, live=output.app), destination
+    )
 
     def page() -> "Page":
         from tui_mcmc.app.fit.page import FitPage

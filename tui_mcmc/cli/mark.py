@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from tui_mcmc.cli.options import Seed, Time, Value, option
+from tui_mcmc.cli.options import Encoding, Seed, Sheet, Time, Value, option
+from tui_mcmc.files.named import read_as
 from tui_mcmc.seed import DEFAULT_SEED
 
 
@@ -23,6 +24,8 @@ def mark(
     ] = None,
     time: Time = None,
     value: Value = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
     seed: Seed = DEFAULT_SEED,
 ) -> None:
     """Confirm, accept or dismiss one change that the scan lists, or take its mark back."""
@@ -30,4 +33,4 @@ def mark(
     from tui_mcmc.figures import printable
 
     options = {"marks": marks, "name": name or (), "time": time, "value": value, "seed": seed}
-    print(printable(mark_change(file, chart, status, at, note, **options)))
+    print(printable(mark_change(read_as(file, sheet, encoding), chart, status, at, note, **options)))

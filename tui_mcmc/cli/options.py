@@ -9,8 +9,10 @@ from typing import Annotated, Any
 import typer
 
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Fixes everything that is random.")]
-Time = Annotated[str | None, typer.Option(metavar="COL", help="The column of times.")]
+Time = Annotated[str | None, typer.Option(metavar="COL", help="The column of times; row counts the rows.")]
 Value = Annotated[str | None, typer.Option(metavar="COL", help="The column of values.")]
+Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="Which sheet of a workbook.")]
+Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="A text file's encoding, such as cp1251.")]
 MadeUp = Annotated[bool, typer.Option("--made-up", help="Make up data, and leave standard input unread.")]
 Jobs = Annotated[int, typer.Option(min=0, metavar="N", help="Local cores to use; 0 for all.")]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to send the work to.")]

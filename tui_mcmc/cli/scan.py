@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tui_mcmc.cli.attend import attend, progress_bar, raise_any_trouble
-from tui_mcmc.cli.options import Cluster, Jobs, MadeUp, Time, Value, option
+from tui_mcmc.cli.options import Cluster, Encoding, Jobs, MadeUp, Sheet, Time, Value, option
 from tui_mcmc.cli.output import CHANGED, Output
 from tui_mcmc.cli.pipe import sources
 from tui_mcmc.errors import InputError
+from tui_mcmc.files.named import read_as
 
 if TYPE_CHECKING:
     from tui_mcmc.app.page import Page
@@ -28,6 +29,8 @@ def scan(
     ] = None,
     time: Time = None,
     value: Value = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
     since: Annotated[str | None, option("WHEN", "Keep only changes since then: 7d, 36h, 2026-08-03.")] = None,
     min_shift: Annotated[str | None, option("X", "Keep only changes this large: 2.5, or 5%.")] = None,
     fail_on_change: Annotated[
@@ -48,7 +51,7 @@ def scan(
     from tui_mcmc.views.scan.report import scan_report
     from tui_mcmc.workers import Workers
 
-    files = sources(files, made_up)
+    files = read_as(sources(files, made_up), sheet, encoding)
     destination = Destination(out or (), [*files, marks])
 
     def page() -> "Page":

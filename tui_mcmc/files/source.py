@@ -50,7 +50,7 @@ def is_plain_file(path: str | os.PathLike[str]) -> bool:
 
 
 def _from_file(file: TableFile) -> Table:
-    given = file.path
+    given = str(file)
     name = "standard input" if given == "-" else printable(given)
     try:
         if given == "-":
@@ -59,7 +59,7 @@ def _from_file(file: TableFile) -> Table:
             return _from_stream(name, sys.stdin.buffer, file)
         path = _locate(given)
         with path.open("rb") as stream:
-            if path.is_file() and file.sheet is None and stream.peek(4).startswith(b"PAR1"):
+            if path.is_file() and stream.peek(4).startswith(b"PAR1"):
                 return _from_parquet(name, path, path.stat().st_size)
             limits.check_size(name, path.stat().st_size)
             return _from_stream(name, stream, file)
@@ -104,17 +104,15 @@ def _from_stream(name: str, stream: Any, file: TableFile) -> Table:
         from tui_mcmc.files.workbook import read_workbook
 
         return read_workbook(name, data, file.sheet)
-    if file.sheet is not None:
-        raise InputError(f"{name}: it is not a workbook, so it has no sheets. Leave out --sheet.")
     if data.startswith(b"PAR1"):
         return _from_parquet(name, data, size)
-    notes: tuple[str, ...] = ()
+    notes: tuple[str, ...] = () if file.sheet is None else ("It is not a workbook, so --sheet is unused.",)
     if file.encoding is not None:
         text = decode_as(name, data, file.encoding)
     else:
         text, encoding = decode(name, data, "Name it with --encoding, or save it as UTF-8 CSV.")
         if encoding == "cp1252":
-            notes = ("It is not UTF-8, so Windows-1252 was assumed. If names look wrong, give --encoding.",)
+            notes += ("It is not UTF-8, so Windows-1252 was assumed. If names look wrong, give --encoding.",)
     del data
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")

@@ -7,7 +7,7 @@ from rich.console import Group
 
 from tui_mcmc.figures import moment, percent
 from tui_mcmc.seed import MADE_UP
-from tui_mcmc.series import Series
+from tui_mcmc.series import Series, columns_used
 from tui_mcmc.triage.charts import Detail
 from tui_mcmc.views.plot.marks import Plot
 from tui_mcmc.views.report import report, sentences
@@ -36,7 +36,8 @@ class ChartAnswer:
 
     def to_dict(self) -> dict[str, Any]:
         own = {"notes": self.notes, "ess": self.chart.worth, "seed": self.seed, "made_up": self.made_up}
-        return self.chart.result.to_dict() | own
+        origin = self.series.origin
+        return self.chart.result.to_dict() | own | {"columns": origin and origin.to_dict()}
 
 
 def chart_report(answer: ChartAnswer, width: int) -> Group:
@@ -54,7 +55,7 @@ def chart_report(answer: ChartAnswer, width: int) -> Group:
             lines.append(f"The spread was {change.spread_before} and became {change.spread_after}.")
     else:
         lines.insert(0, f"There is {'probably no' if result.p_change < UNLIKELY else 'no clear'} change.")
-    notes = [*filter(None, [result.review]), *answer.notes]
+    notes = [*filter(None, [result.review]), *columns_used([answer.series]), *answer.notes]
     method = "every position was summed"
     if result.converged is False:
         method = "the walkers did not converge"

@@ -20,6 +20,7 @@ from tui_mcmc.arena.statistics.record import Record
 from tui_mcmc.arena.statistics.runs import SamplerRuns
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import printable
+from tui_mcmc.files.named import TableFile
 from tui_mcmc.workers import Workers
 
 TARGETS = ("normal", "banana", "hills", UNEVEN_COST)
@@ -98,7 +99,7 @@ class Contest:
 def _anchored(source: Any) -> Any:
     """A file, or a plug-in's FILE.py:FUNCTION, by its absolute path. Anything else is left as it is."""
     if isinstance(source, str) and "." in source and os.path.isfile(re.sub(r"(?<=\.py):.*", "", source)):
-        return os.path.join(os.getcwd(), source)
+        return TableFile.of(source).at(os.path.join(os.getcwd(), source))
     return source
 
 

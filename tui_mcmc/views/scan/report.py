@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tui_mcmc.figures import count, moment, printable
+from tui_mcmc.series import columns_used
 from tui_mcmc.triage.marks import MARKED, STATES, MarkedScan
 from tui_mcmc.triage.results import GROUPS, ChartResult
 from tui_mcmc.views.report import report
@@ -42,7 +43,7 @@ def scan_report(
         f"Scan of {title}: {count(total, 'chart')}",
         Group(*summary),
         *lists,
-        notes=[*_repairs(scan, top), *scan.notes],
+        notes=[*columns_used(scan.series), *_repairs(scan, top), *scan.notes],
         method=f"{method} · seed {scan.seed}",
     )
 
