@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -112,3 +113,20 @@ def test_a_change_points_worth_is_measured(command_line):
     one, other = (json.loads(command_line(f"changepoint nile --json --seed {n}")[1])["ess"] for n in (1, 2))
     assert 20_000 <= one != other
     assert f"worth {one:,.0f} independent" in command_line("changepoint nile --report --seed 1")[1]
+
+
+def test_the_screen_the_report_and_the_json_compare_within_days(command_line, monkeypatch):
+    from tui_mcmc.cli import walk
+    from tui_mcmc.scenarios.exact import exact
+
+    rows = ["1,A,19000,1900", "1,B,1000,110", "2,A,10000,200", "2,B,10000,300"]
+    Path("ramp.csv").write_text("\n".join(["day,arm,visitors,conversions", *rows]))
+    found = json.loads(command_line("ab ramp.csv --json")[1])
+    assert found["difference"]["mean"] == pytest.approx(0.01, abs=2e-4) and found["p_b_better"] > 0.999
+    assert found["columns"].items() >= {"group": "arm", "value": "conversions", "time": "day"}.items()
+    assert "B is better:" in command_line("ab ramp.csv --report")[1]
+    shown = []
+    monkeypatch.setattr(walk, "_ask", lambda name, scenario, *_: shown.append(scenario))
+    command_line("ab ramp.csv")
+    assert exact(shown[0]).quantities["difference"].mean() == pytest.approx(0.01, abs=2e-4)
+    assert shown[0].picture.labels[1][0] - shown[0].picture.labels[0][0] == pytest.approx(0.01)

@@ -3,6 +3,7 @@ import pytest
 
 from tui_mcmc.errors import InputError
 from tui_mcmc.files.arms import Arm, read_arms
+from tui_mcmc.files.tallies import Columns
 
 
 def export(first="new", second="old", yes="1", no="0"):
@@ -15,7 +16,7 @@ def export(first="new", second="old", yes="1", no="0"):
 )
 def test_outcomes_are_counted(saved, yes, no):
     arms = read_arms(saved(export(yes=yes, no=no)))
-    assert (arms.a, arms.b) == (Arm("old", 1, 5), Arm("new", 3, 4))
+    assert arms.arms == (Arm("old", 1, 5), Arm("new", 3, 4))
 
 
 @pytest.mark.parametrize(
@@ -30,20 +31,21 @@ def test_outcomes_are_counted(saved, yes, no):
     ],
 )
 def test_the_choice_of_control_is_explained(saved, names, control, a, why):
-    arms = read_arms(saved(export(*names)), "variant", "bought", control)
-    assert arms.a == Arm(a, 1, 5)
+    arms = read_arms(saved(export(*names)), Columns("variant", "bought"), control)
+    assert arms.arms[0] == Arm(a, 1, 5)
     assert why in arms.notes[0]
 
 
 def test_blanks_are_left_out_and_counted(saved):
     arms = read_arms(saved(export() + "9,,1\n10,old,\n11, OLD ,1\n"))
-    assert arms.a == Arm("old", 2, 6)
-    assert "2 rows" in arms.notes[-1]
+    assert arms.arms[0] == Arm("old", 2, 6)
+    assert (arms.left_out["no_arm"], arms.left_out["no_outcome"]) == (1, 1)
+    assert "1 visitor with no outcome" in arms.notes[2] and '"old", "OLD" as one arm' in arms.notes[-1]
 
 
 def test_a_table_of_words_alone(saved):
     arms = read_arms(saved("Test 7\ngroup,converted\nA,y\nB,n\nA,n\nB,n\n"))
-    assert (arms.a, arms.b) == (Arm("A", 1, 2), Arm("B", 0, 2))
+    assert arms.arms == (Arm("A", 1, 2), Arm("B", 0, 2))
 
 
 @pytest.mark.parametrize(
@@ -53,18 +55,26 @@ def test_a_table_of_words_alone(saved):
         (export() + "9,old,maybe\n", ("variant", "bought"), 'line 11.*"maybe" is not an outcome'),
         (export() + "9,newer,1\n", ("variant", "bought"), '3 groups.*"new", "newer", "old"'),
         (export(), ("variant", "bought", "older"), 'Give --control one of "new", "old"'),
-        (export("1", "0"), (), 'Give --value one of "variant", "bought"'),
+        (export("1", "0").replace("variant", "page"), (), 'Give --group one of "page", "bought"'),
+        ("arm,device,won\nA,pc,1\nB,mac,0\nC,pc,0\nA,mac,0\n", (), '"arm" has 3 groups'),
+        ("hue,device,won\nred,pc,1\ntan,mac,0\nblue,pc,0\nred,mac,0\n", (), 'one of "hue", "device"'),
+        ("arm,won\nA,1\nA,0\nA,0\nB,1\nB,\nB,\n", (), "no or not known"),
+        ("A,y\nB,n\nA,n\nB,y\nA,y\n", (), "Add a header"),
+        ("user_id,arm,won\n1.2E+18,A,1\n1.2E+18,A,0\n1.3E+18,B,0\n", (), "line 2.*rounded"),
+        ("user_id,arm,won\n1,A,1\n2,A,0\n1,B,0\n2,B,1\n", (), "numbers its own visitors"),
+        ("arm,won,people\nA,1,5\nA,0,95\nB,1,9\nB,0,91\n", (), "Give --visitors"),
+        ("day,arm,users,orders\n1,A,90,5\n2,A,80,4\n3,B,99,9\n4,B,70,9\n", (), "never ran.*9/170 18/169"),
     ],
 )
 def test_mistakes(saved, text, options, message):
     with pytest.raises(InputError, match=message):
-        read_arms(saved(text), *options)
+        read_arms(saved(text), Columns(*options[:2]), *options[2:])
 
 
 def test_a_summary_with_a_row_an_arm(saved):
     rows = 'New,"10,105",590,6%\nControl,"10,230",512,5%\nTotal,"20,335","1,102",5%\n'
     arms = read_arms(saved("Variant,Visitors,Conversions,Conversion rate\n" + rows))
-    assert (arms.a, arms.b) == (Arm("Control", 512, 10_230), Arm("New", 590, 10_105))
+    assert arms.arms == (Arm("Control", 512, 10_230), Arm("New", 590, 10_105))
 
 
 @pytest.mark.parametrize(
@@ -72,6 +82,7 @@ def test_a_summary_with_a_row_an_arm(saved):
     [
         "arm,successes,failures\nA,15,285\nB,27,273\n",
         "arm,users,orders,headline\nA,300,15,Try it\nB,300,27,Get it\n",
+        "period,users,orders\nA,300,15\nB,300,27\n",
         "users,orders,arm\n300,15,A\n300,27,B\n",
         "arm,converted,count\nA,0,285\nA,1,15\nB,0,273\nB,1,27\n",
         "arm,converted,users\nA,no,285\nA,yes,15\nB,no,273\nB,yes,27\n",
@@ -80,7 +91,7 @@ def test_a_summary_with_a_row_an_arm(saved):
 )
 def test_other_summaries(saved, text):
     arms = read_arms(saved(text))
-    assert (arms.a, arms.b) == (Arm("A", 15, 300), Arm("B", 27, 300))
+    assert arms.arms == (Arm("A", 15, 300), Arm("B", 27, 300))
 
 
 def test_a_visitor_with_many_rows_counts_once(saved):
@@ -88,26 +99,26 @@ def test_a_visitor_with_many_rows_counts_once(saved):
         f"{n},{'AB'[n % 2]},{int(n < 10 and again == 0)}" for n in range(100) for again in range(n % 7 + 1)
     ]
     arms = read_arms(saved("\n".join(["user_id,arm,bought", *rows, ",A,1", ",A,1"])))
-    assert (arms.a, arms.b) == (Arm("A", 7, 52), Arm("B", 5, 50))
+    assert arms.arms == (Arm("A", 7, 52), Arm("B", 5, 50))
     assert '"bought"' in arms.notes[1] and '102 visitors, by "user_id"' in arms.notes[2]
 
 
 def test_guests_and_accounts_are_not_one_visitor(saved):
     rows = [f"{n % 40},{n if n < 200 else 'guest'},{'AB'[n % 2]},{int(n % 10 < 2)},{n}" for n in range(400)]
     arms = read_arms(saved("\n".join(["customer_id,user_id,arm,retained,days_since_signup", *rows])))
-    assert (arms.a, arms.b) == (Arm("A", 40, 200), Arm("B", 40, 200))
+    assert arms.arms == (Arm("A", 40, 200), Arm("B", 40, 200))
 
 
 def test_ids_may_be_raw_bytes():
     ids = [bytes([255, n // 2]) for n in range(160)]
     arms = read_arms(pl.DataFrame({"user_id": ids, "arm": list("AABB") * 40, "won": [0, 1, 0, 0] * 40}))
-    assert (arms.a, arms.b) == (Arm("A", 40, 40), Arm("B", 0, 40))
+    assert arms.arms == (Arm("A", 40, 40), Arm("B", 0, 40))
 
 
 def test_kinds_of_user_and_their_sessions_are_not_visitors(saved):
     rows = [f"{('new', 'old', 'lapsed')[n % 3]},{'AB'[n % 2]},{40 + n},{int(n < 10)}" for n in range(100)]
     arms = read_arms(saved("\n".join(["user,arm,session_seconds,bought", *rows])))
-    assert (arms.a, arms.b) == (Arm("A", 5, 50), Arm("B", 5, 50))
+    assert arms.arms == (Arm("A", 5, 50), Arm("B", 5, 50))
 
 
 @pytest.mark.parametrize(
@@ -119,7 +130,7 @@ def test_kinds_of_user_and_their_sessions_are_not_visitors(saved):
             "day,arm,users,orders\n1,A,90,5\n1,B,80,4\n2,A,180,9\n2,B,170,9\n3,A,260,9\n3,B,250,16\n",
             "running",
         ),
-        ("step,arm,users,orders\n1,A,90,5\n1,B,80,4\n2,A,99,9\n2,B,99,9\n3,A,99,9\n3,B,99,9\n", "running"),
+        ("week,arm,users,orders\n1,A,90,5\n1,B,80,4\n2,A,99,9\n2,B,99,9\n3,A,99,9\n3,B,99,9\n", "running"),
         (
             "day,arm,users,orders\n1,A,90,5\n1,B,80,4\n2,A,70,2\n2,B,70,9\n3,A,9,0\n,A,160,7\n,B,150,13\n",
             "arm and day",

@@ -13,7 +13,7 @@ from tui_mcmc.scenarios.catalogue import SCENARIOS
 from tui_mcmc.scenarios.changepoint import ChangePoint
 from tui_mcmc.scenarios.checked import check
 from tui_mcmc.scenarios.coin import Coin
-from tui_mcmc.scenarios.counts import Count
+from tui_mcmc.scenarios.counts import Count, beta_moments, like_for_like
 from tui_mcmc.scenarios.exact import exact, survey
 from tui_mcmc.scenarios.segments import MEMORY_LOG_PRIOR, Segments
 from tui_mcmc.scenarios.trend import Trend
@@ -246,3 +246,24 @@ def test_the_shapes_grid_has_their_known_moments(seed):
     for power in (1, 2):
         error = (east**power).std() / len(east) ** 0.5
         assert weights @ positions[:, 0] ** power == pytest.approx((east**power).mean(), abs=5 * error)
+
+
+def test_a_count_keeps_its_own_limits():
+    for hits, tries in [(3, 2), (-1, 5), (0, 0), (1, 10**9), (1.5, 3)]:
+        with pytest.raises(InputError):
+            Count(hits, tries)
+
+
+def test_within_days_a_steady_split_is_the_plain_count():
+    hits, tries = np.array([[5, 30, 0], [9, 70, 2]]), np.array([[100, 300, 10], [200, 600, 20]])
+    np.testing.assert_allclose(like_for_like(hits, tries), [hits.sum(1), tries.sum(1)])
+
+
+def test_within_days_the_interval_holds_the_truth_as_the_split_moves():
+    rng, tries = np.random.default_rng(0), np.array([[1900, 1500, 1000, 200], [100, 500, 1000, 1800]])
+    rates, misses = np.array([0.2, 0.12, 0.1, 0.05]) + np.array([[0], [0.02]]), []
+    for _ in range(2000):
+        hits, worth = like_for_like(rng.binomial(tries, rates), tries)
+        (a, b), doubt = beta_moments(hits + 1, worth - hits + 1)
+        misses.append((b - a - 0.02) / np.hypot(*doubt))
+    assert (np.mean(misses), np.std(misses)) == pytest.approx((0, 1), abs=0.1)

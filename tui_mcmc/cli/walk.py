@@ -1,14 +1,14 @@
 """The story and the four questions."""
 
-import sys
-from dataclasses import dataclass
+import re
+from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tui_mcmc.cli.options import MadeUp, Time, Value
+from tui_mcmc.cli.options import MadeUp, Time, Value, option
 from tui_mcmc.cli.output import NOT_CONVERGED, Output
 from tui_mcmc.cli.pipe import sources
 from tui_mcmc.errors import InputError
@@ -83,34 +83,42 @@ def ab(
         list[str] | None,
         typer.Argument(metavar="[A B | FILE]", help="Conversions/visitors (120/2400 150/2380), or a table."),
     ] = None,
-    group: Annotated[str | None, typer.Option(metavar="COL", help="The column that names the arm.")] = None,
+    group: Annotated[str | None, option("COL", "The column that names the arm.")] = None,
     value: Value = None,
-    control: Annotated[str | None, typer.Option(metavar="NAME", help="Which arm is A.")] = None,
+    visitors: Annotated[str | None, option("COL", "The column that counts a summary's visitors.")] = None,
+    who: Annotated[
+        str | None, typer.Option("--id", metavar="COL", help="The column of visitors' ids.")
+    ] = None,
+    time: Time = None,
+    control: Annotated[str | None, option("NAME", "Which arm is A.")] = None,
+    yes: Annotated[str | None, option("WORD", "The outcome that is a conversion.")] = None,
 ) -> None:
     """Is B better than A, and by how much?"""
     from tui_mcmc.scenarios.ab import ABTest
     from tui_mcmc.scenarios.counts import Count
 
     data = sources(data, start.made_up)
-    if not data or len(data) == 2:
-        _refuse_columns(group, value, control)
-    if not data:
-        return _ask("ab", None, start, output)
-    notes: tuple[str, ...] = ()
-    if len(data) == 2:
-        counts = data
-    elif len(data) > 2 or (data[0].replace("/", "").isdigit() and not Path(data[0]).exists()):
+    if len(data) > 2 or (len(data) == 1 and _is_count(data[0])):
         raise InputError("An A/B test has two arms. Give both, as in 120/2400 150/2380, or one file.")
-    else:
-        from tui_mcmc.files.arms import read_arms
+    if len(data) != 1:
+        _refuse_columns(group, value, visitors, who, time, control, yes)
+        if not data:
+            return _ask("ab", None, start, output)
+        a, b = (Count.parse(data[i], f"Arm {arm}", "conversions/visitors") for i, arm in enumerate("AB"))
+        return _ask("ab", ABTest(a, b), start, output)
+    from tui_mcmc.files.arms import read_arms
+    from tui_mcmc.files.tallies import Columns
 
-        arms = read_arms(data[0], group, value, control)
-        counts, notes = [f"{arm.conversions}/{arm.visitors}" for arm in (arms.a, arms.b)], arms.notes
-    a, b = (
-        Count.parse(text, f"Arm {arm}", "conversions/visitors")
-        for arm, text in zip("AB", counts, strict=True)
-    )
-    return _ask("ab", ABTest(a, b, notes), start, output)
+    read = read_arms(data[0], Columns(group, value, visitors, who, time), control, yes)
+    a, b = (Count.of(arm.conversions, arm.visitors, f'Arm "{arm.name}"') for arm in read.arms)
+    test = ABTest(a, b, read.notes, daily=read.daily)
+    test.reading = {"columns": asdict(read.columns), "left_out": read.left_out}
+    return _ask("ab", test, start, output)
+
+
+def _is_count(text: str) -> bool:
+    """Or a mistyped one, and no file's name."""
+    return bool(re.fullmatch(r"-?\d[-\d/,. ]*", text)) and not Path(text).exists()
 
 
 def _chance(text: str) -> float:
@@ -126,8 +134,13 @@ def _chance(text: str) -> float:
 def coin(
     start: Start,
     output: Output,
-    tosses: Annotated[str | None, typer.Argument(metavar="[HEADS/TOSSES]", help="Such as 61/100.")] = None,
+    tosses: Annotated[
+        str | None,
+        typer.Argument(metavar="[HEADS/TOSSES | FILE]", help="Such as 61/100, or a table of tosses."),
+    ] = None,
     fair: Annotated[str, typer.Option(metavar="P", help="The chance that is fair: 0.5, or 1/6.")] = "0.5",
+    value: Value = None,
+    yes: Annotated[str | None, option("WORD", "The outcome that is heads.")] = None,
 ) -> None:
     """Is it loaded?"""
     from tui_mcmc.scenarios.coin import Coin
@@ -135,10 +148,18 @@ def coin(
 
     chance = _chance(fair)
     data = sources(tosses, start.made_up)
+    if not data or _is_count(data[0]):
+        _refuse_columns(value, yes)
     if not data:
         return _ask("coin", None if chance == 0.5 else Coin.invent(output.seed, fair=chance), start, output)
-    text = sys.stdin.readline(99) if data == ["-"] else data[0]
-    return _ask("coin", Coin(Count.parse(text, "The coin", "heads/tosses"), chance), start, output)
+    if _is_count(data[0]):
+        return _ask("coin", Coin(Count.parse(data[0], "The coin", "heads/tosses"), chance), start, output)
+    from tui_mcmc.files.outcomes import read_tosses
+
+    read = read_tosses(data[0], value, yes)
+    tossed = Coin(Count.of(int(read.heads.sum()), len(read.heads), "The coin"), chance, read.heads.cumsum())
+    tossed.notes, tossed.reading = read.notes, {"columns": {"value": read.column}}
+    return _ask("coin", tossed, start, output)
 
 
 def _ask(name: str, data: "Scenario | Series | None", start: Start, output: Output) -> None:

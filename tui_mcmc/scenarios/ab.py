@@ -10,7 +10,7 @@ from tui_mcmc.axis import Axis
 from tui_mcmc.figures import figure, percent
 from tui_mcmc.sampling.summary import Estimate, estimate
 from tui_mcmc.sampling.target import Array
-from tui_mcmc.scenarios.counts import Count, beta_moments, rate_cells, rate_score
+from tui_mcmc.scenarios.counts import Count, beta_moments, like_for_like, rate_cells, rate_score
 from tui_mcmc.scenarios.scenario import Checkable, Dice, Picture, Quantities, Shown, Sketch
 
 SURE, LIKELY = 0.975, 0.9
@@ -24,9 +24,14 @@ class ABTest(Checkable):
     question = "Is B better, and by how much?"
     diagonal = True
 
-    def __init__(self, a: Count, b: Count, notes: tuple[str, ...] = (), size: float = 1.0) -> None:
-        self.a, self.b, self.size = a, b, size
-        self._hits, self._misses = np.array([a.beta, b.beta], float).T - 1
+    def __init__(
+        self, a: Count, b: Count, notes: tuple[str, ...] = (), size: float = 1.0, daily: Array | None = None
+    ) -> None:
+        """Given `daily` counts, as (conversions and visitors, arms, days), it compares within days."""
+        self.a, self.b, self.size, self._within_days = a, b, size, daily is not None
+        pooled = np.array([[a.hits, b.hits], [a.tries, b.tries]], float)
+        self._hits, tries = pooled if daily is None else like_for_like(*daily)
+        self._misses = tries - self._hits
         self.origin, doubt = beta_moments(self._hits + 1, self._misses + 1)
         self.unit = 1.6 * doubt
         reach = 4.5 * doubt * max(size, 1) ** 0.5
@@ -40,9 +45,12 @@ class ABTest(Checkable):
 
         if a.hits < 5:  # the lift is then too wild to draw
             self.shown = [self.shown[1], self.shown[0], *self.shown[2:]]
-        arms = (("A", a, 0.75), ("B", b, 0.25))
-        labels = [(n.hits / n.tries, y, f"{arm} {n} {both.say(n.hits / n.tries)}") for arm, n, y in arms]
-        self.picture = Picture("conversions", both, None, labels=labels)
+        names = ("A", "B") if self._within_days else (f"A {a}", f"B {b}")
+        arms = zip(names, self._hits / tries, (0.75, 0.25), strict=True)
+        labels = [(rate, y, f"{name} {both.say(rate)}") for name, rate, y in arms]
+        self.picture = Picture(
+            "conversions" + ", like for like" * self._within_days, both, None, labels=labels
+        )
         self.notes = (*notes, *self._cautions())
 
     @property
@@ -56,7 +64,7 @@ class ABTest(Checkable):
         cautions, (a, b) = [], (self.a.tries, self.b.tries)
         if self._thin:
             cautions.append("With so few outcomes, the figures rest on the prior: uniform on each rate.")
-        if abs(a - b) > UNEVEN * (a + b) ** 0.5:
+        if abs(a - b) > UNEVEN * (a + b) ** 0.5 and not self._within_days:
             cautions.append(
                 f"The arms ({a:,} and {b:,}) are too uneven for a 50:50 split. "
                 "If it was meant to be even, find out who was lost before trusting this."
@@ -115,7 +123,7 @@ class ABTest(Checkable):
 
         spaced = np.sinh(np.linspace(-4.5, 4.5, 4001))
         x = np.unique(np.clip(self.origin[:, None] + self.unit[:, None] * spaced, 0, 1))
-        a, b = (betainc(*count.beta, x) for count in (self.a, self.b))
+        a, b = betainc(self._hits[:, None] + 1, self._misses[:, None] + 1, x)
         better, loss_a, loss_b = (
             np.trapezoid(1 - b, a),
             np.trapezoid(a * (1 - b), x),
@@ -132,12 +140,14 @@ class ABTest(Checkable):
         )
         said = {name: _in_percent(estimate(footprints[name]), name[0] != "r") for name in footprints}
         losses = (figure(100 * loss, max(10 * loss, self.unit.min())) for loss in (loss_b, loss_a))
+        so = "; like for like," if self._within_days else ", so"
+        saw = "{} saw {}" + so + " its rate is about {}% (95% between {}% and {}%)."
         return [
             f"{verdict}: the chance that B is better is {percent(better)}.",
             "B differs from A by {} points (95% between {} and {}).".format(*said["difference"]),
             "That is a lift of {}% (95% between {}% and {}%).".format(*said["lift"]),
-            "A saw {}, so its rate is about {}% (95% between {}% and {}%).".format(self.a, *said["rate A"]),
-            "B saw {}, so its rate is about {}% (95% between {}% and {}%).".format(self.b, *said["rate B"]),
+            saw.format("A", self.a, *said["rate A"]),
+            saw.format("B", self.b, *said["rate B"]),
             "The expected loss is {} points if you choose B, and {} if you keep A.".format(*losses),
         ]
 

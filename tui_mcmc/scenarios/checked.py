@@ -39,7 +39,11 @@ class Checked:
 
     def to_dict(self) -> dict[str, Any]:
         checks = {"converged": self.converged, "seed": self.seed, "notes": self.notes}
-        return self.scenario.fields(self.footprints) | checks | {"made_up": self.scenario.made_up}
+        return (
+            self.scenario.fields(self.footprints)
+            | checks
+            | {"made_up": self.scenario.made_up, **self.scenario.reading}
+        )
 
     def __str__(self) -> str:
         return "\n".join([*self.scenario.conclusion(self.footprints), *self.notes])

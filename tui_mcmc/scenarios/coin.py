@@ -78,7 +78,7 @@ class Coin(Checkable):
 
     def with_next_prior(self) -> Self:
         other = type(self)(self.count, self.fair, self._heads, (self._prior + 1) % len(PRIORS))
-        other.size, other.truth = self.size, self.truth
+        other.size, other.truth, other.notes, other.reading = self.size, self.truth, self.notes, self.reading
         return other
 
     def parts(self, guesses: Array) -> tuple[Array, Array]:

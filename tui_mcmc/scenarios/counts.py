@@ -19,18 +19,27 @@ class Count:
     hits: int
     tries: int
 
+    def __post_init__(self) -> None:
+        if not 0 < self.tries <= MOST:
+            raise InputError(f"{self} cannot be used. The total must be from 1 to {MOST:,}.")
+        if not 0 <= self.hits <= self.tries or self.hits % 1 or self.tries % 1:
+            raise InputError(f"{self} is impossible. Give a whole number from 0 up to a whole total.")
+
+    @classmethod
+    def of(cls, hits: int, tries: int, name: str) -> Self:
+        """`name` says whose count is at fault."""
+        try:
+            return cls(hits, tries)
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
+
     @classmethod
     def parse(cls, text: str, name: str, form: str) -> Self:
-        """`name` and `form` word the error: "arm A" and "conversions/visitors"."""
+        """`name` and `form` word the error: "Arm A" and "conversions/visitors"."""
         if not (match := re.fullmatch(f"{_WHOLE}/{_WHOLE}", text)):
             raise InputError(f'{name}: "{text}" is not {form}. Write two whole numbers, such as 61/100.')
         hits, tries = (int(part.replace(",", "")) for part in match.groups())
-        part, whole = form.split("/")
-        if not 0 < tries <= MOST:
-            raise InputError(f"{name}: {text} cannot be used. The {whole} must number from 1 to {MOST:,}.")
-        if not 0 <= hits <= tries:
-            raise InputError(f"{name}: {text} is impossible. Write {form}, with {part} from 0 to {tries:,}.")
-        return cls(hits, tries)
+        return cls.of(hits, tries, name)
 
     def __str__(self) -> str:
         return f"{self.hits:,}/{self.tries:,}"
@@ -39,6 +48,22 @@ class Count:
     def beta(self) -> tuple[int, int]:
         """The rate's posterior under a uniform prior."""
         return self.hits + 1, self.tries - self.hits + 1
+
+
+def like_for_like(hits: Array, tries: Array) -> tuple[Array, Array]:
+    """Counts by (arms, days) as one count an arm, with every arm's rate taken over the same mix of days.
+
+    A day's weight is the harmonic mean of its arms' sizes, so the difference of two rates is that of Cochran,
+    Mantel and Haenszel. Each arm gets the tries that give its weighted rate's variance: with a steady
+    split, they are its own.
+    """
+    weights = 1 / (1 / tries).sum(0)
+    each = weights / weights.sum() / tries  # one visitor's weight
+    rates = (each * hits).sum(1).clip(0, 1)
+    spread = (each**2 * (hits * (1 - rates[:, None]) ** 2 + (tries - hits) * rates[:, None] ** 2)).sum(1)
+    worth = 1 / (each**2 * tries).sum(1)  # for an arm whose outcomes are all alike
+    np.divide(rates * (1 - rates), spread, out=worth, where=hits.any(1) & (hits < tries).any(1))
+    return rates * worth, worth
 
 
 def log_beta(a: float, b: float) -> float:

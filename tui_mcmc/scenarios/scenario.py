@@ -1,9 +1,10 @@
 """What every question provides, so that the walker and the screen never ask which one it is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -62,6 +63,7 @@ class Scenario(ABC):
     picture: Picture | None = None
     about = ""  # the map's caption, where there is more to say than its dials
     notes: tuple[str, ...] = ()
+    reading: Mapping[str, Any] = MappingProxyType({})  # JSON fields that say how a file was read
     truth: dict[str, float] | None = None  # hidden behind made-up data
     size = 1.0  # made-up data, relative to the usual amount
 
