@@ -63,7 +63,7 @@ def test_a_raw_export_gives_what_its_counts_give(command_line):
     with open("visits.csv", "w") as file:
         file.write("\n".join(["page,bought", *rows]))
     raw = json.loads(command_line("ab visits.csv --group page --value bought --control old --json")[1])
-    assert raw | {"notes": []} == json.loads(command_line("ab 12/100 21/100 --json")[1])
+    assert (raw | {"notes": []}).items() > json.loads(command_line("ab 12/100 21/100 --json")[1]).items()
 
 
 @pytest.mark.parametrize("command", ["changepoint", "trend", "ab", "coin"])

@@ -55,7 +55,7 @@ def test_a_table_of_words_alone(saved):
         (export() + "9,old,maybe\n", ("variant", "bought"), 'line 11.*"maybe" is not an outcome'),
         (export() + "9,newer,1\n", ("variant", "bought"), '3 groups.*"new", "newer", "old"'),
         (export(), ("variant", "bought", "older"), 'Give --control one of "new", "old"'),
-        (export("1", "0").replace("variant", "page"), (), 'Give --group one of "page", "bought"'),
+        (export("1", "0").replace("variant,bought", "page,won"), (), 'Give --group one of "page", "won"'),
         ("arm,device,won\nA,pc,1\nB,mac,0\nC,pc,0\nA,mac,0\n", (), '"arm" has 3 groups'),
         ("hue,device,won\nred,pc,1\ntan,mac,0\nblue,pc,0\nred,mac,0\n", (), 'one of "hue", "device"'),
         ("arm,won\nA,1\nA,0\nA,0\nB,1\nB,\nB,\n", (), "no or not known"),

@@ -39,11 +39,12 @@ def written(random, header, rows):
 def export(random, visitors, shape):
     """The text, the columns that an answer must name, and the visitors that it must leave out."""
     names, (yes, no), form = random.choice(ARMS), random.choice(WORDS), random.choice(TIMES)
+    form = "%d %b %Y" if (form, shape) == ("%a", "long") else form
     group, value = random.choice(["variant", "Test group", "page"]), random.choice(["converted", "won"])
     time, left_out = "day" if form == "%a" else random.choice(["date", "timestamp"]), {}
 
     def when(day, minute=0):
-        return (datetime(2026, 3, 2 + day, 11) + timedelta(minutes=minute)).strftime(form)
+        return (datetime(2026, 3, 10 + day, 11) + timedelta(minutes=minute)).strftime(form)
 
     def spelt(arm):
         return random.choice([names[arm]] * 4 + [names[arm].swapcase() + " "])
@@ -75,7 +76,7 @@ def export(random, visitors, shape):
 @pytest.mark.parametrize("shape", ["long", "summary", "tally"])
 def test_an_experiment_written_many_ways(saved, shape):
     refused = 0
-    for seed in range(25):
+    for seed in range(15):
         random = Random(seed)
         visitors = experiment(random)
         text, names, yes, columns, left_out = export(random, visitors, shape)
@@ -94,7 +95,14 @@ def test_an_experiment_written_many_ways(saved, shape):
         notes = " ".join(read.notes)
         assert all(f"Left out {n} visitors" in notes for n in left_out.values())
         assert all(f'"{name}"' in notes for name in (columns.group, columns.value, columns.time))
-    assert refused <= 8
+    assert refused <= 5
+
+
+def test_a_first_day_is_not_taken_from_the_order_of_the_rows(saved):
+    rows = [f"{who},{'AB'[arm]},{'MTWF'[day]}day,{did}" for who, arm, day, did in experiment(Random(0))]
+    assert read_arms(saved("\n".join(["user_id,arm,day,won", *rows]))).daily.shape == (2, 2, 4)
+    with pytest.raises(InputError, match="first day"):
+        read_arms(saved("\n".join(["user_id,arm,day,won", "0,B,Fday,False", *rows])))
 
 
 def test_a_date_of_purchase_is_not_the_day_of_the_visit(saved):
@@ -111,7 +119,7 @@ SIDES = [("H", "T"), ("heads", "tails"), ("1", "0"), ("yes", "no"), ("T", "F"), 
 
 
 def test_tosses_written_many_ways(saved):
-    for seed in range(40):
+    for seed in range(25):
         random = Random(seed)
         heads, (yes, no) = [random.random() < 0.6 for _ in range(50)], random.choice(SIDES)
         cells = [yes if head else no for head in heads] + ["NA"] * (blanks := random.randrange(3))

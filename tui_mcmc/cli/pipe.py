@@ -25,6 +25,7 @@ def sources(named: Sequence[str] | str | None, made_up: bool) -> list[str]:
     reminder.daemon = True
     reminder.start()
     if not names and not sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
+        reminder.cancel()
         raise InputError("standard input: it is empty. Check the command that feeds it, or use --made-up.")
     return names or ["-"]
 

@@ -68,6 +68,11 @@ def read_arms(
     )
 
     time, counts, moved = _moving_column(table, kept, keys, found), _counted(kept, keys, pl.lit(0)), []
+    if time and people.height < rows.height and not found.days[time].ordered:
+        raise table.error(
+            f"the split between the arms moves with {quoted(time)}, whose order is unclear, "
+            "so a visitor's first day cannot be told. Write dates like 2026-08-03."
+        )
     if time:
         counts = _matched(table, _counted(kept, keys, pl.col(f"period:{time}")), time)
         left_out["unmatched"] = int(kept["seen"].sum() - counts[1].sum())

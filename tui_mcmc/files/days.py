@@ -21,6 +21,7 @@ class Days(NamedTuple):
     times: pl.Series  # each row's time, as a number that keeps their order
     periods: pl.Series  # its day, likewise
     unit: str  # what a period is called
+    ordered: bool = True  # or else numbered as the file meets them
 
 
 def day_columns(table: Table, time: str | None, taken: list[str | None]) -> dict[str, Days]:
@@ -45,7 +46,7 @@ def _days(table: Table, name: str) -> Days:
         text = tidy(table.columns[name])
         day = text.str.replace(r"[T, ]+\d\d?:\d\d.*", "")
         unit = "day" if holds_dates(table.sample_of([name]).columns[name]) else "period"
-        return Days(_as_met(text), _as_met(day), _named_unit(name, unit))
+        return Days(_as_met(text), _as_met(day), _named_unit(name, unit), ordered=False)
     if not times.dtype.is_temporal():
         return Days(times, times, _named_unit(name, "period"))
     days, hours = times.dt.truncate("1d"), times.dt.truncate("1h")

@@ -184,7 +184,8 @@ def _check_days(
         raise table.error(f"it is a summary, but not with one row for each arm and day. {mend}")
     rows = pl.DataFrame({"arm": arms, "won": won, "seen": seen}).sort("arm", *map(pl.lit, times))
     steps = rows.select(pl.col("won", "seen").diff().over("arm")).drop_nulls()
-    if (steps.to_numpy() >= 0).all() and steps["seen"].sum() > 0:
+    ways = (1,) if all(day.ordered for day in days.values()) else (1, -1)
+    if any((way * steps.to_numpy() >= 0).all() for way in ways) and steps["seen"].sum():
         raise table.error(f"its counts only ever grow, so they may be running totals. {mend}")
 
 

@@ -23,6 +23,7 @@ class ABTest(Checkable):
     title = "A/B test"
     question = "Is B better, and by how much?"
     diagonal = True
+    _hits: Array
 
     def __init__(
         self, a: Count, b: Count, notes: tuple[str, ...] = (), size: float = 1.0, daily: Array | None = None
