@@ -1,6 +1,7 @@
 """Small pictures made of characters, and the ASCII that stands in for every character drawn."""
 
 import unicodedata
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,7 @@ def one_cell_wide(text: str) -> bool:
     return text.isascii() or all(get_character_cell_size(character) == 1 for character in set(text))
 
 
+@lru_cache(maxsize=512)
 def one_cell_each(text: str) -> str:
     return text if one_cell_wide(text) else "".join(c if cell_len(c) == 1 else "?" for c in text)
 

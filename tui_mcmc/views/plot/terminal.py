@@ -14,8 +14,8 @@ from tui_mcmc.views.plot.marks import Lanes, Mark, Plot
 def draw(plot: Plot, width: int, height: int, gutter: int | None = None) -> Canvas:
     """`width` includes the `gutter` for the y labels, which by default is as wide as they need."""
     strip = max(height // 4, 1) if plot.below and height > 3 else 0
-    start = _kept if plot.backdrop else _backdrop
-    canvas = start(plot.x, plot.y, plot.backdrop, width, height - strip, gutter).copy()
+    still = plot.x, plot.y, plot.backdrop, width, height - strip, gutter
+    canvas = _kept(*still).copy() if plot.backdrop else _backdrop(*still)
     for mark in plot.marks:
         _paint(canvas, mark)
     if plot.below and strip:

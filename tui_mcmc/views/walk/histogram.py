@@ -1,6 +1,7 @@
 """Where the walker has been, a quantity at a time."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 from rich.text import Text
@@ -9,6 +10,7 @@ from tui_mcmc.axis import Axis
 from tui_mcmc.figures import percent
 from tui_mcmc.sampling.target import Array
 from tui_mcmc.scenarios.exact import exact
+from tui_mcmc.scenarios.scenario import Scenario
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.plot.marks import Caption, Histogram, Plot, Pointer, Rule
 from tui_mcmc.views.plot.terminal import draw
@@ -46,13 +48,17 @@ def _footprints(player: Player) -> Array:
     return player.walk.footprints.quantities.get(player.shown.name, np.empty(0))
 
 
+@lru_cache(maxsize=4)
+def _prior(scenario: Scenario, name: str) -> tuple[Array, Array] | None:
+    x = exact(scenario).axes[name].at((np.arange(PRIOR_POINTS) + 0.5) / PRIOR_POINTS)
+    parts = scenario.parts(x[:, None])
+    return (x, np.exp(parts[1] - parts[1].max())) if parts and np.ptp(parts[1]) else None
+
+
 def footprints_plot(player: Player) -> Plot:
     """The quantity on show, with the prior if it has a shape, and the exact answer once revealed."""
     scenario, name = player.walk.scenario, player.shown.name
-    known, prior = exact(scenario), None
-    x = known.axes[name].at((np.arange(PRIOR_POINTS) + 0.5) / PRIOR_POINTS)
-    if (parts := scenario.parts(x[:, None])) and np.ptp(parts[1]):
-        prior = x, np.exp(parts[1] - parts[1].max())
+    known, prior = exact(scenario), _prior(scenario, name)
     curve = known.quantities[name] if player.revealed else None
     plot = histogram_plot(_footprints(player), known.axes[name], player.shown.split, curve, prior)
     if player.revealed and scenario.truth and name in scenario.truth:
