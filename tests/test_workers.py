@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from functools import partial
 
@@ -55,6 +56,7 @@ def test_tasks_are_taken_lazily_and_workers_use_one_thread(monkeypatch):
 @pytest.mark.parametrize(
     ("task", "cause"),
     [
+        (partial(abs, threading.Lock()), "could not pass between processes.*cannot pickle"),
         (lambda: os._exit(3), r"died, of EXIT\(3\)\. Look for a crash"),
         (lambda: os.kill(os.getpid(), signal.SIGKILL), "died, of SIGKILL.*lack of memory"),
         (partial(abs, Unloadable()), r"could not pass between processes \(ModuleNotFoundError.*not_there"),

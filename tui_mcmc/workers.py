@@ -119,7 +119,7 @@ class Workers:
         if self._client is None:
             try:
                 yield
-            except BrokenExecutor as error:
+            except (BrokenExecutor, pickle.PicklingError) as error:
                 raise InputError(f"--jobs: {_why_broken(error)}") from None
             return
         from distributed import KilledWorker
@@ -151,7 +151,7 @@ def _attempt(function: Callable[[Task], Result], task: Task) -> Result | _Raised
             return _Raised(RuntimeError(f"{type(error).__name__}: {error}"), where)
 
 
-def _why_broken(error: BrokenExecutor) -> str:
+def _why_broken(error: Exception) -> str:
     if error.__cause__:
         last_line = str(error.__cause__).strip('"\n').splitlines()[-1]
         return f"work could not pass between processes ({printable(last_line)}). Use --jobs 1."

@@ -130,9 +130,10 @@ def test_a_saved_arena_reopens_as_it_was():
     [
         (lambda text: text[:200], "cut short"),
         (lambda text: text.replace('"heat": 0', '"heat": "0"'), r"Expected `int`.*runs\[0\]\.heat"),
+        (lambda text: text.replace('"chain_evals"', '"typo"'), "missing required field `chain_evals`"),
         (lambda text: "[]", "not a saved arena"),
         (lambda text: text.replace('"version": 1', '"version": 2'), "format version 2"),
-        (lambda text: text.replace('"errors"', '"typo"'), "missing required field `errors`"),
+        (lambda text: text.replace('"errors"', '"typo"'), "run 1 lacks an error"),
         (lambda text: text.replace('"errors": [', '"errors": [1, ', 1), "damaged"),
     ],
 )

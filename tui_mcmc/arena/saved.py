@@ -15,33 +15,12 @@ from tui_mcmc.errors import InputError
 from tui_mcmc.figures import printable
 from tui_mcmc.files.out import write_json, write_table
 
-Figures = list[float | None]  # null stands for NaN
-
-
-class _SavedRun(msgspec.Struct):
-    run: int
-    batch: int = msgspec.field(name="heat")
-    seconds: float
-    warmup: int
-    draws: int
-    failure: str | None
-    divergences: int
-    multivariate_ess: float | None
-    multivariate_needs: int
-    chain_scores: Figures
-    chain_gradients: Figures
-    chain_evals: Figures
-    errors: Figures
-    square_errors: Figures
-    dial_ess: Figures
-    clock: list[Figures]
-
 
 class _SavedSampler(msgspec.Struct):
     name: str
     title: str
     batch: int
-    runs: list[_SavedRun]
+    runs: tuple[Record, ...]
 
 
 class _SavedTruth(msgspec.Struct):
@@ -94,9 +73,11 @@ def reopen(path: str) -> Comparison:
             f"{name}: it has format version {version}, and this reads {VERSION}. Upgrade mcmc-tui."
         )
     try:
-        arena = msgspec.convert(saved, _SavedArena)
+        arena = msgspec.convert(
+            saved, _SavedArena, dec_hook=lambda _, listed: np.array(listed, float, ndmin=1)
+        )
         problems = tuple(_problem(target, arena.settings) for target in arena.targets)
-        for problem in problems:  # lists of the wrong length show now, and not on the screen
+        for problem in problems:  # other damage shows now, and not on the screen
             problem.to_dict()
     except (ArithmeticError, LookupError, ValueError, msgspec.ValidationError) as error:
         cause = (
@@ -111,17 +92,10 @@ def reopen(path: str) -> Comparison:
 def _problem(target: _SavedTarget, settings: ArenaSettings) -> ProblemResult:
     basis, error, kurtosis = msgspec.structs.astuple(target.truth)
     samplers = tuple(
-        SamplerRuns(
-            one.name, one.title, one.batch, error, kurtosis, tuple(map(_record, one.runs)), settings.allowance
-        )
+        SamplerRuns(one.name, one.title, one.batch, error, kurtosis, one.runs, settings.allowance)
         for one in target.samplers
     )
+    for run in (run for one in samplers for run in one.finished):
+        if not run.errors.shape == run.square_errors.shape == run.dial_ess.shape == (len(target.dial_names),):
+            raise msgspec.ValidationError(f"run {run.run} lacks an error or an ESS for each dial")
     return ProblemResult(target.name, target.title, target.dial_names, basis, error, samplers)
-
-
-def _record(run: _SavedRun) -> Record:
-    fields = msgspec.structs.asdict(run)
-    fields |= {name: np.array(value, float) for name, value in fields.items() if isinstance(value, list)}
-    return Record(
-        **fields | {"multivariate_ess": np.nan if run.multivariate_ess is None else run.multivariate_ess}
-    )

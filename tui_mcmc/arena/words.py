@@ -36,7 +36,10 @@ def chance(pair: Pair, reverse: bool = False) -> str:
 
 
 def verdict(pairs: dict[str, Pair]) -> list[str]:
-    """Who has less error and at what cost; then what qualifies that."""
+    """Who has less error and at what cost; then what qualifies that.
+
+    Error at equal work is never the headline, because it rewards a cheap sampler that is biased or stuck.
+    """
     error = pairs["rmse"]
     if missed := [_spending(side) for side in (error.contender, error.baseline) if side.missed_budget]:
         return [

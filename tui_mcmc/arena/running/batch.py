@@ -1,14 +1,15 @@
 """A worker's task: some runs of one sampler on one problem, side by side on the walker axis."""
 
-import io
+import os
 import sys
 import zlib
 from collections.abc import Iterable
-from contextlib import redirect_stderr, redirect_stdout
-from dataclasses import dataclass, replace
+from contextlib import nullcontext, redirect_stderr, redirect_stdout
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from msgspec.structs import replace
 
 from tui_mcmc.arena.problems.problem import Problem, ProblemSpec
 from tui_mcmc.arena.running.budget import DrawPlan, warm_up
@@ -36,8 +37,8 @@ class Batch:
 
 def run_batch(batch: Batch) -> list[Record]:
     """The draws depend on the seed, the names and the batch's number, and never on where or when it runs."""
-    aside = _Silence() if batch.quiet else sys.stderr
-    with redirect_stdout(aside), redirect_stderr(aside), np.errstate(all="ignore"):
+    sink = open(os.devnull, "w", errors="ignore") if batch.quiet else nullcontext(sys.stderr)  # noqa: SIM115
+    with sink as aside, redirect_stdout(aside), redirect_stderr(aside), np.errstate(all="ignore"):
         problem = batch.spec.problem()
         names = (zlib.crc32(name.encode(errors="replace")) for name in (problem.name, batch.sampler.name))
         key = [batch.settings.seed, *names]
@@ -114,8 +115,3 @@ def _scored(record: Record, draws: Array, truth: Truth, team: int) -> Record:
         multivariate_ess=together,
         multivariate_needs=needed,
     )
-
-
-class _Silence(io.StringIO):
-    def write(self, text: str) -> int:
-        return len(text)

@@ -21,7 +21,7 @@ _TRIAL_STEPS, _TRIALS = 40, 8
 
 
 class DrawPlan(NamedTuple):
-    draws: Rows  # for each run; its chains step together, so they share a count
+    draws: Rows  # for each run. Its chains step together, so a shorter count would only waste draws
     pilot_evals: Array  # (runs, chains): the cost of a step in the pilot
 
 

@@ -1,10 +1,10 @@
 """The ESS that a sampler's errors really show, beside the ESS that its chains claim."""
 
 import math
-from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from tui_mcmc.sampling.target import Array
 
@@ -13,30 +13,17 @@ _LEAST_FREEDOM = 2  # the interval then reaches down to a fortieth
 _SLACK = 1.2  # claims are estimates too: a smaller excess is not worth an accusation
 
 
-@dataclass(frozen=True)
-class Calibration:
-    """Each is the ESS of one run, as a harmonic mean over the dials."""
+class Calibration(Struct, frozen=True):
+    """Each is the ESS of one run, as a harmonic mean over the dials. The names are the JSON's."""
 
-    claimed: float
-    measured: float = math.nan  # 1 / var(error) across runs, which is blind to bias
-    low: float = math.nan  # its 95% interval
-    high: float = math.nan
-    with_bias: float = math.nan  # 1 / mean(error²)
+    claimed: float = field(name="ess_estimated")
+    measured: float = field(name="ess_empirical", default=math.nan)  # 1 / var(error), which is blind to bias
+    low: float = field(name="ess_empirical_low", default=math.nan)  # its 95% interval
+    high: float = field(name="ess_empirical_high", default=math.nan)
+    with_bias: float = field(name="ess_with_bias", default=math.nan)  # 1 / mean(error²)
     overconfident: bool = False
     biased: bool = False
     biased_squares: bool = False  # the widths are wrong, whatever the means
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "ess_estimated": self.claimed,
-            "ess_empirical": self.measured,
-            "ess_empirical_low": self.low,
-            "ess_empirical_high": self.high,
-            "ess_with_bias": self.with_bias,
-            "overconfident": self.overconfident,
-            "biased": self.biased,
-            "biased_squares": self.biased_squares,
-        }
 
 
 def calibration(

@@ -17,7 +17,7 @@ def clock_errors(positive: Array, spent: Array, pilot: Array) -> Array:
     """(deadlines, ways), NaN where the run is too short for the deadline.
 
     `positive` and the running cost `spent` are (draws, chains). `pilot` is a chain's cost a step in warm-up.
-    Races start at fixed steps, where the chains are in equilibrium whatever the clock says.
+    Replays start at fixed steps, where the chains are in equilibrium whatever the clock says.
     """
     errors = np.full((len(DEADLINES), len(WAYS)), np.nan)
     chains = np.arange(positive.shape[1])

@@ -1,25 +1,22 @@
 """What is kept of one run: enough to work out every figure again without running anything."""
 
 import math
-from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import Struct, field, structs
 
 from tui_mcmc.sampling.target import Array
 
-
-def _none() -> Array:
-    return np.empty(0)
+_NONE = np.empty(0)
 
 
-@dataclass(frozen=True, eq=False)
-class Record:
+class Record(Struct, eq=False, dict=True):
     """Errors are in true sds. Costs include the warm-up. A failed run has its cause, its cost and no more."""
 
     run: int
-    batch: int  # runs of one batch shared an array, and so a stopwatch
+    batch: int = field(name="heat")  # runs of one batch shared an array, and so a stopwatch
     seconds: float
     chain_scores: Array
     chain_gradients: Array
@@ -28,12 +25,16 @@ class Record:
     draws: int = 0
     failure: str | None = None
     divergences: int = 0
-    errors: Array = field(default_factory=_none)  # of each dial's mean
-    square_errors: Array = field(default_factory=_none)
-    dial_ess: Array = field(default_factory=_none)  # as the chains claim it; NaN where they are stuck
-    multivariate_ess: float = math.nan
+    errors: Array = _NONE  # of each dial's mean
+    square_errors: Array = _NONE
+    dial_ess: Array = _NONE  # as the chains claim it; NaN where they are stuck
+    multivariate_ess: float | None = math.nan
     multivariate_needs: int = 0  # the draws that each chain needs for it
-    clock: Array = field(default_factory=_none)  # (deadlines, ways) on the toll road
+    clock: Array = _NONE  # (deadlines, ways) on the toll road
+
+    def __post_init__(self) -> None:
+        if self.multivariate_ess is None:  # as JSON writes NaN
+            self.multivariate_ess = math.nan
 
     @cached_property
     def rmse(self) -> float:
@@ -67,16 +68,15 @@ class Record:
             "evals": self.evals,
             "scores": float(self.chain_scores.sum()),
             "gradients": float(self.chain_gradients.sum()),
-            **{_SAVED_AS.get(name, name): getattr(self, name) for name in _SINGLE},
+            **self._fields(arrays=False),
         }
 
     def to_dict(self) -> dict[str, Any]:
-        return self.figures() | {name: getattr(self, name) for name in _ARRAYS}
+        return self.figures() | self._fields(arrays=True)
 
-
-_SAVED_AS = {"batch": "heat"}
-_ARRAYS = [f.name for f in fields(Record) if f.type is Array]
-_SINGLE = [f.name for f in fields(Record) if f.type is not Array]
+    def _fields(self, arrays: bool) -> dict[str, Any]:
+        saved = zip(self.__struct_encode_fields__, structs.astuple(self), strict=True)
+        return {name: value for name, value in saved if isinstance(value, np.ndarray) == arrays}
 
 
 @np.errstate(over="ignore")

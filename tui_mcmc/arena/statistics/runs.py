@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from tui_mcmc.arena.settings import RunBudget
@@ -120,7 +121,7 @@ class SamplerRuns:
             "failed": self.failures.total(),
             "stuck": self.stuck,
             "missed_budget": self.missed_budget,
-            **self.calibration.to_dict(),
+            **msgspec.to_builtins(self.calibration),
             "metrics": {name: asdict(spread) for name, spread in self.spreads.items()},
             "dial_ess": self.dial_ess,
             "min_ess": asdict(Spread.of(self.least_ess)),
