@@ -70,8 +70,7 @@ def test_a_plug_in_is_called_once_a_run_and_its_warm_up_is_told_and_dropped():
 
     assert max(runs_of(compare("normal", mine, dials=2, chains=3, **SMALL))) < 1
     assert calls == [((3, 2), 20)] * 3
-    with pytest.raises(InputError, match="mine: it cannot be sent to other processes"):
-        compare("normal", mine, jobs=2)
+    assert max(runs_of(compare("normal", mine, dials=2, jobs=2, **SMALL))) < 1
 
 
 def test_functions_of_one_name_are_told_apart_by_their_files():

@@ -1,7 +1,6 @@
 """The arena from end to end: targets and samplers in, a comparison out."""
 
 import os
-import pickle
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -45,8 +44,6 @@ def compare(
     destination = runs_destination(listed(out), targets, reference, data)
     if saved := saved_among(targets, samplers, reference, data, *options.values()):
         return ArenaJob(saved, out=destination).run().outcome()
-    if jobs != 1 and cluster is None:
-        _check_portable([*targets, *samplers])
     contest = Contest(targets, samplers, ArenaSettings.given(**options), reference, data)
     with one_thread(), Workers(jobs, cluster) as workers:
         return ArenaJob(contest, workers, destination).run().outcome(interruptible=True)
@@ -112,14 +109,3 @@ def saved_among(targets: Sequence[Any], *options: Any) -> Comparison | None:
             f"{printable(saved[0])}: a saved arena is reopened as it is. Give no other target or setting."
         )
     return reopen(saved[0]) if saved else None
-
-
-def _check_portable(things: Sequence[Any]) -> None:
-    for thing in things:
-        try:
-            pickle.dumps(thing)
-        except (pickle.PicklingError, AttributeError, TypeError):
-            name = getattr(thing, "__name__", type(thing).__name__)
-            raise InputError(
-                f"{name}: it cannot be sent to other processes. Give it as a file's path, or use jobs=1."
-            ) from None
