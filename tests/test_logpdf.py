@@ -73,7 +73,21 @@ def test_limits_are_not_lost_in_rounding(huge):
     assert logpdf.student_t(k, huge) == pytest.approx(stats.norm.logpdf(k), abs=1e-4)
 
 
+@pytest.mark.parametrize("name", [name for name in CASES if "logit" not in name])
+def test_an_impossible_parameter_is_nan_outside_the_support_too(name):
+    assert np.isnan(getattr(logpdf, name)(-1, *CASES[name][3]))
+
+
+def test_a_covariance_that_is_not_positive_definite_spoils_only_its_own_walker():
+    scores = logpdf.multivariate_normal([0, 0], 0, [np.eye(2), [[1, 2], [2, 1]], np.zeros((2, 2))])
+    np.testing.assert_allclose(scores, [-np.log(2 * np.pi), np.nan, np.nan])
+
+
 def test_edges():
+    assert np.isnan([logpdf.binomial(3, 7.5, 0.5), logpdf.binomial_logit(3, 7.5, 0)]).all()
+    assert logpdf.student_t(line, np.inf) == pytest.approx(stats.norm.logpdf(line))
+    assert logpdf.bernoulli_logit([0, 1], np.inf).tolist() == [-np.inf, 0]
+    assert logpdf.binomial_logit([0, 1], 3, -np.inf).tolist() == [0, -np.inf]
     assert logpdf.bernoulli_logit([0, 1], 1000) == pytest.approx([-1000, 0])
     assert logpdf.bernoulli([True, False], chance=0.25) == pytest.approx(np.log([0.25, 0.75]))
     assert logpdf.gamma(0, 1, 2) == logpdf.weibull(0, 1, 0.5) == pytest.approx(np.log(2))

@@ -150,13 +150,13 @@ def test_a_slip_with_the_data(tmp_path, body, words, as_file):
     assert_refused(with_body(tmp_path, body, ", data"), words, data)
 
 
-@pytest.mark.parametrize("index", ["data.shop", "np.unique(data.shop, return_inverse=True)[1]"])
-def test_groups_are_never_misnamed(tmp_path, index):
-    text = f"@model(z=Real('shop'))  #!\ndef f(z, data):\n    yield normal(data.sold, z[:, {index}], 0.1)"
+def test_groups_are_never_misnamed(tmp_path):
+    index = "np.unique(data.shop, return_inverse=True)[1]"
+    text = f"@model(z=Real('shop'))\ndef f(z, data):\n    yield normal(data.sold, z[:, {index}], 0.1)  #!"
     path = written(tmp_path, text)
-    assert_refused(path, "data.codes", {"shop": [1, 0, 1], "sold": [9, 2, 9]})
-    in_order = fit(path, {"shop": [0, 1, 1], "sold": [2, 9, 9]})
-    assert in_order.estimates["z[1]"].mean == pytest.approx(9, abs=0.05)
+    assert_refused(path, "data.codes", {"shop": ["b", "a", "b"], "sold": [9, 2, 9]})
+    numbered = fit(path, {"shop": [1, 0, 1], "sold": [9, 2, 9]}, ess=100)
+    assert numbered.estimates["z[1]"].mean == pytest.approx(9, abs=0.05)
 
 
 def test_blanks_that_a_comparison_swallows_are_named(tmp_path):

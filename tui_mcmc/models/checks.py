@@ -6,10 +6,12 @@ import numpy as np
 
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count, printable
+from tui_mcmc.models.groups import check_codes, check_numbering
 from tui_mcmc.models.posterior import Posterior, Term, summed
 from tui_mcmc.models.returned import alike, check_returned
 from tui_mcmc.models.running import AXIS, scores_alone, terms_at
-from tui_mcmc.models.yields import added_priors
+from tui_mcmc.models.watching import watch
+from tui_mcmc.models.yields import check_yields
 from tui_mcmc.sampling.target import Array, Rows
 
 WALKERS = 7  # enough to tell rows apart, and seldom the length of anything else
@@ -17,9 +19,8 @@ ROUNDING, SOLVING = 1e-4, 0.1  # how far scores may differ: as a rule, and throu
 
 
 def check_terms(posterior: Posterior, guesses: Array) -> None:
-    """Each term has a row for each walker, and is the same twice."""
+    """Each term has a row for each walker, is the same twice, and is what was meant."""
     runs = (terms_at(posterior, each) for each in (guesses, guesses, guesses[-1:]))
-    priors = added_priors(posterior)
     for term, again, alone in zip(*runs, strict=False):
         if not alike(term.value, again.value, ROUNDING):
             sentence = "the same guess scores differently each time. Take chance out of the score."
@@ -35,23 +36,15 @@ def check_terms(posterior: Posterior, guesses: Array) -> None:
         if shape and shape[0] != len(guesses):
             sentence = f"with {len(guesses)} walkers this has shape {shape}, so it has no walker axis. {AXIS}"
             raise posterior.mistake(sentence, term.line)
-        if len(shape) == 2 and shape[1] > 1 and term.line in priors:
-            raise posterior.mistake(
-                f"{printable(priors[term.line])} is added to {shape[1]:,} values, so it would count "
-                f"{shape[1]:,} times. Give it a `yield` of its own.",
-                term.line,
-            )
+    if not posterior.log_prob and (seen := watch(posterior, guesses)):
+        check_yields(seen)
+        if posterior.data is not None:
+            check_codes(seen, posterior.data)
 
 
 def check_groups(posterior: Posterior) -> None:
-    """A dial named after a column's groups, but picked by the model's own numbering, would be misnamed."""
-    for quantity, dial in posterior.dials.items():
-        if isinstance(dial.size, str) and posterior.data and posterior.data.regrouped(dial.size):
-            column = printable(dial.size)
-            raise posterior.mistake(
-                f'{quantity.name} has a value for each "{column}" in order of first appearance, which is not '
-                f'their sorted order. Pick each row\'s with {quantity.name}[:, data.codes("{column}")].'
-            )
+    if posterior.data is not None:
+        check_numbering(posterior, posterior.data)
 
 
 def check_walker_axis(posterior: Posterior, guesses: Array, tolerance: float = ROUNDING) -> None:

@@ -3,7 +3,7 @@
 import operator
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any, NoReturn
 
@@ -16,6 +16,7 @@ from autograd.numpy.numpy_vjps import unbroadcast_f
 from autograd.tracer import getval
 
 from tui_mcmc.models.recording import Recorded
+from tui_mcmc.models.swapping import swapped
 
 
 def differentiate(score: Callable[[Sequence[Any]], Any], parts: Sequence[Any], names: dict[str, Any]) -> Any:
@@ -50,19 +51,13 @@ def _standing_in(names: dict[str, Any]) -> Iterator[None]:
     """SciPy's functions for mixtures take only plain arrays, so their names lead to ours for a moment."""
     special = sys.modules.get("scipy.special")
     originals = {id(getattr(special, name)): name for name in _STAND_INS} if special else {}
-    swaps = [
-        (home, name, theirs)
-        for home in ([names, vars(special)] if special else [])
-        for name, theirs in list(home.items())
-        if id(theirs) in originals
-    ]
-    for home, name, theirs in swaps:
-        home[name] = partial(_either, _STAND_INS[originals[id(theirs)]], theirs)
-    try:
+    with ExitStack() as stack:
+        for home in [names, vars(special)] if special else []:
+            for name, theirs in list(home.items()):
+                if id(theirs) in originals:
+                    ours = _STAND_INS[originals[id(theirs)]]
+                    stack.enter_context(swapped(home, name, partial(partial, _either, ours)))
         yield
-    finally:
-        for home, name, theirs in swaps:
-            home[name] = theirs
 
 
 def _either(ours: Callable[..., Any], theirs: Callable[..., Any], *args: Any, **named: Any) -> Any:

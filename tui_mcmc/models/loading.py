@@ -3,6 +3,7 @@
 import ast
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,23 +17,27 @@ from tui_mcmc.models.definition import Model, required
 from tui_mcmc.models.dials import Between, Real, checked_size
 from tui_mcmc.models.examples import locate
 from tui_mcmc.models.posterior import MOST_DIALS, Posterior, Quantity, numbered
+from tui_mcmc.models.script import trim
 from tui_mcmc.models.source import blamed, parse, place, run_file
-from tui_mcmc.models.yields import check_yields
 
 
 def load(source: str | Path | Model, data: Mapping[str, Any] | None = None) -> Posterior:
     """`data` maps column names to arrays."""
     columns = None if data is None else Data(data)
     if isinstance(source, Model):
-        posterior = _from_model(source, columns)
-    else:
-        posterior = _from_file(str(locate(source)), columns)
-    check_yields(posterior)
-    return posterior
+        return _from_model(source, columns)
+    path = str(locate(source))
+    tree = parse(path)
+    skipped = trim(tree, path)
+    posterior = _from_file(path, run_file(path, tree), columns)
+    if not skipped:
+        return posterior
+    lines = ", ".join(map(str, skipped[:12])) + ", ..." * (len(skipped) > 12)
+    note = f"{place(path)}: the script's own sampling, plotting and saving were not run (line {lines})."
+    return replace(posterior, load_notes=(note,))
 
 
-def _from_file(path: str, data: Data | None) -> Posterior:
-    names = run_file(path)
+def _from_file(path: str, names: dict[str, Any], data: Data | None) -> Posterior:
     models = {value: name for name, value in names.items() if isinstance(value, Model)}
     own = [each for each in models if each.function.__code__.co_filename == path] or list(models)
     if len(own) > 1:
@@ -54,7 +59,8 @@ def _from_model(model: Model, data: Data | None) -> Posterior:
     takes = inspect.signature(function).parameters
     sized_by_data = any(isinstance(d.size, str) or callable(d.size) for d in model.dials.values())
     _check_data(place(path, line), function, data, sized_by_data)
-    sizing = data and data.unread()
+    namings = [list(map(str, dial.size)) for dial in model.dials.values() if isinstance(dial.size, list)]
+    data, sizing = (data and data.unread(namings) for _ in range(2))
     with blamed(path, line):
         dials = {_quantity(name, dial, sizing): dial for name, dial in model.dials.items()}
         if (size := sum(len(quantity.names) for quantity in dials)) > MOST_DIALS:

@@ -72,6 +72,11 @@ class Posterior:
     data: Data | None = None
     conclude: Conclusion | None = None
     log_prob: Callable[[Any], Any] | None = None  # the score of one guess, for a file written for emcee
+    load_notes: tuple[str, ...] = ()
+
+    def notes(self) -> list[str]:
+        """What was done to the model's file and its data."""
+        return [*self.load_notes, *(() if self.data is None else self.data.notes())]
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -106,6 +111,7 @@ class Posterior:
 
     def terms(self, values: dict[str, Any], rng: Any = None) -> Iterator[Term]:
         """What the model yields, with the line of each. Without `rng` it stops where the dice come in."""
+        # Only a generator's frame knows which of its lines has just yielded, and every message needs that.
         running = self.run(values, _NoDice() if rng is None else rng)
         try:
             for value in running:

@@ -1,11 +1,12 @@
 """Mistakes in what a model returns, and in how it rolls the dice for it."""
 
-import sys
-from collections import Counter
+from collections import defaultdict
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from tui_mcmc.errors import InputError
 from tui_mcmc.figures import printable
 from tui_mcmc.models.posterior import Posterior
 from tui_mcmc.models.running import AXIS, explained, terms_at
@@ -52,33 +53,34 @@ def check_returned(posterior: Posterior, guesses: Array, tolerance: float) -> No
 
 def _check_rolls(posterior: Posterior, guess: Array) -> None:
     """More walkers must draw more numbers: in a sum with other rolls, a shared one does not show."""
-    one, many = Counter[tuple[int, int]](), Counter[tuple[int, int]]()
+    one, many = _Dice(), _Dice()
     with explained(posterior):
-        posterior.derive(guess[None], _counted_dice(posterior.path, one))
-        posterior.derive(np.tile(guess, (_CLONES, 1)), _counted_dice(posterior.path, many))
-    for (line, call), drawn in one.items():
-        if 0 < drawn == many[line, call]:
-            raise posterior.mistake(f"this {_ONE_ROLL}", line)
+        posterior.derive(guess[None], one)
+        posterior.derive(np.tile(guess, (_CLONES, 1)), many)
+        for method, sizes in one.drawn.items():
+            if len(sizes) == len(many.drawn[method]):  # or else it rolls for the walkers one at a time
+                for call, (few, more) in enumerate(zip(sizes, many.drawn[method], strict=True)):
+                    if 0 < few == more:
+                        posterior.derive(guess[None], _Dice(refused=(method, call)))
 
 
-def _counted_dice(path: str, tally: Counter[tuple[int, int]]) -> np.random.Generator:
-    """A generator that tallies the numbers drawn by each call in the file, by line and place."""
+class _Dice(np.random.Generator):
+    """Counts the numbers that each call draws. The `refused` call raises, to give the mistake a line."""
 
-    class Dice(np.random.Generator):
-        def __getattribute__(self, name: str) -> Any:
-            found, caller = super().__getattribute__(name), sys._getframe(1)
-            if not callable(found) or caller.f_code.co_filename != path:
-                return found
-            call = caller.f_lineno, caller.f_lasti
+    def __init__(self, refused: tuple[str, int] | None = None) -> None:
+        super().__init__(np.random.PCG64(0))
+        self.drawn: dict[str, list[int]] = defaultdict(list)
+        self._refused, self._plain = refused, np.random.Generator(self.bit_generator)
+        for method in dir(self._plain):
+            if not method.startswith("_") and callable(getattr(self._plain, method)) and method != "spawn":
+                setattr(self, method, partial(self._roll, method))
 
-            def roll(*args: Any, **named: Any) -> Any:
-                drawn = found(*args, **named)
-                tally[call] += 0 if drawn is None else np.size(drawn)
-                return drawn
-
-            return roll
-
-    return Dice(np.random.PCG64(0))
+    def _roll(self, method: str, *args: Any, **named: Any) -> Any:
+        if (method, len(self.drawn[method])) == self._refused:
+            raise InputError(f"this {_ONE_ROLL}")
+        numbers = getattr(self._plain, method)(*args, **named)
+        self.drawn[method].append(0 if numbers is None else np.size(numbers))
+        return numbers
 
 
 def alike(first: Any, second: Any, tolerance: float) -> bool:

@@ -59,9 +59,9 @@ def parse(path: str | Path) -> ast.Module:
         return ast.parse(code, str(path))
 
 
-def run_file(path: str | Path) -> dict[str, Any]:
+def run_file(path: str | Path, tree: ast.Module | None = None) -> dict[str, Any]:
     """The names that the file defines. It may import its neighbours, and it prints to standard error."""
-    tree = parse(path)
+    tree = tree or parse(path)
     module = ModuleType(f"_mcmc_tui_{Path(path).stem}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # dataclasses look their module up

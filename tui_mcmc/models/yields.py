@@ -1,111 +1,136 @@
-"""Slips that only the source shows: a term thrown away, or counted many times, is another model."""
+"""Slips in the terms that a model yields: one thrown away, counted many times, or lacking its Jacobian."""
 
-import ast
-from numbers import Number
-from pathlib import Path
+import dis
+import inspect
+from collections.abc import Iterator
+from itertools import pairwise
+from math import prod
+from types import CodeType
+from typing import Any
 
-from tui_mcmc import logpdf
+import numpy as np
+
+from tui_mcmc.errors import InputError
 from tui_mcmc.figures import printable
-from tui_mcmc.models.posterior import Posterior
-from tui_mcmc.models.source import parse
+from tui_mcmc.models.source import place
+from tui_mcmc.models.watching import Curve, Density, Origin, Site, Watch, ancestors
+
+_SUMS = (np.add, np.subtract, np.negative, np.positive, np.sum, np.ndarray.sum)
 
 
-def check_yields(posterior: Posterior) -> None:
-    """Read the model's function, and each of the file's generators that it calls."""
-    defined, own = _functions(posterior)
-    generators = {each.name for each in defined if any(isinstance(n, ast.Yield) for n in ast.walk(each))}
-    valued = {
-        each.name for each in defined if any(isinstance(n, ast.Return) and n.value for n in ast.walk(each))
-    }
-    called = generators & {name for each in own for name in _names_used(each)}
-    for function in own + [each for each in defined if each.name in called]:
-        used = _names_used(function)
-        for node in ast.walk(function):
-            if isinstance(node, ast.Expr):
-                name = _callee(node.value)
-                lost = isinstance(node.value, ast.BinOp | ast.UnaryOp) or name in generators | valued
-            elif isinstance(node, ast.Assign) and all(_unused(each, used) for each in node.targets):
-                name, lost = _callee(node.value), False
-            else:
-                continue
-            if lost or _is_density(name):
-                what = f"{printable(name)}(...)" if name else "this"
-                word = "yield from" if name in generators else "yield"
-                raise posterior.mistake(
-                    f"{what} is not part of the score. Put `{word}` before it.", node.lineno
+def check_yields(seen: Watch) -> None:
+    _check_lost(seen)
+    _check_started(seen)
+    _check_repeated(seen)
+    _check_jacobians(seen)
+
+
+def mistake_at(site: Site, sentence: str) -> InputError:
+    return InputError(f"{place(*site)}: {sentence}")
+
+
+def _check_lost(seen: Watch) -> None:
+    """A density must be used. Other values may lie idle under a name, but not be dropped as they are made."""
+    used = ancestors(seen.used)
+    wanted = ancestors(origin for origin in seen.origins if origin.kept) | used
+    fruitful = {origin.site for origin in wanted}
+    last = {origin.site: origin for origin in seen.origins}
+    counted = {origin.site for origin in used if origin.density and origin.in_helper}
+    for origin in seen.origins:
+        # A helper may work out several densities, for a caller that wants only some.
+        if origin.density and origin not in used and not (origin.in_helper and origin.site in counted):
+            what = f"{origin.density.name}(...)"
+        elif origin is last[origin.site] and origin.site not in fruitful and _like_a_term(origin):
+            what = "this"
+        else:
+            continue
+        raise mistake_at(origin.site, f"{what} is not part of the score. Put `yield` before it.")
+
+
+def _like_a_term(origin: Origin) -> bool:
+    """A helper may be called for another purpose, so what it gives must at least be a penalty."""
+    return origin.negative if origin.in_helper else origin.function in (*_SUMS, np.multiply, np.divide)
+
+
+def _check_started(seen: Watch) -> None:
+    """A generator that is never started makes no value to watch, so its call is sought in the bytecode."""
+    named = {name: f.__code__ for name, f in seen.posterior.scope.items() if inspect.isfunction(f)}
+    for code in seen.generators:
+        known = named | {each.co_name: each for each in code.co_consts if isinstance(each, CodeType)}
+        idle = [n for n, c in known.items() if c.co_flags & inspect.CO_GENERATOR and c not in seen.generators]
+        steps = [(step.positions and step.positions.lineno, step) for step in dis.get_instructions(code)]
+        dropped = {n for (n, a), (_, b) in pairwise(steps) if "CALL" in a.opname and b.opname == "POP_TOP"}
+        for line, step in steps:
+            if line and line in dropped and step.opname.startswith("LOAD") and step.argval in idle:
+                sentence = (
+                    f"{printable(step.argval)}(...) is not part of the score. Put `yield from` before it."
+                )
+                raise mistake_at(Site(code.co_filename, line), sentence)
+
+
+def _summands(term: Origin) -> Iterator[tuple[Origin, int]]:
+    """What is added up to make a term, and how many times broadcasting repeats each."""
+    waiting, met = [(term, 1)], set()
+    while waiting:
+        origin, times = entry = waiting.pop()
+        if entry in met:
+            continue
+        met.add(entry)
+        if origin.function in _SUMS:
+            size = prod(origin.shape)
+            waiting += [(each, times * max(1, size // max(1, prod(each.shape)))) for each in origin.parents]
+        else:
+            yield entry
+
+
+def _check_repeated(seen: Watch) -> None:
+    for line, term in seen.terms:
+        for origin, times in _summands(term):
+            if times > 1 and (density := origin.density) and density.source and density.source.curve:
+                raise seen.posterior.mistake(
+                    f"{_spelt(density, density.source.curve)} is added to {times:,} values, so it would "
+                    f"count {times:,} times. Give it a `yield` of its own.",
+                    line,
                 )
 
 
-def added_priors(posterior: Posterior) -> dict[int, str]:
-    """By line, any one dial's prior in a yielded sum. Added to a row of values, it would be broadcast."""
-    nodes = [node for function in _functions(posterior)[1] for node in ast.walk(function)]
-    rebound = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-    dials = {dial.name for dial in posterior.dials if dial.labels is None} - rebound
-    local = rebound | {node.arg for node in nodes if isinstance(node, ast.arg)}
-    numbers = {name for name, value in posterior.scope.items() if isinstance(value, Number)}
-    single = dials | (numbers - local)
-    held: dict[str, str] = {}
-    found = {}
+def _spelt(density: Density, curve: Curve) -> str:
+    def number(value: Any) -> str:
+        return f"{value:g}" if isinstance(value, int | float) else "..."
 
-    def prior_in(value: ast.expr) -> str:
-        if isinstance(value, ast.BinOp) and isinstance(value.op, ast.Add):
-            return prior_in(value.left) or prior_in(value.right)
-        if isinstance(value, ast.Call) and value.args and _is_density(ast.unparse(value.func)):
-            given = [*value.args, *(keyword.value for keyword in value.keywords)]
-            if _names_used(given[0]) & dials and all(_one_number(each, single) for each in given):
-                return ast.unparse(value)
-        return held.get(value.id, "") if isinstance(value, ast.Name) else ""
-
-    for node in sorted(nodes, key=lambda node: getattr(node, "lineno", 0)):
-        if isinstance(node, ast.Yield) and node.value and (prior := prior_in(node.value)):
-            found[node.lineno] = prior
-        elif isinstance(node, ast.Assign) and isinstance(name := node.targets[0], ast.Name):
-            held[name.id] = prior_in(node.value)
-        elif isinstance(node, ast.AugAssign) and isinstance(name := node.target, ast.Name):
-            held[name.id] = prior_in(ast.BinOp(name, node.op, node.value))
-        elif isinstance(node, ast.For):
-            held.pop(ast.unparse(node.target), None)
-    return found
+    value = printable(curve.dial) if density.of == "dial" else "..."
+    return f"{density.name}({', '.join([value, *map(number, density.parameters)])})"
 
 
-def _one_number(value: ast.AST, single: set[str]) -> bool:
-    """Whether it is plainly one number a walker: arithmetic on constants and on these names."""
-    match value:
-        case ast.BinOp(left, _, right):
-            return _one_number(left, single) and _one_number(right, single)
-        case ast.UnaryOp(_, part):
-            return _one_number(part, single)
-        case ast.Call(function, [part]) if ast.unparse(function) in ("np.log", "np.exp", "np.sqrt"):
-            return _one_number(part, single)
-    return isinstance(value, ast.Constant) or (isinstance(value, ast.Name) and value.id in single)
-
-
-def _functions(posterior: Posterior) -> tuple[list[ast.FunctionDef], list[ast.FunctionDef]]:
-    """Those of the model's file, and the model's own; or none, if there is no source to read."""
-    if posterior.log_prob or not Path(posterior.path).is_file():
-        return [], []
-    defined = [node for node in ast.walk(parse(posterior.path)) if isinstance(node, ast.FunctionDef)]
-    return defined, [
-        each for each in defined if posterior.line in [n.lineno for n in each.decorator_list] + [each.lineno]
+def _check_jacobians(seen: Watch) -> None:
+    """A density of log(sd) is no prior for sd. Beside a true prior it passes, as a measurement."""
+    summands = [origin for _, term in seen.terms for origin, _ in _summands(term)]
+    by_hand = {origin.dials for origin in summands if not origin.density}  # a Jacobian, or a prior
+    curves = [
+        (origin, source.curve)
+        for origin in summands
+        if origin.density and (source := origin.density.source) and source.curve
     ]
+    with_prior = {value for _, curve in curves if _straight(curve) for value in curve.elements.flat}
+    sizes = {quantity.name: len(quantity.names) for quantity in seen.posterior.dials}
+    for origin, curve in curves:
+        rises = np.diff(curve.outputs.astype(float))
+        if (
+            ((rises > 0).all() or (rises < 0).all())
+            and prod(origin.shape) <= seen.walkers * sizes[curve.dial]
+            and not with_prior.issuperset(curve.elements.flat)
+            and frozenset([curve.dial]) not in by_hand
+        ):
+            name = printable(curve.dial)
+            raise mistake_at(
+                origin.site,
+                f"this is a density of a function of {name}, which is not a prior for {name}: it lacks the "
+                f"Jacobian. Make that function the dial, or give {name} itself a density, as in "
+                f"lognormal({name}, 0, 1), or also yield the log of the function's slope.",
+            )
 
 
-def _names_used(function: ast.AST) -> set[str]:
-    return {n.id for n in ast.walk(function) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
-
-
-def _unused(target: ast.expr, used: set[str]) -> bool:
-    return isinstance(target, ast.Name) and target.id not in used
-
-
-def _callee(value: ast.expr) -> str:
-    """What is called, behind any `.sum(...)`; or nothing."""
-    if not isinstance(value, ast.Call):
-        return ""
-    if isinstance(value.func, ast.Attribute) and value.func.attr == "sum":
-        return _callee(value.func.value)
-    return ast.unparse(value.func)
-
-
-def _is_density(name: str) -> bool:
-    return name.removeprefix("logpdf.") in logpdf.__all__ or name.endswith((".logpdf", ".logpmf"))
+def _straight(curve: Curve) -> bool:
+    with np.errstate(all="ignore"):
+        slopes = np.diff(curve.outputs.astype(float)) / np.diff(curve.inputs)
+    return bool(np.allclose(slopes, slopes[0], rtol=1e-3, atol=0))
