@@ -51,7 +51,8 @@ class Columns(Mapping[str, NDArray[Any]]):
         text = cells.cast(pl.String).str.normalize("NFC").str.strip_chars().fill_null("")
         if _all_figures(text) or self._yes_or_no(name):  # among words, NA and None may be labels
             text = text.set(tidy(text).is_null(), "")
-        return text.to_numpy().astype(str)
+        labels, given = text.to_numpy().astype(str), self.given(name)
+        return np.where(given.isna(), "", labels) if hasattr(given, "isna") else labels  # pandas's NaN
 
     def given(self, name: str) -> Any:
         """The column as it was handed over, whose type may declare an order."""
