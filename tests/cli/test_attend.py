@@ -115,6 +115,12 @@ def test_a_line_that_drops_part_way_keeps_the_draws():
     assert Path("d.csv").read_text() == "earlier" and len(pl.read_csv("d.partial.csv"))
 
 
+def test_an_app_that_ends_with_no_answer_ends_the_command(monkeypatch):
+    monkeypatch.setattr("tui_mcmc.app.shell.Shell.run", lambda *_, **__: None)  # as after Textual's panic
+    monkeypatch.setattr("tui_mcmc.cli.output._has_terminal", lambda: True)
+    assert invoke("coin 3/10").exit_code == 1
+
+
 @pytest.mark.parametrize("line", ["fit --json", "--help"])
 def test_a_closed_pipe_is_not_taken_for_a_change(line):
     reading, writing = os.pipe()

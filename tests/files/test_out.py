@@ -13,7 +13,8 @@ from tui_mcmc.files.out import atomic, check_out, json_text, write_table
 COLUMNS = {"=name": ["=1+1", "@a", "-2+3", "-5", "a=b", None], "size": np.array([-1.5, np.nan, 0, 1, 2, 3])}
 
 
-def test_formulas_stay_text_in_a_spreadsheet(tmp_path):
+def test_formulas_stay_text_in_a_spreadsheet(tmp_path, monkeypatch):
+    monkeypatch.setattr("tui_mcmc.files.out._CELLS_AT_ONCE", 7)  # so that it is written in parts
     write_table(path := tmp_path / "out.CSV", COLUMNS)
     names, sizes = zip(*csv.reader(path.read_text().splitlines()), strict=True)
     assert names == ("'=name", "'=1+1", "'@a", "'-2+3", "-5", "a=b", "")

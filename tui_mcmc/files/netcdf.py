@@ -1,5 +1,6 @@
 """Draws as the netCDF file that ArviZ opens."""
 
+import io
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -33,7 +34,7 @@ def write_netcdf(path: Path, groups: Mapping[str, Mapping[str, Variable]], about
         kind = h5py.string_dtype() if len(labels) and isinstance(labels[0], str) else np.int64
         group.create_variable(name, (name,), kind, data=np.array(labels, kind))
 
-    with atomic(path) as scratch, h5netcdf.File(scratch, "w") as file:
+    with h5netcdf.File(content := io.BytesIO(), "w") as file:
         for title, variables in groups.items():
             group = file.create_group(title)
             group.attrs.update(about)
@@ -49,3 +50,5 @@ def write_netcdf(path: Path, groups: Mapping[str, Mapping[str, Variable]], about
                 variable = group.create_variable(name, axes, data=values.astype(np.int8) if flags else values)
                 if flags:
                     variable.attrs["dtype"] = "bool"  # how xarray marks them, since netCDF has no such type
+    with atomic(path) as written:
+        written.write(content.getbuffer())

@@ -11,12 +11,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import printable
 
 TABLES = (".csv", ".tsv", ".parquet", ".json")
+_CELLS_AT_ONCE = 1_000_000  # about 20 MB of text
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
 
@@ -101,12 +102,11 @@ def _unwritable(path: Path, error: OSError) -> InputError:
 
 
 @contextmanager
-def atomic(path: str | Path) -> Iterator[io.BytesIO]:
-    """Takes the bytes that replace `path` if the block ends well.
+def atomic(path: str | Path) -> Iterator[BinaryIO]:
+    """A scratch file that replaces `path` if the block ends well, and vanishes if not.
 
-    They are gathered in memory, because on a full disk Polars hides the cause and HDF5 can crash.
+    Hand it bytes, and keep it from libraries: on a full disk, Polars and HDF5 hide the cause.
     """
-    yield (content := io.BytesIO())
     try:
         target = Path(path).resolve()
         scratch = _scratch(target)
@@ -114,7 +114,7 @@ def atomic(path: str | Path) -> Iterator[io.BytesIO]:
             with scratch.open("xb") as file:
                 if target.exists():
                     shutil.copymode(target, scratch)
-                file.write(content.getbuffer())
+                yield file
                 file.flush()
                 os.fsync(file.fileno())
             scratch.replace(target)
@@ -159,7 +159,8 @@ def write_table(path: str | Path, columns: Mapping[str, Any]) -> None:
         return
     with atomic(path) as file:
         if ending == ".parquet":
-            frame.write_parquet(file)
+            frame.write_parquet(content := io.BytesIO())
+            file.write(content.getbuffer())
             return
 
         def inert(text: Any) -> Any:
@@ -170,4 +171,7 @@ def write_table(path: str | Path, columns: Mapping[str, Any]) -> None:
         texts = [place for place, kind in enumerate(frame.dtypes) if kind == pl.String]
         frame = frame.with_columns(inert(pl.nth(place)).alias(frame.columns[place]) for place in texts)
         frame.columns = pl.select(inert(pl.lit(pl.Series(frame.columns)))).to_series().to_list()
-        frame.write_csv(file, separator="\t" if ending == ".tsv" else ",")
+        separator, rows = "\t" if ending == ".tsv" else ",", _CELLS_AT_ONCE // max(frame.width, 1) + 1
+        for first in range(0, max(frame.height, 1), rows):
+            part = frame.slice(first, rows)
+            file.write(part.write_csv(separator=separator, include_header=not first).encode())
