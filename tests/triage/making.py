@@ -30,4 +30,4 @@ def cut_near(chart, rows, within=2):
 
 def nearly_all(truths):
     """Noise alone spoils a few charts in a hundred, so one chart proves little either way."""
-    return np.mean(list(truths)) >= 0.85
+    return np.mean(list(truths)) >= 0.9

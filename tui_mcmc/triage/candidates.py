@@ -18,10 +18,14 @@ from tui_mcmc.triage.noise import Noise, differences
 WEAK = 5, 24  # weak peaks kept: more, the farther a chart climbs, since it may be a staircase
 STEEP = 0.04  # standard deviations a row
 MOST = 400
+TOWERING = 12  # a contrast of three rows with three, in white noise; a random walk's are about 2.5
 
 
-def candidates(noise: Noise, lengths: Rows) -> Cuts:
-    """A peak is passed over when a finer one lies close by. Each is weighted by how vague its scale is."""
+def candidates(noise: Noise, lengths: Rows) -> tuple[Cuts, Cuts]:
+    """The peaks to weigh; and all the plain steps of any chart that has too many to be among them.
+
+    A peak is passed over when a finer one lies close by. Each is weighted by how vague its scale is.
+    """
     width = noise.scored.shape[1]
     taken = np.zeros(noise.scored.shape, bool)
     found = []
@@ -41,13 +45,21 @@ def candidates(noise: Noise, lengths: Rows) -> Cuts:
             fresh = (row <= lengths[chart] - 3) & ~taken[chart[:, None], row[:, None] + near].any(axis=1)
             chart, row = chart[fresh], row[fresh]
             taken[chart, row] = True
-            found.append((chart, row, strength[fresh], np.full(len(row), np.log(1 + span / 6))))
-    chart, row, strength, weight = map(np.concatenate, zip(*found, strict=True))
+            vague = np.full(len(row), np.log(1 + span / 6))
+            tall = np.abs(contrast[chart, place[fresh]]) > TOWERING if span == 3 else False
+            found.append(
+                (chart, row, strength[fresh], vague, ((strength[fresh] > 1) | tall) & (values is level))
+            )
+    chart, row, strength, weight, is_step = map(np.concatenate, zip(*found, strict=True))
     order = np.lexsort((weight, -np.minimum(strength, 1.25), chart))  # among plain peaks, the finest first
     cuts = Cuts(chart, row, weight).where(order)
     weak = np.clip(2.5 * rise, *WEAK)[cuts.chart]
-    most = np.where(strength[order] > 1, min(MOST, 8 + int(1.5 * width**0.5)), weak)
-    return joined(cuts.where(cuts.rank < most))
+    room = min(MOST, 8 + int(1.5 * width**0.5))
+    steps = cuts.where(is_step[order])
+    crowded = steps.counts(lengths) > room
+    return joined(cuts.where(cuts.rank < np.where(strength[order] > 1, room, weak))), steps.where(
+        crowded[steps.chart]
+    )
 
 
 def _contrasts(values: Singles, finest: int) -> Iterator[tuple[int, int, Singles]]:

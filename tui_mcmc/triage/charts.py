@@ -13,14 +13,16 @@ from tui_mcmc.triage.blocks import blocks
 from tui_mcmc.triage.changes import measure
 from tui_mcmc.triage.checking import check
 from tui_mcmc.triage.drawing import Detail, drawn
-from tui_mcmc.triage.preparation import prepare
+from tui_mcmc.triage.pieces import pieces
+from tui_mcmc.triage.preparation import Points, prepare
 from tui_mcmc.triage.results import ChartResult
 from tui_mcmc.triage.study import study
-from tui_mcmc.triage.verdicts import results, skipped
+from tui_mcmc.triage.verdicts import rejoined, results, skipped
 
 __all__ = ["Detail", "checked", "detail", "no_collection", "triage"]
 
 BLOCK = 2**19  # points
+DISAGREE = "The walkers disagree about where the changes are."
 
 
 @contextmanager
@@ -39,12 +41,25 @@ def no_collection() -> Iterator[None]:
 def triage(charts: Sequence[Series], seed: int = DEFAULT_SEED) -> list[ChartResult]:
     """A result for each chart, in order. It does not depend on which other charts are given."""
     prepared = prepare(charts)
-    usable = [points for points in prepared if not points.fault]
+    found = iter(_judged([points for points in prepared if not points.fault], seed))
+    return [skipped(points) if points.fault else next(found) for points in prepared]
+
+
+def _judged(charts: list[Points], seed: int) -> list[ChartResult]:
+    """A crowded chart takes the answer of its pieces, if they show more changes than it did whole."""
     found: dict[int, ChartResult] = {}
-    for members, values, lengths in blocks([points.values for points in usable], BLOCK):
-        own, studied = [usable[member] for member in members], study(values, lengths)
-        found.update(zip(map(id, own), results(own, studied, measure(studied, seed)), strict=True))
-    return [found.get(id(points)) or skipped(points) for points in prepared]
+    for members, values, lengths in blocks([points.values for points in charts], BLOCK):
+        own, studied = [charts[member] for member in members], study(values, lengths)
+        found.update(zip(members, results(own, studied, measure(studied, seed)), strict=True))
+        for chart in set(studied.crowded.chart.tolist()):
+            parts = _judged(pieces(own[chart], studied, chart), seed)
+            if _show_more(parts, found[members[chart]]):
+                found[members[chart]] = rejoined(own[chart], parts)
+    return [found[place] for place in range(len(charts))]
+
+
+def _show_more(parts: list[ChartResult], whole: ChartResult) -> bool:
+    return sum(len(part.changes) for part in parts) > len(whole.changes)
 
 
 def detail(series: Series, seed: int = DEFAULT_SEED) -> Detail:
@@ -62,16 +77,42 @@ def _alone(series: Series, seed: int, *, thorough: bool) -> Detail:
     if points.fault:
         blank = np.full(len(series.values), np.nan)
         return Detail(skipped(points), series.values, blank, blank, np.zeros(len(blank)))
+    return _detailed(points, seed, thorough)
+
+
+def _detailed(points: Points, seed: int, thorough: bool) -> Detail:
     [(_, values, lengths)] = blocks([points.values], BLOCK)
     studied = study(values, lengths)
     measured = measure(studied, seed)
     [result] = results([points], studied, measured)
+    parts = pieces(points, studied, 0)
+    if _show_more(_judged(parts, seed), result):
+        return _in_pieces(points, parts, seed, thorough)
     worth = None
     if thorough:
         converged = True
         if measured:
             measured, converged, worth = check(studied, measured, seed)
         changes = results([points], studied, measured)[0].changes
-        review = result.review or (None if converged else "The walkers disagree about where the changes are.")
+        review = result.review or (None if converged else DISAGREE)
         result = replace(result, changes=changes, review=review, converged=converged)
     return replace(drawn(result, points, studied), worth=worth)
+
+
+def _in_pieces(points: Points, parts: list[Points], seed: int, thorough: bool) -> Detail:
+    lines = {name: np.empty(len(points.series.values)) for name in ("cleaned", "level", "spread", "position")}
+    found, worths = [], []
+    for part in parts:
+        own = _detailed(part, seed, thorough)
+        start = part.rows[0] if found and part.rows is not None else 0
+        for name, line in lines.items():
+            line[start:] = getattr(own, name)[start:]
+        found.append(own.result)
+        worths.append(own.worth)
+    result = rejoined(points, found)
+    if thorough:
+        converged = all(part.converged for part in found)
+        result = replace(
+            result, converged=converged, review=result.review or (None if converged else DISAGREE)
+        )
+    return Detail(result, **lines, worth=min(filter(None, worths), default=None))

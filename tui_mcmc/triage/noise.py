@@ -7,12 +7,14 @@ import numpy as np
 from tui_mcmc.sampling.target import Array, Mask
 from tui_mcmc.scenarios.segments import Rows, slabs
 from tui_mcmc.triage.blocks import RUN, Singles
+from tui_mcmc.triage.cuts import Cuts
 
 # In local standard deviations from the running median:
 PULL_IN = 2.6
 SPIKE = 5.0
 SPIKE_IN_LONG_TAILS = 25.0
 REACH = 6  # rows; the longest run that can be taken for spikes, where they are common
+WINDOW = 5  # points in the running median
 FEW_MOVES = 12
 TIE = 1e-14  # of a chart's largest value
 
@@ -26,6 +28,8 @@ class Noise(NamedTuple):
     local: Array  # the same for each run of rows
     grain: Array  # the variance that rounding hides
     kurtosis: Array  # of the cleaned values
+    aside: Rows  # the flat index of each spike
+    raw: Array  # and its value
 
 
 def tame(values: Array, lengths: Rows) -> Noise:
@@ -60,14 +64,37 @@ def tame(values: Array, lengths: Rows) -> Noise:
     tail = np.maximum(modest * ~spike, PULL_IN)
     second, fourth = (np.bincount(chart, tail**k - PULL_IN**k, count) / width for k in (2, 4))
     kurtosis = (2.7 + fourth) / (1 + second) ** 2
-    spikes = np.bincount(chart[spike & (far % width < lengths[chart])], minlength=count)
+    aside = far[spike & (far % width < lengths[chart])]
+    spikes, raw = np.bincount(aside // width, minlength=count), values.take(aside)
     values.put(far[spike], median.take(far[spike]))
 
     pulled = (kurtosis > 3.5) | (np.bincount(chart, ~spike & (size > SPIKE), count) > 0)
     pulled[wild] = True
     scored, far = values.copy(), far[~spike & pulled[chart]]
     scored.put(far, median.take(far) + np.sign(away.take(far)) * PULL_IN * local.take(far // RUN))
-    return Noise(scored, values, pulled, spikes, typical, local, grain, kurtosis)
+    return Noise(scored, values, pulled, spikes, typical, local, grain, kurtosis, aside, raw)
+
+
+def with_short_levels(noise: Noise, cuts: Cuts, lengths: Rows) -> Noise:
+    """Spikes put back, in place, where they belong to a level too short to have been given its own scale.
+
+    They were judged by the noise around that level. Here they are judged by the level's own points, and
+    a level shorter than the running median keeps them all.
+    """
+    width = noise.cleaned.shape[1]
+    chart, start, stop = cuts.segments(np.unique(cuts.chart), lengths)
+    first, last = np.searchsorted(noise.aside, [chart * width + start, chart * width + stop])
+    for k in np.flatnonzero((last > first) & (stop - start < RUN)):
+        level = noise.cleaned[chart[k], start[k] : stop[k]]
+        places, raw = noise.aside[first[k] : last[k]] % width - start[k], noise.raw[first[k] : last[k]]
+        whole = level.copy()
+        whole[places] = raw
+        away = np.abs(whole - np.median(whole))
+        back = (len(level) < WINDOW) | (away[places] <= SPIKE * 1.48 * np.median(away))
+        level[places[back]] = raw[back]
+        noise.spikes[chart[k]] -= back.sum()
+        noise.pulled[chart[k]] |= back.any()
+    return noise
 
 
 def running_median(values: Array, lengths: Rows, gap: int = 1) -> Array:

@@ -31,6 +31,8 @@ class Points:
     climbed: Array | None = None  # inside the gaps, up to each point
     logged: bool = False
     periods: tuple[float, ...] = ()
+    later: int = 0  # where this is a piece of a chart, the points that come after it
+    notes: tuple[str, ...] = ()  # on the values that are not among the points
 
     @property
     def fault(self) -> str | None:
@@ -52,8 +54,12 @@ def prepare(charts: Sequence[Series]) -> list[Points]:
         points = Points(series, np.asarray(series.values, float))
         if (rows := _present(points.values)) is not None:
             points.rows, points.values = rows, points.values[rows]
+            if huge := int(np.isfinite(series.values).sum()) - len(rows):
+                points.notes += (f"Took {count(huge, 'value')} beyond ±{LARGEST:g} for blank.",)
         prepared.append(points)
         if (fresh := fresh_readings(points.values)) is not None:
+            held = count(len(points.values) - len(fresh), "row")
+            points.notes += (f"Passed over {held} in which the last reading is only held.",)
             points.rows, points.values = (
                 fresh if points.rows is None else points.rows[fresh],
                 points.values[fresh],

@@ -106,6 +106,8 @@ class ChartResult:
     changes: tuple[Change, ...] = ()
     drift: float = 0.0  # from the first point to the last, in standard deviations of the noise
     converged: bool | None = None  # only a checked answer has one
+    outliers: int = 0  # points set aside
+    bursts: bool = False  # its noise swells or comes in bursts
     unread: bool = False  # it was skipped because it could not be read, and not for being words or short
     stopped: str | None = None  # the time of its last value, if other charts have gone on without it
     left_out: int = 0  # changes that a filter took off the list

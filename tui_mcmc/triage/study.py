@@ -9,11 +9,12 @@ from tui_mcmc.sampling.target import Array
 from tui_mcmc.scenarios.segments import LEAST_VARIANCE, MEMORIES, Rows, Sums, fit
 from tui_mcmc.triage.blocks import sized
 from tui_mcmc.triage.candidates import candidates
+from tui_mcmc.triage.cuts import Cuts, joined
 from tui_mcmc.triage.jumps import with_jumps
 from tui_mcmc.triage.listing import Found, listed
-from tui_mcmc.triage.noise import Noise, tame
+from tui_mcmc.triage.noise import Noise, tame, with_short_levels
 from tui_mcmc.triage.recursion import Hints, weigh
-from tui_mcmc.triage.search import search
+from tui_mcmc.triage.search import MOST_CUTS, search
 from tui_mcmc.triage.trust import long_memory, trust
 
 SEVERAL = 2  # cuts
@@ -25,12 +26,13 @@ class Study(NamedTuple):
     sums: Sums
     rise: Array  # how far its straight line climbs, in standard deviations of its noise
     found: Found
+    crowded: Cuts  # the likely places of changes, in the charts that have too many for one pass
 
 
 def study(values: Array, lengths: Rows) -> Study:
     values, size = sized(values)
     noise = tame(values, lengths)
-    suggested = candidates(noise, lengths)
+    suggested, crowded = candidates(noise, lengths)
     variance, memory, temper, discount, roughness = trust(noise, lengths)
     sums = Sums.of(noise.scored, lengths, roughness)
     del roughness
@@ -50,4 +52,7 @@ def study(values: Array, lengths: Rows) -> Study:
     sums = replace(sums, temper=temper * worth, rugged=rugged)
     settled = search(sums, cuts, sifted.memory, hints)
     found = listed(sums, with_jumps(sums, settled, slope.misfit, temper), slope.size)
-    return Study(size, noise, sums, slope.size * lengths / np.sqrt(sums.noise), found)
+    full = settled.cuts.counts(lengths) >= MOST_CUTS
+    crowded = joined(crowded, settled.cuts.where((full & (crowded.counts(lengths) == 0))[settled.cuts.chart]))
+    noise = with_short_levels(noise, found.cuts, lengths)
+    return Study(size, noise, sums, slope.size * lengths / np.sqrt(sums.noise), found, crowded)

@@ -33,9 +33,22 @@ def results(charts: list[Points], studied: Study, measured: Measured | None) -> 
     return list(map(_result, charts, changes, *(column.tolist() for column in figures)))
 
 
+def rejoined(points: Points, parts: Sequence[ChartResult]) -> ChartResult:
+    """One chart's result, from those of its pieces."""
+    return _result(
+        points,
+        tuple(change for part in parts for change in part.changes),
+        max(part.p_change for part in parts),
+        any(part.verdict == "drift" for part in parts),
+        sum(part.drift for part in parts),
+        sum(part.outliers for part in parts),
+        any(part.bursts for part in parts),
+    )
+
+
 def skipped(points: Points) -> ChartResult:
     series = points.series
-    notes, unread = (*series.notes, str(points.fault)), bool(series.fault) and not series.words
+    notes, unread = (*series.notes, *points.notes, str(points.fault)), bool(series.fault) and not series.words
     return ChartResult(series.name, len(series.values), "skipped", notes=notes, unread=unread)
 
 
@@ -69,7 +82,9 @@ def _changes(charts: list[Points], size: Array, measured: Measured) -> Iterator[
         if points.logged:
             parted = four[1].median * math.expm1(min(parted, 100))
         change = Change(*labels, at, low, high, chance, *four, KINDS[kind], shift, timeline.times[at], parted)
-        doubt = _doubt(change, len(timeline.times), len(points.values) - rows[0], split, disputed)
+        doubt = _doubt(
+            change, len(timeline.times), len(points.values) + points.later - rows[0], split, disputed
+        )
         yield chart, replace(change, doubt=doubt) if doubt else change
 
 
@@ -107,7 +122,7 @@ def _result(
 ) -> ChartResult:
     verdict = ("drift" if drifts else "steady", "change", "several")[min(len(changes), 2)]
     review = review_of(changes, p_change)
-    series, notes = points.series, points.series.notes
+    series, notes = points.series, points.series.notes + points.notes
     if spikes:
         notes += (f"Set aside {count(spikes, 'outlier')}.",)
     if bursts:
@@ -120,7 +135,16 @@ def _result(
         )
         notes += (f"Took out a cycle (every {periods} points).",)
     return ChartResult(
-        series.name, len(series.values), verdict, p_change, review, notes, changes, rise * drifts
+        series.name,
+        len(series.values),
+        verdict,
+        p_change,
+        review,
+        notes,
+        changes,
+        rise * drifts,
+        outliers=spikes,
+        bursts=bursts,
     )
 
 
