@@ -94,3 +94,18 @@ def test_it_never_guesses_which_change(line, message):
     with pytest.raises(InputError, match=message):
         run(f"mark ms.csv {line} --as dismissed")
     assert not Path("mcmc-marks.jsonl").exists()
+
+
+def test_a_chart_of_several_files_is_marked_by_the_name_that_their_scan_gives_it():
+    write("web.csv")
+    write("db.csv", 1, [])
+    assert scan(["web.csv", "db.csv"]).exit_status == 1
+    run("mark web.csv web --as accepted")
+    assert scan(["web.csv", "db.csv"]).exit_status == 0
+
+
+def test_the_gate_names_the_chart_that_it_could_not_read():
+    table(0, []).with_columns(lag=pl.Series(["1.5", "2.5"] * 35 + ["timeout"] * 20)).write_csv("ms.csv")
+    assert run("scan ms.csv").exit_code == 0
+    with pytest.raises(InputError, match=r"1 chart could not be read.*lag.*timeout"):
+        run("scan ms.csv --fail-on-change")

@@ -50,12 +50,10 @@ def test_filters_decide_the_exit_status():
     assert changed("fleet.csv --since 40d") == ["large", "late"]
     assert changed("fleet.csv --since 2026-08-01 --min-shift 150%") == ["large"]
     assert run("fleet.csv --fail-on-change").exit_code == 1
-    fleet().drop("empty").write_csv("fleet.csv")
     assert run("fleet.csv --fail-on-change --min-shift 50").exit_code == 0
 
 
 def test_tomorrow_remembers_marks_and_shows_what_is_new():
-    fleet().drop("empty").write_csv("fleet.csv")
     today = tui_mcmc.scan("fleet.csv")
     for chart in today.charts[:4]:
         today.marks.put(chart, "dismissed")

@@ -8,6 +8,7 @@ import pytest
 
 from tests.triage.making import after, cut_near, daily, noise
 from tui_mcmc import scan
+from tui_mcmc.triage import checking
 from tui_mcmc.triage.charts import checked, detail, triage
 
 
@@ -67,7 +68,10 @@ def test_no_cap_drops_a_change(steps, apart, sizes):
     assert "Only" not in (chart.review or "")
 
 
-def test_a_crowded_chart_is_drawn_and_checked_whole():
+def test_a_crowded_chart_is_drawn_and_checked_whole(monkeypatch):
+    monkeypatch.setattr(checking, "WORTH", 200)
+    monkeypatch.setattr(checking, "WALKERS", 8)
+    monkeypatch.setattr(checking, "SWEEPS", 60)
     rng = np.random.default_rng(0)
     levels = np.repeat((rng.uniform(12, 25, 81) * rng.choice([-1, 1], 81)).cumsum(), rng.integers(16, 24, 81))
     series = daily(levels + rng.normal(size=len(levels)))

@@ -1,14 +1,17 @@
 """One change marked by its chart's name and its time."""
 
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from tui_mcmc.api.scan import Scanning
 from tui_mcmc.errors import InputError
-from tui_mcmc.files.marks import Status
+from tui_mcmc.files.marks import Status, source_of
 from tui_mcmc.files.table import listed, quoted
+from tui_mcmc.series import Series
 from tui_mcmc.triage.charts import triage
 from tui_mcmc.triage.filters import read_time
-from tui_mcmc.triage.marks import Subject, subjects
+from tui_mcmc.triage.marks import Marks, Subject, subjects
 from tui_mcmc.triage.results import ChartResult
 
 
@@ -18,12 +21,24 @@ def mark_change(
     """Write the mark, and say what was marked. `options` are the scan's."""
     scan = Scanning.prepare(file, **options)
     named = {series.name: series for series in scan.series}
+    if chart not in named and scan.marks.path and (series := _among_files(file, chart, scan.series)):
+        named = {chart: series}
+        scan.marks = Marks(scan.marks.path, [series], source_of([Path(file)], scan.marks.path, several=True))
     if chart not in named:
         raise InputError(f"{scan.title}: there is no chart {quoted(chart)}. It has {listed(list(named))}.")
     result = scan.silences.noted(named[chart], triage([named[chart]], scan.seed)[0])
     change = _chosen(result, at, named[chart].timeline.dated)
     scan.marks.put(result, status, change, note)
     return f"{chart}: {change or result.review} Marked as {status} in {scan.marks.path}."
+
+
+def _among_files(file: str, chart: str, charts: list[Series]) -> Series | None:
+    """The chart that a scan of several files would call by this name, which starts with its file's."""
+    for label in (Path(file).stem, file):
+        for series in charts:
+            if chart == f"{label} / {series.name}" or (chart == label and len(charts) == 1):
+                return replace(series, name=chart)
+    return None
 
 
 def _chosen(chart: ChartResult, at: str | None, dated: bool) -> Subject:

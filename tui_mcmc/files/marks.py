@@ -48,13 +48,14 @@ class _Header:
     version: object = None
 
 
-def source_of(files: Sequence[Path], marks: Path) -> str:
+def source_of(files: Sequence[Path], marks: Path, several: bool = False) -> str:
     """A name for the files that lasts: their path from the marks file, with any date in it blanked.
 
     Several files are named by their folder, since their charts are already named after them.
     """
     paths = [file.resolve() for file in files]
-    path = paths[0] if len(paths) == 1 else Path(os.path.commonpath([p.parent for p in paths]), "*")
+    folder = os.path.commonpath([path.parent for path in paths])
+    path = Path(folder, "*") if several or len(paths) > 1 else paths[0]
     return _DATE.sub("DATE", os.path.relpath(path, marks.parent.resolve()))
 
 

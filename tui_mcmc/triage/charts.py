@@ -80,7 +80,7 @@ def _alone(series: Series, seed: int, *, thorough: bool) -> Detail:
     return _detailed(points, seed, thorough)
 
 
-def _detailed(points: Points, seed: int, thorough: bool) -> Detail:
+def _detailed(points: Points, seed: int, thorough: bool, share: float = 1) -> Detail:
     [(_, values, lengths)] = blocks([points.values], BLOCK)
     studied = study(values, lengths)
     measured = measure(studied, seed)
@@ -92,7 +92,7 @@ def _detailed(points: Points, seed: int, thorough: bool) -> Detail:
     if thorough:
         converged = True
         if measured:
-            measured, converged, worth = check(studied, measured, seed)
+            measured, converged, worth = check(studied, measured, seed, share)
         changes = results([points], studied, measured)[0].changes
         review = result.review or (None if converged else DISAGREE)
         result = replace(result, changes=changes, review=review, converged=converged)
@@ -103,7 +103,7 @@ def _in_pieces(points: Points, parts: list[Points], seed: int, thorough: bool) -
     lines = {name: np.empty(len(points.series.values)) for name in ("cleaned", "level", "spread", "position")}
     found, worths = [], []
     for part in parts:
-        own = _detailed(part, seed, thorough)
+        own = _detailed(part, seed, thorough, 1 / len(parts))
         start = part.rows[0] if found and part.rows is not None else 0
         for name, line in lines.items():
             line[start:] = getattr(own, name)[start:]

@@ -23,10 +23,12 @@ MOST_FITS = 200_000  # footprints at which the sides are fitted, over all of a c
 REACH = 1000  # cells on either side of a change
 
 
-def check(studied: Study, measured: Measured, seed: int) -> tuple[Measured, bool, float | None]:
+def check(
+    studied: Study, measured: Measured, seed: int, share: float = 1
+) -> tuple[Measured, bool, float | None]:
     """The intervals counted from the footprints, whether the walkers converged, and their least ESS.
 
-    There is no ESS if no walker ever moved.
+    There is no ESS if no walker ever moved. A piece of a chart has its `share` of the chart's fits.
     """
     sums, cuts, frames = studied.sums, studied.found.cuts, studied.found.frames
     walking = walk(sums, cuts, frames, around(sums, frames, cuts.row, min(REACH, sums.width)), WALKERS, seed)
@@ -44,7 +46,9 @@ def check(studied: Study, measured: Measured, seed: int) -> tuple[Measured, bool
     rows = np.column_stack([cuts.row, np.minimum(low, cuts.row), np.maximum(high, cuts.row)])
 
     rng = np.random.default_rng(seed)
-    fitted = rng.permutation(footprints.shape[1])[: min(WORTH, MOST_FITS // len(rows))]
+    fitted = rng.permutation(footprints.shape[1])[
+        : min(WORTH, max(int(share * MOST_FITS) // len(rows), WALKERS))
+    ]
     estimates, each = np.empty_like(measured.estimates), np.arange(WORTH) % len(fitted)
     for i, few in enumerate(sides(studied, footprints[:, fitted])):
         side = Side(*(field[:, each] for field in few))

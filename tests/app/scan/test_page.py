@@ -86,6 +86,21 @@ async def test_marks_are_on_the_disk_at_once_and_tomorrow_starts_with_what_is_ne
         assert chosen(screen) == "large" and "1 new" in screen.rows.text
 
 
+async def test_a_key_marks_the_change_on_show_and_no_other():
+    def on_disk():
+        return Scanning.prepare("fleet.csv").marks.states(screen.scan.results[0])
+
+    fleet(170).select("day", "large").write_csv("fleet.csv")
+    async with opened() as (pilot, screen):
+        assert "2026-10-29" in screen.rows.text
+        await pilot.press("d")
+        assert on_disk() == ["open", "dismissed"] and "2026-08-30" in screen.rows.text
+        await pilot.press("a")
+        assert on_disk() == ["accepted", "dismissed"]
+        await pilot.press("u")
+        assert on_disk() == ["open", "dismissed"]
+
+
 async def test_the_filter_takes_letters_and_not_commands(tmp_path):
     async with opened() as (pilot, screen):
         for key, character in [("slash", "/"), *zip("dcq1", "dcq1", strict=True)]:  # all at once, as over SSH
