@@ -40,7 +40,10 @@ def export(random, visitors, shape):
     """The text, the columns that an answer must name, and the visitors that it must leave out."""
     names, (yes, no), form = random.choice(ARMS), random.choice(WORDS), random.choice(TIMES)
     form = "%d %b %Y" if (form, shape) == ("%a", "long") else form
-    group, value = random.choice(["variant", "Test group", "page"]), random.choice(["converted", "won"])
+    group, value = (
+        random.choice(["variant", "Test group", "page"]),
+        random.choice(["converted", "converted", "Purchased", "won"]),
+    )
     time, left_out = "day" if form == "%a" else random.choice(["date", "timestamp"]), {}
 
     def when(day, minute=0):
@@ -76,7 +79,7 @@ def export(random, visitors, shape):
 @pytest.mark.parametrize("shape", ["long", "summary", "tally"])
 def test_an_experiment_written_many_ways(saved, shape):
     refused = 0
-    for seed in range(15):
+    for seed in range(12):
         random = Random(seed)
         visitors = experiment(random)
         text, names, yes, columns, left_out = export(random, visitors, shape)

@@ -105,7 +105,10 @@ def _once_each(table: Table, rows: pl.DataFrame, column: str | None) -> tuple[pl
     if column is None:
         return rows, []
     who, arms = pl.col("who"), pl.col("arm").drop_nulls().n_unique()
-    rows = rows.with_columns(who=visitor_ids(table, column))
+    ids = visitor_ids(table, column)
+    if not ids.has_nulls() and ids.str.to_lowercase().n_unique() == len(ids):
+        return rows, []
+    rows = rows.with_columns(who=ids)
     # A word with a crowd of rows, in both arms, is a stand-in such as "guest".
     stand_in = who.str.contains(r"^(\D*|0|-1)$") & (pl.len().over("who") >= CROWD) & (arms.over("who") > 1)
     rows = rows.with_columns(row=pl.when(who.is_null() | stand_in).then(pl.int_range(pl.len())))

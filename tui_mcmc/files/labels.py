@@ -18,15 +18,19 @@ _ROUNDED = r"^\d([.,]\d+[eE]\+?|[eE]\+)\d\d$"
 
 def arm_names(cells: pl.Series) -> pl.DataFrame:
     """Each row's `name` as written, and as an `arm` that ignores letter case and spare spaces."""
-    name = _text(cells)
+    spellings = (text := cells.cast(pl.String)).unique()
+    name = _text(spellings)
     arm = name.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ")
-    return pl.DataFrame({"name": name, "arm": arm})
+    return pl.DataFrame(
+        {"name": text.replace_strict(spellings, name), "arm": text.replace_strict(spellings, arm)}
+    )
 
 
 def visitor_ids(table: Table, column: str) -> pl.Series:
     cells = table.columns[column]
     ids = _text(cells.bin.encode("hex") if cells.dtype == pl.Binary else cells)
-    for row in (ids.str.contains(_ROUNDED) & ids.is_duplicated()).arg_true():
+    suspects = ids.str.contains(_ROUNDED).arg_true()
+    for row in suspects.filter(ids[suspects].is_duplicated()):
         complaint = "is an id that has been rounded, so visitors cannot be told apart. Export ids as text."
         raise InputError(table.fault(column, row, complaint))
     return ids

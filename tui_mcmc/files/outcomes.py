@@ -72,8 +72,11 @@ def outcomes(table: Table, name: str, yes: str | None = None) -> pl.Series:
 
 
 def holds_outcomes(table: Table, name: str, yes: str | None = None) -> bool:
-    distinct = _distinct(table, name)
-    return bool(distinct) and distinct <= _YES | _NO if yes is None else _word(yes) in distinct
+    if yes is not None:
+        return _word(yes) in _distinct(table, name)
+    if not _distinct(table.sample_of([name]), name) <= _YES | _NO:  # spares a long column of other things
+        return False
+    return set() < _distinct(table, name) <= _YES | _NO
 
 
 def names_an_outcome(table: Table, name: str, yes: str | None) -> bool:
@@ -119,8 +122,9 @@ def only(table: Table, candidates: list[str], option: str, role: str) -> str:
 
 
 def _words(cells: pl.Series) -> pl.Series:
-    words = tidy(cells).str.to_lowercase().str.replace_all("_", " ", literal=True)
-    return words.str.replace(r"^([01])[.,]00?$|^([01])\.0{4,}$", "${1}${2}")
+    spellings = (text := cells.cast(pl.String)).unique()
+    words = tidy(spellings).str.to_lowercase().str.replace_all("_", " ", literal=True)
+    return text.replace_strict(spellings, words.str.replace(r"^([01])[.,]00?$|^([01])\.0{4,}$", "${1}${2}"))
 
 
 def _word(text: str) -> str:

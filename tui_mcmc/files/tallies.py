@@ -21,10 +21,15 @@ _ARM = re.compile(
 _VISITORS = re.compile(r"visit|user|session|impression|trial|recipient|^(n|total|sent|views)$", re.IGNORECASE)
 _CONVERSIONS = re.compile(r"conver|success|click|order|purchase|sign.?up|opened|opens|bought", re.IGNORECASE)
 _FAILURES = re.compile(r"failure|\bno[nt].?conver", re.IGNORECASE)
+_LOSS = re.compile(r"bounce|churn|unsubscr|cancel|abandon|error", re.IGNORECASE)
 _RATE = re.compile(r"rate|%|percent|\bper\b", re.IGNORECASE)
-_RESULT = re.compile(rf"{_CONVERSIONS.pattern}|retain|revenue|amount|sales|outcome|result|status|event", re.I)
+_RESULT = re.compile(
+    rf"{_CONVERSIONS.pattern}|ret[ae]i?n|revenue|amount|sales|outcome|result|status|event", re.I
+)
 _ID = re.compile(
-    r"(user|visitor|customer|member|client|anonymous|distinct|user.pseudo|u)[ _-]?id", re.IGNORECASE
+    r"(user|visitor|customer|member|client|person|participant|subject|anonymous|distinct|user.pseudo|u)"
+    r"[ _-]?(id|key|uuid|hash)",
+    re.IGNORECASE,
 )
 _PERHAPS_ID = re.compile(r"user|visitor|customer|id|uuid|e-?mail|cookie", re.IGNORECASE)
 _COUNTS = "as in 120/2400 150/2380"
@@ -74,11 +79,12 @@ def tallies(table: Table, asked: Columns, yes: str | None) -> Tallies:
     keys, times = [arms, *(day.periods for day in days.values())], [day.times for day in days.values()]
     totals = columns.visitors or any(_VISITORS.search(name) or _FAILURES.search(name) for name in numbers)
     worded = holds_outcomes(table, columns.value, yes) if columns.value else bool(answers)
-    summed = not (columns.value or answers) or _each_once(keys if worded else [arms, *times])
-    if table.height == 2 or (totals and summed and not columns.id):
+    summed = totals and not columns.id
+    summed = summed and (not (columns.value or answers) or _each_once(keys if worded else [arms, *times]))
+    if table.height == 2 or summed:
         return _by_crowd(table, columns, numbers, days)
 
-    value = columns.value or _outcome(table, answers, free)
+    value = columns.value or _outcome(table, answers, free, yes)
     if names_an_outcome(table, value, yes) and group in table.columns[group].cast(pl.String):
         raise table.error('its first line may be a visitor. Add a header, such as "variant,outcome".')
     said = outcomes(table, value, yes)
@@ -105,9 +111,8 @@ def _id(table: Table, taken: Columns) -> str | None:
 
 def _group(table: Table, free: list[str], answers: list[str], numbers: list[str], days: list[str]) -> str:
     """Among the columns with a few labels, the first kind of evidence that any has must point to one."""
-    labels = {
-        name: arm_names(table.columns[name].unique())["arm"].drop_nulls().unique() for name in free + days
-    }
+    distinct = {name: table.columns[name].unique().head(10 * CROWD) for name in free + days}
+    labels = {name: arm_names(cells)["arm"].drop_nulls().unique() for name, cells in distinct.items()}
     few = [name for name in free if 2 <= len(labels[name]) < CROWD]
     counted = [name for name in numbers if _VISITORS.search(name) or _CONVERSIONS.search(name)]
     words = [name for name in few if name not in (*answers, *numbers)]
@@ -123,31 +128,47 @@ def _group(table: Table, free: list[str], answers: list[str], numbers: list[str]
     return only(table, candidates, "--group", "the two groups")
 
 
-def _outcome(table: Table, answers: list[str], free: list[str]) -> str:
-    """The one column of yes and no, unless its name says nothing and another's says that it is the result."""
-    found = only(table, answers, "--value", "the outcome (yes or no)")
-    if not _RESULT.search(found) and (rivals := [*filter(_RESULT.search, free)]):
+def _outcome(table: Table, answers: list[str], free: list[str], yes: str | None) -> str:
+    """The one column of yes and no. Unless its name says so, no other may look like a result."""
+    if not answers:
         raise table.error(
-            f"only {quoted(found)} holds yes or no, but {quoted(rivals[0])} looks like the outcome. "
-            f"Give --value one of {listed([found, *rivals])}."
+            f"no column holds yes or no. Give --value one of {listed(free or [*table.columns])}, "
+            "and --yes the word in it that is a conversion."
         )
+    varied = [name for name in free if table.columns[name].n_unique() > 1 or _RESULT.search(name)]
+    found = only(table, [name for name in answers if name in varied], "--value", "the outcome (yes or no)")
+    if yes is None and (_FAILURES.search(found) or _LOSS.search(found)):
+        raise table.error(f"yes in {quoted(found)} may be a loss. Give --yes the word that is a conversion.")
+    if _RESULT.search(found):
+        return found
+    for name in varied:
+        if name != found and (_RESULT.search(name) or _mostly_one_value(table.columns[name])):
+            raise table.error(
+                f"only {quoted(found)} holds yes or no, but {quoted(name)} could be the outcome too. "
+                f"Give --value one of {listed([found, name])}."
+            )
     return found
+
+
+def _mostly_one_value(cells: pl.Series) -> bool:
+    """As is any column of two words, or of amounts that few visitors spent."""
+    return bool(2 * cells.unique_counts().to_numpy().max() >= len(cells))
 
 
 def _alike(table: Table, keys: list[pl.Series], numbers: list[str]) -> str | None:
     """The column that counts the visitors like each row. It is proved by rows that never repeat."""
+    if not numbers:
+        return None
     named = [name for name in numbers if HOW_MANY.fullmatch(name) or _VISITORS.search(name)]
     named = [name for name in named if not _RATE.search(name)]
-    if numbers and _each_once(keys):
+    if _each_once(keys):
         return only(table, named, "--visitors", "the visitors, though no two rows are alike")
-    if not named:
-        return None
-    traits = [table.columns[name] for name in legible(table) if name not in named]
+    traits = [table.columns[name] for name in legible(table) if name not in (named or numbers)]
     traits = [cells for cells in traits if cells.n_unique() <= table.height / 2]
-    if named[0].lower() in ("count", "visitors", "users") or _each_once([*keys, *traits]):
+    if (named and named[0].lower() in ("count", "visitors", "users")) or _each_once([*keys, *traits]):
         raise table.error(
-            f"a row could be one visitor, or as many as {quoted(named[0])} says. "
-            f"Give --visitors {quoted(named[0])}, or take that column out."
+            "a row could be one visitor, or many. If many, give --visitors one of "
+            f"{listed(named or numbers)}; if one, add a column user_id."
         )
     return None
 
