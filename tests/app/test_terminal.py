@@ -68,6 +68,16 @@ def test_signals_restore_the_terminal(end, status):
         assert session.restored
 
 
+def test_ctrl_c_does_not_wait_behind_a_key_that_was_held_down():
+    with Session("trend") as session:
+        session.expect("Slope")
+        session.press("d" * 1000)  # a minute or so of new data
+        session.expect("seed ([89]|[0-9]{2})")
+        session.press("ctrl+c")
+        assert session.finish() == 130
+        assert session.restored
+
+
 def test_a_crash_restores_the_terminal():
     broken = "from tui_mcmc.walk.walk import Walk; del Walk.take; from tui_mcmc.cli.main import main; main()"
     with Session("--no-story", command=[sys.executable, "-c", broken]) as session:

@@ -115,6 +115,11 @@ class Shell(App[Any]):
         if isinstance(event, events.Key | events.MouseDown):
             self._prompt_until = monotonic() + PROMPT  # the answer to a key does not wait its turn
         if isinstance(event, events.InputEvent | events.Paste):
+            await asyncio.sleep(0)  # frames and signals have their turn, however many keys are waiting
+            if isinstance(self._driver, Terminal) and self._driver.overdue:
+                if self.return_code is None:
+                    self.action_interrupt()
+                return
             await self.screen._mounted_event.wait()  # a screen that has just opened has no widgets yet
         await super().on_event(event)
 

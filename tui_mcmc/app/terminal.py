@@ -8,18 +8,23 @@ import signal
 import sys
 import threading
 import time
+from math import inf
 from typing import Any
 
+from textual import events
 from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
 
 from tui_mcmc.job import finish_all
 
 HUNG_UP = 129
+TYPED_AHEAD = 0.5  # seconds for which Ctrl-C waits behind earlier keys
 
 
 class Terminal(LinuxDriver):
     """Draws to standard output, and reads keys from the terminal even when data was piped in."""
+
+    _interrupted_at = inf
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
@@ -27,6 +32,11 @@ class Terminal(LinuxDriver):
         if not self.input_tty:
             self.fileno, self.input_tty = os.open(os.ttyname(1), os.O_RDONLY | os.O_NOCTTY), True
         threading.Thread(target=_end_with_the_terminal, daemon=True).start()
+
+    @property
+    def overdue(self) -> bool:
+        """Whether a Ctrl-C is stuck behind other keys, as it is after a slow one has been held down."""
+        return time.monotonic() > self._interrupted_at + TYPED_AHEAD
 
     def run_input_thread(self) -> None:
         """What is not a key is dropped. Textual's own loop ends the app at the first such byte."""
@@ -36,6 +46,8 @@ class Terminal(LinuxDriver):
             text = decoder.decode(os.read(self.fileno, 4096)) if ready else ""
             try:
                 for event in parser.feed(text) if text else parser.tick():
+                    if isinstance(event, events.Key) and event.key == "ctrl+c":
+                        self._interrupted_at = min(self._interrupted_at, time.monotonic())
                     self.process_message(event)
             except (ValueError, OverflowError, ZeroDivisionError):  # a sequence with impossible numbers
                 parser = XTermParser()
