@@ -69,6 +69,8 @@ def chances(canvas: Canvas, mark: Chances) -> None:
     edges = np.searchsorted(canvas.x.share(np.arange(length) - 0.5) * canvas.columns, columns)
     starts = np.minimum(edges[:-1], edges[1:] - 1).clip(0)
     heights = np.add.reduceat(np.nan_to_num(mark.chances[: max(edges[-1], 1)]), starts)
+    across = canvas.centres()[0]
+    heights[(across < -0.5) | (across > length - 0.5)] = 0
     places, peaks = np.array(mark.peaks).T
     nearest = np.searchsorted((places[1:] + places[:-1]) / 2, starts)
     for peak in np.unique(nearest):

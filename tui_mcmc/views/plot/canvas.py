@@ -73,8 +73,8 @@ class Canvas:
             self._cells[:2, :, self.gutter - 1] = [[ord("│")], [self._role("frame")]]
             for value, label in _y_ticks(y, self.rows) if y else ():
                 row = min(self.row(value), self.rows - 1)
-                self.write(-self.gutter, row, label.rjust(self.gutter - 1)[: self.gutter - 1], "muted")
-                self.write(-1, row, "┤", "frame")
+                self.write_in_gutter(row, label.rjust(self.gutter - 1)[: self.gutter - 1], "muted")
+                self._put(self.gutter - 1, row, "┤", "frame")
 
     def copy(self) -> "Canvas":
         """To draw what moves over a backdrop that is kept."""
@@ -196,15 +196,16 @@ class Canvas:
         if 0 <= (column := self.column(x)) < self.columns:
             self._cells[:2, :, self.gutter + column] = [[ord(glyph)], [self._role(role)]]
 
-    def mark(self, x: float, y: float, text: str, role: str, paper: str | None = None) -> None:
-        """Text that starts at a point."""
-        if (column := self.column(x)) >= 0:
-            self.write(column, self.row(y), text, role, paper)
-
     def write(self, column: int, row: int, text: str, role: str, paper: str | None = None) -> None:
-        """Text at a cell. A character that is not one cell wide becomes a question mark."""
-        start = self.gutter + column
-        if 0 <= row < self.rows and start >= 0 and column < self.columns:
+        """Text at a cell, cut at the plot's edges."""
+        self._put(self.gutter + max(column, 0), row, text[max(-column, 0) :], role, paper)
+
+    def write_in_gutter(self, row: int, text: str, role: str) -> None:
+        self._put(0, row, text[: self.gutter], role)
+
+    def _put(self, start: int, row: int, text: str, role: str, paper: str | None = None) -> None:
+        """A character that is not one cell wide becomes a question mark."""
+        if 0 <= row < self.rows:
             cells = self._cells[:, row, start : start + len(text)]
             cells[0] = [ord(character) for character in one_cell_each(text[: cells.shape[1]])]
             cells[1] = self._role(role)

@@ -21,7 +21,7 @@ def canvas(x: Axis, lanes: Lanes, width: int, height: int) -> Canvas:
     for place, ((name, role), rows) in enumerate(zip(lanes.names, made.lanes, strict=True)):
         name = "▸ " * (place == lanes.chosen) + name
         name = name if len(name) <= room else name[: max(room - 1, 0)] + "…"
-        made.write(-made.gutter, rows[0 if lanes.depth else -1], name.rjust(room), role)
+        made.write_in_gutter(rows[0 if lanes.depth else -1], name.rjust(room), role)
     return made
 
 

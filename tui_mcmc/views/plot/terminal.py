@@ -57,7 +57,7 @@ def _paint(canvas: Canvas, mark: Mark) -> None:
             canvas.upright(x, "┃" if solid else "┊", role)
         case marks.Pointer(x, role):
             if canvas.rows > 1:
-                canvas.mark(x, canvas.y.high, SYMBOLS["pointer"], role)
+                canvas.write(canvas.column(x), 0, SYMBOLS["pointer"], role)
         case marks.Terrain():
             _terrain(canvas, mark)
         case marks.Hill():
@@ -106,8 +106,7 @@ def _strays(canvas: Canvas, strays: marks.Strays) -> None:
         (strays.y > canvas.y.high, 0, "↑"),
         (strays.y < canvas.y.low, canvas.rows - 1, "↓"),
     ):
-        columns = np.unique(np.floor(canvas.x.share(strays.x[off]) * canvas.columns))
-        for column in columns[(columns >= 0) & (columns < canvas.columns)]:
+        for column in np.unique(np.floor(canvas.x.share(strays.x[off]) * canvas.columns)):
             canvas.write(int(column), row, glyph, strays.role)
 
 
