@@ -137,7 +137,7 @@ def _check_one_table(name: str, grid: pl.DataFrame, rows: np.ndarray, lines: np.
     typed = [place for place, cell in enumerate(first) if is_value(cell)]
     if not typed or sum(map(bool, first)) < 2:
         return
-    worded = grid.to_series(typed[-1]).str.contains(r"^\s*\p{L}").fill_null(False).to_numpy()[rows]
+    worded = grid.to_series(typed[-1]).str.contains(r"^ *[^-+.0-9 $]").fill_null(False).to_numpy()[rows]
     after_gap = np.r_[False, np.diff(rows) > 1]
     for place in np.union1d(np.flatnonzero(worded)[:200], np.flatnonzero(after_gap)[:200]):
         row = cells(place)

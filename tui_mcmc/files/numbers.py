@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -71,14 +71,16 @@ def _read_amounts(table: Table, numbers: Numbers, place: int) -> None:
     """Read a column again, as durations or as amounts in several units."""
     name = numbers.names[place]
     text = tidy(table.columns[name])
-    if 2 * text.str.contains(DURATION).sum() > text.count():
+    if holds_clocks(text):
         values, note = in_seconds(text), f"Read {quoted(name)} as durations, in seconds."
+    elif not any(re.match(r"[-+]?\d", cell) for cell in text.drop_nulls()[:40]):
+        return
     else:
         amounts, units = text.str.extract_groups(AMOUNT).struct.unnest()
         bare = units.is_null() & amounts.is_not_null() & (amounts != "0")
         if not (scale := to_smallest(units.set(bare.fill_null(False), ""))):
             return
-        read, _, ambiguous = _parse(amounts, 1, table)
+        read, _, ambiguous = _parse(amounts, 1, replace(table, proved=True))  # 950 ms may stand by 1.203 s
         if ambiguous[0]:
             return
         values = read[0] * scale[0]
@@ -102,9 +104,11 @@ def numeric_columns(table: Table, names: Sequence[str]) -> list[str]:
     words, doubtful = set(), []
     for name in names:
         cells = table.columns[name]
-        if plainly(cells, ISO_DATE) or (not plainly(cells, _PLAIN) and holds_clocks(cells)):
+        if cells.dtype.is_numeric() or plainly(cells, _PLAIN):
+            continue
+        if plainly(cells, ISO_DATE) or holds_clocks(cells):
             words.add(name)
-        elif not (cells.dtype.is_numeric() or plainly(cells, _PLAIN)):
+        else:
             doubtful.append(name)
     if doubtful:
         numbers = read_numbers(table.sample_of(doubtful), doubtful)
@@ -118,8 +122,8 @@ def holds_clocks(cells: pl.Series) -> bool:
     """Whether the cells are like 01:30:00, which may be a time of day or a duration."""
     if not is_text(cells):
         return False
-    text = cells[:40].cast(pl.String).str.strip_chars()
-    return 2 * int(text.str.contains(DURATION).sum()) > text.count()
+    text = cells[:40].drop_nulls().to_list()
+    return 2 * sum(bool(re.match(DURATION, cell.strip())) for cell in text) > len(text)
 
 
 def _parse(cells: pl.Series, columns: int, table: Table) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:

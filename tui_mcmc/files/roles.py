@@ -32,7 +32,7 @@ _LABEL = re.compile(r"(git[_ ]?)?(commit|sha1?|hash|version|release)([_ .]?(id|s
 _COMMIT = re.compile("git|commit|sha", re.IGNORECASE)
 _MOMENT = re.compile(r"start|end|clock|[_ ]at$", re.IGNORECASE)
 _DATE_LIKE = r"\b(19|20)\d\d\b.*\d|\d.*\b(19|20)\d\d\b|^\d\d?[:/]\d\d\b|^\d\d?\.\d\d\.$"
-_DATE_LIKE += rf"|(?i)^(\d\d?[-. ]+)?({MONTH_WORDS})\.?([- ]\d+)?$"
+_DATE_LIKE += rf"|^(\d\d?[-. ]+)?({MONTH_WORDS})\.?([- ]\d+)?$"
 HASH = r"^[0-9a-f]{6,64}$"
 _CALENDARS = {
     ("year", "month", "day"): "{}-{}-{}",
@@ -62,7 +62,7 @@ class Roles:
 
     def unit(self, table: Table, keys: Sequence[str] = ()) -> str | None:
         """The column that gives each value's unit, as benchmark tools write one."""
-        alone = len(self.values) == 1 and (not self.spare or self.values[0].lower() == "value")
+        alone = len(self.values) == 1 and (all(map(_COUNTER.fullmatch, self.spare)) or self.values[0].lower() == "value")
         named = (name for name in self.words if name.lower() in ("unit", "units") and name not in keys)
         return next(named, None) if alone and table.rest is None else None
 
@@ -166,8 +166,8 @@ def may_name_charts(cells: pl.Series) -> bool:
 
 
 def mostly(cells: pl.Series, pattern: str) -> bool:
-    text = tidy(cells[:200])
-    return bool(text.str.contains(pattern).sum() > 0.8 * text.count())
+    text = tidy(cells[:200]).drop_nulls()
+    return sum(bool(re.search(pattern, cell, re.IGNORECASE)) for cell in text) > 0.8 * len(text)
 
 
 def times_in(table: Table, used: list[str]) -> Times:

@@ -1,5 +1,7 @@
 """Dates in words, respelt so that one set of formats reads them in any of the commoner languages."""
 
+import re
+
 import polars as pl
 
 # English, German, French, Spanish, Italian, Portuguese, Dutch, Scandinavian and Russian, whole or cut short.
@@ -20,12 +22,13 @@ _MONTHS = {
     "Dec": "dec december dezember dez décembre déc diciembre dic dicembre dezembro desember des дек декабря "
     "декабрь",
 }
-MONTH_WORDS = "|".join(_MONTHS.values()).replace(" ", "|")
+_MONTH_OF = {word: month for month, words in _MONTHS.items() for word in words.split()}
+MONTH_WORDS = "|".join(_MONTH_OF)
 _RESPELLINGS = {
     r" (@|at|um|à|-) (\d\d?:)": " ${2}",
-    r" de | +": " ",
+    r" de |  +": " ",
     r" ?г\.": "",
-    r"(?i)\b(\d\d?)(st|nd|rd|th|er|\.) (\p{L})": "${1} ${3}",
+    r"(?i)\b(\d\d?)(st|nd|rd|th|er|\.) ([^\W\d])": "${1} ${3}",
     r"(?i)(\d)(st|nd|rd|th),": "${1},",
     r"^(\d+)\. (\d+)\. (\d+)\.?": "${1}.${2}.${3}",
     r"(:\d\d),(\d+)": "${1}.${2}",
@@ -35,10 +38,17 @@ _RESPELLINGS = {
 
 
 def respelt(text: pl.Series) -> pl.Series:
-    if not text.str.contains(r"[^-\d:./TZ+ ]|\. | - |  |/\d{4}:").any():
-        return text
+    """Only the patterns that a few cells call for are run: each takes far longer to compile than to match."""
+    seen = text.drop_nulls()
+    cells = seen.gather_every(len(seen) // 40 + 1).to_list()
     for pattern, plain in _RESPELLINGS.items():
-        text = text.str.replace_all(pattern, plain)
-    for month, words in _MONTHS.items():
-        text = text.str.replace(rf"(?i)\b({words.replace(' ', '|')})\b\.?", month)
+        if any(re.search(pattern, cell) for cell in cells):
+            text = text.str.replace_all(pattern, plain)
+            cells = [re.sub(pattern, re.sub(r"\$\{(\d)\}", r"\\g<\1>", plain), cell) for cell in cells]
+    if not any(word.lower() in _MONTH_OF for cell in cells for word in re.findall(r"[^\W\d]+", cell)):
+        return text
+    words = text.str.extract_all(r"[^-0-9 ,./:+]+").explode().drop_nulls().unique()
+    for word in words:
+        if (month := _MONTH_OF.get(word.lower())) is not None:
+            text = text.str.replace(rf"(^|[-0-9 ,./]){word}\.?($|[-0-9 ,/])", f"${{1}}{month}${{2}}")
     return text

@@ -44,6 +44,7 @@ _CLOCKS += (" %H:%M", "T%H:%M", "T%H%M%S")
 _CLOCKS += (" %I:%M:%S %p", " %I:%M %p", ", %H:%M:%S", ", %H:%M", ", %I:%M:%S %p", ", %I:%M %p")
 _OFFSET = r"(:\d\d(?:\.\d+)?|T\d{6}) ?(?:Z|UTC|GMT|(?:UTC|GMT)?([-+])(\d\d):?(\d\d)?)$"
 _ORDERS = {"%d": "day first", "%m": "month first", "%y": "year first", "%Y": "as months", "se": "as years"}
+_MONTH_AND_NUMBER = re.compile(r"\s*[^\W\d]+\.?-\d\d\s*")
 _EPOCHS = {"seconds": 1e0, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
 
 
@@ -61,7 +62,7 @@ def holds_dates(cells: pl.Series, seasons: bool = False) -> bool:
 
 def lacks_years(cells: pl.Series) -> bool:
     """Mar-01 is a month and its year only if the month changes more often than the number does."""
-    if not is_text(cells) or not cells[:40].cast(pl.String).str.contains(r"^\s*\p{L}+\.?-\d\d\s*$").any():
+    if not is_text(cells) or not any(map(_MONTH_AND_NUMBER.fullmatch, cells[:9].drop_nulls())):
         return False
     parts = tidy(cells).drop_nulls().unique(maintain_order=True).str.split_exact("-", 1).struct.unnest()
     months, numbers = (part.rle().len() for part in parts)

@@ -10,7 +10,7 @@ from tui_mcmc.files.table import listed
 
 # 0:01:30.5, with the days before it as pandas, Python and PostgreSQL write them.
 DURATION = r"^(?:(\d+) days?,? )?(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$"
-AMOUNT = r"^([-+]?[\d.,]*\d) ?(\p{L}[\p{L}/]*)?$"
+AMOUNT = r"^([-+]?[0-9.,]*[0-9]) ?([a-zA-Zμ][a-zA-Z/]*)?$"
 
 _TIMES = {"ns": 1, "us μs µs": 1e3, "ms": 1e6, "s sec secs second seconds": 1e9}
 _TIMES |= {"min mins minute minutes": 60e9, "h hr hour hours": 3_600e9, "d day days": 86_400e9}
