@@ -107,7 +107,11 @@ def test_an_old_word_is_missing_but_the_newest_is_a_fault(saved, layout):
 
 def test_a_column_of_words_is_told_from_a_chart_that_cannot_be_read():
     frame = WIDE.assign(who="me", late=["timeout"] * 30 + ["5"] * 10, took=[f"1m{n}s" for n in range(40)])
-    assert {c.name: c.words for c in read_charts(frame) if c.fault} == {"who": True, "late": False, "took": False}
+    assert {c.name: c.words for c in read_charts(frame) if c.fault} == {
+        "who": True,
+        "late": False,
+        "took": False,
+    }
 
 
 def test_sheets(saved):

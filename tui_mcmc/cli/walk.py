@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tui_mcmc.cli.options import MadeUp, Time, Value, option
+from tui_mcmc.cli.options import Encoding, MadeUp, Sheet, Time, Value, option
 from tui_mcmc.cli.output import NOT_CONVERGED, Output
 from tui_mcmc.cli.pipe import sources
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count, printable
+from tui_mcmc.files.named import read_as
 
 if TYPE_CHECKING:
     from tui_mcmc.scenarios.scenario import Scenario
@@ -37,19 +38,34 @@ class Start:
 
 
 def changepoint(
-    start: Start, output: Output, file: File = None, time: Time = None, value: Value = None
+    start: Start,
+    output: Output,
+    file: File = None,
+    time: Time = None,
+    value: Value = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
 ) -> None:
     """When did the level and the spread shift, and from what to what?"""
     from tui_mcmc.scenarios.segments import FEWEST_POINTS
 
-    _ask("changepoint", _read(sources(file, start.made_up), time, value, FEWEST_POINTS), start, output)
+    files = read_as(sources(file, start.made_up), sheet, encoding)
+    _ask("changepoint", _read(files, time, value, FEWEST_POINTS), start, output)
 
 
-def trend(start: Start, output: Output, file: File = None, time: Time = None, value: Value = None) -> None:
+def trend(
+    start: Start,
+    output: Output,
+    file: File = None,
+    time: Time = None,
+    value: Value = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+) -> None:
     """How steep is it really?"""
     from tui_mcmc.scenarios.trend import FEWEST, Trend
 
-    series = _read(sources(file, start.made_up), time, value, FEWEST)
+    series = _read(read_as(sources(file, start.made_up), sheet, encoding), time, value, FEWEST)
     _ask("trend", Trend(series) if series else None, start, output)
 
 
@@ -91,13 +107,15 @@ def ab(
     ] = None,
     time: Time = None,
     control: Annotated[str | None, option("NAME", "Which arm is A.")] = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
     yes: Annotated[str | None, option("WORD", "The outcome that is a conversion.")] = None,
 ) -> None:
     """Is B better than A, and by how much?"""
     from tui_mcmc.scenarios.ab import ABTest
     from tui_mcmc.scenarios.counts import Count
 
-    data = sources(data, start.made_up)
+    data = read_as(sources(data, start.made_up), sheet, encoding)
     if len(data) > 2 or (len(data) == 1 and _is_count(data[0])):
         raise InputError("An A/B test has two arms. Give both, as in 120/2400 150/2380, or one file.")
     if len(data) != 1:

@@ -22,8 +22,9 @@ _ONE_LINE = re.compile(
 )  # as echo or print gives them
 # But not those between a date and its clock, or inside quotes.
 _SPACES = re.compile(r' ++(?!\d\d?:\d\d)(?![^"\n]{0,200}+(?<! )"(?: |$))', re.MULTILINE)
+_DOTTED_DATE = re.compile(r"\d\d?\.\d\d?\.\d{4}")
 _DECIMAL = {
-    ",": re.compile(r"-?[\d. ]*\d,(\d\d?|\d{4,})|-?0,\d+|\d\d?\.\d\d?\.\d{4}.*"),  # 31.01.2026 is a sign too
+    ",": re.compile(r"-?[\d. ]*\d,(\d\d?|\d{4,})|-?0,\d+"),
     ".": re.compile(r"-?[\d, ]*\d\.(\d\d?|\d{4,})|-?0\.\d+"),
 }
 
@@ -61,6 +62,8 @@ def read_delimited(name: str, text: str) -> Table:
     seen = [mark for mark, pattern in _DECIMAL.items() if any(map(pattern.fullmatch, cells))]
     if len(seen) == 1:
         return replace(table, decimal=seen[0])
+    if not seen and any(map(_DOTTED_DATE.match, cells)):  # 31.01.2026 hints at a decimal comma
+        return replace(table, decimal=",", proved=False)
     return replace(table, decimal="," if separator == ";" else ".", sure=separator == ",", proved=False)
 
 

@@ -62,7 +62,9 @@ class Roles:
 
     def unit(self, table: Table, keys: Sequence[str] = ()) -> str | None:
         """The column that gives each value's unit, as benchmark tools write one."""
-        alone = len(self.values) == 1 and (all(map(_COUNTER.fullmatch, self.spare)) or self.values[0].lower() == "value")
+        alone = len(self.values) == 1 and (
+            all(map(_COUNTER.fullmatch, self.spare)) or self.values[0].lower() == "value"
+        )
         named = (name for name in self.words if name.lower() in ("unit", "units") and name not in keys)
         return next(named, None) if alone and table.rest is None else None
 

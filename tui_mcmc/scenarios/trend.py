@@ -11,7 +11,7 @@ from tui_mcmc.sampling.summary import estimate
 from tui_mcmc.sampling.target import Array
 from tui_mcmc.scenarios.line import NoisyLine, wild
 from tui_mcmc.scenarios.scenario import Checkable, Dice, Picture, Quantities, Shown, Sketch
-from tui_mcmc.series import Series, Timeline, columns_used
+from tui_mcmc.series import Series, Timeline
 
 FEWEST = 5  # points; with fewer, the slope has no variance
 MEMORY_NEEDS = 20  # distinct times; with fewer, values at one time are taken as replicates
@@ -30,7 +30,7 @@ class Trend(Checkable):
         times, y = series.timeline.times[rows], series.values[rows]
         if times[0] == times[-1]:
             raise InputError(f"{series.name}: every value has the same time. Choose another --time column.")
-        self.series, self.notes, self.size = series, (*columns_used([series]), *series.notes), size
+        self.series, self.notes, self.size = series, series.notes, size
         t = self._measure_time(times)
         self._span, self._fit = float(t[-1]), NoisyLine(*self._tidy(t, y, rows))
         self.origin, self.unit = self._fit.centre, 1.15 * self._fit.doubt

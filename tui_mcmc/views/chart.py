@@ -7,7 +7,7 @@ from rich.console import Group
 
 from tui_mcmc.figures import moment, percent
 from tui_mcmc.seed import MADE_UP
-from tui_mcmc.series import Series, columns_used
+from tui_mcmc.series import Series
 from tui_mcmc.triage.charts import Detail
 from tui_mcmc.views.plot.marks import Plot
 from tui_mcmc.views.report import report, sentences
@@ -55,7 +55,7 @@ def chart_report(answer: ChartAnswer, width: int) -> Group:
             lines.append(f"The spread was {change.spread_before} and became {change.spread_after}.")
     else:
         lines.insert(0, f"There is {'probably no' if result.p_change < UNLIKELY else 'no clear'} change.")
-    notes = [*filter(None, [result.review]), *columns_used([answer.series]), *answer.notes]
+    notes = [*filter(None, [result.review]), *answer.notes]
     method = "every position was summed"
     if result.converged is False:
         method = "the walkers did not converge"
@@ -68,5 +68,10 @@ def chart_report(answer: ChartAnswer, width: int) -> Group:
     plot = aligned(chart_plot(chosen), chosen, width, 13)
     method = f"{result.n:,} points · {method} · seed {answer.seed}"
     return report(
-        f"When did {result.name} change?", plot, sentences(map(moment, lines)), notes=notes, method=method
+        f"When did {result.name} change?",
+        plot,
+        sentences(map(moment, lines)),
+        notes=notes,
+        method=method,
+        charts=[answer.series],
     )

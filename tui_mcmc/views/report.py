@@ -7,18 +7,25 @@ from rich.table import Table
 from rich.text import Text
 
 from tui_mcmc.figures import printable
+from tui_mcmc.series import Series, columns_used
 
 
-def report(title: str, *parts: RenderableType, notes: Iterable[str] = (), method: str = "") -> Group:
-    """A title, the parts with a line between them, the notes, and how the answer was found."""
+def report(
+    title: str,
+    *parts: RenderableType,
+    notes: Iterable[str] = (),
+    method: str = "",
+    charts: Iterable[Series] = (),
+) -> Group:
+    """A title, the parts with a line between them, the notes, and how the answer was found from `charts`."""
     blocks: list[RenderableType] = [Text(printable(title), "lit"), *parts]
     listed = Table.grid(padding=(0, 1))
     for note in notes:
         listed.add_row(Text("!", "caution"), Text(printable(note)))
     if listed.rows:
         blocks.append(listed)
-    if method:
-        blocks.append(Text(method, "faint"))
+    if how := [*map(printable, columns_used(charts)), *filter(None, [method])]:
+        blocks.append(Text("\n".join(how), "faint"))
     return Group(*[piece for block in blocks for piece in (block, Text())][:-1])
 
 

@@ -9,7 +9,6 @@ from rich.table import Table
 from rich.text import Text
 
 from tui_mcmc.figures import count, moment, printable
-from tui_mcmc.series import columns_used
 from tui_mcmc.triage.marks import MARKED, STATES, MarkedScan
 from tui_mcmc.triage.results import GROUPS, ChartResult
 from tui_mcmc.views.report import report
@@ -43,8 +42,9 @@ def scan_report(
         f"Scan of {title}: {count(total, 'chart')}",
         Group(*summary),
         *lists,
-        notes=[*columns_used(scan.series), *_repairs(scan, top), *scan.notes],
+        notes=[*_repairs(scan, top), *scan.notes],
         method=f"{method} · seed {scan.seed}",
+        charts=scan.series,
     )
 
 

@@ -7,6 +7,7 @@ from rich.text import Text
 from tui_mcmc.figures import printable
 from tui_mcmc.scenarios.checked import Checked
 from tui_mcmc.scenarios.exact import axis_for
+from tui_mcmc.scenarios.trend import Trend
 from tui_mcmc.views.plot.marks import Plot
 from tui_mcmc.views.plot.terminal import draw
 from tui_mcmc.views.report import report, sentences
@@ -40,4 +41,7 @@ def checked_report(checked: Checked, width: int) -> Group:
         gutter = canvas.gutter
     plots.append(Group(Text(scenario.shown[0].name, "faint"), draw(answer_plot(checked), width, 6, gutter)))
     answer = sentences(scenario.conclusion(footprints))
-    return report(scenario.question, *plots, answer, notes=checked.notes, method=checked.method)
+    charts = [scenario.series] if isinstance(scenario, Trend) else []
+    return report(
+        scenario.question, *plots, answer, notes=checked.notes, method=checked.method, charts=charts
+    )
