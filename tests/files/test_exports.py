@@ -46,7 +46,7 @@ def test_a_pivot_table_names_each_chart_once(saved):
     "text",
     [
         " v \n---\n 3\n 1\n 2\n(3 rows)\n\n",
-        "+---+---+\n| t | v |\n+---+---+\n| 1 | 3 |\n| 2 | 1 |\n| 3 | 2 |\n+---+---+\n3 rows in set (0.00 sec)\n",
+        "+---+---+\n| t | v |\n+---+---+\n| 1 | 3 |\n| 2 | 1 |\n| 3 | 2 |\n+---+---+\n3 rows in set\n",
         "┌───┬───┐\n│ t │ v │\n├───┼───┤\n│ 1 │ 3 │\n│ 2 │ 1 │\n│ 3 │ 2 │\n└───┴───┘\n",
         "| t | v |\n|--:|---:|\n| 1 | 3 |\n| 2 | 1 |\n| 3 | 2 |\n",
         "t    who    v\n---  -----  ---\n1    a b    3\n2           1\n3    c      2\n",
@@ -61,7 +61,7 @@ def test_printed_tables(saved, text):
 @pytest.mark.parametrize("second", ["\n# New\nday,New users\n", "day,New users\n", "\n# April\nday,Users\n"])
 def test_a_second_table_is_refused(saved, second):
     first, other = ("".join(f"{day},{n + day % 3}\n" for day in range(30)) for n in (100, 5))
-    with pytest.raises(InputError, match="line 3.: a second table starts here"):
+    with pytest.raises(InputError, match=r"line 3.: a second table starts here"):
         read_charts(saved("day,Users\n" + first + second + other))
 
 
@@ -121,7 +121,7 @@ def test_sheets(saved):
         book.sheets["Old"].hide()
     assert list(values(read_charts(path))) == ["db"]
     assert [chart.name for chart in scan(path, sheet="old").charts] == ["db", "web"]
-    with pytest.raises(InputError, match='no sheet "New". Give --sheet one of "Data", "Old"'):
+    with pytest.raises(InputError, match=r'no sheet "New". Give --sheet one of "Data", "Old"'):
         read_charts(read_as(path, "New", None))
     with pd.ExcelWriter(path, engine="xlsxwriter") as book:
         for name in WIDE:

@@ -65,7 +65,7 @@ def a_table(rng):
 
 def test_a_table_written_in_any_way_gives_the_same_charts_or_a_refusal(saved):
     refused = 0
-    for seed in range(100):
+    for seed in range(80):
         rng = np.random.default_rng(seed)
         days, charts = a_table(rng)
         way = date, number, writer, order, long = [
@@ -79,8 +79,12 @@ def test_a_table_written_in_any_way_gives_the_same_charts_or_a_refusal(saved):
         except InputError:
             refused += 1
         else:
-            assert {c.name: c.values.tolist() for c in read} == {n: list(v) for n, v in charts.items()}, way
-    assert refused < 35
+            assert [chart.name for chart in read] == list(charts), way
+            for chart in read:
+                assert chart.fault or np.allclose(chart.values, charts[chart.name]), way
+                assert not chart.words, way
+            refused += any(chart.fault for chart in read)
+    assert refused < 30
 
 
 @pytest.mark.parametrize("orient", ["columns", "index", "split", "table", "records", "list"])

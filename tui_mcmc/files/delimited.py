@@ -63,7 +63,7 @@ def read_delimited(name: str, text: str) -> Table:
     if len(seen) == 1:
         return replace(table, decimal=seen[0])
     if not seen and any(map(_DOTTED_DATE.match, cells)):  # 31.01.2026 hints at a decimal comma
-        return replace(table, decimal=",", proved=False)
+        return replace(table, decimal=",", sure=separator == ";", proved=False)
     return replace(table, decimal="," if separator == ";" else ".", sure=separator == ",", proved=False)
 
 
@@ -103,6 +103,8 @@ def _cut(lines: list[str], separator: str) -> list[list[str]]:
 
 def _separator(lines: list[str]) -> str:
     """The separator that cuts the most lines into the same number of cells. A title does not sway it."""
+    if len(lines) > 1 and all(re.match(r'"[^"]*" [^,;|\s]', line) for line in lines[1:]):
+        return " "  # R's write.table
     numbers = len(lines) > 1 and all(_ONE_NUMBER.fullmatch(line.strip()) for line in lines[1:])
     if numbers and not all("," in line for line in lines) and "," in "".join(lines[1:]):
         named = "," in lines[0] and not _ONE_NUMBER.fullmatch(lines[0])

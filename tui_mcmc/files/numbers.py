@@ -80,7 +80,9 @@ def _read_amounts(table: Table, numbers: Numbers, place: int) -> None:
         bare = units.is_null() & amounts.is_not_null() & (amounts != "0")
         if not (scale := to_smallest(units.set(bare.fill_null(False), ""))):
             return
-        read, _, ambiguous = _parse(amounts, 1, replace(table, proved=True))  # 950 ms may stand by 1.203 s
+        # 950 ms beside 1.203 s is no sign of a thousands mark.
+        sure = table.sure and (table.proved or table.decimal == ".")
+        read, _, ambiguous = _parse(amounts, 1, replace(table, proved=True, sure=sure))
         if ambiguous[0]:
             return
         values = read[0] * scale[0]
