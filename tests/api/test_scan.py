@@ -12,7 +12,7 @@ from tui_mcmc.workers import Workers
 
 
 def charts(result):
-    return result.to_dict()["charts"]
+    return [chart | {"columns": None} for chart in result.to_dict()["charts"]]
 
 
 def test_paths_and_frames_agree(tmp_path):

@@ -156,7 +156,7 @@ class Scanning:
         if len(places) < len(self.series):
             notes.append(f"Stopped early: {count(len(self.series) - len(places), 'chart')} not scanned.")
         charts, series = tuple(self.results[p] for p in places), tuple(self.series[p] for p in places)
-        if left_out := sum(chart.left_out for chart in charts):
+        if len(charts) > 1 and (left_out := sum(chart.left_out for chart in charts)):
             notes.append(f"Left out as too early or too small: {count(left_out, 'change')}.")
         if cleared := sum(chart.left_out > 0 and chart.group == "steady" for chart in charts):
             notes.append(f"Counted as steady: {count(cleared, 'chart')} with no other change.")

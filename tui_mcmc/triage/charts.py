@@ -101,7 +101,8 @@ def _detailed(points: Points, seed: int, thorough: bool, share: float = 1) -> De
 
 def _in_pieces(points: Points, parts: list[Points], seed: int, thorough: bool) -> Detail:
     lines = {name: np.empty(len(points.series.values)) for name in ("cleaned", "level", "spread", "position")}
-    found, worths = [], []
+    found: list[ChartResult] = []
+    worths = []
     for part in parts:
         own = _detailed(part, seed, thorough, 1 / len(parts))
         start = part.rows[0] if found and part.rows is not None else 0

@@ -202,7 +202,7 @@ class MarkedScan(ScanResult):
         return any(chart.changes and self.marks.state(chart) not in PASSING for chart in self.charts)
 
     def to_dict(self) -> dict[str, Any]:
-        document = super().to_dict() | {"made_up": self.made_up}
+        document: dict[str, Any] = super().to_dict() | {"made_up": self.made_up}
         for chart, series, entry in zip(self.charts, self.series, document["charts"], strict=True):
             entry["columns"] = series.origin and series.origin.to_dict()
             if chart.changes:

@@ -138,7 +138,9 @@ class ChartResult:
             return 0, -max(map(self.weight, self.changes))
         if self.group == "drifting":
             return 2, -abs(self.drift)
-        return (4, 0.0) if self.verdict == "skipped" else (1 if self.review else 3, -self.p_change)
+        if self.verdict == "skipped":
+            return 4, -self.unread
+        return (1 if self.review else 3, -self.p_change)
 
     @property
     def reason(self) -> str:
