@@ -45,6 +45,7 @@ def test_a_pivot_table_names_each_chart_once(saved):
 @pytest.mark.parametrize(
     "text",
     [
+        "v\n3\n1\n2\n(3 rows)\n",
         " v \n---\n 3\n 1\n 2\n(3 rows)\n\n",
         "+---+---+\n| t | v |\n+---+---+\n| 1 | 3 |\n| 2 | 1 |\n| 3 | 2 |\n+---+---+\n3 rows in set\n",
         "┌───┬───┐\n│ t │ v │\n├───┼───┤\n│ 1 │ 3 │\n│ 2 │ 1 │\n│ 3 │ 2 │\n└───┴───┘\n",

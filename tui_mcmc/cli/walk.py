@@ -159,13 +159,15 @@ def coin(
     fair: Annotated[str, typer.Option(metavar="P", help="The chance that is fair: 0.5, or 1/6.")] = "0.5",
     value: Value = None,
     yes: Annotated[str | None, option("WORD", "The outcome that is heads.")] = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
 ) -> None:
     """Is it loaded?"""
     from tui_mcmc.scenarios.coin import Coin
     from tui_mcmc.scenarios.counts import Count
 
     chance = _chance(fair)
-    data = sources(tosses, start.made_up)
+    data = read_as(sources(tosses, start.made_up), sheet, encoding)
     if not data or _is_count(data[0]):
         _refuse_columns(value, yes)
     if not data:

@@ -19,7 +19,7 @@ _loads = json.JSONDecoder(parse_float=str, parse_int=str).decode
 
 
 def is_json(text: str) -> bool:
-    return bool(re.match(_REMARKS + r"(\[\s*)?\{", text))
+    return bool(re.match(_REMARKS + r"((\[\s*)?\{|\[\s*\[)", text))
 
 
 def read_json(name: str, text: str) -> Table:
@@ -38,7 +38,10 @@ def read_json(name: str, text: str) -> Table:
                 f"{name}, line {number + getattr(error, 'lineno', 1) - 1}: this is not a JSON record. "
                 'Write one a line, like {"time": "2026-06-01", "value": 9.5}.'
             ) from None
-    columns = _by_key(name, records[0] if whole else records)
+    records = records[0] if whole else records
+    if whole and _all(records, list):
+        records = [{f"column {place}": cell for place, cell in enumerate(row, 1)} for row in records]
+    columns = _by_key(name, records)
     return Table(name, columns, unit="record") if whole else Table(name, columns, np.array(lines), "line")
 
 

@@ -5,16 +5,17 @@ from itertools import pairwise
 
 _RULE = r"(?=.*[-=─═━]{3})[-=+|: ─-╿]++"
 _RULED = re.compile(rf"\s*(?:.*\n)?(?P<rule>{_RULE})\n")
-_FOOTER = re.compile(r"\(\d+ [^\d()]+\)|\d+ rows? in set.*|\[\d+ rows x \d+ columns\]")
+_FOOTER = re.compile(r"\(\d+ [^\W\d]{3,}\)|\d+ rows? in set.*|\[\d+ rows x \d+ columns\]")
 _REMARK = "# "  # in place of a line that is taken out, so that the others keep their numbers
 
 
 def without_rules(text: str) -> str:
+    last = text[-200:].rstrip().rpartition("\n")[2]
+    if _FOOTER.fullmatch(last):
+        text = text.rstrip().removesuffix(last)
     if not (ruled := _RULED.match(text[:100_000])):
         return text
     lines = re.sub("[│┃║]", "|", text).rstrip().split("\n")
-    if _FOOTER.fullmatch(lines[-1]):
-        lines.pop()
     starts = [run.start() for run in re.finditer(r"\S+", ruled["rule"])]
     aligned = len(starts) > 1 and not any("|" in line for line in lines[:3])
     is_rule = re.compile(_RULE).fullmatch
