@@ -10,7 +10,8 @@ from textual import events
 from textual._xterm_parser import XTermParser
 from textual.geometry import Size
 
-from tests.app.pilot import piloted
+from tests.app.pilot import piloted, until
+from tui_mcmc.app.overlay import Choices
 from tui_mcmc.app.page import PLACES, Page
 from tui_mcmc.app.shell import Shell
 
@@ -87,6 +88,12 @@ async def test_input_that_outruns_a_screen_is_harmless(monkeypatch):
             await pilot.settle()
             assert app.screen_stack == [app.home]
         send(app, PALETTE + PAGE_DOWN + ESCAPE)
+        await pilot.settle()
+        assert app.screen_stack == [app.home]
+        send(app, PALETTE)
+        await until(lambda: app.screen.has_class("-ready"))
+        await pilot.settle()
+        send(app, click(20, app.screen.query_one(Choices).region.y + 2) * 30)
         await pilot.settle()
         assert app.screen_stack == [app.home]
         assert app.return_code is None

@@ -2,11 +2,14 @@
 
 from contextlib import suppress
 
+from textual import events
+from textual.app import ComposeResult
 from textual.await_complete import AwaitComplete
-from textual.command import CommandPalette
+from textual.command import CommandInput, CommandList, CommandPalette, SearchIcon
+from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.screen import Screen
-from textual.widgets import Input, OptionList
+from textual.widgets import Input, LoadingIndicator, OptionList
 
 
 class Overlay(Screen[None]):
@@ -18,7 +21,20 @@ class Overlay(Screen[None]):
         return super().dismiss() if self is self.app.screen else AwaitComplete.nothing()
 
 
+class Choices(CommandList):
+    def on_click(self, event: events.Click) -> None:
+        if event.style.meta.get("option", 0) >= self.option_count:  # the list changed while the click waited
+            event.prevent_default()
+
+
 class Commands(CommandPalette, Overlay):
+    def compose(self) -> ComposeResult:
+        """The ids are the ones that Textual's palette styles and looks for."""
+        search = Horizontal(
+            SearchIcon(), CommandInput(placeholder=self._placeholder, select_on_focus=False), id="--input"
+        )
+        yield Vertical(search, Vertical(Choices(), LoadingIndicator(), id="--results"), id="--container")
+
     async def _on_message(self, message: Message) -> None:
         """What was typed ahead of its closing must not start a search, or run a second command."""
         typed = isinstance(message, Input.Changed | Input.Submitted | OptionList.OptionSelected)
