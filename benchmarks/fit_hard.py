@@ -21,7 +21,7 @@ def weighed(path, result):
     posterior, rng = load(path), np.random.default_rng(0)
     dials = [dial for quantity, dial in posterior.dials.items() for _ in quantity.names]
     values = result.values.reshape(-1, len(result.names))
-    free = np.column_stack([dial.release(values[:, place]) for place, dial in enumerate(dials)])
+    free = np.column_stack([dial.transform.release(values[:, place]) for place, dial in enumerate(dials)])
     root = free.std(axis=0)[:, None] * np.linalg.cholesky(np.corrcoef(free.T))
     steps = rng.standard_normal((40_000, len(dials))) / np.sqrt(rng.chisquare(FREEDOM, (40_000, 1)) / FREEDOM)
     guesses = free.mean(axis=0) + steps @ root.T

@@ -67,7 +67,8 @@ def test_yes_and_no_are_both_words_and_numbers():
         treated,
         treated == "yes",
         treated != "no",
-        np.isin(treated, ["yes"]),
+        np.isin(treated, ["yes", "y"]),
+        np.char.lower(treated.astype(str)) == "yes",
         treated[::-1][::-1] == "yes",
         [each == "yes" for each in treated],
         [each == "yes" for each in treated.tolist()],
@@ -142,6 +143,12 @@ def test_named_dials_meet_their_own_rows(tmp_path, size, mean):
 def test_groups_that_may_be_misnamed_or_misordered_are_refused(tmp_path, size, mean, ending):
     with pytest.raises(InputError, match=r"data\.(codes|levels)"):
         prepared(tmp_path, size, mean, ending)
+
+
+def test_a_word_compared_with_a_plain_array_of_ones_and_zeros_is_refused(tmp_path):
+    table = read_columns(pl.DataFrame({"treated": ["no", "yes", "yes"], "y": [0, 3, 3]}))
+    with pytest.raises(InputError, match="zero in every row"):
+        prepared(tmp_path, 1, "z * (np.asarray(data.treated) == 'yes')", table=table)
 
 
 def test_with_a_row_for_each_group_the_dial_follows_the_rows(tmp_path):

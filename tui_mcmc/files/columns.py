@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tui_mcmc.files.numbers import numbers_in, numeric_columns
+from tui_mcmc.errors import InputError
+from tui_mcmc.files.numbers import numeric_columns, read_numbers
 from tui_mcmc.files.source import read_table
 from tui_mcmc.files.table import NO, YES, Table, is_text, tidy
 from tui_mcmc.files.times import holds_dates, read_times
@@ -79,7 +80,11 @@ class Columns(Mapping[str, NDArray[Any]]):
         return self.text(name)
 
     def _numbers(self, name: str) -> NDArray[Any]:
-        values = numbers_in(self._table, name)
+        numbers = read_numbers(self._table, [name])
+        if numbers.unread:
+            raise InputError(numbers.fault(self._table, 0))
+        self.notes += numbers.notes.get(0, ())
+        values = numbers.values[0]
         if not (np.abs(values) >= _EXACT).any():
             return values.astype(np.int64) if (values == np.round(values)).all() else values
         text = pl.Series(self.text(name))

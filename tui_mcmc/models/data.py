@@ -102,6 +102,14 @@ class Data(Mapping[str, NDArray[Any]]):
         clauses = [f'column "{printable(name)}" has {count(n, "blank")}' for name, n in numbers.items() if n]
         return f"The {' and the '.join(clauses)}" if clauses else ""
 
+    def answers(self, rows: int) -> str:
+        """A used column of this many rows whose words, both yes and no, were turned into 1 and 0."""
+        for name, column in self._read.items():
+            spelling = getattr(column, "spelling", None)
+            if spelling and column.shape == (rows,) and spelling.yes_or_no and not spelling.compared:
+                return name if len(spelling.labels) > 1 and column.dtype.kind != "b" else ""
+        return ""
+
     def regrouped(self, name: str) -> bool:
         """Whether the column was used, but not its codes, and sorting would number its groups otherwise."""
         if name not in self._read or any(codes.column == name for codes in self.coded()):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from tui_mcmc.errors import InputError
-from tui_mcmc.models.dials import Between
+from tui_mcmc.models.dials import Dial
 from tui_mcmc.sampling.target import Array
 
 Conclusion = Callable[[Mapping[str, Array]], str]
@@ -25,7 +25,7 @@ class Model:
     """A function that yields the terms of a log score, and the dials that it takes."""
 
     function: Callable[..., Any]
-    dials: Mapping[str, Between]
+    dials: Mapping[str, Dial]
     conclude: Conclusion | None = None
 
     def conclusion(self, function: Conclusion) -> Conclusion:
@@ -34,14 +34,14 @@ class Model:
         return function
 
 
-def model(*misplaced: Any, **dials: Between) -> Callable[[Callable[..., Any]], Model]:
+def model(*misplaced: Any, **dials: Dial) -> Callable[[Callable[..., Any]], Model]:
     """Declare a model's dials: ``@model(level=Real(), spread=Positive())``."""
     if misplaced or not dials:
         raise InputError("@model needs the dials by name, as in @model(level=Real(), spread=Positive())")
     for name, dial in dials.items():
         if name in SUPPLIED:
             raise InputError(f"a dial cannot be called {name}, a name kept for what fit supplies. Rename it")
-        if not isinstance(dial, Between):
+        if not isinstance(dial, Dial):
             raise InputError(f"{name} is not a dial. Write {name}=Real(), Positive() or Between(low, high)")
 
     def define(function: Callable[..., Any]) -> Model:

@@ -33,7 +33,14 @@ def check_codes(seen: Watch, data: Data) -> None:
     for origin, index in seen.whole_numbers:
         _check_pick(seen, data, origin, index)
     for origin, codes in seen.factors:
-        if isinstance(codes, Codes) and not codes.ordered and codes.dtype.kind != "b":
+        if not isinstance(codes, Codes):
+            if column := printable(data.answers(len(codes))):
+                raise mistake_at(
+                    origin.site,
+                    f'a dial is multiplied by zero in every row. As a plain array, "{column}" is 1 and '
+                    f'0 and equals no word, so compare data["{column}"] itself.',
+                )
+        elif not codes.ordered and codes.dtype.kind != "b":
             column = printable(codes.column)
             if len(np.unique(codes)) > 2:
                 raise mistake_at(

@@ -55,6 +55,10 @@ class Spelling:
             return False
         return bool(self.labels) and all(label.isalpha() for label in self.labels)
 
+    @property
+    def compared(self) -> bool:
+        return bool(self._rows)
+
     def rows(self, label: str) -> NDArray[np.bool_]:
         if label not in self._rows:
             self._rows[label] = self._match(label)
@@ -88,6 +92,9 @@ class Answer(np.int64):
 
     def __ne__(self, other: Any) -> Any:
         return np.logical_not(self == other)
+
+    def __str__(self) -> str:
+        return self.word
 
 
 class Column(np.ndarray):
@@ -125,6 +132,11 @@ class Column(np.ndarray):
             return (self[row] for row in range(len(self)))
         return iter(np.asarray(self))
 
+    def astype(self, dtype: Any, *args: Any, **named: Any) -> Any:
+        if self.spelling and np.dtype(dtype).kind == "U":
+            return self._part(self.spelling.text).astype(dtype)
+        return super().astype(dtype, *args, **named)
+
     def tolist(self) -> Any:
         worded = self.ndim == 1 and self.spelling and self.spelling.yes_or_no
         return list(self) if worded else super().tolist()
@@ -136,7 +148,9 @@ class Column(np.ndarray):
             and args[0] is self
             and np.asarray(args[1]).dtype.kind == "U"
         ):
-            found = np.any([self == label for label in np.ravel(args[1]).tolist()], axis=0)
+            wanted = np.ravel(args[1]).tolist()
+            held = [label for label in wanted if self.spelling and label in self.spelling.labels]
+            found = np.any([self == label for label in held or wanted], axis=0)
             return found ^ named.get("invert", False)
         return super().__array_function__(function, types, args, named)
 

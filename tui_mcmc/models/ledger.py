@@ -45,16 +45,17 @@ class Ledger:
     def judged(self, draws: Array) -> Array:
         """The values, with the first dial standing in for any quantity on which walkers cannot be judged."""
         values = self.values(draws)
-        exempt = beyond_judging(values, draws.shape[2])
+        exempt = beyond_judging(values, len(self._posterior.names))
         return np.where(exempt, values[..., :1], values) if exempt.any() else values
 
     def _fill(self, rows: Array, draws: Array, first: int) -> None:
         guesses = draws.reshape(-1, draws.shape[2])
         with explained(self._posterior):
-            dials, _ = self._posterior.values(self._posterior.split(guesses))
-            dice, returns = np.random.default_rng([self._seed, first]), len(self.quantities) > len(dials)
+            dials = self._posterior.constrain(guesses)
+            returns = len(self.quantities) > len(self._posterior.dials)
+            dice = np.random.default_rng([self._seed, first])
             derived = self._posterior.derive(guesses, dice) if returns else {}
-            np.concatenate([*dials.values(), *derived.values()], axis=1, out=rows.reshape(len(guesses), -1))
+            np.concatenate([dials, *derived.values()], axis=1, out=rows.reshape(len(guesses), -1))
 
 
 @np.errstate(all="ignore")

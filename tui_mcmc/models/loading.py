@@ -5,6 +5,8 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice, product
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +16,9 @@ from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count
 from tui_mcmc.models.data import Data
 from tui_mcmc.models.definition import Model, required
-from tui_mcmc.models.dials import Between, Real, checked_size
+from tui_mcmc.models.dials import Dial, Real, checked_size
 from tui_mcmc.models.examples import locate
-from tui_mcmc.models.posterior import MOST_DIALS, Posterior, Quantity, numbered
+from tui_mcmc.models.posterior import MOST_DIALS, Posterior, Quantity, free_form, numbered
 from tui_mcmc.models.script import trim
 from tui_mcmc.models.source import blamed, parse, place, run_file
 
@@ -63,7 +65,7 @@ def _from_model(model: Model, data: Data | None) -> Posterior:
     data, sizing = (data and data.unread(namings) for _ in range(2))
     with blamed(path, line):
         dials = {_quantity(name, dial, sizing): dial for name, dial in model.dials.items()}
-        if (size := sum(len(quantity.names) for quantity in dials)) > MOST_DIALS:
+        if (size := sum(len(free_form(*each).names) for each in dials.items())) > MOST_DIALS:
             raise InputError(f"the model has more than {MOST_DIALS:,} dials, which is the limit. Use fewer")
     given = {"data": data} if "data" in takes and data is not None else {}
 
@@ -85,7 +87,7 @@ def _from_model(model: Model, data: Data | None) -> Posterior:
     )
 
 
-def _quantity(name: str, dial: Between, data: Any) -> Quantity:
+def _quantity(name: str, dial: Dial, data: Any) -> Quantity:
     if dial.size is None:
         labels = None
     elif isinstance(dial.size, list):
@@ -95,8 +97,11 @@ def _quantity(name: str, dial: Between, data: Any) -> Quantity:
     else:
         size = checked_size(dial.size(data) if callable(dial.size) else dial.size)
         labels = numbered(min(size, MOST_DIALS + 1))
-    if dial.start is not None and np.shape(dial.start) not in ((), (1,), (len(labels or "1"),)):
-        raise InputError(f"{name} has {count(len(labels or '1'), 'value')}. Give one start, or one for each")
+    shape = (len(labels or "1"),) * dial.transform.axes
+    if dial.start is not None and np.shape(dial.start) not in ((), (1,), shape):
+        raise InputError(f"{name} has {count(prod(shape), 'value')}. Give one start, or one for each")
+    if labels and len(shape) > 1:
+        labels = tuple(islice(map(",".join, product(labels, repeat=len(shape))), 4 * MOST_DIALS))
     return Quantity(name, labels)
 
 
@@ -147,7 +152,7 @@ def _from_emcee(path: str, names: dict[str, Any], data: Data | None) -> Posterio
     )
 
 
-def _named(start: Any, names: Sequence[Any] | None) -> dict[Quantity, Between]:
+def _named(start: Any, names: Sequence[Any] | None) -> dict[Quantity, Dial]:
     if names is None:
         return {Quantity("theta", numbered(len(start))): Real(len(start), start)}
     if len({str(name) for name in names}) != len(start) or len(names) != len(start):

@@ -13,7 +13,7 @@ from tui_mcmc.errors import InputError
 from tui_mcmc.figures import printable
 from tui_mcmc.models.data import Data
 from tui_mcmc.models.definition import Conclusion, Labelled
-from tui_mcmc.models.dials import Between
+from tui_mcmc.models.dials import Dial
 from tui_mcmc.models.source import place
 from tui_mcmc.sampling.target import Array
 
@@ -36,6 +36,12 @@ class Quantity(NamedTuple):
 @cache
 def numbered(*shape: int) -> tuple[str, ...]:
     return tuple(",".join(map(str, index)) for index in np.ndindex(shape))
+
+
+def free_form(quantity: Quantity, dial: Dial) -> Quantity:
+    """The numbers that the walker moves for a dial. They take its values' names if there are as many."""
+    size = dial.transform.free_size(len(quantity.names))
+    return quantity if size == len(quantity.names) else Quantity(f"free {quantity.name}", numbered(size))
 
 
 def columns(quantities: Sequence[Quantity]) -> list[slice]:
@@ -65,7 +71,7 @@ class Posterior:
     path: str
     line: int
     last_line: int  # where a model's `return` stands
-    dials: Mapping[Quantity, Between]
+    dials: Mapping[Quantity, Dial]
     run: Callable[[dict[str, Any], Any], Any]  # (the dials' values, rng) -> a generator of terms
     units: Array  # what a step of 1 in each dial of a guess is worth
     scope: dict[str, Any]  # the globals of the model's file
@@ -83,15 +89,32 @@ class Posterior:
         return tuple(name for dial in self.dials for name in dial.names)
 
     @cached_property
+    def free_names(self) -> tuple[str, ...]:
+        """One for each place in a guess."""
+        return tuple(name for each in self._free for name in each.names)
+
+    @cached_property
     def columns(self) -> list[slice]:
-        return columns(list(self.dials))
+        """Where each dial stands in a guess."""
+        return columns(self._free)
+
+    @cached_property
+    def paired(self) -> dict[int, int]:
+        """From a place in `names` to its place in a guess, for values that have a free number each."""
+        places = {name: place for place, name in enumerate(self.free_names)}
+        return {place: places[name] for place, name in enumerate(self.names) if name in places}
+
+    @cached_property
+    def _free(self) -> list[Quantity]:
+        return [free_form(quantity, dial) for quantity, dial in self.dials.items()]
 
     def mistake(self, sentence: str, line: int | None = None) -> InputError:
         return InputError(f"{place(self.path, line or self.line)}: {sentence}")
 
-    def each(self, figure: Callable[[Between], Any]) -> NDArray[Any]:
+    def each(self, figure: Callable[[Dial], Any]) -> NDArray[Any]:
         """A figure for each place in a guess, from the dial that it belongs to."""
-        return np.concatenate([np.broadcast_to(figure(dial), len(q.names)) for q, dial in self.dials.items()])
+        pairs = zip(self._free, self.dials.values(), strict=True)
+        return np.concatenate([np.broadcast_to(figure(dial), len(free.names)) for free, dial in pairs])
 
     def split(self, guesses: Any) -> list[Any]:
         return [guesses[..., span] for span in self.columns]
@@ -100,14 +123,18 @@ class Posterior:
         """Each dial in the user's units, and the log Jacobians of getting there."""
         parts = [part * unit for part, unit in zip(parts, self.split(self.units), strict=True)]
         pairs = {
-            q.name: dial.constrain(part) for (q, dial), part in zip(self.dials.items(), parts, strict=True)
+            q.name: dial.transform.constrain(part)
+            for (q, dial), part in zip(self.dials.items(), parts, strict=True)
         }
         stretches = [stretch for _, stretch in pairs.values() if stretch is not None]
         return {name: value for name, (value, _) in pairs.items()}, stretches
 
     def constrain(self, guesses: Array) -> Array:
+        """The dials' values side by side, one for each of `names`."""
         with np.errstate(over="ignore"):
-            return np.concatenate(list(self.values(self.split(guesses))[0].values()), axis=-1)
+            values = self.values(self.split(guesses))[0]
+        flat = [values[q.name].reshape(*guesses.shape[:-1], len(q.names)) for q in self.dials]
+        return np.concatenate(flat, axis=-1)
 
     def terms(self, values: dict[str, Any], rng: Any = None) -> Iterator[Term]:
         """What the model yields, with the line of each. Without `rng` it stops where the dice come in."""

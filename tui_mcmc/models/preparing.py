@@ -47,7 +47,7 @@ def prepare(
     guard = Guard(posterior)
     guesses = find_starts(posterior, guard.score, 16, rng)
     guesses = guesses[np.argsort(-guard.score(guesses))[:4]]
-    target, suspects = Target(posterior.names, guard.score), np.arange(len(posterior.names))
+    target, suspects = Target(posterior.free_names, guard.score), np.arange(guesses.shape[1])
     if effort.adapts:
         gradient = Gradient("no gradients, as the model chooses its own steps", None)
         target = replace(target, score_and_gradient=leashed_differences(guard.score, effort))

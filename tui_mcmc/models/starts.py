@@ -20,7 +20,7 @@ _FINEST = 1e-6  # of a large start, so that a step is not lost in its rounding
 
 def home(posterior: Posterior) -> tuple[Array, Array]:
     """The middle of the starts, and how far they spread either way."""
-    middle = posterior.each(lambda d: 0.0 if d.start is None else d.release(np.asarray(d.start, float)))
+    middle = posterior.each(lambda dial: dial.free_start())
     return middle / posterior.units, posterior.each(lambda d: SCATTER if d.start is None else JITTER)
 
 
@@ -33,7 +33,7 @@ def find_starts(
     posterior: Posterior, score: Callable[[Array], Array], walkers: int, rng: np.random.Generator
 ) -> Array:
     """Scattered guesses with finite scores. One without is redrawn, a bounded number of times."""
-    starts = np.empty((0, len(posterior.names)))
+    starts = np.empty((0, len(posterior.free_names)))
     for width in _WIDTHS:
         guesses = scatter(posterior, walkers - len(starts), rng, width)
         starts = np.concatenate([starts, guesses[np.isfinite(score(guesses))]])

@@ -20,9 +20,11 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from tui_mcmc import logpdf
+from tui_mcmc.models.data import Codes
 from tui_mcmc.models.definition import Labelled
 from tui_mcmc.models.posterior import Posterior
 from tui_mcmc.models.swapping import swapped
+from tui_mcmc.models.transforms import Interval
 from tui_mcmc.sampling.target import Array
 
 _GRID = np.linspace(-4, 4, 17)  # across a dial's range, on the scale that the walker roams
@@ -48,7 +50,7 @@ class Curve(NamedTuple):
 class Origin:
     """How a value was made. It does not keep the value, so a long loop costs little memory."""
 
-    function: Any
+    function: Any  # None for a dial itself
     parents: tuple["Origin", ...]
     dials: frozenset[str]
     shape: tuple[int, ...]
@@ -78,7 +80,8 @@ class Density:
             through_a_solver = np.ndim(self.value) > 1 and len(self.value) == self.walkers
             return "function" if through_a_solver else "data"
         curve = self.source.curve
-        return "dial" if curve and np.array_equal(curve.inputs, curve.outputs) else "function"
+        picked = curve and np.array_equal(curve.inputs, curve.outputs)
+        return "dial" if picked or self.source.function is None else "function"
 
 
 @dataclass(eq=False)
@@ -92,7 +95,7 @@ class Watch:
     used: set[Origin] = field(default_factory=set)  # yielded, returned, or turned into plain numbers
     labelled: list[tuple[Origin, tuple[str, ...]]] = field(default_factory=list)
     whole_numbers: list[tuple[Origin, Any]] = field(default_factory=list)  # indices, with what each picked
-    factors: list[tuple[Origin, Any]] = field(default_factory=list)  # arrays of a subclass, with each product
+    factors: list[tuple[Origin, Any]] = field(default_factory=list)  # codes or zeros, with each product
     generators: set[CodeType] = field(default_factory=set)  # those that ran
     _fresh: list[tuple[Origin, weakref.ref["Watched"]]] = field(default_factory=list)
 
@@ -109,7 +112,7 @@ class Watch:
             indices = args[1] if isinstance(args[1], tuple) else args[1:2]
             self.whole_numbers += [(result.origin, i) for i in indices if np.ndim(_plain(i)) == 1]
         elif function is np.multiply:
-            self.factors += [(result.origin, a) for a in args if type(a).__base__ is np.ndarray]
+            self.factors += [(result.origin, a) for a in args if _worth_keeping(a)]
         return result
 
     def density(self, name: str, formula: Callable[..., Any], *args: Any, **named: Any) -> Any:
@@ -217,9 +220,10 @@ def _run(seen: Watch, guesses: Array, follow_dials: bool) -> None:
     posterior = seen.posterior
     values = posterior.values(posterior.split(guesses))[0]
     for (name, _), dial in posterior.dials.items() if follow_dials else ():
-        grid = dial.constrain(_GRID)[0]
         origin = Origin(None, (), frozenset([name]), values[name].shape, Site(posterior.path, posterior.line))
-        origin.curve = Curve(name, values[name].copy(), grid, grid)
+        if isinstance(dial.transform, Interval):
+            grid = dial.transform.constrain(_GRID)[0]
+            origin.curve = Curve(name, values[name].copy(), grid, grid)
         values[name] = Watched(values[name], origin, seen)
     running = posterior.run(values, np.random.default_rng(0))
     frame = running.gi_frame  # held, so that the model's names outlive its last line
@@ -283,6 +287,10 @@ def _curve(function: Any, args: tuple[Any, ...]) -> Curve | None:
         on_grid = [arg.origin.curve.outputs if isinstance(arg, Watched) else arg for arg in args]  # type: ignore[union-attr]
         return first._replace(outputs=function(*on_grid))
     return None
+
+
+def _worth_keeping(factor: Any) -> bool:
+    return isinstance(factor, Codes) or (type(factor) is np.ndarray and factor.ndim == 1 and not factor.any())
 
 
 def _plain(thing: Any) -> Any:
