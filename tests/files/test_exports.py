@@ -91,6 +91,13 @@ def test_times_that_cannot_be_read_must_run_forward(saved):
     assert read_series(path, "row", "db").values.tolist() == WIDE["db"].tolist()[::-1]
 
 
+def test_commits_tell_charts_apart_where_there_is_no_time():
+    frame = LONG.reset_index().assign(commit=lambda rows: rows.pop("date").dt.strftime("abc%m%d"), runs=5)
+    assert values(read_charts(frame))["web / sales"] == WIDE["web"].tolist()
+    with pytest.raises(InputError, match="several charts"):
+        read_series(frame, value="sales")
+
+
 def test_a_column_of_units():
     frame = LONG.reset_index().assign(unit="ns").astype({"sales": float})
     frame.loc[50:, ["sales", "unit"]] = [2.0, "us"]

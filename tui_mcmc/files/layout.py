@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import accumulate, takewhile
+from itertools import takewhile
 
 import numpy as np
 import polars as pl
@@ -92,7 +92,7 @@ def _labels(levels: list[tuple[str | None, ...]], width: int) -> list[str]:
     if len(rows) < 2:
         return rows[0] if rows else [""] * width
     index = rows.pop() if not any(rows[-1][_index_width(rows[-1]) :]) else [""] * width
-    spans = [list(accumulate(row, lambda left, cell: cell or left)) for row in rows[:-1]]
+    spans = [pl.Series([cell or None for cell in row]).forward_fill().to_list() for row in rows[:-1]]
     return [
         own or (" / ".join(dict.fromkeys(filter(None, [*upper, lowest]))) if lowest else "")
         for own, lowest, *upper in zip(index, rows[-1], *spans, strict=True)

@@ -173,7 +173,7 @@ def _repair(cells: pl.Series, columns: int, table: Table) -> tuple[NDArray[Any],
         swapped |= (lead == 0) & grouping & has[likely].any(axis=1)
         doubtful = has[other] & fits[other] & fits[likely]
         doubtful &= not table.sure
-        doubtful |= has[likely] & fits[other] & hundreds[:, None]  # 952, then 1.203
+        doubtful |= has[likely] & fits[other] & np.reshape(hundreds, (-1, 1))  # 952, then 1.203
         ambiguous = (lead == 0) & ~grouping & doubtful.any(axis=1)
 
     values = np.full(filled.shape, np.nan)

@@ -252,11 +252,14 @@ def _is_counter(table: Table, name: str) -> bool:
 def chart_keys(table: Table, roles: Roles) -> list[str]:
     """The columns that tell apart rows with the same time, if the table is a long one."""
     words = [name for name in roles.words[:8] if is_text(table.columns[name])]
-    if roles.label and not _COMMIT.match(roles.label):
+    if roles.times is not None and roles.label and not _COMMIT.match(roles.label):
         words.append(roles.label)
-    if roles.times is None or not (words or roles.spare):
+    if roles.times is not None and (words or roles.spare):
+        times = pl.Series("time", roles.times.view(np.int64))
+    elif roles.label and words:  # a commit, or a time that cannot be read, repeats just as a time does
+        times = table.columns[roles.label].cast(pl.String).fill_null("").alias("time")
+    else:
         return []
-    times = pl.Series("time", roles.times.view(np.int64))
     chosen = times.is_in(
         times.gather_every(len(times) // 2_000 + 1).unique(maintain_order=True)[:200].implode()
     )
@@ -264,7 +267,9 @@ def chart_keys(table: Table, roles: Roles) -> list[str]:
     if (told := times.n_unique()) > 0.9 * (rows := len(times)):
         return []
     # Numbers name charts only where words do not, and only if they leave no two rows alike.
-    for names, needed in ((words, 0.0), (words + roles.spare[:8], 0.98 * rows)):
+    proof = 0.98 * rows
+    tries = [(words, proof)] if roles.times is None else [(words, 0.0), (words + roles.spare[:8], proof)]
+    for names, needed in tries:
         frame = pl.DataFrame(
             [times, *(table.columns[n].filter(chosen).alias(str(i)) for i, n in enumerate(names))]
         )
