@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.await_complete import AwaitComplete
 from textual.command import CommandInput, CommandList, CommandPalette, SearchIcon
 from textual.containers import Horizontal, Vertical
+from textual.errors import NoWidget
 from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import Input, LoadingIndicator, OptionList
@@ -39,7 +40,8 @@ class Commands(CommandPalette, Overlay):
         """What was typed ahead of its closing must not start a search, or run a second command."""
         typed = isinstance(message, Input.Changed | Input.Submitted | OptionList.OptionSelected)
         if not typed or self in self.app.screen_stack:
-            await super()._on_message(message)
+            with suppress(NoWidget):  # the terminal shrank while a click waited
+                await super()._on_message(message)
 
     def _action_command_list(self, action: str) -> None:
         with suppress(LookupError):  # a page is turned by lines, and a list has none until it is laid out
