@@ -34,7 +34,17 @@ def assert_mean(scenario, name, truth, seed=1):
     walk = Walk(scenario, Settings(seed, walkers=32))
     walk.take(1500)
     chains = walk.footprints.chains(name)[100:]
-    assert abs(chains.mean() - truth) < 5 * diagnose(chains).mcse[0]
+    judged = diagnose(chains)
+    assert judged.worst_ess > 300  # or a walker that sticks would widen its own tolerance
+    assert abs(chains.mean() - truth) < 5 * judged.mcse[0]
+
+
+def assert_calibrated(ranks):
+    """The truth's ranks in its posteriors are uniform: intervals too narrow or too wide both fail."""
+    scores = stats.norm.ppf(np.clip(ranks, 1e-4, 1 - 1e-4))
+    low, high = stats.chi2.interval(0.999, len(scores))
+    assert low < scores @ scores < high
+    assert abs(scores.mean()) < 4 / len(scores) ** 0.5
 
 
 def test_the_coin_is_a_beta():
@@ -139,13 +149,13 @@ def test_the_trend_against_generalised_least_squares():
 
 
 def test_trend_intervals_hold_the_truth_when_the_noise_has_memory():
-    rng, t, held = np.random.default_rng(5), np.arange(100.0), 0
+    rng, t, ranks = np.random.default_rng(5), np.arange(100.0), []
     root = np.linalg.cholesky(0.7 ** abs(t[:, None] - t))
     for _ in range(60):
         trend = Trend(series(0.1 * t + root @ rng.standard_normal(100)))
         positions, weights = survey(trend)
-        held += 0.025 < weights[trend.guesses(positions)[:, 0] < 0.1].sum() < 0.975
-    assert held >= stats.binom.ppf(1e-4, 60, 0.95)  # least squares would hold about 35
+        ranks.append(weights[trend.guesses(positions)[:, 0] < 0.1].sum())
+    assert_calibrated(ranks)
 
 
 @pytest.mark.parametrize(("unit", "per", "slope"), [("D", "day", 0.1), ("M", "year", 1.2), ("m", "hour", 6)])
@@ -210,6 +220,8 @@ def test_the_footprints_say_when_there_is_probably_no_change():
     rng = np.random.default_rng(0)
     quiet = [ChangePoint(series(rng.standard_normal(120))) for _ in range(12)]
     assert sum(s.answer(exact(s).quantities)[0] == "Probably no change" for s in quiet) >= 9
+    stepped = [ChangePoint(series(rng.standard_normal(120) + 2 * (np.arange(120) > 50))) for _ in range(4)]
+    assert not any(s.answer(exact(s).quantities)[0] == "Probably no change" for s in stepped)
 
 
 def test_a_long_series_is_shown_around_its_change():
@@ -234,8 +246,9 @@ def test_the_default_step_suits_any_units(kind, seed, power, offset):
 def test_the_exact_interval_holds_the_hidden_truth(kind):
     made = [kind.invent(seed) for seed in range(20)]
     name = made[0].shown[0].name
-    ranks = np.array([np.mean(exact(s).quantities[name] < s.truth[name]) for s in made])
-    assert np.sum((ranks > 0.025) & (ranks < 0.975)) >= stats.binom.ppf(1e-4, 20, 0.95)
+    ties = np.random.default_rng(0).random(len(made))  # a change's row is a whole number
+    drawn = [exact(s).quantities[name] - s.truth[name] for s in made]
+    assert_calibrated([np.mean(d < 0) + tie * np.mean(d == 0) for d, tie in zip(drawn, ties, strict=True)])
 
 
 @pytest.mark.parametrize("seed", range(4))

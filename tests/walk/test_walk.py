@@ -56,7 +56,7 @@ def test_scattered_walkers_disagree_until_their_steps_are_large_enough():
     assert rhats[0] > 1.2 > 1.03 > rhats[1]
 
 
-@pytest.mark.parametrize("method", SAMPLERS)
+@pytest.mark.parametrize("method", ["metropolis", "ensemble", "hmc"])
 def test_walkers_on_two_hills_are_judged_as_arviz_judges_them(method):
     hills = next(s for s in map(SCENARIOS["shapes"].invent, range(4)) if "hills" in s.about.lower())
     walk = Walk(hills, Settings(1, 32, method=method))
