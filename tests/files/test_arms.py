@@ -12,7 +12,8 @@ def export(first="new", second="old", yes="1", no="0"):
 
 
 @pytest.mark.parametrize(
-    ("yes", "no"), [("1", "0"), ("1.0", "0.0"), ("Yes", "no"), ("TRUE", "False"), ("y", "n")]
+    ("yes", "no"),
+    [("1", "0"), ("1.0", "0.0"), ("1.00E+00", "0.00E+00"), ("Yes", "no"), ("TRUE", "False"), ("y", "n")],
 )
 def test_outcomes_are_counted(saved, yes, no):
     arms = read_arms(saved(export(yes=yes, no=no)))
@@ -62,6 +63,8 @@ def test_a_table_of_words_alone(saved):
         ("arm,mobile,plan\nA,1,free\nA,1,free\nB,0,paid\n", (), '"plan" could be the outcome'),
         ("arm,eligible,plan\nA,1,free\nA,1,free\nB,1,paid\n", (), "no column clearly holds the outcome"),
         ("arm,bounced\nA,1\nA,1\nB,0\n", (), "may be a loss"),
+        ("arm,clicked,bought\n" + "A,1,0\nB,0,1\n" * 9 + "A,1,1?\n", (), 'one of "clicked", "bought"'),
+        ("arm,bought\n" + "A,0\nB,1\n" * 9 + "A,1?\n", (), "line 20.*not an outcome"),
         ("A,y\nB,n\nA,n\nB,y\nA,y\n", (), "Add a header"),
         ("user_id,arm,won\n1.2E+18,A,1\n1.2E+18,A,0\n1.3E+18,B,0\n", (), "line 2.*rounded"),
         ("user_id,arm,won\n1,A,1\n2,A,0\n1,B,0\n2,B,1\n", (), "numbers its own visitors"),

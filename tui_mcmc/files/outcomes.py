@@ -20,6 +20,7 @@ _WORDS = [  # a word for yes, and its word for no
         *("converted/not converted", "heads/tails", "head/tail", "h/t"),
     )
 ]
+MOSTLY = 0.9  # of a column's cells, for the rest to be slips that an error should point to
 _YES, _NO = (set(words) for words in zip(*_WORDS, strict=True))
 
 
@@ -74,9 +75,12 @@ def outcomes(table: Table, name: str, yes: str | None = None) -> pl.Series:
 def holds_outcomes(table: Table, name: str, yes: str | None = None) -> bool:
     if yes is not None:
         return _word(yes) in _distinct(table, name)
-    if not _distinct(table.sample_of([name]), name) <= _YES | _NO:  # spares a long column of other things
+    sample = _words(table.sample_of([name]).columns[name]).drop_nulls()
+    if sample.len() and sample.is_in([*_YES, *_NO]).sum() < MOSTLY * sample.len():
         return False
-    return set() < _distinct(table, name) <= _YES | _NO
+    distinct = _distinct(table, name)
+    strays = pl.Series([*distinct - _YES - _NO], dtype=pl.String).cast(pl.Float64, strict=False)
+    return len(strays) < len(distinct) and not strays.is_finite().any()  # a 2 makes it a column of counts
 
 
 def names_an_outcome(table: Table, name: str, yes: str | None) -> bool:
@@ -124,7 +128,9 @@ def only(table: Table, candidates: list[str], option: str, role: str) -> str:
 def _words(cells: pl.Series) -> pl.Series:
     spellings = (text := cells.cast(pl.String)).unique()
     words = tidy(spellings).str.to_lowercase().str.replace_all("_", " ", literal=True)
-    return text.replace_strict(spellings, words.str.replace(r"^([01])[.,]00?$|^([01])\.0{4,}$", "${1}${2}"))
+    numbers = words.str.replace(r",(0|00|0{4,})(e|$)", ".${1}${2}").cast(pl.Float64, strict=False)
+    digits = numbers.replace_strict({0.0: "0", 1.0: "1"}, default=None)
+    return text.replace_strict(spellings, digits.fill_null(words))
 
 
 def _word(text: str) -> str:
