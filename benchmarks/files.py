@@ -33,7 +33,7 @@ FULL = {"huge-wide.parquet": (100_000, 500, "wide"), "huge-long.parquet": (100_0
 def write(path, charts, points, layout):
     import polars as pl
 
-    from tui_mcmc.triage.generated import generate
+    from tui_mcmc.changes.generated import generate
 
     series, _ = generate(charts, points, seed=11)
     frame = pl.DataFrame(

@@ -7,9 +7,9 @@ import argparse
 
 import numpy as np
 
+from tui_mcmc.changes.detect import detect
+from tui_mcmc.changes.generated import KINDS, NEAR, remembering
 from tui_mcmc.series import Series, Timeline
-from tui_mcmc.triage.charts import triage
-from tui_mcmc.triage.generated import KINDS, NEAR, remembering
 
 LENGTHS = (100, 200, 500, 1000, 2000)
 
@@ -120,7 +120,7 @@ LEVEL_IS_ZERO = {*[*KINDS][:-2], *[*OTHERS][:15]} - {"pink"}
 
 def scanned(values):
     timeline = Timeline.counting(values.shape[1])
-    return triage([Series("chart", row, timeline) for row in values])
+    return detect([Series("chart", row, timeline) for row in values])
 
 
 def shifted(rng, noise, size):

@@ -18,7 +18,7 @@ import numpy as np  # noqa: E402
 import polars as pl  # noqa: E402
 
 import tui_mcmc  # noqa: E402
-from tui_mcmc.triage.generated import NEAR, generate  # noqa: E402
+from tui_mcmc.changes.generated import NEAR, generate  # noqa: E402
 
 CHARTS, LENGTH, REPEATS = 10_000, 500, 5
 RUPTURES_CHARTS = 500  # it is timed on a sample, and its seconds are scaled up

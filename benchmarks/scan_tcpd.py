@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
+from tui_mcmc.changes.detect import detect
 from tui_mcmc.files.charts import read_series
-from tui_mcmc.triage.charts import triage
 
 MARGIN = 5
 PEERS_FAIL_ON = "uk_coal_employ"  # it has blanks
@@ -51,7 +51,7 @@ def main(folder):
     paths = [path for path in sorted(folder.glob("*.csv")) if path.stem in annotations]
     print(f"{'series':22}{'F1':>7}{'cover':>7}   with no change: F1, cover   changes found")
     table = {}
-    for path, chart in zip(paths, triage([read_series(path) for path in paths]), strict=True):
+    for path, chart in zip(paths, detect([read_series(path) for path in paths]), strict=True):
         marks, found = list(annotations[path.stem].values()), [change.index for change in chart.changes]
         table[path.stem] = [
             x for rows in (found, []) for x in (f1(marks, rows), covering(marks, rows, chart.n))

@@ -90,7 +90,7 @@ def test_out_has_a_row_a_chart():
     ],
 )
 def test_mistakes_are_found_before_the_scan(line, message, monkeypatch):
-    monkeypatch.setattr(api, "triage", None)
+    monkeypatch.setattr(api, "detect", None)
     with pytest.raises(InputError, match=message):
         run(line)
     assert Path("fleet.csv").read_text() == fleet().write_csv()

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from rich.console import Console
 
+from tui_mcmc.changes.detect import detail
 from tui_mcmc.series import Series, Timeline
-from tui_mcmc.triage.charts import detail
 from tui_mcmc.views.palette import palette
 from tui_mcmc.views.scan.chart import Chosen, data_card, position_card
 

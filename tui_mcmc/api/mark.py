@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from tui_mcmc.api.scan import Scanning
+from tui_mcmc.changes.detect import detect
+from tui_mcmc.changes.results import ChartResult
+from tui_mcmc.changes.review.filters import read_time
+from tui_mcmc.changes.review.marks import Marks, Subject, subjects
+from tui_mcmc.changes.review.marks_file import Status, source_of
 from tui_mcmc.errors import InputError
-from tui_mcmc.files.marks import Status, source_of
 from tui_mcmc.files.table import listed, quoted
 from tui_mcmc.series import Series
-from tui_mcmc.triage.charts import triage
-from tui_mcmc.triage.filters import read_time
-from tui_mcmc.triage.marks import Marks, Subject, subjects
-from tui_mcmc.triage.results import ChartResult
 
 
 def mark_change(
@@ -26,7 +26,7 @@ def mark_change(
         scan.marks = Marks(scan.marks.path, [series], source_of([Path(file)], scan.marks.path, several=True))
     if chart not in named:
         raise InputError(f"{scan.title}: there is no chart {quoted(chart)}. It has {listed(list(named))}.")
-    result = scan.silences.noted(named[chart], triage([named[chart]], scan.seed)[0])
+    result = scan.silences.noted(named[chart], detect([named[chart]], scan.seed)[0])
     change = _chosen(result, at, named[chart].timeline.dated)
     scan.marks.put(result, status, change, note)
     return f"{chart}: {change or result.review} Marked as {status} in {scan.marks.path}."

@@ -9,20 +9,20 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+from tui_mcmc.changes.detect import detect, no_collection
+from tui_mcmc.changes.generated import Truth, generate, how_it_did
+from tui_mcmc.changes.results import ChartResult
+from tui_mcmc.changes.review.ends import Silences
+from tui_mcmc.changes.review.filters import Filter
+from tui_mcmc.changes.review.marks import MarkedScan, Marks
+from tui_mcmc.changes.review.marks_file import DEFAULT_NAME, UNNAMED, source_of
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count
-from tui_mcmc.files.marks import DEFAULT_NAME, UNNAMED, source_of
 from tui_mcmc.files.named import read_as
 from tui_mcmc.files.out import Destination, write_json, write_table
 from tui_mcmc.job import Job
 from tui_mcmc.seed import DEFAULT_SEED, MADE_UP
 from tui_mcmc.series import Series
-from tui_mcmc.triage.charts import no_collection, triage
-from tui_mcmc.triage.ends import Silences
-from tui_mcmc.triage.filters import Filter
-from tui_mcmc.triage.generated import Truth, generate, how_it_did
-from tui_mcmc.triage.marks import MarkedScan, Marks
-from tui_mcmc.triage.results import ChartResult
 from tui_mcmc.workers import Workers
 
 FULL_CHUNK, FIRST_ON_SCREEN = 500_000, 60_000  # points
@@ -126,7 +126,7 @@ class Scanning:
         chunks = list(self._chunks(workers.count, first))
         tasks = ([self.series[place] for place in chunk] for chunk in chunks)
         started = perf_counter() - self.seconds["scan"]
-        for number, found in workers.stream(partial(triage, seed=self.seed), tasks):
+        for number, found in workers.stream(partial(detect, seed=self.seed), tasks):
             if self.truths:
                 self._unfiltered.update(zip(chunks[number], found, strict=True))
             charts = [self.series[place] for place in chunks[number]]

@@ -47,7 +47,7 @@ def changepoint(
     encoding: Encoding = None,
 ) -> None:
     """When did the level and the spread shift, and from what to what?"""
-    from tui_mcmc.scenarios.segments import FEWEST_POINTS
+    from tui_mcmc.changes.model.segments import FEWEST_POINTS
 
     files = read_as(sources(file, start.made_up), sheet, encoding)
     _ask("changepoint", _read(files, time, value, FEWEST_POINTS), start, output)
@@ -222,7 +222,7 @@ def tell(scenario: "Scenario | Series", seed: int, output: Output) -> None:
 
 
 def _tell_chart(series: "Series", seed: int, output: Output, made_up: bool = False) -> None:
-    from tui_mcmc.triage.charts import checked
+    from tui_mcmc.changes.detect import checked
     from tui_mcmc.views.chart import ChartAnswer, chart_report
 
     chart = checked(series, seed)

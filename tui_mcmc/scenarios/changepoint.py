@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from tui_mcmc.axis import Axis
+from tui_mcmc.changes.model.segments import MEMORIES, MEMORY_LOG_PRIOR, Posterior, Segments
 from tui_mcmc.figures import briefer, figure, percent
 from tui_mcmc.sampling.summary import estimate
 from tui_mcmc.sampling.target import Array
@@ -20,7 +21,6 @@ from tui_mcmc.scenarios.scenario import (
     pick,
     summed,
 )
-from tui_mcmc.scenarios.segments import MEMORIES, MEMORY_LOG_PRIOR, Posterior, Segments
 from tui_mcmc.series import Series, Timeline
 
 MOST_CELLS = 5_000  # positions told apart; beyond this, neighbouring rows share a score

@@ -47,7 +47,7 @@ class Own:
 
 def _open_changes(series: Series, seed: int) -> list[Callable[[], ChangePoint]]:
     """Several changes would trap a lone walker, so each opens between its neighbours, weightiest first."""
-    from tui_mcmc.triage.charts import detail
+    from tui_mcmc.changes.detect import detail
 
     chart = detail(series, seed)
     result, changes = chart.result, chart.result.changes

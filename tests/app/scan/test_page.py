@@ -12,7 +12,7 @@ from tui_mcmc.api import scan as api
 from tui_mcmc.api.scan import ScanJob, Scanning
 from tui_mcmc.app.scan import details, page
 from tui_mcmc.app.shell import Shell
-from tui_mcmc.triage.charts import triage
+from tui_mcmc.changes.detect import detect
 from tui_mcmc.workers import Workers
 
 
@@ -123,9 +123,9 @@ async def test_the_cursor_stays_on_its_chart_while_others_stream_in(monkeypatch)
     def held(charts, seed):
         if charts[0].name == "large":
             go_on.wait(60)
-        return triage(charts, seed)
+        return detect(charts, seed)
 
-    monkeypatch.setattr(api, "triage", held)
+    monkeypatch.setattr(api, "detect", held)
     monkeypatch.setattr(api, "FULL_CHUNK", 1)
     async with opened(finished=False) as (pilot, screen):
         await until(lambda: "2 of 7" in text(screen))
@@ -143,7 +143,7 @@ async def test_a_long_chart_is_drawn_first_and_fitted_later(monkeypatch):
 
 async def test_only_the_rows_in_view_are_drawn():
     job = Scanning.prepare(fleet().select("day", "small"))
-    (one,) = triage(job.series)
+    (one,) = detect(job.series)
     job.series *= 100_000
     job.results = {place: replace(one, name=f"host {place}") for place in range(100_000)}
     async with opened(job) as (pilot, screen):

@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 from textual.widget import Widget
 
 from tui_mcmc.api.scan import Scanning
-from tui_mcmc.triage.charts import Detail, detail
+from tui_mcmc.changes.detect import Detail, detail
 
 AT_ONCE = 1_000  # a chart of up to this many points is worked out within the key press
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 from tui_mcmc.api.scan import Scanning
-from tui_mcmc.triage.results import GROUPS
+from tui_mcmc.changes.results import GROUPS
 
 
 class Shelves:

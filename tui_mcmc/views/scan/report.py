@@ -8,9 +8,9 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from tui_mcmc.changes.results import GROUPS, ChartResult
+from tui_mcmc.changes.review.marks import MARKED, STATES, MarkedScan
 from tui_mcmc.figures import count, moment, printable
-from tui_mcmc.triage.marks import MARKED, STATES, MarkedScan
-from tui_mcmc.triage.results import GROUPS, ChartResult
 from tui_mcmc.views.report import report
 from tui_mcmc.views.scan import cells
 

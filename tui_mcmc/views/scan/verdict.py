@@ -6,9 +6,9 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from tui_mcmc.changes.results import Change, ChartResult
+from tui_mcmc.changes.review.marks import MARKED, STATES
 from tui_mcmc.figures import count, figure, moment, percent, printable
-from tui_mcmc.triage.marks import MARKED, STATES
-from tui_mcmc.triage.results import Change, ChartResult
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.glyphs import meter
 from tui_mcmc.views.scan import cells

@@ -7,9 +7,9 @@ from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
+from tui_mcmc.changes.results import GROUPS, ChartResult
+from tui_mcmc.changes.review.marks import MARKED
 from tui_mcmc.figures import printable
-from tui_mcmc.triage.marks import MARKED
-from tui_mcmc.triage.results import GROUPS, ChartResult
 from tui_mcmc.views.scan.cells import INKS, name
 from tui_mcmc.views.scan.verdict import notes_on, reason
 

@@ -1,0 +1,1 @@
+"""Change points in many charts at once. `detect.py` is the way in."""

@@ -1,0 +1,1 @@
+"""How large each change is, and how surely it is placed."""

@@ -1,0 +1,104 @@
+"""Each change measured: where it is, what lies on either side, and what sort of change it is."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_mcmc.changes.measure import levels
+from tui_mcmc.changes.measure.levels import Side
+from tui_mcmc.changes.measure.walkers import between, walk
+from tui_mcmc.changes.model.segments import Rows, Sums, fit
+from tui_mcmc.changes.search.positions import Curves, around, cells
+from tui_mcmc.changes.study import Study
+from tui_mcmc.sampling.target import Array, Mask
+
+KINDS = ("level", "spread", "slope")
+WALKERS = 8
+DISPUTED = 0.4  # the share of walkers outside the interval
+
+
+class Measured(NamedTuple):
+    """Every array has a row for each change. Rows count points, and estimates are in the block's units."""
+
+    chart: Rows
+    chance: Array
+    rows: Rows  # at, low, high
+    estimates: Array  # (changes, 4, 5): the levels before and after, then the spreads
+    kind: Rows
+    size: Array
+    parted: Array  # how far the line after it ends from where the line before was heading
+    split: Mask  # the likely rows are in separate places
+    disputed: Mask  # many walkers stand outside the interval
+
+
+def measure(studied: Study, seed: int) -> Measured | None:
+    """The rows come from each change's curve, and the rest from one sweep of walkers proposed from it."""
+    sums, cuts, frames = studied.sums, studied.found.cuts, studied.found.frames
+    if not len(cuts.row):
+        return None
+    curves = around(sums, frames, cuts.row, cells(sums, 4))
+    footprints = next(walk(sums, cuts, frames, curves, WALKERS, seed))
+    low, high = curves.quantiles(np.array([0.025, 0.975]))[0].T
+    low, high = np.minimum(low, cuts.row), np.maximum(high, cuts.row)
+    outside = ((footprints < low[:, None]) | (footprints > high[:, None])).mean(axis=1)
+    pair = sides(studied, footprints)
+    before, after = map(levels.summarised, pair)
+    estimates = np.stack([before[0], after[0], before[1], after[1]], axis=1)
+    split = _split(curves, high - low + 1)
+    rows = np.column_stack([cuts.row, low, high])
+    parted = (pair[1].slope - pair[0].slope).mean(axis=1) * (frames.stop - cuts.row)
+    kind, disputed = _kind(*pair), outside > DISPUTED
+    return Measured(cuts.chart, cuts.weight, rows, estimates, kind, size(estimates), parted, split, disputed)
+
+
+def size(estimates: Array) -> Array:
+    """How far the level moved, in standard deviations. Doubling the spread counts as 1.4."""
+    before, after, *spreads = estimates[..., 2].T
+    least, most = np.sort(spreads, axis=0) + 1e-14
+    return np.maximum(
+        np.minimum(np.abs(after - before) / most, 1000), np.minimum(2 * np.log(most / least), 6)
+    )
+
+
+def sides(studied: Study, footprints: Rows) -> list[Side]:
+    """Before and after each change, at each of its footprints. They are read from the cleaned values."""
+    sums, cuts, frames = studied.sums, studied.found.cuts, studied.found.frames
+    start, stop = between(cuts, frames, footprints)
+    spans = np.stack([frames.start, cuts.row]), np.stack([cuts.row, frames.stop])
+    terms = fit(sums, cuts.chart, *spans, frames.memory).chances()
+    found = np.empty((len(Side._fields), 2, *footprints.shape))
+    for pulled in set(studied.noise.pulled[cuts.chart].tolist()):
+        k = np.flatnonzero(studied.noise.pulled[cuts.chart] == pulled)
+        cleaned, own = sums, cuts.chart[k]
+        if pulled:
+            charts, own = np.unique(own, return_inverse=True)
+            cleaned = Sums.of(studied.noise.cleaned[charts], sums.lengths[charts])
+        cleaned = levels.without_priors(cleaned)
+        phi = levels.own_memory(cleaned, own, spans[0][:, k], spans[1][:, k], terms[:, :, k])
+        walked = np.stack([start[k], footprints[k]]), np.stack([footprints[k], stop[k]])
+        kurtosis = studied.noise.kurtosis[cuts.chart[k], None]
+        found[:, :, k] = levels.beside(
+            cleaned, own[:, None], *walked, phi[:, None], terms[:, :, k, None], kurtosis
+        )
+    # Whatever made the score distrust the noise model makes a level less certain too.
+    found[Side._fields.index("level_variance")] /= np.maximum(sums.temper[cuts.chart, None], 0.5) ** 2
+    return [Side(*found[:, side]) for side in (0, 1)]
+
+
+def _kind(before: Side, after: Side) -> Rows:
+    """A plain change of level is called that, whatever else changed with it."""
+    shifts, clarity = [], []
+    for name in ("level", "log_spread", "slope"):
+        variance = getattr(before, f"{name}_variance") + getattr(after, f"{name}_variance")
+        shifts.append(np.abs((getattr(after, name) - getattr(before, name)).mean(axis=1)))
+        clarity.append(shifts[-1] / np.sqrt(variance.mean(axis=1) + 1e-26))
+    spread = np.exp(np.maximum(before.log_spread, after.log_spread).mean(axis=1))
+    plain = (clarity[0] > 4) & (shifts[0] > spread * np.minimum(shifts[1] / 4, 1))
+    plain &= shifts[0] > 10 * shifts[2]  # or it is a turn, placed a few rows out
+    return np.where(plain, 0, np.argmax(clarity, axis=0))
+
+
+def _split(curves: Curves, width: Rows) -> Mask:
+    """Whether the interval is mostly rows that are themselves unlikely."""
+    likely = (curves.size * (curves.score > -5)).sum(axis=1)
+    return (width > 10) & (width > 2.5 * likely)

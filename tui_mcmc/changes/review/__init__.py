@@ -1,0 +1,1 @@
+"""What a person sees of the changes: verdicts, filters and marks."""

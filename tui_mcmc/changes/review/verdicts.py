@@ -1,0 +1,152 @@
+"""Figures put into words: each chart's result, with its notes and any reason for a person to look."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from tui_mcmc.changes.measure.changes import KINDS, Measured
+from tui_mcmc.changes.measure.transitions import merged
+from tui_mcmc.changes.prepare.points import Points
+from tui_mcmc.changes.results import Change, ChartResult
+from tui_mcmc.changes.study import Study
+from tui_mcmc.figures import count, percent
+from tui_mcmc.sampling.summary import Estimate
+from tui_mcmc.sampling.target import Array
+from tui_mcmc.series import Timeline
+
+MIDDLING = (0.4, 0.95)
+UNSURE_CHANGE = 0.8
+FEWEST_SINCE = 8
+WIDE = 0.2  # of the chart
+
+
+def results(charts: list[Points], studied: Study, measured: Measured | None) -> list[ChartResult]:
+    """A result for each chart of a block."""
+    found = studied.found
+    changes: list[tuple[Change, ...]] = [()] * len(charts)
+    for chart, change in _changes(charts, studied.size, merged(studied, measured)) if measured else ():
+        changes[chart] += (change,)
+    figures = (found.p_change, found.drifting > 0.5, studied.rise, studied.noise.spikes, found.bursts)
+    return list(map(_result, charts, changes, *(column.tolist() for column in figures)))
+
+
+def rejoined(points: Points, parts: Sequence[ChartResult]) -> ChartResult:
+    """One chart's result, from those of its pieces."""
+    return _result(
+        points,
+        tuple(change for part in parts for change in part.changes),
+        max(part.p_change for part in parts),
+        any(part.verdict == "drift" for part in parts),
+        sum(part.drift for part in parts),
+        sum(part.outliers for part in parts),
+        any(part.bursts for part in parts),
+    )
+
+
+def skipped(points: Points) -> ChartResult:
+    series = points.series
+    notes, unread = (*series.notes, *points.notes, str(points.fault)), bool(series.fault) and not series.words
+    return ChartResult(series.name, len(series.values), "skipped", notes=notes, unread=unread)
+
+
+def review_of(changes: Sequence[Change], p_change: float) -> str | None:
+    """Why a person should look at a chart. Of its changes' doubts, the latest counts."""
+    if not changes and p_change > 0.5:
+        return f"The chance of a change is {percent(p_change)}, but no one place stands out."
+    if doubts := [change.doubt for change in changes if change.doubt]:
+        return doubts[-1]
+    if MIDDLING[0] < p_change < MIDDLING[1]:
+        return f"The chance of a change is {percent(p_change)}: noise or drift could also explain it."
+    return None
+
+
+def _changes(charts: list[Points], size: Array, measured: Measured) -> Iterator[tuple[int, Change]]:
+    """Each change, with its chart's number."""
+    real = np.abs(measured.estimates) > 1e-16  # of the largest value: anything less is rounding
+    tables = np.where(real, measured.estimates, 0) * size[measured.chart, None, None]
+    label = cache(Timeline.label)
+    for table, chart, row in zip(tables, measured.chart.tolist(), measured.rows[:, 0], strict=True):
+        if charts[chart].logged or charts[chart].climbed is not None:
+            table[:] = _restored(charts[chart], row, table)
+    estimates = map(Estimate, *tables.reshape(-1, 5).T.tolist())
+    columns = (column.tolist() for column in measured if column is not measured.estimates)
+    for chart, chance, rows, kind, shift, parted, split, disputed in zip(*columns, strict=True):
+        points, timeline = charts[chart], charts[chart].series.timeline
+        at, low, high = rows if points.rows is None else points.rows[rows].tolist()
+        labels = label(timeline, at), label(timeline, low), label(timeline, high)
+        four = next(estimates), next(estimates), next(estimates), next(estimates)
+        parted *= size[chart]
+        if points.logged:
+            parted = four[1].median * math.expm1(min(parted, 100))
+        change = Change(*labels, at, low, high, chance, *four, KINDS[kind], shift, timeline.times[at], parted)
+        doubt = _doubt(
+            change, len(timeline.times), len(points.values) + points.later - rows[0], split, disputed
+        )
+        yield chart, replace(change, doubt=doubt) if doubt else change
+
+
+def _restored(points: Points, point: int, estimates: Array) -> Array:
+    """One change's levels and spreads in the data's units. Logs are read as log-normal noise."""
+    levels, spreads = estimates[:2], estimates[2:]
+    lift = np.minimum(spreads[:, 2:3], 1) ** 2 / 2 * points.logged
+    restored = points.restored(levels + lift, point)
+    scale = restored[:, 2:3] if points.logged else np.ones((2, 1))
+    restored[:, 1:2] = levels[:, 1:2] * scale
+    return np.vstack([restored, spreads * scale * (1 + lift / 2)])
+
+
+def _doubt(change: Change, n: int, since: int, split: bool, disputed: bool) -> str | None:
+    """The weightiest thing that a person should know about one change."""
+    if since < FEWEST_SINCE:
+        return f"Only {count(since, 'point')} since {change.at}: too few to tell a new level from a blip."
+    if change.probability < UNSURE_CHANGE:
+        return f"The chance of the change at {change.at} is only {percent(change.probability)}."
+    if split:
+        return f"The change fits separate places between {change.low} and {change.high}."
+    if change.high_index - change.low_index > max(WIDE * n, 10):
+        return f"The change could be anywhere from {change.low} to {change.high}."
+    return f"The walkers disagree about where the change near {change.at} is." if disputed else None
+
+
+def _result(
+    points: Points,
+    changes: tuple[Change, ...],
+    p_change: float,
+    drifts: bool,
+    rise: float,
+    spikes: int,
+    bursts: bool,
+) -> ChartResult:
+    verdict = ("drift" if drifts else "steady", "change", "several")[min(len(changes), 2)]
+    review = review_of(changes, p_change)
+    series, notes = points.series, points.series.notes + points.notes
+    if spikes:
+        notes += (f"Set aside {count(spikes, 'outlier')}.",)
+    if bursts:
+        notes += ("Its noise swells or comes in bursts, which is not taken for a change.",)
+    if points.logged:
+        notes += ("Judged on a log scale, since the noise grows with the level.",)
+    if points.periods:
+        periods = " and ".join(
+            f"{period:,g}" for period in sorted({_tidy(period) for period in points.periods})
+        )
+        notes += (f"Took out a cycle (every {periods} points).",)
+    return ChartResult(
+        series.name,
+        len(series.values),
+        verdict,
+        p_change,
+        review,
+        notes,
+        changes,
+        rise * drifts,
+        outliers=spikes,
+        bursts=bursts,
+    )
+
+
+def _tidy(period: float) -> float:
+    return round(period) if abs(period - round(period)) < period / 100 else round(period, 1)

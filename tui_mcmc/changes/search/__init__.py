@@ -1,0 +1,1 @@
+"""Where each chart is cut."""

@@ -1,1 +1,0 @@
-"""Many charts: preparation, verdicts and ranking."""
