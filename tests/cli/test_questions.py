@@ -130,3 +130,8 @@ def test_the_screen_the_report_and_the_json_compare_within_days(command_line, mo
     command_line("ab ramp.csv")
     assert exact(shown[0]).quantities["difference"].mean() == pytest.approx(0.01, abs=2e-4)
     assert shown[0].picture.labels[1][0] - shown[0].picture.labels[0][0] == pytest.approx(0.01)
+
+
+def test_an_ascii_report_keeps_its_lines(command_line):
+    text = command_line("coin 61/100 --report --ascii")[1]
+    assert text.isascii() and max(map(len, text.splitlines())) <= 110

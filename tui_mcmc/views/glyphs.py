@@ -98,6 +98,8 @@ _ASCII = _Ascii({ord(glyph): plain for plain, glyphs in _STAND_INS.items() for g
 
 
 def to_ascii(text: str) -> str:
+    if "\n" in text:  # a line's end has no width, so it would be cut off with the glyph before it
+        return "\n".join(map(to_ascii, text.split("\n")))
     text = text.replace(" → ", " ->").replace(" ± ", "+/-")  # > or + alone would mislead
     if one_cell_wide(text):
         return text.translate(_ASCII)
