@@ -58,8 +58,8 @@ def test_a_few_draws_give_no_figure_or_a_small_one(length):
 def test_an_ensemble_whose_walkers_lean_together_is_worth_one_walker():
     rng = np.random.default_rng(0)
     together = np.repeat(rng.standard_normal((2000, 4, 1)), 8, axis=1)
-    assert diagnose(together, team=8).ess_bulk == pytest.approx(8000, rel=0.2)
-    assert diagnose(rng.standard_normal((2000, 32, 1)), team=8).ess_bulk == pytest.approx(64000, rel=0.2)
+    assert diagnose(together, ensemble=8).ess_bulk == pytest.approx(8000, rel=0.2)
+    assert diagnose(rng.standard_normal((2000, 32, 1)), ensemble=8).ess_bulk == pytest.approx(64000, rel=0.2)
 
 
 def test_the_error_of_the_sd_is_its_spread_over_repeats():

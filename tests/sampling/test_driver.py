@@ -83,7 +83,7 @@ def test_what_is_watched_is_what_is_judged():
 
 
 def test_an_ensemble_is_one_chain():
-    assert run(grounds.normal(1).target, "ensemble", walkers=64, max_steps=400).team == 16
+    assert run(grounds.normal(1).target, "ensemble", walkers=64, max_steps=400).ensemble == 16
 
 
 def test_an_impossible_start_is_shown():

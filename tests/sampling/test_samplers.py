@@ -8,7 +8,7 @@ import pytest
 from tui_mcmc.sampling import grounds
 from tui_mcmc.sampling.catalogue import SAMPLERS, choose
 from tui_mcmc.sampling.diagnostics import ess_mean
-from tui_mcmc.sampling.leapfrog import Flight, at_rest
+from tui_mcmc.sampling.leapfrog import Trajectory, at_rest
 from tui_mcmc.sampling.metric import Metric
 from tui_mcmc.sampling.target import Target
 
@@ -110,7 +110,7 @@ def test_the_funnels_neck_makes_steps_diverge(name):
     assert walk(name, grounds.funnel(2).target, start, 1, warmup=0)[0].diverged.any()
 
 
-def test_hmc_takes_the_leaps_it_is_told_to():
+def test_hmc_takes_the_leapfrog_steps_it_is_told_to():
     assert walk("hmc:steps=20", grounds.normal(2).target, np.ones((3, 2)), 1, show=True)[0].path.shape == (
         3,
         21,
@@ -119,15 +119,15 @@ def test_hmc_takes_the_leaps_it_is_told_to():
 
 
 def test_nuts_turns_back_after_about_half_a_swing():
-    """Untuned, a leap lasts 1. On a normal with sd 20, half a swing is 20π leaps."""
+    """Untuned, a leapfrog step lasts 1. On a normal with sd 20, half a swing is 20π of them."""
     target = Target(tuple("x" * 50), lambda x: -(x**2).sum(axis=1) / 800, gradient=lambda x: -x / 400)
     start = 20 * np.random.default_rng(1).standard_normal((20, 50))
-    leaps = np.isfinite(walk("nuts", target, start, 1, warmup=0, show=True)[0].path[..., 0]).sum(axis=1) - 1
-    assert set(leaps) <= {63, 127}
+    length = np.isfinite(walk("nuts", target, start, 1, warmup=0, show=True)[0].path[..., 0]).sum(axis=1) - 1
+    assert set(length) <= {63, 127}
 
 
 def test_hmc_keeps_many_dials_exact_while_it_mirrors_its_speed():
-    """Short slides, so that any fault in the speeds would show in the spread."""
+    """Short trajectories, so that any fault in the speeds would show in the spread."""
     start = np.random.default_rng(3).standard_normal((4000, 24))
     end = walk("hmc:steps=1", grounds.normal(24).target, start, 40, warmup=0)[-1].position
     squares = (end**2).sum(axis=1)  # chi-squared
@@ -136,21 +136,23 @@ def test_hmc_keeps_many_dials_exact_while_it_mirrors_its_speed():
     assert squares.var() == pytest.approx(48, rel=5 * (2.5 / 4000) ** 0.5)
 
 
-def test_paired_leaps_can_be_retraced_and_lose_less_energy():
+def test_paired_leapfrog_steps_can_be_retraced_and_lose_less_energy():
     ground, rng = grounds.student(30), np.random.default_rng(4)
     start = ground.draw(200, rng)
     first = at_rest(ground.target, start)._replace(momentum=rng.standard_normal(start.shape))
 
-    def fly(puck, share):
-        flight = Flight(ground.target, Metric(np.full(start.shape, 0.3)), puck, share)
-        return [flight.leap() for _ in range(6)][-1]
+    def fly(state, share):
+        trajectory = Trajectory(ground.target, Metric(np.full(start.shape, 0.3)), state, share)
+        return [trajectory.leapfrog() for _ in range(6)][-1]
 
     even, paired = fly(first, 0.5), fly(first, 0.42)
     assert fly(paired._replace(momentum=-paired.momentum), 0.42).position == pytest.approx(start)
-    assert np.std(paired.energy() - first.energy()) < 0.7 * np.std(even.energy() - first.energy())
+    assert np.std(paired.log_weight() - first.log_weight()) < 0.7 * np.std(
+        even.log_weight() - first.log_weight()
+    )
 
 
-def test_hmc_keeps_many_dials_exact_when_teams_take_different_numbers_of_leaps():
+def test_hmc_keeps_many_dials_exact_when_teams_take_different_numbers_of_leapfrog_steps():
     ground = grounds.banana(24)
     start = ground.draw(3200, np.random.default_rng(5))
     end = walk("hmc", ground.target, start, 20, warmup=0, team=16)[-1].position

@@ -4,8 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import wraps
-from typing import Any
+from functools import partial
 
 import numpy as np
 
@@ -104,7 +103,9 @@ class Fitting:
         if fit is None or fit.verdict:
             return fit
         exempt = beyond_judging(fit.values, fit.dials)
-        fit = replace(fit, diagnostics=_without(diagnose(fit.values, fit.run.team), exempt), exempt=exempt)
+        fit = replace(
+            fit, diagnostics=_without(diagnose(fit.values, fit.run.ensemble), exempt), exempt=exempt
+        )
         return replace(fit, verdict=verdict.doubted(fit, stopped=True))
 
     def _walk(self, prepared: Prepared, method: Method, how: str, rng: np.random.Generator) -> Iterator[Fit]:
@@ -137,11 +138,12 @@ class Fitting:
             prepared.target,
             starts,
             rng,
-            self._supervised(method, prepared),
+            method,
             ess=settings.ess,
             seconds=settings.seconds,
             budget=self._budget,
             watch=ledger.judged,
+            supervise=partial(self._supervised, prepared, method),
             live=self._live,
             room=MOST_VALUES * len(posterior.names) // len(ledger.names),
         )
@@ -159,23 +161,20 @@ class Fitting:
             self.latest = self._concluded(fit)
             yield self.latest
 
-    def _supervised(self, method: Method, prepared: Prepared) -> Method:
-        """The same method, with every step seen here: the driver only reports by the clock."""
+    def _supervised(
+        self, prepared: Prepared, method: Method, walk: Iterator[Step], warmup: int
+    ) -> Iterator[Step]:
+        """The same steps, each seen here: the driver only reports by the clock."""
         walls = WallWatch() if method.gradients and self.settings.sampler is None else None
-
-        @wraps(method.sampler)
-        def sampler(*args: Any, **options: Any) -> Iterator[Step]:
-            for number, step in enumerate(method.sampler(*args, **options)):
-                if number < options.get("warmup", 0):
-                    prepared.guard.forget()  # the wild guesses of a warm-up overflow in any model
-                    if self._live:
-                        self.trail = (*self.trail[-_TRAIL:], prepared.posterior.constrain(step.position))
-                if walls:
-                    walls(number, step)
-                self.between_steps()
-                yield step
-
-        return replace(method, sampler=sampler)
+        for number, step in enumerate(walk):
+            if number < warmup:
+                prepared.guard.forget()  # the wild guesses of a warm-up overflow in any model
+                if self._live:
+                    self.trail = (*self.trail[-_TRAIL:], prepared.posterior.constrain(step.position))
+            if walls:
+                walls(number, step)
+            self.between_steps()
+            yield step
 
     def _judge(self, fit: Fit, prepared: Prepared, method: Method, rng: np.random.Generator) -> Fit:
         fit = replace(fit, notes=(*fit.notes, *_not_finite(fit)))

@@ -74,7 +74,7 @@ def unchecked() -> tuple[str, ...]:
 
 def far_tail(fit: Fit) -> tuple[str, ...]:
     """Without gradients no step diverges to warn of a funnel, but its dials' sds stay unsure."""
-    errors = sd_error(fit.run.draws, fit.run.team)
+    errors = sd_error(fit.run.draws, fit.run.ensemble)
     if not errors.max() > _UNSURE_SD:
         return ()
     return (

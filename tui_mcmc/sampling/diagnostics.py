@@ -2,7 +2,7 @@
 
 The definitions are those of Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021). Draws are
 (draws, walkers, dials). R-hat compares every walker with every other, as ArviZ does when each is a chain.
-The walkers of an ensemble lean on each other, so for the ESS each `team` of neighbours counts as one chain.
+The walkers of an ensemble lean on each other, so for the ESS each ensemble counts as one chain.
 """
 
 from collections.abc import Iterator
@@ -47,7 +47,7 @@ class Diagnostics:
         return {name: plain(getattr(self, name)[dial]) for name in ("ess_bulk", "ess_tail", "rhat", "mcse")}
 
 
-def diagnose(draws: Array, team: int = 1) -> Diagnostics:
+def diagnose(draws: Array, ensemble: int = 1) -> Diagnostics:
     """Rank-normalised split R-hat, bulk and tail ESS, and the error of the mean."""
     from scipy.special import ndtri
 
@@ -69,29 +69,31 @@ def diagnose(draws: Array, team: int = 1) -> Diagnostics:
         folded = _normal_scores(distance.take(outwards), order.take(outwards), normal).reshape(halves.shape)
 
         rhat[dials] = np.fmax(_rhat(ranked), _rhat(folded))
-        bulk[dials] = _ess(ranked, team)
-        tail[dials] = np.fmin(*(_ess(np.float32(1) * (halves <= q[..., None]), team) for q in (low, high)))
+        bulk[dials] = _ess(ranked, ensemble)
+        tail[dials] = np.fmin(
+            *(_ess(np.float32(1) * (halves <= q[..., None]), ensemble) for q in (low, high))
+        )
         standard, sd = _standardise(halves)
-        mcse[dials] = sd / np.sqrt(_ess(standard, team))
+        mcse[dials] = sd / np.sqrt(_ess(standard, ensemble))
     return Diagnostics(rhat, bulk, tail, mcse, stuck)
 
 
-def ess_mean(draws: Array, team: int = 1) -> Array:
+def ess_mean(draws: Array, ensemble: int = 1) -> Array:
     """The ESS that the chains claim for each dial's mean. It needs no ranks, so it is quick."""
     ess = np.full(draws.shape[2], np.nan)
     for dials, halves in _blocks(draws, _stuck(draws)):
-        ess[dials] = _ess(_standardise(halves)[0], team)
+        ess[dials] = _ess(_standardise(halves)[0], ensemble)
     return ess
 
 
 @np.errstate(all="ignore")
-def sd_error(draws: Array, team: int = 1) -> Array:
+def sd_error(draws: Array, ensemble: int = 1) -> Array:
     """The Monte Carlo error of each dial's sd, as a share of it.
 
     Ranks hide a far tail that the walkers seldom reach, such as a funnel's mouth. This shows it.
     """
     squares = (draws - draws.mean(axis=(0, 1))) ** 2
-    return squares.std(axis=(0, 1)) / squares.mean(axis=(0, 1)) / (2 * np.sqrt(ess_mean(squares, team)))
+    return squares.std(axis=(0, 1)) / squares.mean(axis=(0, 1)) / (2 * np.sqrt(ess_mean(squares, ensemble)))
 
 
 def suspects(draws: Array, count: int) -> Rows:
@@ -160,9 +162,11 @@ def _normal_scores(ordered: Array, order: np.ndarray, normal: np.ndarray) -> np.
     return scores
 
 
-def _chains(halves: np.ndarray, team: int) -> np.ndarray:
+def _chains(halves: np.ndarray, ensemble: int) -> np.ndarray:
     """An ensemble's walkers lean on each other, so its chain is their average."""
-    return halves if team == 1 else halves.reshape(len(halves), -1, team, halves.shape[2]).mean(axis=2)
+    return (
+        halves if ensemble == 1 else halves.reshape(len(halves), -1, ensemble, halves.shape[2]).mean(axis=2)
+    )
 
 
 def _rhat(chains: np.ndarray) -> Array:
@@ -182,15 +186,15 @@ def _autocovariance(chains: np.ndarray) -> Array:
     return fft.irfft(power, padded)[:, :length] / length
 
 
-def _ess(halves: np.ndarray, team: int) -> Array:
+def _ess(halves: np.ndarray, ensemble: int) -> Array:
     """Geyer's (1992) initial monotone sequence: add up pairs of lags while they stay positive."""
-    chains = _chains(halves, team)
+    chains = _chains(halves, ensemble)
     length, size = chains.shape[2], chains[0].size
     covariance = _autocovariance(chains)
     variance = covariance[:, :1] + chains.mean(axis=2).var(axis=1, ddof=1, keepdims=True)
     with np.errstate(all="ignore"):
         rho = 1 - (covariance[:, :1] * length / (length - 1) - covariance) / variance
-        gain = 1 if team == 1 else halves.var(axis=(1, 2)) / variance[:, 0]
+        gain = 1 if ensemble == 1 else halves.var(axis=(1, 2)) / variance[:, 0]
     rho[:, 0] = 1
     even = rho[:, : length - 2 : 2]
     pairs = even + rho[:, 1 : length - 1 : 2]

@@ -13,19 +13,37 @@ import numpy as np
 from tui_mcmc.errors import InputError
 from tui_mcmc.figures import count, figure
 from tui_mcmc.sampling.budget import Budget, OutOfTime
-from tui_mcmc.sampling.catalogue import Method, Sampler, choose
+from tui_mcmc.sampling.catalogue import choose
 from tui_mcmc.sampling.footprints import MOST_VALUES, Footprints
 from tui_mcmc.sampling.judge import Judge
+from tui_mcmc.sampling.method import Method, Sampler
 from tui_mcmc.sampling.run import Run
 from tui_mcmc.sampling.step import Step
 from tui_mcmc.sampling.target import Array, Mask, Target
 
-MOST_DIVERGENT = 0.002  # the share of steps that may diverge; a quarter of it once the leaps are careful
 FEWEST_STEPS = 64
 SECONDS = 120.0  # the budget, unless one is given
-_CAREFUL = (0.95, 0.99)  # acceptance rates to try in turn when steps diverge
-_MOST_RETRIES = 8
+_MOST_WARMUPS = 100  # a walk that takes as many steps as this many warm-ups is given up
 _REPORT_EVERY = 0.05  # seconds
+
+# The share of steps that may diverge. Those that short steps cannot cure are a surer sign of trouble.
+_MOST_DIVERGENT, _MOST_DIVERGENT_IF_CAREFUL = 0.002, 0.0005
+_HOPELESS = 4  # times that share, at which walking further is no use
+
+# Warming up again.
+_MOST_RETRIES = 8  # for walkers that were stranded or still climbing
+_FAR_BELOW = 15  # in score, beyond the 1 for each dial that ordinary walkers can differ by
+_FEWEST_TO_COMPARE = 8  # walkers whose median score is steady enough to show a climb
+_IF_STRAINED, _IF_DIVERGENT, _IF_APART = 4, 1.5, 2  # times as long as the last
+_APART = 1.1  # an R-hat
+_ROOM = 8  # warm-ups' worth of steps that must be left for another to be worth it
+_MOST_GROWTH = 3  # of the walk between checks, since an early ESS is a poor guide
+
+# Under `seconds`.
+_PILOT = 0.87  # of the warm-up, after which steps take as long as they will later
+_WALKING = 0.85  # of the time left; the rest is for the checks
+
+Supervisor = Callable[[Iterator[Step], int], Iterator[Step]]
 
 
 def affordable(seconds: Array | float, seconds_a_step: Array | float) -> Any:
@@ -59,6 +77,7 @@ def sampling(
     max_steps: int | None = None,
     budget: Budget | None = None,
     watch: Callable[[Array], Array] | None = None,
+    supervise: Supervisor = lambda walk, warmup: walk,
     live: bool = True,
     room: int = MOST_VALUES,
 ) -> Iterator[Run]:
@@ -67,20 +86,21 @@ def sampling(
     It ends when every dial has R-hat under 1.01 and bulk ESS `ess`; or after `max_steps` steps, or with the
     `budget`, unconverged. With `seconds` it takes as many steps as warm-up says will fit, whatever the ESS.
     `watch` turns draws into the quantities to be judged. `live` renews the diagnostics between checks.
+    `supervise` is given each walk and the length of its warm-up, and passes on its steps.
     Past `room` values, the draws are thinned.
     """
     method = choose(sampler)
     warmup = method.warmup(start.shape[1]) if warmup is None else warmup
-    max_steps = max_steps or 100 * max(warmup, FEWEST_STEPS) + int(100 * ess / len(start))
+    max_steps = max_steps or _MOST_WARMUPS * max(warmup, FEWEST_STEPS) + int(_MOST_WARMUPS * ess / len(start))
     budget = budget or Budget(SECONDS)
     _refuse_impossible(target, start)
-    driver = _Driver(target, start, rng, method, ess, max_steps, budget, watch, live, room)
+    driver = _Driver(target, start, rng, method, ess, max_steps, budget, watch, supervise, live, room)
     return driver.drive(warmup, seconds)
 
 
 def stragglers(scores: Array, dials: int) -> Mask:
     """Walkers so far below most of the others that no hill of theirs could be wide enough to matter."""
-    return ~(scores > np.quantile(scores, 0.75, method="higher") - 15 - dials)
+    return ~(scores > np.quantile(scores, 0.75, method="higher") - _FAR_BELOW - dials)
 
 
 def _refuse_impossible(target: Target, start: Array) -> None:
@@ -102,16 +122,13 @@ class _Driver:
     max_steps: int
     budget: Budget
     watch: Callable[[Array], Array] | None
+    supervise: Supervisor
     live: bool
     room: int
 
     def __post_init__(self) -> None:
-        walkers, dials = self.position.shape
-        chain = self.method.chain(dials)
-        self.team = chain if walkers % chain == 0 else walkers
-        self.told: dict[str, Any] = {"team": self.team} if chain > 1 else {}
-        tunable = self.method.takes("accept") and "accept" not in self.method.options
-        self.careful = list(_CAREFUL) if tunable else []
+        self.ensemble = self.method.ensemble(self.position)
+        self.more_careful = list(self.method.more_careful())
         self.steps = self.rescued = 0
         self.strained = False
         self.began = self.reported = time.perf_counter()
@@ -124,7 +141,7 @@ class _Driver:
 
     def start_keeping(self) -> None:
         self.kept = Footprints(len(self.position), self.position.shape[1], self.room)
-        self.judge = Judge(self.kept, self.team, self.ess, self.watch)
+        self.judge = Judge(self.kept, self.ensemble, self.ess, self.watch)
 
     def drive(self, warmup: int, seconds: float | None) -> Iterator[Run]:
         with suppress(OutOfTime):
@@ -138,20 +155,22 @@ class _Driver:
         while again is not None:
             walk = yield from self.warm_up(again)
             if self.strained and again == warmup and seconds is None:
-                again = 4 * warmup
+                again = _IF_STRAINED * warmup
                 continue
             self.start_keeping()
             if seconds is None:
                 again = yield from self.converge(walk, again)
             else:
-                length, again = int(affordable(0.85 * (seconds - self.seconds), self.pace)), None
+                length, again = int(affordable(_WALKING * (seconds - self.seconds), self.pace)), None
                 yield from self.keep(walk, length, length)
 
     def warm_up(self, length: int) -> Generator[Run, None, Iterator[Step]]:
         """It begins again, from where they stand, if walkers turn out to be stranded or still climbing."""
-        pilot, climb = int(0.87 * length), 5 + 2 * math.sqrt(self.position.shape[1])
+        pilot, climb = int(_PILOT * length), 5 + 2 * math.sqrt(self.position.shape[1])
         for retries in range(_MOST_RETRIES, -1, -1):
-            walk = self.method.walk(self.target, self.position, self.rng, warmup=length, **self.told)
+            walk = self.supervise(
+                self.method.walk(self.target, self.position, self.rng, warmup=length), length
+            )
             level, self.pace = math.inf, 0.0
             for number in range(length):
                 began = time.perf_counter()
@@ -163,7 +182,7 @@ class _Driver:
                     before, level = level, float(np.median(step.score))
                     lost = self.rescue(step.score)
                     self.rescued += lost if number >= length // 4 else 0  # sooner, they were only slow
-                    if lost or (level - before > climb and len(step.score) >= 8):
+                    if lost or (level - before > climb and len(step.score) >= _FEWEST_TO_COMPARE):
                         break
             else:
                 break
@@ -187,20 +206,20 @@ class _Driver:
             )
             if self.steps >= self.max_steps:
                 return None
-            room = self.steps + 8 * warmup < self.max_steps
-            if room and self.careful and self.divergent() > 1:
-                self.told["accept"] = self.careful.pop(0)
-                return warmup + warmup // 2
+            room = self.steps + _ROOM * warmup < self.max_steps
+            if room and self.more_careful and self.divergent() > 1:
+                self.method = self.more_careful.pop(0)
+                return int(_IF_DIVERGENT * warmup)
             if length < first:
                 length = first
                 continue
             times, rhat = self.judge.shortfall()
-            if times == 1 or (length > first and self.divergent() > 4):
+            if times == 1 or (length > first and self.divergent() > _HOPELESS):
                 return None
-            if room and length >= 2 * warmup and not rhat < 1.1:
-                return 2 * warmup
+            if room and length >= 2 * warmup and not rhat < _APART:
+                return _IF_APART * warmup
             goal = int(length * times)
-            length = min(goal, 3 * length)
+            length = min(goal, _MOST_GROWTH * length)
 
     def keep(self, walk: Iterator[Step], length: int, goal: int) -> Iterator[Run]:
         for _ in range(self.kept.steps, length):
@@ -225,8 +244,8 @@ class _Driver:
         return True
 
     def divergent(self) -> float:
-        """The divergences, as a multiple of what can be tolerated: the fewer, the more careful the leaps."""
-        share = MOST_DIVERGENT / (4 if "accept" in {**self.told, **self.method.options} else 1)
+        """The divergences, as a multiple of what can be tolerated."""
+        share = _MOST_DIVERGENT_IF_CAREFUL if self.method.careful else _MOST_DIVERGENT
         return self.kept.divergences / (share * max(self.kept.steps, 100) * len(self.position))
 
     def run(self, progress: float, warming: bool = False, finished: bool = False) -> Run:
@@ -235,7 +254,7 @@ class _Driver:
             draws=self.kept.draws,
             scores=self.kept.scores,
             diverged=self.kept.diverged,
-            team=self.team,
+            ensemble=self.ensemble,
             diagnostics=self.judge.latest,
             steps=self.steps,
             warmup=self.steps - self.kept.steps,

@@ -12,20 +12,23 @@ def ensemble_size(dials: int) -> int:
     return max(2 * dials + 2, 16)
 
 
-def ensemble(
+def stretch_move(
     target: Target,
     start: Array,
     rng: np.random.Generator,
-    team: int | None = None,
+    ensemble: int | None = None,
     show: bool = False,
     stretch: float = 2.0,
 ) -> Iterator[Step]:
-    """Slide along the line through a partner from the other half of the team, nearer or further."""
+    """Move along the line through a partner from the other half of the ensemble, nearer or further."""
     walkers, dials = start.shape
-    here = start if team and team < walkers else _with_companions(target, start, rng)
-    team = team if team and team < walkers else len(here)
+    if ensemble and ensemble < walkers:
+        here = start
+    else:
+        here = _with_companions(target, start, rng)
+        ensemble = len(here)
     score = target.score(here)
-    seats = np.arange(len(here)).reshape(-1, team)
+    seats = np.arange(len(here)).reshape(-1, ensemble)
     halves = seats[:, ::2], seats[:, 1::2]
     order = np.argsort(np.concatenate(halves, axis=None))[:walkers]
     while True:

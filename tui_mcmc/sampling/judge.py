@@ -16,9 +16,9 @@ class Judge:
     """Judges one warm-up's footprints, or what `watch` makes of them, against R-hat and a wanted ESS."""
 
     def __init__(
-        self, kept: Footprints, team: int, ess: float, watch: Callable[[Array], Array] | None
+        self, kept: Footprints, ensemble: int, ess: float, watch: Callable[[Array], Array] | None
     ) -> None:
-        self._kept, self._team, self._ess, self._watch = kept, team, ess, watch
+        self._kept, self._ensemble, self._ess, self._watch = kept, ensemble, ess, watch
         self.latest: Diagnostics | None = None
         self.seconds = 0.0  # what `latest` took to work out
         self._judged_steps, self._renew_at = 0, 0.0
@@ -32,7 +32,7 @@ class Judge:
         values = self._values()
         found = None
         if values.shape[2] > 2 * _SUSPECTS:
-            found = diagnose(values[:, :, suspects(values, _SUSPECTS)], self._team)
+            found = diagnose(values[:, :, suspects(values, _SUSPECTS)], self._ensemble)
         if found is None or found.passes(self._ess).all():
             found = self.renew(values)
             if self.passed:
@@ -44,7 +44,7 @@ class Judge:
         """Bring every dial's diagnostics up to date."""
         if self.latest is None or self._judged_steps < self._kept.steps:
             began = time.perf_counter()
-            self.latest = diagnose(self._values() if values is None else values, self._team)
+            self.latest = diagnose(self._values() if values is None else values, self._ensemble)
             self._judged_steps, now = self._kept.steps, time.perf_counter()
             self.seconds = now - began
             self._renew_at = now + max(0.25, 6 * self.seconds)

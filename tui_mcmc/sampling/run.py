@@ -16,7 +16,7 @@ class Run:
     draws: Array  # (draws, walkers, dials), without the warm-up
     scores: Array  # (draws, walkers)
     diverged: Mask  # (draws, walkers)
-    team: int  # walkers that count as one chain
+    ensemble: int  # walkers that count as one chain
     diagnostics: Diagnostics | None
     steps: int  # taken by each walker, warm-up included
     warmup: int  # how many of those were not counted
@@ -37,7 +37,7 @@ class Run:
             draws=np.empty((0, 0, dials)),
             scores=np.empty((0, 0)),
             diverged=np.empty((0, 0), bool),
-            team=1,
+            ensemble=1,
             diagnostics=None,
             steps=0,
             warmup=0,

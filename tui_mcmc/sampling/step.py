@@ -24,7 +24,7 @@ class Step(NamedTuple):
     shape: Array | None = None  # (walkers, dials, dials): the proposal is here + shape @ standard normal
     path: Array | None = None  # (walkers, points, dials): a trajectory, padded with NaN
     diverged: Mask | None = None
-    strained: bool | None = None  # steps take so many leaps that a longer warm-up may pay
+    strained: bool | None = None  # trajectories are so long that a longer warm-up may pay
 
     @property
     def walled(self) -> Mask:

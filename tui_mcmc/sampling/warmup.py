@@ -12,6 +12,8 @@ from tui_mcmc.sampling.target import Array
 Learner = Callable[..., Metric]  # from the old metric, footprints and whatever else was seen
 
 _MOST_POINTS = 4096  # footprints kept for each team in one window
+LEARNING = 0.85  # the share of a quick warm-up that learns the metric; in the rest the step size settles
+_T0, _KAPPA = 10, 0.75  # Hoffman and Gelman's: they steady the first steps, and forget them
 
 
 def stan_windows(length: int) -> list[int]:
@@ -29,7 +31,7 @@ def stan_windows(length: int) -> list[int]:
 
 def quick_windows(length: int, shortest: int) -> list[int]:
     """Windows that begin at once and grow by half, for a team that sees much of the ground at every step."""
-    edges = [int(0.85 * length)]
+    edges = [int(LEARNING * length)]
     while edges[-1] >= 2 * shortest:
         edges.append(edges[-1] - max(shortest, edges[-1] // 3))
     return [0, *reversed(edges)] if edges[0] >= shortest else []
@@ -64,6 +66,11 @@ class Warmup:
         self._windows = [range(*edges) for edges in pairwise(windows)]
         self._seen: list[tuple[Array, ...]] = []
         self.restart(step_size)
+
+    @property
+    def stride(self) -> Metric:
+        """The metric times each walker's step size, which is all that a kernel needs."""
+        return self.metric.times(self.step_size)
 
     def restart(self, step_size: Array | float) -> None:
         self.step_size = np.broadcast_to(step_size, self.step_size.shape)
@@ -103,7 +110,7 @@ class Warmup:
     def _tune(self, chance: Array) -> None:
         self._steps += 1
         self._surplus += chance - self._aim
-        gain = self._steps**0.5 / (self._damping * (self._steps + 10))
+        gain = self._steps**0.5 / (self._damping * (self._steps + _T0))
         log_size = np.clip(self._centre + gain * self._surplus, -100, 100)
-        self._mean = self._mean + self._steps**-0.75 * (log_size - self._mean)
+        self._mean = self._mean + self._steps**-_KAPPA * (log_size - self._mean)
         self.step_size = np.repeat(np.exp(log_size if self.left else self._mean), self._team)

@@ -1,0 +1,89 @@
+"""The samplers that tune themselves. Each joins a kernel, which takes one step, to a warm-up."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from tui_mcmc.sampling.covariance_warmup import CovarianceWarmup
+from tui_mcmc.sampling.gradient import with_gradient
+from tui_mcmc.sampling.hmc import hmc_step, kick_share, mirrored_momentum
+from tui_mcmc.sampling.leapfrog import at_rest
+from tui_mcmc.sampling.metropolis import metropolis
+from tui_mcmc.sampling.nuts import nuts_step
+from tui_mcmc.sampling.random_walk import random_walk_step
+from tui_mcmc.sampling.stan_warmup import StanWarmup
+from tui_mcmc.sampling.step import Step
+from tui_mcmc.sampling.target import Array, Target
+from tui_mcmc.sampling.team_warmup import TeamWarmup
+
+
+def adaptive(
+    target: Target,
+    start: Array,
+    rng: np.random.Generator,
+    warmup: int = 1000,
+    team: int | None = None,
+    show: bool = False,
+    learn_shape: bool = True,
+) -> Iterator[Step]:
+    """Nudge the dials together, along the ellipse that the footprints have drawn."""
+    tuning = CovarianceWarmup(start, warmup, team or len(start), learn_shape)
+    here, score = start, target.score(start)
+    while True:
+        step = random_walk_step(target, here, score, tuning.stride, rng, show)
+        yield step
+        here, score = step.position, step.score
+        tuning.observe(step)
+
+
+def tuned_metropolis(
+    target: Target, start: Array, rng: np.random.Generator, step_size: float | None = None, **told: Any
+) -> Iterator[Step]:
+    """The 1953 walker, with its one step size tuned during warm-up unless it is given."""
+    if step_size is not None:
+        return metropolis(target, start, rng, step_size)
+    return adaptive(target, start, rng, learn_shape=False, **told)
+
+
+def hmc(
+    target: Target,
+    start: Array,
+    rng: np.random.Generator,
+    warmup: int = 200,
+    team: int | None = None,
+    show: bool = False,
+    steps: int | None = None,
+    accept: float = 0.9,
+) -> Iterator[Step]:
+    """Trajectories whose length a team of walkers learns together, unless it is given in `steps`."""
+    target, share = with_gradient(target), kick_share(start.shape[1]) if steps is None else 0.5
+    state = at_rest(target, start)
+    tuning = TeamWarmup(state, warmup, team or len(start), accept, paired=share != 0.5)
+    while True:
+        lengths = tuning.leapfrog_steps(rng) if steps is None else np.full(len(start), steps)
+        stride = tuning.stride(rng)
+        momentum = mirrored_momentum(state, rng) if tuning.arrived else rng.standard_normal(start.shape)
+        step, state = hmc_step(target, state._replace(momentum=momentum), stride, lengths, rng, share, show)
+        yield step._replace(strained=steps is None and tuning.strained)
+        tuning.observe(step, state)
+
+
+def nuts(
+    target: Target,
+    start: Array,
+    rng: np.random.Generator,
+    warmup: int = 1000,
+    show: bool = False,
+    depth: int = 10,
+    accept: float = 0.8,
+) -> Iterator[Step]:
+    """Trajectories that run until they turn back, with each walker tuned by itself as Stan tunes a chain."""
+    target = with_gradient(target)
+    state = at_rest(target, start)
+    tuning = StanWarmup(target, state, warmup, accept, rng)
+    while True:
+        state = state._replace(momentum=rng.standard_normal(start.shape))
+        step, state, acceptance = nuts_step(target, state, tuning.stride, rng, depth, show)
+        yield step
+        tuning.observe(acceptance, state)
