@@ -14,7 +14,7 @@ from numpyro.infer import MCMC, NUTS
 from tui_mcmc.arena.running.meter import Meter
 from tui_mcmc.sampling import grounds
 from tui_mcmc.sampling.diagnostics import ess_mean
-from tui_mcmc.sampling.nuts import nuts
+from tui_mcmc.sampling.samplers import nuts
 
 CHAINS, WARMUP, DRAWS = 16, 1000, 1000
 

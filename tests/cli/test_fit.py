@@ -1,5 +1,7 @@
 import json
+import re
 import warnings
+from io import StringIO
 from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
@@ -7,6 +9,8 @@ from types import SimpleNamespace
 import numpy as np
 import polars as pl
 import pytest
+from arviz_stats.base import array_stats
+from rich.console import Console
 from typer.testing import CliRunner
 
 import tui_mcmc
@@ -14,6 +18,7 @@ from tui_mcmc.cli.main import cli
 from tui_mcmc.errors import InputError
 from tui_mcmc.models.examples import EXAMPLES
 from tui_mcmc.models.fitting import Fitting
+from tui_mcmc.views.fit.report import fit_report
 
 MODEL = """
 from tui_mcmc import Real, model
@@ -101,6 +106,29 @@ def test_arviz_opens_the_netcdf_and_finds_the_same_figures():
     assert float(york.mean()) == pytest.approx(dials["mean[[red]York]"]["mean"])
     assert np.asarray(arviz.rhat(opened)["z"])[1] == pytest.approx(dials["z[1]"]["rhat"], abs=1e-4)
     assert np.asarray(arviz.ess(opened)["z"])[1] == pytest.approx(dials["z[1]"]["ess_bulk"], rel=0.02)
+
+
+def test_an_ensemble_that_has_not_converged_shows_it_in_the_export():
+    Path("two.py").write_text(
+        "import numpy as np\nstart = [0]\nlog_prob = lambda x: -0.5 * (abs(x[0]) - 30) ** 2"
+    )
+    result = run("two.py --sampler ensemble --seconds 0.2 --json --out d.csv")
+    document = json.loads(result.stdout)
+    chains = pl.read_csv("d.csv")["theta[0]"].to_numpy().reshape(document["walkers"], -1)
+    assert pl.read_csv("d.csv")["chain"].n_unique() == document["walkers"]
+    assert document["dials"]["theta[0]"]["rhat"] == pytest.approx(array_stats.rhat(chains), rel=0.01)
+    assert result.exit_code == 3 and array_stats.rhat(chains) > 1.1
+
+
+@pytest.mark.parametrize("width", [40, 60, 80])
+def test_the_report_never_breaks_a_number(width):
+    @tui_mcmc.model(the_moment_of_the_deepest_dip=tui_mcmc.Real(start=2459790.9))
+    def dip(the_moment_of_the_deepest_dip):
+        yield -0.5 * ((the_moment_of_the_deepest_dip - 2459790.901) / 3e-4) ** 2
+
+    console = Console(width=width, file=StringIO())
+    console.print(fit_report(tui_mcmc.fit(dip), width))
+    assert len(re.findall(r" 2,459,790\.90\d{3}\b", console.file.getvalue())) == 3
 
 
 def test_an_interrupt_keeps_the_draws(monkeypatch):

@@ -1,5 +1,6 @@
 import json
 from itertools import islice
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,9 +9,12 @@ from scipy.special import betaln
 
 from tests.models.files import marked_line, with_body, written
 from tui_mcmc import Between, InputError, Labelled, Positive, Real, fit, model
-from tui_mcmc.logpdf import binomial, cauchy, exponential, gamma, normal, poisson
-from tui_mcmc.models.fitting import Fitting, Settings
+from tui_mcmc.logpdf import beta, binomial, cauchy, exponential, gamma, negative_binomial, normal, poisson
+from tui_mcmc.models.fitting import ConclusionError, Fitting, Settings
+from tui_mcmc.models.hills import far_hill
 from tui_mcmc.models.loading import load
+from tui_mcmc.models.preparing import prepare
+from tui_mcmc.sampling.catalogue import SAMPLERS
 
 
 def assert_matches(result, name, mean, sd):
@@ -141,6 +145,115 @@ def test_two_far_hills_are_not_called_converged(near, far, start):
     assert "hill" in " ".join(result.verdict)
 
 
+@pytest.mark.parametrize(
+    ("far", "width"), [([25], 0.1), ([20, -11], 0.3), ([9, -9, 7], 0.5), ([10] * 6, 0.4)]
+)
+def test_a_narrow_far_hill_is_found_and_named(far, width):
+    @model(x=Real(len(far)))
+    def hills(x):
+        yield np.logaddexp(normal(x, -2, 1.5).sum(axis=-1), normal(x, far, width).sum(axis=-1))
+
+    result = fit(hills)
+    assert not result.converged
+    named = result.verdict[1].split(" = ")[1].split(",")[0].rstrip(".")
+    assert float(named) == pytest.approx(far[0], abs=0.1)
+
+
+@pytest.mark.parametrize(("start", "converged"), [(1 / (1 / 12 + 1 / 365), False), (12, True)])
+def test_an_alias_of_a_period_is_doubted_and_the_period_is_not(tmp_path, start, converged):
+    text = f"""
+        rng = np.random.default_rng(0)
+        t = (365 * np.arange(-2, 2)[:, None] + rng.uniform(0, 150, (4, 10))).ravel()
+        v = rng.normal(8 * np.sin(2 * np.pi * t / 12), 2)
+        @model(period=Real(start={start}), a=Real(), b=Real())
+        def wave(period, a, b):
+            turn = 2 * np.pi * t / period
+            yield normal(period, 12, 3)
+            yield normal(v, a * np.sin(turn) + b * np.cos(turn), 2)
+    """
+    result = fit(written(tmp_path, text))
+    assert result.run.converged and result.converged == converged
+
+
+@pytest.mark.parametrize(("a", "b", "converged"), [(5, 0.1, False), (5, 0.5, True), (0.1, 5, True)])
+def test_weight_that_rounds_to_a_bound_is_not_called_converged(a, b, converged):
+    """Near 0 a float is far finer than near 1, so only one of the two piles is cut off."""
+
+    @model(p=Between(0, 1))
+    def piled(p):
+        yield beta(p, a, b)
+
+    result = fit(piled)
+    if converged:
+        assert_matches(result, "p", stats.beta(a, b).mean(), stats.beta(a, b).std())
+    else:
+        assert not result.converged and "p is piled so close to 1 " in result.verdict[-1]
+
+
+def test_a_negative_binomial_that_is_all_but_poisson():
+    counts = np.array([4, 6, 5, 3, 7, 5, 4, 6, 5, 5])
+
+    @model(mean=Positive(), log_shape=Real())
+    def nearly(mean, log_shape):
+        yield gamma(mean, 1, 0.1)
+        yield normal(log_shape, 45, 10)
+        yield negative_binomial(counts, mean, np.exp(log_shape))
+
+    result = fit(nearly)
+    assert_matches(result, "mean", 51 / 10.1, 51**0.5 / 10.1)
+    assert_matches(result, "log_shape", 45, 10)
+
+
+@pytest.fixture
+def slow(tmp_path, monkeypatch):
+    """A file for emcee, and the clock on which each of its scores takes a hundredth of a second."""
+    text = """
+        start, now = [0, 0], [0.0]
+        def log_prob(theta):
+            now[0] += 0.01
+            return -0.5 * float(theta @ theta)
+    """
+    posterior = load(written(tmp_path, text))
+    now = posterior.scope["now"]
+    for module in ("sampling.budget", "models.timing"):
+        monkeypatch.setattr(f"tui_mcmc.{module}.time", SimpleNamespace(perf_counter=lambda: now[0]))
+    return posterior, now
+
+
+def test_the_budget_holds_in_every_stage_and_changes_no_converged_answer(slow):
+    posterior, now = slow
+
+    def timed(budget):
+        now[0] = 0.0
+        return list(Fitting(posterior, Settings(ess=100, budget=budget)))[-1], now[0]
+
+    whole, needed = timed(1e9)
+    assert whole.converged and np.array_equal(timed(needed + 0.1)[0].values, whole.values)
+    for budget, stage in [(0.5, "still being checked"), (20, "warming up"), (needed - 1, "last checks")]:
+        result, spent = timed(budget)
+        assert budget < spent < budget + 0.05
+        assert not result.converged and stage in " ".join(result.verdict)
+        assert f"The {budget:g}-second budget ran out." in result.to_dict()["notes"]
+
+
+def test_a_mistake_in_the_conclusion_keeps_the_draws(tmp_path):
+    path = written(
+        tmp_path,
+        """
+        @model(x=Real())
+        def one(x):
+            yield normal(x)
+        @one.conclusion
+        def conclusion(draws):
+            return draws["y"]  #!
+        """,
+    )
+    with pytest.raises(ConclusionError, match=f"line {marked_line(path)}") as raised:
+        fit(path, out=tmp_path / "draws.csv")
+    assert_matches(raised.value.fit, "x", 0, 1)
+    assert len((tmp_path / "draws.csv").read_text().splitlines()) == raised.value.fit.values.size + 1
+
+
 def test_a_far_hill_with_no_weight_is_no_cause_for_doubt():
     @model(x=Real())
     def hills(x):
@@ -158,7 +271,10 @@ def test_rounding_far_out_is_not_taken_for_a_hill(seed):
         yield cauchy(k, 0, 5)
         yield betaln(wins + p * k, 50 - wins + (1 - p) * k) - betaln(p * k, (1 - p) * k)
 
-    assert "hill" not in " ".join(fit(pooled, seed=seed, budget=2).verdict)
+    fitting = Fitting(load(pooled), Settings(seed=seed))
+    run = next(each.run for each in fitting if len(each.values) > 40)
+    prepared = prepare(load(pooled), rng := np.random.default_rng(seed))
+    assert far_hill(prepared, SAMPLERS["hmc"], run, rng) is None
 
 
 def test_a_funnel_without_gradients_is_right_or_not_converged():
@@ -170,18 +286,14 @@ def test_a_funnel_without_gradients_is_right_or_not_converged():
     assert not result.converged or result.estimates["x"].sd == pytest.approx(np.exp(9 / 4), rel=0.15)
 
 
-def test_a_centred_funnel_is_right_or_not_converged():
+def test_a_centred_funnel_is_not_converged_and_is_named():
     @model(v=Real(), x=Real(9))
     def funnel(v, x):
         yield normal(v, 0, 3)
         yield normal(x, 0, np.exp(v / 2))
 
-    result = fit(funnel, budget=1)
-    if result.converged:
-        assert_matches(result, "v", 0, 3)
-    else:
-        assert result.verdict[0].startswith("Not converged")
-        assert result.conclusion is None
+    result = fit(funnel, sampler="hmc:steps=8,accept=0.8", ess=200)
+    assert not result.converged and "as in a funnel" in result.verdict[-1]
 
 
 @pytest.mark.parametrize("term", ["normal(y, a + b, 1)", "normal(b) - np.logaddexp(0, -a)"])

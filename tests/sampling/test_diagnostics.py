@@ -62,6 +62,13 @@ def test_an_ensemble_whose_walkers_lean_together_is_worth_one_walker():
     assert diagnose(rng.standard_normal((2000, 32, 1)), ensemble=8).ess_bulk == pytest.approx(64000, rel=0.2)
 
 
+def test_walkers_that_keep_apart_within_their_ensembles_do_not_agree():
+    draws = np.random.default_rng(0).standard_normal((400, 32, 1))
+    draws[:, ::2] += 2
+    assert diagnose(draws, ensemble=8).rhat == pytest.approx(array_stats.rhat(draws.T), rel=1e-4)
+    assert diagnose(draws, ensemble=8).rhat > 1.3
+
+
 def test_the_error_of_the_sd_is_its_spread_over_repeats():
     repeats = ar1(np.random.default_rng(0), 0.7, (500, 4, 400))
     assert sd_error(repeats).mean() == pytest.approx(repeats.std(axis=(0, 1)).std(), rel=4 / 800**0.5)

@@ -6,6 +6,7 @@ from tui_mcmc.sampling import driver, grounds
 from tui_mcmc.sampling.budget import Budget
 from tui_mcmc.sampling.driver import sample, sampling
 from tui_mcmc.sampling.footprints import Footprints
+from tui_mcmc.sampling.method import Method
 from tui_mcmc.sampling.metropolis import metropolis
 from tui_mcmc.sampling.target import Target
 
@@ -115,6 +116,19 @@ def test_stopping_early_keeps_the_same_draws(clock):
 def test_seconds_fix_the_count_from_the_warm_up(clock):
     found = run(clock, "adaptive", seconds=1.2, warmup=200)
     assert len(found.draws) == pytest.approx(850, abs=2)
+
+
+@pytest.mark.parametrize("seconds", [1.2, 1e9])
+def test_a_second_warm_up_does_not_wait_on_the_clock(clock, seconds):
+    """The first walk diverges, and by then over a third of the smaller budget has gone."""
+
+    def wild_until_told(target, start, rng, warmup, gentle=False):
+        walk = metropolis(target, start, rng, step_size=2.4)
+        return (step._replace(diverged=np.full(len(start), not gentle)) for step in walk)
+
+    method = Method("wild", "Wild", wild_until_told, cautions=({"gentle": True},))
+    found = run(clock, method, warmup=400, budget=Budget(seconds))
+    assert found.warmup == 400 + 32 + 600 and not found.divergences
 
 
 def test_the_budget_runs_out(clock):

@@ -20,6 +20,8 @@ TABLE = {
     "student": grounds.student(1, freedom=12),
     "hills": grounds.hills(gap=3),
 }
+# About 60% of the least that each reaches on these grounds.
+LEAST_ESS = {"metropolis": 1200, "adaptive": 3200, "ensemble": 640, "hmc": 2400, "nuts": 1000}
 
 
 def walk(name, target, start, steps, seed=0, **told):
@@ -31,12 +33,12 @@ def walk(name, target, start, steps, seed=0, **told):
 def test_means_and_squares_are_right_after_warm_up(name, ground):
     warmup, kept = (100, 150) if SAMPLERS[name].gradients else (300, 900)
     start = np.random.default_rng(1).uniform(-2, 2, (64, len(ground.target.names)))
-    team = 16 if name == "ensemble" else 1
+    ensemble = 16 if name == "ensemble" else 1
     steps = walk(name, ground.target, start, warmup + kept, warmup=warmup, team=16)
     draws = np.array([step.position for step in steps[warmup:]])
     for values in ground.truth.standardised(draws):
-        ess = ess_mean(values, team)
-        assert ess.min() > 300
+        ess = ess_mean(values, ensemble)
+        assert ess.min() > LEAST_ESS[name]
         assert (np.abs(values.mean(axis=(0, 1))) < 5 / np.sqrt(ess)).all()
 
 
@@ -95,6 +97,17 @@ def test_walls_are_never_crossed(name, outside):
     assert abs(draws.mean() - np.sqrt(2 / np.pi)) < 5 * draws.std() / np.sqrt(ess_mean(draws)[0])
     if name == "hmc":
         assert not np.any([step.diverged for step in steps])
+
+
+@pytest.mark.parametrize("sd", [1e-6, 1e4])
+def test_stans_warm_up_begins_by_searching_for_a_step_size(sd):
+    """Without the search, the first step would diverge or go to the full depth."""
+    target = Target(
+        tuple("x" * 20), lambda x: -0.5 * ((x / sd) ** 2).sum(axis=1), gradient=lambda x: -x / sd**2
+    )
+    start = sd * np.random.default_rng(0).standard_normal((50, 20))
+    (step,) = walk("nuts", target, start, 1, warmup=100, show=True)
+    assert step.diverged.mean() < 0.1 and step.moved.mean() > 0.3 and step.path.shape[1] <= 32
 
 
 def test_adaptive_learns_the_ellipse():

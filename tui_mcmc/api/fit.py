@@ -103,16 +103,9 @@ def draws_destination(names: Sequence[str | Path], *inputs: Any) -> Destination:
 
 
 def save(fit: Fit, path: Path) -> None:
-    """A row for each draw of each chain, or ArviZ's groups. An ensemble's walkers are one chain."""
-    steps, walkers = fit.values.shape[:2]
-    chains, team = walkers // fit.run.team, fit.run.team
-
-    def by_chain(array: Any) -> Any:
-        """From (walkers, steps, ...)."""
-        return array.reshape(chains, team * steps, *array.shape[2:])
-
+    """A row for each draw, or ArviZ's groups. Each walker is a chain, as it is for our own R-hat."""
     if path.suffix.lower() != ".nc":
-        chain, draw = np.indices((chains, team * steps)).reshape(2, -1)
+        chain, draw = np.indices(fit.run.scores.T.shape).reshape(2, -1)
         table = dict(zip(fit.names, fit.values.T.reshape(len(fit.names), -1), strict=True))
         write_table(path, {_free("chain", fit): chain, _free("draw", fit): draw, **table})
         return
@@ -120,10 +113,8 @@ def save(fit: Fit, path: Path) -> None:
     for name, labels in fit.quantities:
         counted = labels is not None and labels == numbered(len(labels))
         axis = range(len(labels or ())) if counted else labels
-        posterior[f"{name}_" if name in ("chain", "draw") else name] = Variable(
-            by_chain(fit.chains[name]), axis
-        )
-    stats = {"lp": Variable(by_chain(fit.run.scores.T)), "diverging": Variable(by_chain(fit.run.diverged.T))}
+        posterior[f"{name}_" if name in ("chain", "draw") else name] = Variable(fit.chains[name], axis)
+    stats = {"lp": Variable(fit.run.scores.T), "diverging": Variable(fit.run.diverged.T)}
     about = {"inference_library": "mcmc-tui", "seed": str(fit.seed), "verdict": " ".join(fit.verdict)}
     write_netcdf(path, {"posterior": posterior, "sample_stats": stats}, about)
 

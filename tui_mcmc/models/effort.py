@@ -43,7 +43,7 @@ def find_effort(score: Callable[[Array], object], guesses: Array) -> Effort:
 def leashed_differences(
     score: Callable[[Array], Array], effort: Effort
 ) -> Callable[[Array], tuple[Array, Array]]:
-    """Scores and slopes for a solver. A guess that takes it far more work than usual gets NaN, so diverges."""
+    """Scores and slopes for a solver. A guess that takes it far more work than usual gets NaN."""
 
     def leashed(guesses: Array) -> Array:
         left, before = _LEASH * effort.calls * (len(guesses) if effort.loops else 1), sys.gettrace()

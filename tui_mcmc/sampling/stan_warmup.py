@@ -50,7 +50,7 @@ class StanWarmup:
 def first_step_size(
     target: Target, state: State, metric: Metric, step_size: Array, rng: np.random.Generator
 ) -> Array:
-    """Double or halve each step size until one leapfrog step's chance crosses 0.8. Each try has new momentum."""
+    """Double or halve each size until one leapfrog step's chance, with new momentum, crosses 0.8."""
     step_size = step_size.astype(float)
 
     def too_short(rows: Rows) -> Mask:

@@ -2,7 +2,7 @@ import numpy as np
 
 from tui_mcmc.arena.running.meter import Meter
 from tui_mcmc.sampling import grounds
-from tui_mcmc.sampling.nuts import nuts
+from tui_mcmc.sampling.samplers import nuts
 
 
 def test_a_walker_named_twice_is_billed_twice():
@@ -13,6 +13,6 @@ def test_a_walker_named_twice_is_billed_twice():
 
 def test_each_nuts_chain_is_billed_for_its_own_leaps():
     meter, rng = Meter(grounds.funnel(3).target, 12), np.random.default_rng(0)
-    step = next(nuts(meter.target, rng.uniform(-2, 2, (12, 3)), rng, show=True))
+    step = next(nuts(meter.target, rng.uniform(-2, 2, (12, 3)), rng, warmup=0, show=True))
     points = np.isfinite(step.path[..., 0]).sum(axis=1)
     assert len(set(points)) > 2 and meter.counts.tolist() == [[0] * 12, points.tolist()]

@@ -56,7 +56,7 @@ def _long_run(problem: Problem, seed: int) -> Reference:
             f"{printable(problem.name)}: the long run that was to be its truth did not converge, so no error "
             "could be trusted. `mcmc-tui fit` says why; or give --reference FILE."
         )
-    return _of_draws(fit.values[..., : fit.dials], f"a long run of {fit.run.sampler}", fit.run.team)
+    return _of_draws(fit.values[..., : fit.dials], f"a long run of {fit.run.sampler}", fit.run.ensemble)
 
 
 def _of_draws(draws: Array, basis: str, team: int = 1) -> Reference:

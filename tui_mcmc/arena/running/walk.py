@@ -46,10 +46,10 @@ class MeteredWalk:
         self.diverged: Any = 0
 
     def begin(self, tuning: int) -> None:
-        """A built-in sampler learns in teams, of one run or one ensemble, so that runs stay independent."""
-        told = {"team": self.team if self.team > 1 else self._settings.chains} if self.built_in else {}
+        """The chains of one run tune together, so that runs stay independent."""
+        told = {"warmup": tuning, "team": self._settings.chains}
         began = perf_counter()
-        steps = self._method.walk(self._meter.target, self.start.copy(), self._rng, warmup=tuning, **told)
+        steps = self._method.walk(self._meter.target, self.start.copy(), self._rng, **told)
         self.seconds += perf_counter() - began
         if not isinstance(steps, Iterator):
             raise InputError("it is not a generator. Have it `yield` the positions at each step")
