@@ -124,6 +124,8 @@ class Shell(App[Any]):
         await super().on_event(event)
 
     async def run_action(self, action: Any, default_namespace: Any = None, namespaces: Any = None) -> bool:
+        if isinstance(default_namespace, Screen) and default_namespace not in self.screen_stack:
+            return False  # chosen in the palette, for a page that a later key has closed
         page = self.screen
         if isinstance(page, Page):
             page.hush()
