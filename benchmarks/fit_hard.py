@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from tui_mcmc import fit
-from tui_mcmc.models.loading import load
+from tui_mcmc.models.language.loading import load
 
 FREEDOM, FEWEST_EFFECTIVE = 4, 1500
 

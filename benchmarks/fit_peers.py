@@ -242,7 +242,7 @@ def main():
         np.save(path, draws)
         print(json.dumps(times))
     elif given.judge:
-        from tui_mcmc.sampling.diagnostics import diagnose
+        from tui_mcmc.draws.diagnostics import diagnose
 
         draws = np.load(given.judge[1]).astype(float)
         found = diagnose(draws)  # each of emcee's walkers is taken for a chain, which flatters it

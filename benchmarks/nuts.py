@@ -12,9 +12,9 @@ import numpy as np
 from numpyro.infer import MCMC, NUTS
 
 from tui_mcmc.arena.running.meter import Meter
-from tui_mcmc.sampling import grounds
-from tui_mcmc.sampling.diagnostics import ess_mean
+from tui_mcmc.draws.diagnostics import ess_mean
 from tui_mcmc.sampling.samplers import nuts
+from tui_mcmc.sampling.targets import grounds
 
 CHAINS, WARMUP, DRAWS = 16, 1000, 1000
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from tui_mcmc.changes.detect import detect
 from tui_mcmc.changes.generated import KINDS, NEAR, remembering
-from tui_mcmc.series import Series, Timeline
+from tui_mcmc.core.series import Series, Timeline
 
 LENGTHS = (100, 200, 500, 1000, 2000)
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from tui_mcmc.changes.detect import detect
-from tui_mcmc.files.charts import read_series
+from tui_mcmc.tables.layouts.charts import read_series
 
 MARGIN = 5
 PEERS_FAIL_ON = "uk_coal_employ"  # it has blanks

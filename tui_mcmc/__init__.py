@@ -5,16 +5,16 @@ from typing import Any
 
 # Each name is imported on first use, so that the app's first frame does not wait for all of them.
 _HOMES = {
-    "Between": "models.dials",
-    "Labelled": "models.definition",
-    "Positive": "models.dials",
-    "Real": "models.dials",
+    "Between": "models.language.dials",
+    "Labelled": "models.language.definition",
+    "Positive": "models.language.dials",
+    "Real": "models.language.dials",
     "compare": "api.compare",
     "fit": "api.fit",
-    "model": "models.definition",
-    "InputError": "errors",
+    "model": "models.language.definition",
+    "InputError": "core.errors",
     "Target": "sampling.target",
-    "metropolis": "sampling.metropolis",
+    "metropolis": "sampling.kernels.metropolis",
     "scan": "api.scan",
 }
 __all__ = list(_HOMES)

@@ -10,7 +10,7 @@ from tests.arena import known
 from tui_mcmc import InputError, Positive, compare, model
 from tui_mcmc.arena.problems.problem import GROUNDS, SCENARIOS
 from tui_mcmc.logpdf import gamma
-from tui_mcmc.sampling import grounds
+from tui_mcmc.sampling.targets import grounds
 
 SMALL = {"runs": 3, "draws": 30, "warmup": 20}
 

@@ -8,7 +8,7 @@ import tui_mcmc
 from tests.fleet import fleet
 from tui_mcmc.api import scan as api
 from tui_mcmc.api.scan import Scanning
-from tui_mcmc.workers import Workers
+from tui_mcmc.core.workers import Workers
 
 
 def charts(result):

@@ -15,7 +15,7 @@ from textual.strip import Strip
 from tests.terminal import COMMAND, ENTER_APP, LEAVE_APP, Session
 from tui_mcmc.app.tour import parse
 from tui_mcmc.app.wire import Wire
-from tui_mcmc.errors import InputError
+from tui_mcmc.core.errors import InputError
 
 
 def test_start_resize_and_quit_leave_the_answer():

@@ -10,8 +10,8 @@ from tests.app.pilot import piloted, text
 from tui_mcmc.app.help import Help
 from tui_mcmc.app.shell import Shell
 from tui_mcmc.app.walk.page import WalkPage, open_chart
-from tui_mcmc.files.charts import read_series
-from tui_mcmc.series import Series, Timeline
+from tui_mcmc.core.series import Series, Timeline
+from tui_mcmc.tables.layouts.charts import read_series
 from tui_mcmc.walk.story import BEATS
 from tui_mcmc.walk.walk import Settings
 

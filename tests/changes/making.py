@@ -3,7 +3,7 @@
 import numpy as np
 
 from tui_mcmc.changes.detect import detect
-from tui_mcmc.series import Series, Timeline
+from tui_mcmc.core.series import Series, Timeline
 
 
 def daily(values, name="chart"):

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from tests.changes.making import after, cut_near, daily, nearly_all, noise, scanned
 from tui_mcmc.changes.detect import checked, detail, detect
 from tui_mcmc.changes.generated import generate, remembering
-from tui_mcmc.files.charts import read_series
-from tui_mcmc.series import Series, Timeline
+from tui_mcmc.core.series import Series, Timeline
+from tui_mcmc.tables.layouts.charts import read_series
 
 ROWS = np.arange(120)
 STEP = 10 + noise() + 8 * after(63)

@@ -9,8 +9,8 @@ from tests.changes.making import after, daily, noise, scanned
 from tui_mcmc.changes.detect import detect
 from tui_mcmc.changes.results import ScanResult
 from tui_mcmc.changes.review.filters import Filter
-from tui_mcmc.errors import InputError
-from tui_mcmc.series import Series, Timeline
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.series import Series, Timeline
 
 QUIET = 100 + noise()[0]
 CHARTS = [

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from tests.arena import known
 from tui_mcmc.cli.main import cli
-from tui_mcmc.errors import InputError
+from tui_mcmc.core.errors import InputError
 
 SMALL = "--runs 6 --draws 40 --warmup 20"
 INTERRUPTED = """

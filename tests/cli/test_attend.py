@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from tests.terminal import COMMAND, Session
 from tui_mcmc.cli.main import cli
-from tui_mcmc.errors import InputError
+from tui_mcmc.core.errors import InputError
 
 MODEL = """
 import ctypes, os, pathlib, signal

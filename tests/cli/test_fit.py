@@ -15,9 +15,9 @@ from typer.testing import CliRunner
 
 import tui_mcmc
 from tui_mcmc.cli.main import cli
-from tui_mcmc.errors import InputError
+from tui_mcmc.core.errors import InputError
 from tui_mcmc.models.examples import EXAMPLES
-from tui_mcmc.models.fitting import Fitting
+from tui_mcmc.models.fitting.stages import Fitting
 from tui_mcmc.views.fit.report import fit_report
 
 MODEL = """

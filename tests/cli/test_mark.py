@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from tui_mcmc import scan
 from tui_mcmc.cli.main import cli
-from tui_mcmc.errors import InputError
+from tui_mcmc.core.errors import InputError
 
 
 @pytest.fixture(autouse=True)

@@ -11,7 +11,7 @@ from tests.fleet import fleet
 from tests.terminal import Session
 from tui_mcmc.api import scan as api
 from tui_mcmc.cli.main import cli
-from tui_mcmc.errors import InputError
+from tui_mcmc.core.errors import InputError
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,6 @@
 import pytest
 
-from tui_mcmc.errors import InputError
+from tui_mcmc.core.errors import InputError
 from tui_mcmc.sampling.catalogue import choose
 
 

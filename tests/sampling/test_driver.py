@@ -1,14 +1,15 @@
 import numpy as np
 import pytest
 
-from tui_mcmc.errors import InputError
-from tui_mcmc.sampling import driver, grounds
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.sampling import driver
 from tui_mcmc.sampling.budget import Budget
 from tui_mcmc.sampling.driver import sample, sampling
 from tui_mcmc.sampling.footprints import Footprints
+from tui_mcmc.sampling.kernels.metropolis import metropolis
 from tui_mcmc.sampling.method import Method
-from tui_mcmc.sampling.metropolis import metropolis
 from tui_mcmc.sampling.target import Target
+from tui_mcmc.sampling.targets import grounds
 
 
 def run(target, sampler, walkers=32, seed=0, **goal):

@@ -5,12 +5,12 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from tui_mcmc.sampling import grounds
+from tui_mcmc.draws.diagnostics import ess_mean
+from tui_mcmc.sampling.adaptation.metric import Metric
 from tui_mcmc.sampling.catalogue import SAMPLERS, choose
-from tui_mcmc.sampling.diagnostics import ess_mean
-from tui_mcmc.sampling.leapfrog import Trajectory, at_rest
-from tui_mcmc.sampling.metric import Metric
+from tui_mcmc.sampling.kernels.leapfrog import Trajectory, at_rest
 from tui_mcmc.sampling.target import Target
+from tui_mcmc.sampling.targets import grounds
 
 every_sampler = pytest.mark.parametrize("name", SAMPLERS)
 TABLE = {

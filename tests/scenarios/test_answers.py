@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from scipy import integrate, linalg, special, stats
 
 from tui_mcmc.changes.model.segments import MEMORY_LOG_PRIOR, Segments
-from tui_mcmc.errors import InputError
-from tui_mcmc.sampling.diagnostics import diagnose
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.series import Series, Timeline
+from tui_mcmc.draws.diagnostics import diagnose
 from tui_mcmc.scenarios.ab import ABTest
 from tui_mcmc.scenarios.catalogue import SCENARIOS
 from tui_mcmc.scenarios.changepoint import ChangePoint
@@ -17,7 +18,6 @@ from tui_mcmc.scenarios.coin import Coin
 from tui_mcmc.scenarios.counts import Count, beta_moments, like_for_like
 from tui_mcmc.scenarios.exact import exact, survey
 from tui_mcmc.scenarios.trend import Trend
-from tui_mcmc.series import Series, Timeline
 from tui_mcmc.walk.walk import Settings, Walk
 
 

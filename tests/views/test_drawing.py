@@ -10,11 +10,11 @@ from rich.cells import cell_len
 from rich.console import Console
 
 import tui_mcmc
-from tui_mcmc.axis import Axis
-from tui_mcmc.figures import figure, odds, percent, printable
+from tui_mcmc.core.axis import Axis
+from tui_mcmc.core.figures import figure, odds, percent, printable
+from tui_mcmc.core.series import Timeline
 from tui_mcmc.scenarios.catalogue import SCENARIOS
 from tui_mcmc.scenarios.exact import exact
-from tui_mcmc.series import Timeline
 from tui_mcmc.views.card import Card, Frame
 from tui_mcmc.views.glyphs import to_ascii
 from tui_mcmc.views.palette import GROUND, palette

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from rich.console import Console
 
-from tui_mcmc.axis import Axis
+from tui_mcmc.core.axis import Axis
 from tui_mcmc.views.palette import palette
 from tui_mcmc.views.plot import marks
 from tui_mcmc.views.plot.marks import Lanes, Named, Plot

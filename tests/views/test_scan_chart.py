@@ -3,7 +3,7 @@ import pytest
 from rich.console import Console
 
 from tui_mcmc.changes.detect import detail
-from tui_mcmc.series import Series, Timeline
+from tui_mcmc.core.series import Series, Timeline
 from tui_mcmc.views.palette import palette
 from tui_mcmc.views.scan.chart import Chosen, data_card, position_card
 

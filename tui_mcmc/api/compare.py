@@ -11,12 +11,12 @@ from tui_mcmc.arena.comparison import Comparison
 from tui_mcmc.arena.running.contest import Contest
 from tui_mcmc.arena.saved import reopen, save
 from tui_mcmc.arena.settings import ArenaSettings
-from tui_mcmc.errors import InputError
-from tui_mcmc.figures import printable
-from tui_mcmc.files.named import read_as
-from tui_mcmc.files.out import Destination
-from tui_mcmc.job import Job, Throttle
-from tui_mcmc.workers import Workers
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import printable
+from tui_mcmc.core.job import Job, Throttle
+from tui_mcmc.core.out import Destination
+from tui_mcmc.core.workers import Workers
+from tui_mcmc.tables.named import read_as
 
 
 def compare(

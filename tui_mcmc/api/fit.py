@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from tui_mcmc.api.threads import one_thread
-from tui_mcmc.files.netcdf import Variable, check_netcdf, write_netcdf
-from tui_mcmc.files.out import Destination, write_table
-from tui_mcmc.job import Job
-from tui_mcmc.models.definition import Model
-from tui_mcmc.models.fitting import BUDGET, ESS, Fitting, Settings
-from tui_mcmc.models.loading import load
-from tui_mcmc.models.posterior import Posterior, numbered
-from tui_mcmc.models.result import Fit
+from tui_mcmc.core.job import Job
+from tui_mcmc.core.out import Destination, write_table
+from tui_mcmc.core.seed import DEFAULT_SEED
+from tui_mcmc.draws.formats.netcdf import Variable, check_netcdf, write_netcdf
+from tui_mcmc.models.fitting.result import Fit
+from tui_mcmc.models.fitting.stages import BUDGET, ESS, Fitting, Settings
+from tui_mcmc.models.language.definition import Model
+from tui_mcmc.models.language.loading import load
+from tui_mcmc.models.language.posterior import Posterior, numbered
 from tui_mcmc.sampling.catalogue import Sampler
-from tui_mcmc.seed import DEFAULT_SEED
 
 # A model in pure Python keeps the interpreter for this long each time a screen lets go of it.
 _SWITCH_SECONDS = 1e-4
@@ -87,7 +87,7 @@ class FitJob(Job[Fit]):
 
 def read_model(model: Model | str | Path, data: Any = None) -> Posterior:
     if data is not None and not isinstance(data, Mapping):
-        from tui_mcmc.files.columns import read_columns
+        from tui_mcmc.tables.layouts.columns import read_columns
 
         data = read_columns(data)
     return load(model, data)

@@ -10,9 +10,9 @@ from tui_mcmc.changes.results import ChartResult
 from tui_mcmc.changes.review.filters import read_time
 from tui_mcmc.changes.review.marks import Marks, Subject, subjects
 from tui_mcmc.changes.review.marks_file import Status, source_of
-from tui_mcmc.errors import InputError
-from tui_mcmc.files.table import listed, quoted
-from tui_mcmc.series import Series
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.series import Series
+from tui_mcmc.tables.table import listed, quoted
 
 
 def mark_change(

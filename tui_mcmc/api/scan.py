@@ -16,14 +16,14 @@ from tui_mcmc.changes.review.ends import Silences
 from tui_mcmc.changes.review.filters import Filter
 from tui_mcmc.changes.review.marks import MarkedScan, Marks
 from tui_mcmc.changes.review.marks_file import DEFAULT_NAME, UNNAMED, source_of
-from tui_mcmc.errors import InputError
-from tui_mcmc.figures import count
-from tui_mcmc.files.named import read_as
-from tui_mcmc.files.out import Destination, write_json, write_table
-from tui_mcmc.job import Job
-from tui_mcmc.seed import DEFAULT_SEED, MADE_UP
-from tui_mcmc.series import Series
-from tui_mcmc.workers import Workers
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import count
+from tui_mcmc.core.job import Job
+from tui_mcmc.core.out import Destination, write_json, write_table
+from tui_mcmc.core.seed import DEFAULT_SEED, MADE_UP
+from tui_mcmc.core.series import Series
+from tui_mcmc.core.workers import Workers
+from tui_mcmc.tables.named import read_as
 
 FULL_CHUNK, FIRST_ON_SCREEN = 500_000, 60_000  # points
 
@@ -101,7 +101,7 @@ class Scanning:
                 )
             title, (series, truths) = "generated charts", generate(seed=seed)
         else:
-            from tui_mcmc.files.charts import read_charts
+            from tui_mcmc.tables.layouts.charts import read_charts
 
             title, series = _title(paths), read_charts(data, name, time, value, workers)
         keep, known = Filter.of(series, since, min_shift), _marks(marks, paths, series)
@@ -202,7 +202,7 @@ def _marks(given: str | Path | None, paths: list[Path], series: list[Series]) ->
     """From the file given, or else from beside the first input."""
     if not paths:
         return Marks(None if given is None else Path(given).expanduser(), series)
-    from tui_mcmc.files.source import is_plain_file
+    from tui_mcmc.tables.source import is_plain_file
 
     beside = paths[0].parent if is_plain_file(paths[0]) else Path()
     path = beside / DEFAULT_NAME if given is None else Path(given).expanduser()

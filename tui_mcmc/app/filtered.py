@@ -7,7 +7,7 @@ from textual import events
 from textual.binding import Binding, BindingType
 
 from tui_mcmc.app.page import BACK, Page
-from tui_mcmc.figures import printable
+from tui_mcmc.core.figures import printable
 
 
 class FilteredPage(Page):

@@ -15,8 +15,8 @@ from textual.widget import Widget
 
 from tui_mcmc.app.help import Help
 from tui_mcmc.app.pane import Pane
-from tui_mcmc.errors import InputError
-from tui_mcmc.figures import printable
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import printable
 from tui_mcmc.views.bars import key_bar, top_bar
 
 NOTICE_SECONDS = 4

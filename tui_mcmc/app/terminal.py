@@ -15,7 +15,7 @@ from textual import events
 from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
 
-from tui_mcmc.job import finish_all
+from tui_mcmc.core.job import finish_all
 
 HUNG_UP = 129
 TYPED_AHEAD = 0.5  # seconds for which Ctrl-C waits behind earlier keys

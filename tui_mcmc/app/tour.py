@@ -10,8 +10,8 @@ from textual.keys import Keys, _character_to_key
 from textual.pilot import Pilot
 
 from tui_mcmc.app.shell import Shell
-from tui_mcmc.errors import InputError
-from tui_mcmc.figures import printable
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import printable
 
 TICK = 1 / 60  # the tour's time passes in these, so a slow machine plays the same walk, only later
 LONGEST_WAIT = 3600

@@ -3,8 +3,8 @@
 from typing import Any, ClassVar
 
 from tui_mcmc.app.page import Page
-from tui_mcmc.errors import InputError
-from tui_mcmc.job import Job, Throttle
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.job import Job, Throttle
 
 
 class JobPage(Page):

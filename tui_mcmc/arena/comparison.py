@@ -9,8 +9,8 @@ from tui_mcmc.arena.settings import ArenaSettings
 from tui_mcmc.arena.statistics.metrics import METRICS
 from tui_mcmc.arena.statistics.pairs import Pair, pair
 from tui_mcmc.arena.statistics.runs import SamplerRuns
-from tui_mcmc.figures import count, figure, printable
-from tui_mcmc.files.out import strict
+from tui_mcmc.core.figures import count, figure, printable
+from tui_mcmc.core.out import strict
 
 FORMAT, VERSION = "mcmc-tui arena", 1
 

@@ -11,9 +11,9 @@ from tui_mcmc.arena.comparison import FORMAT, VERSION, Comparison, ProblemResult
 from tui_mcmc.arena.settings import ArenaSettings
 from tui_mcmc.arena.statistics.record import Record
 from tui_mcmc.arena.statistics.runs import SamplerRuns
-from tui_mcmc.errors import InputError
-from tui_mcmc.figures import printable
-from tui_mcmc.files.out import write_json, write_table
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import printable
+from tui_mcmc.core.out import write_json, write_table
 
 
 class _SavedSampler(msgspec.Struct):

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import NamedTuple
 
-from tui_mcmc.errors import InputError
-from tui_mcmc.figures import count
-from tui_mcmc.sampling.diagnostics import FEWEST_DRAWS
-from tui_mcmc.seed import DEFAULT_SEED
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import count
+from tui_mcmc.core.seed import DEFAULT_SEED
+from tui_mcmc.draws.diagnostics import FEWEST_DRAWS
 
 DRAWS = WARMUP = 500
 RUNS, RUNS_ON_THE_CLOCK = 40, 10

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from tui_mcmc.arena.settings import ArenaSettings
 from tui_mcmc.arena.statistics.pairs import Pair
 from tui_mcmc.arena.statistics.runs import BUDGET_TOLERANCE, SamplerRuns
-from tui_mcmc.figures import count, figure
+from tui_mcmc.core.figures import count, figure
 
 _SAME_WORK = math.log(1.15)
 _SHORT_WARMUP = 100

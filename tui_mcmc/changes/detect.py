@@ -16,8 +16,8 @@ from tui_mcmc.changes.results import ChartResult
 from tui_mcmc.changes.review.verdicts import rejoined, results, skipped
 from tui_mcmc.changes.search.pieces import pieces
 from tui_mcmc.changes.study import study
-from tui_mcmc.seed import DEFAULT_SEED
-from tui_mcmc.series import Series
+from tui_mcmc.core.seed import DEFAULT_SEED
+from tui_mcmc.core.series import Series
 
 __all__ = ["Detail", "checked", "detail", "detect", "no_collection"]
 

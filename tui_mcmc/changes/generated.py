@@ -7,10 +7,10 @@ import numpy as np
 from numpy.random import Generator
 
 from tui_mcmc.changes.results import ChartResult
-from tui_mcmc.figures import count
-from tui_mcmc.sampling.target import Array
-from tui_mcmc.seed import DEFAULT_SEED
-from tui_mcmc.series import Series, Timeline
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.figures import count
+from tui_mcmc.core.seed import DEFAULT_SEED
+from tui_mcmc.core.series import Series, Timeline
 
 Shape = tuple[int, int]
 NEAR = 10  # rows within which a change counts as found

@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from tui_mcmc.figures import count, figure, percent, printable
-from tui_mcmc.sampling.summary import Estimate, plain
+from tui_mcmc.core.figures import count, figure, percent, printable
+from tui_mcmc.draws.summary import Estimate, plain
 
 GROUPS = ("needs a look", "changed", "drifting", "steady", "skipped")
 NOISELESS = 1e-6  # of a shift; less than this is rounding in the sums

@@ -15,7 +15,7 @@ from tui_mcmc.changes.search.forward_backward import Hints, weigh
 from tui_mcmc.changes.search.jumps import with_jumps
 from tui_mcmc.changes.search.refine import MOST_CUTS, search
 from tui_mcmc.changes.search.selection import Found, listed
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
 
 SEVERAL = 2  # cuts
 

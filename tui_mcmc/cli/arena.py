@@ -11,7 +11,7 @@ import typer
 from tui_mcmc.cli.attend import attend, no_keyboard, progress_bar, raise_any_trouble, reserve_stdout
 from tui_mcmc.cli.options import Cluster, Encoding, Jobs, Sheet, option
 from tui_mcmc.cli.output import Output
-from tui_mcmc.files.named import read_as
+from tui_mcmc.tables.named import read_as
 
 if TYPE_CHECKING:
     from tui_mcmc.app.page import Page
@@ -65,8 +65,8 @@ def arena(
     from tui_mcmc.api.compare import ArenaJob, runs_destination, saved_among
     from tui_mcmc.arena.running.contest import Contest
     from tui_mcmc.arena.settings import ArenaSettings
+    from tui_mcmc.core.workers import Workers
     from tui_mcmc.views.arena.report import arena_report
-    from tui_mcmc.workers import Workers
 
     targets, options = targets or [], asdict(rules)
     reference, data = read_as([reference, data], sheet, encoding)

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import typer
 
 from tui_mcmc.cli.output import Output
-from tui_mcmc.errors import InputError
+from tui_mcmc.core.errors import InputError
 
 if TYPE_CHECKING:
     from tui_mcmc.app.page import Page
-    from tui_mcmc.job import Job
+    from tui_mcmc.core.job import Job
 
 _SIGNALLED = 128  # an exit status is this plus the signal's number
 

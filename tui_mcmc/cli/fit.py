@@ -9,8 +9,8 @@ import typer
 from tui_mcmc.cli.attend import attend, raise_any_trouble, reserve_stdout
 from tui_mcmc.cli.options import Encoding, Sheet, option
 from tui_mcmc.cli.output import NOT_CONVERGED, Output, write
-from tui_mcmc.errors import InputError
-from tui_mcmc.files.named import read_as
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.tables.named import read_as
 
 if TYPE_CHECKING:
     from tui_mcmc.app.page import Page
@@ -60,7 +60,7 @@ def fit(
         raise InputError("--ess and --seconds both say when to stop. Give one of them.")
 
     from tui_mcmc.api.fit import FitJob, draws_destination, read_model
-    from tui_mcmc.models.fitting import Fitting, Settings
+    from tui_mcmc.models.fitting.stages import Fitting, Settings
     from tui_mcmc.views.fit.report import fit_report
 
     goal = {name: value for name, value in (("ess", ess), ("budget", budget)) if value is not None}

@@ -15,8 +15,8 @@ from tui_mcmc.cli.output import BAD_INPUT, CLOSED_PIPE, Output, discard_output, 
 from tui_mcmc.cli.scan import scan
 from tui_mcmc.cli.tour import tour
 from tui_mcmc.cli.walk import Start, ab, changepoint, coin, trend
-from tui_mcmc.errors import InputError
-from tui_mcmc.figures import printable
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import printable
 
 COMMANDS: list[Callable[..., None]] = [
     changepoint,

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 import typer
 
 from tui_mcmc.cli.options import Encoding, Seed, Sheet, Time, Value, option
-from tui_mcmc.files.named import read_as
-from tui_mcmc.seed import DEFAULT_SEED
+from tui_mcmc.core.seed import DEFAULT_SEED
+from tui_mcmc.tables.named import read_as
 
 
 def mark(
@@ -30,7 +30,7 @@ def mark(
 ) -> None:
     """Confirm, accept or dismiss one change that the scan lists, or take its mark back."""
     from tui_mcmc.api.mark import mark_change
-    from tui_mcmc.figures import printable
+    from tui_mcmc.core.figures import printable
 
     options = {"marks": marks, "name": name or (), "time": time, "value": value, "seed": seed}
     print(printable(mark_change(read_as(file, sheet, encoding), chart, status, at, note, **options)))

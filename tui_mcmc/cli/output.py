@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from tui_mcmc.cli.options import Seed
-from tui_mcmc.errors import InputError
-from tui_mcmc.seed import DEFAULT_SEED
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.seed import DEFAULT_SEED
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -61,7 +61,7 @@ class Output:
     def show(self, result: Any, report: "Callable[[Any, int], RenderableType]") -> None:
         """Print `result.to_dict()`, or `report(result, width)`."""
         if self.json:
-            from tui_mcmc.files.out import json_text
+            from tui_mcmc.core.out import json_text
 
             write(json_text(result.to_dict()) + "\n")
             return

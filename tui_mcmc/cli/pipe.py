@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from threading import Timer
 
-from tui_mcmc.errors import InputError
+from tui_mcmc.core.errors import InputError
 
 PATIENCE = 0.5  # seconds that a pipe may stay open unremarked
 _ENDED = select.POLLHUP | getattr(select, "POLLRDHUP", 0)  # a pipe's sign, and a socket's

@@ -9,8 +9,8 @@ from tui_mcmc.cli.attend import attend, progress_bar, raise_any_trouble
 from tui_mcmc.cli.options import Cluster, Encoding, Jobs, MadeUp, Sheet, Time, Value, option
 from tui_mcmc.cli.output import CHANGED, Output
 from tui_mcmc.cli.pipe import sources
-from tui_mcmc.errors import InputError
-from tui_mcmc.files.named import read_as
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.tables.named import read_as
 
 if TYPE_CHECKING:
     from tui_mcmc.app.page import Page
@@ -47,9 +47,9 @@ def scan(
 ) -> None:
     """Find what changed in thousands of charts, and which of them need a person."""
     from tui_mcmc.api.scan import ScanJob, Scanning
-    from tui_mcmc.files.out import Destination
+    from tui_mcmc.core.out import Destination
+    from tui_mcmc.core.workers import Workers
     from tui_mcmc.views.scan.report import scan_report
-    from tui_mcmc.workers import Workers
 
     files = read_as(sources(files, made_up), sheet, encoding)
     destination = Destination(out or (), [*files, marks])

@@ -19,7 +19,7 @@ def tour(
     """The story playing itself, for recordings."""
     from tui_mcmc.app.tour import parse, play
     from tui_mcmc.app.walk.page import WalkPage
-    from tui_mcmc.files.text import read_text
+    from tui_mcmc.tables.formats.text import read_text
     from tui_mcmc.walk.walk import Settings
 
     script = script or str(Path(__file__).parents[1] / "examples" / "tour.txt")

@@ -11,13 +11,13 @@ import typer
 from tui_mcmc.cli.options import Encoding, MadeUp, Sheet, Time, Value, option
 from tui_mcmc.cli.output import NOT_CONVERGED, Output
 from tui_mcmc.cli.pipe import sources
-from tui_mcmc.errors import InputError
-from tui_mcmc.figures import count, printable
-from tui_mcmc.files.named import read_as
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import count, printable
+from tui_mcmc.tables.named import read_as
 
 if TYPE_CHECKING:
+    from tui_mcmc.core.series import Series
     from tui_mcmc.scenarios.scenario import Scenario
-    from tui_mcmc.series import Series
 
 File = Annotated[
     str | None,
@@ -75,7 +75,7 @@ def _read(files: list[str], time: str | None, value: str | None, fewest: int) ->
         return None
     import numpy as np
 
-    from tui_mcmc.files.charts import read_series
+    from tui_mcmc.tables.layouts.charts import read_series
 
     [file] = files
     series = read_series(file, time, value)
@@ -124,8 +124,8 @@ def ab(
             return _ask("ab", None, start, output)
         a, b = (Count.parse(data[i], f"Arm {arm}", "conversions/visitors") for i, arm in enumerate("AB"))
         return _ask("ab", ABTest(a, b), start, output)
-    from tui_mcmc.files.arms import read_arms
-    from tui_mcmc.files.tallies import Columns
+    from tui_mcmc.tables.layouts.arms import read_arms
+    from tui_mcmc.tables.layouts.tallies import Columns
 
     read = read_arms(data[0], Columns(group, value, visitors, who, time), control, yes)
     a, b = (Count.of(arm.conversions, arm.visitors, f'Arm "{arm.name}"') for arm in read.arms)
@@ -174,7 +174,7 @@ def coin(
         return _ask("coin", None if chance == 0.5 else Coin.invent(output.seed, fair=chance), start, output)
     if _is_count(data[0]):
         return _ask("coin", Coin(Count.parse(data[0], "The coin", "heads/tosses"), chance), start, output)
-    from tui_mcmc.files.outcomes import read_tosses
+    from tui_mcmc.tables.cells.outcomes import read_tosses
 
     read = read_tosses(data[0], value, yes)
     tossed = Coin(Count.of(int(read.heads.sum()), len(read.heads), "The coin"), chance, read.heads.cumsum())
@@ -204,10 +204,10 @@ def _ask(name: str, data: "Scenario | Series | None", start: Start, output: Outp
 
 
 def tell(scenario: "Scenario | Series", seed: int, output: Output) -> None:
+    from tui_mcmc.core.series import Series
     from tui_mcmc.scenarios.changepoint import ChangePoint
     from tui_mcmc.scenarios.checked import check
     from tui_mcmc.scenarios.scenario import Checkable
-    from tui_mcmc.series import Series
     from tui_mcmc.views.walk.report import checked_report
 
     if isinstance(scenario, Series):

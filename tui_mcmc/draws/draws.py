@@ -8,8 +8,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tui_mcmc.core.arrays import Array, Mask
 from tui_mcmc.draws.quantities import Quantity, columns, numbered
-from tui_mcmc.sampling.target import Array, Mask
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tui_mcmc.errors import InputError
-from tui_mcmc.models.source import parse, place
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.models.language.source import parse, place
 
 EXAMPLES = ("reserving", "failures", "calibration", "pricing", "fleet")
 _FOLDER = Path(__file__).parent.parent / "examples"

@@ -3,9 +3,9 @@
 import math
 from dataclasses import replace
 
-from tui_mcmc.errors import InputError
-from tui_mcmc.figures import printable
-from tui_mcmc.sampling.ensemble import ensemble_size, stretch_move
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import printable
+from tui_mcmc.sampling.kernels.ensemble import ensemble_size, stretch_move
 from tui_mcmc.sampling.method import Method, Option, Sampler, plug_in
 from tui_mcmc.sampling.samplers import adaptive, hmc, nuts, tuned_metropolis
 

@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from tui_mcmc.errors import InputError
-from tui_mcmc.figures import count, figure
+from tui_mcmc.core.arrays import Array, Mask
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import count, figure
 from tui_mcmc.sampling.budget import Budget, OutOfTime
 from tui_mcmc.sampling.catalogue import choose
 from tui_mcmc.sampling.footprints import MOST_VALUES, Footprints
@@ -19,7 +20,7 @@ from tui_mcmc.sampling.judge import Judge
 from tui_mcmc.sampling.method import Method, Sampler
 from tui_mcmc.sampling.run import Run
 from tui_mcmc.sampling.step import Step
-from tui_mcmc.sampling.target import Array, Mask, Target
+from tui_mcmc.sampling.target import Target
 
 FEWEST_STEPS = 64
 SECONDS = 120.0  # the budget, unless one is given

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from tui_mcmc.core.arrays import Array, Mask
 from tui_mcmc.sampling.step import Step
-from tui_mcmc.sampling.target import Array, Mask
 
 MOST_VALUES = 2**25  # 256 MB
 _FEWEST_ROWS = 256

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tui_mcmc.sampling.diagnostics import Diagnostics, diagnose, suspects
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.draws.diagnostics import Diagnostics, diagnose, suspects
 from tui_mcmc.sampling.footprints import Footprints
-from tui_mcmc.sampling.target import Array
 
 _SUSPECTS = 12  # until these, the worst dials, pass, the others need not be looked at
 

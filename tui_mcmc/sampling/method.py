@@ -17,8 +17,9 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from tui_mcmc.core.arrays import Array
 from tui_mcmc.sampling.step import Step
-from tui_mcmc.sampling.target import Array, Target
+from tui_mcmc.sampling.target import Target
 
 Sampler = Callable[..., Iterator[Step]]
 Need = Literal["warmup", "team", "ensemble", "show"]

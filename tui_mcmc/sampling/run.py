@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tui_mcmc.sampling.diagnostics import Diagnostics
-from tui_mcmc.sampling.target import Array, Mask
+from tui_mcmc.core.arrays import Array, Mask
+from tui_mcmc.draws.diagnostics import Diagnostics
 
 
 @dataclass(frozen=True)

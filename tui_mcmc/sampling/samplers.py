@@ -5,17 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from tui_mcmc.sampling.covariance_warmup import CovarianceWarmup
-from tui_mcmc.sampling.gradient import with_gradient
-from tui_mcmc.sampling.hmc import hmc_step, kick_share, mirrored_momentum
-from tui_mcmc.sampling.leapfrog import at_rest
-from tui_mcmc.sampling.metropolis import metropolis
-from tui_mcmc.sampling.nuts import nuts_step
-from tui_mcmc.sampling.random_walk import random_walk_step
-from tui_mcmc.sampling.stan_warmup import StanWarmup
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.sampling.adaptation.covariance import CovarianceWarmup
+from tui_mcmc.sampling.adaptation.stan import StanWarmup
+from tui_mcmc.sampling.adaptation.team import TeamWarmup
+from tui_mcmc.sampling.kernels.hmc import hmc_step, kick_share, mirrored_momentum
+from tui_mcmc.sampling.kernels.leapfrog import at_rest
+from tui_mcmc.sampling.kernels.metropolis import metropolis
+from tui_mcmc.sampling.kernels.nuts import nuts_step
+from tui_mcmc.sampling.kernels.random_walk import random_walk_step
 from tui_mcmc.sampling.step import Step
-from tui_mcmc.sampling.target import Array, Target
-from tui_mcmc.sampling.team_warmup import TeamWarmup
+from tui_mcmc.sampling.target import Target
+from tui_mcmc.sampling.targets.gradient import with_gradient
 
 
 def adaptive(

@@ -6,10 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from tui_mcmc.axis import Axis
-from tui_mcmc.figures import figure, percent
-from tui_mcmc.sampling.summary import Estimate, estimate
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.axis import Axis
+from tui_mcmc.core.figures import figure, percent
+from tui_mcmc.draws.summary import Estimate, estimate
 from tui_mcmc.scenarios.counts import Count, beta_moments, like_for_like, rate_cells, rate_score
 from tui_mcmc.scenarios.scenario import Checkable, Dice, Picture, Quantities, Shown, Sketch
 

@@ -5,11 +5,12 @@ from typing import Self
 
 import numpy as np
 
-from tui_mcmc.axis import Axis
 from tui_mcmc.changes.model.segments import MEMORIES, MEMORY_LOG_PRIOR, Posterior, Segments
-from tui_mcmc.figures import briefer, figure, percent
-from tui_mcmc.sampling.summary import estimate
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.axis import Axis
+from tui_mcmc.core.figures import briefer, figure, percent
+from tui_mcmc.core.series import Series, Timeline
+from tui_mcmc.draws.summary import estimate
 from tui_mcmc.scenarios.scenario import (
     Dice,
     Picture,
@@ -21,7 +22,6 @@ from tui_mcmc.scenarios.scenario import (
     pick,
     summed,
 )
-from tui_mcmc.series import Series, Timeline
 
 MOST_CELLS = 5_000  # positions told apart; beyond this, neighbouring rows share a score
 TRAP = 2.0  # a dip in log score that a lone walker is slow to cross

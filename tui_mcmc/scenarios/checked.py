@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from tui_mcmc.core.seed import MADE_UP
 from tui_mcmc.sampling.driver import Run, sample
 from tui_mcmc.scenarios.scenario import DICE, Checkable, Quantities
-from tui_mcmc.seed import MADE_UP
 
 WALKERS, WORTH = 128, 20_000
 

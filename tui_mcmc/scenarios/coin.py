@@ -5,11 +5,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from tui_mcmc.axis import Axis
-from tui_mcmc.errors import InputError
-from tui_mcmc.figures import figure, percent
-from tui_mcmc.sampling.summary import estimate
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.axis import Axis
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import figure, percent
+from tui_mcmc.draws.summary import estimate
 from tui_mcmc.scenarios.counts import Count, beta_moments, log_beta, rate_cells, rate_score
 from tui_mcmc.scenarios.scenario import Checkable, Picture, Quantities, Shown, Sketch
 

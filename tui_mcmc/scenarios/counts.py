@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from tui_mcmc.errors import InputError
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.errors import InputError
 
 MOST = 999_999_999
 _WHOLE = r"\s*(-?\d{1,3}(?:,\d{3})+|-?\d{1,30})\s*"

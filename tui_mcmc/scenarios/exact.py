@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from tui_mcmc.axis import Axis
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.axis import Axis
 from tui_mcmc.scenarios.scenario import DICE, Quantities, Scenario, Shown, normalised
 
 POINTS = 30_000

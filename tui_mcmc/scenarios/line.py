@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tui_mcmc.sampling.target import Array, Mask
+from tui_mcmc.core.arrays import Array, Mask
 from tui_mcmc.scenarios.scenario import Dice, normalised, pick, summed
 
 MEMORY_STEPS = 19

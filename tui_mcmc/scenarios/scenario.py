@@ -9,8 +9,9 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from tui_mcmc.axis import Axis
-from tui_mcmc.sampling.target import Array, Target
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.axis import Axis
+from tui_mcmc.sampling.target import Target
 
 Quantities = dict[str, Array]  # a value of each for every footprint
 Dice = Sequence[np.random.Generator]  # one for each kind of draw, so that batching changes nothing

@@ -5,10 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from tui_mcmc.axis import Axis
-from tui_mcmc.figures import figure, percent
-from tui_mcmc.sampling import grounds
-from tui_mcmc.sampling.target import Array, Target
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.axis import Axis
+from tui_mcmc.core.figures import figure, percent
+from tui_mcmc.sampling.target import Target
+from tui_mcmc.sampling.targets import grounds
 from tui_mcmc.scenarios.scenario import Quantities, Scenario, Shown
 
 # (the ground, its map's x and y, where to split x, what makes it hard)

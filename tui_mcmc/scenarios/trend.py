@@ -4,14 +4,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from tui_mcmc.axis import Axis
-from tui_mcmc.errors import InputError
-from tui_mcmc.figures import count, figure, percent
-from tui_mcmc.sampling.summary import estimate
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.axis import Axis
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import count, figure, percent
+from tui_mcmc.core.series import Series, Timeline
+from tui_mcmc.draws.summary import estimate
 from tui_mcmc.scenarios.line import NoisyLine, wild
 from tui_mcmc.scenarios.scenario import Checkable, Dice, Picture, Quantities, Shown, Sketch
-from tui_mcmc.series import Series, Timeline
 
 FEWEST = 5  # points; with fewer, the slope has no variance
 MEMORY_NEEDS = 20  # distinct times; with fewer, values at one time are taken as replicates

@@ -6,9 +6,9 @@ from typing import Any
 from rich.console import Group
 
 from tui_mcmc.changes.detect import Detail
-from tui_mcmc.figures import moment, percent
-from tui_mcmc.seed import MADE_UP
-from tui_mcmc.series import Series
+from tui_mcmc.core.figures import moment, percent
+from tui_mcmc.core.seed import MADE_UP
+from tui_mcmc.core.series import Series
 from tui_mcmc.views.plot.marks import Plot
 from tui_mcmc.views.report import report, sentences
 from tui_mcmc.views.scan.chart import Chosen, aligned, levels_plot, position_plot

@@ -6,8 +6,8 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from tui_mcmc.figures import printable
-from tui_mcmc.series import Series, columns_used
+from tui_mcmc.core.figures import printable
+from tui_mcmc.core.series import Series, columns_used
 
 
 def report(

@@ -8,7 +8,7 @@ import numpy as np
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Span, Text
 
-from tui_mcmc.axis import Axis
+from tui_mcmc.core.axis import Axis
 from tui_mcmc.views.plot.marks import Line, Plot
 
 _FIGURE = Lock()  # plotext has one figure for the whole process

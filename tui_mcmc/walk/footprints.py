@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from tui_mcmc.core.arrays import Array
 from tui_mcmc.sampling.step import Step
-from tui_mcmc.sampling.target import Array
 from tui_mcmc.scenarios.scenario import DICE, Quantities, Scenario
 
 MOST = 32_768

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from tui_mcmc.errors import InputError
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.series import Series
 from tui_mcmc.scenarios.changepoint import ChangePoint
 from tui_mcmc.scenarios.scenario import Scenario
 from tui_mcmc.scenarios.trend import Trend
-from tui_mcmc.series import Series
 
 
 class Own:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tui_mcmc.figures import figure, odds, percent
+from tui_mcmc.core.figures import figure, odds, percent
 from tui_mcmc.sampling.step import Step
 from tui_mcmc.scenarios.changepoint import ChangePoint
 from tui_mcmc.scenarios.exact import exact

@@ -6,11 +6,11 @@ from itertools import islice
 
 import numpy as np
 
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.draws.diagnostics import Diagnostics, diagnose
 from tui_mcmc.sampling.catalogue import SAMPLERS, choose
-from tui_mcmc.sampling.diagnostics import Diagnostics, diagnose
-from tui_mcmc.sampling.metropolis import metropolis
+from tui_mcmc.sampling.kernels.metropolis import metropolis
 from tui_mcmc.sampling.step import Step
-from tui_mcmc.sampling.target import Array
 from tui_mcmc.scenarios.scenario import Scenario
 from tui_mcmc.walk.footprints import Footprints
 

@@ -11,10 +11,10 @@ from tui_mcmc.app.arena.tabs import TABS
 from tui_mcmc.app.shell import Shell
 from tui_mcmc.arena.running.contest import Contest
 from tui_mcmc.arena.settings import ArenaSettings
-from tui_mcmc.files.out import Destination
+from tui_mcmc.core.out import Destination
+from tui_mcmc.core.workers import Workers
 from tui_mcmc.views.arena.ess import ess_table
 from tui_mcmc.views.arena.scene import Scene
-from tui_mcmc.workers import Workers
 
 SAMPLERS = [known.independent, known.flaky, known.stuck, known.ends, known.biased]
 SMALL = {"runs": 8, "draws": 90, "warmup": 20}

@@ -12,8 +12,8 @@ from tui_mcmc.api.fit import FitJob
 from tui_mcmc.app.fit import page
 from tui_mcmc.app.shell import Shell
 from tui_mcmc.logpdf import normal
-from tui_mcmc.models.fitting import Fitting, Settings
-from tui_mcmc.models.loading import load
+from tui_mcmc.models.fitting.stages import Fitting, Settings
+from tui_mcmc.models.language.loading import load
 
 gate = threading.Event()
 

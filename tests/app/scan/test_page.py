@@ -13,7 +13,7 @@ from tui_mcmc.api.scan import ScanJob, Scanning
 from tui_mcmc.app.scan import details, page
 from tui_mcmc.app.shell import Shell
 from tui_mcmc.changes.detect import detect
-from tui_mcmc.workers import Workers
+from tui_mcmc.core.workers import Workers
 
 
 @pytest.fixture(autouse=True)

@@ -1,8 +1,8 @@
 import numpy as np
 
 from tui_mcmc.arena.running.meter import Meter
-from tui_mcmc.sampling import grounds
 from tui_mcmc.sampling.samplers import nuts
+from tui_mcmc.sampling.targets import grounds
 
 
 def test_a_walker_named_twice_is_billed_twice():

@@ -13,7 +13,7 @@ from tui_mcmc.arena.statistics.record import Record
 from tui_mcmc.arena.statistics.runs import SamplerRuns
 from tui_mcmc.arena.statistics.waiting import waits
 from tui_mcmc.arena.words import chance
-from tui_mcmc.sampling import grounds
+from tui_mcmc.sampling.targets import grounds
 
 ONE = np.ones(1)
 

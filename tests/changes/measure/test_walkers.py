@@ -16,7 +16,7 @@ from tui_mcmc.changes.search import forward_backward as recursion
 from tui_mcmc.changes.search.cuts import SHORTEST, Cuts
 from tui_mcmc.changes.search.positions import around
 from tui_mcmc.changes.search.windows import Frames
-from tui_mcmc.sampling.diagnostics import ess_mean
+from tui_mcmc.draws.diagnostics import ess_mean
 
 ONE = np.zeros(1, np.intp)
 

@@ -6,8 +6,8 @@ import pytest
 from tests.changes.making import daily, noise
 from tui_mcmc.changes.results import Change, ChartResult
 from tui_mcmc.changes.review.marks import Marks
-from tui_mcmc.errors import InputError
-from tui_mcmc.sampling.summary import Estimate
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.draws.summary import Estimate
 
 CHARTS = [daily(values, name) for values, name in zip(noise(), ("web", "db"), strict=False)]
 

@@ -23,7 +23,7 @@ from tui_mcmc.arena.settings import ArenaSettings
 from tui_mcmc.arena.statistics.metrics import METRICS
 from tui_mcmc.arena.statistics.record import Record
 from tui_mcmc.arena.statistics.runs import SamplerRuns
-from tui_mcmc.figures import printable
+from tui_mcmc.core.figures import printable
 from tui_mcmc.views.arena.scene import Scene
 from tui_mcmc.views.arena.verdict import explanation, fitted, target_bar, verdict_lines
 from tui_mcmc.views.card import Card

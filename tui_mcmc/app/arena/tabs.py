@@ -10,7 +10,7 @@ from rich.text import Text
 from tui_mcmc.app.rows import Column
 from tui_mcmc.arena.statistics.metrics import METRICS
 from tui_mcmc.arena.statistics.record import Record
-from tui_mcmc.figures import figure, printable
+from tui_mcmc.core.figures import figure, printable
 from tui_mcmc.views.arena import boxes, clock, ess, ratios, verdict, waiting
 from tui_mcmc.views.arena.scene import Scene
 from tui_mcmc.views.card import Card

@@ -21,10 +21,10 @@ from tui_mcmc.app.page import Page
 from tui_mcmc.app.pane import Pane
 from tui_mcmc.app.rows import Rows
 from tui_mcmc.app.watching import JobPage
-from tui_mcmc.figures import count, printable
-from tui_mcmc.models.fitting import Fitting, Settings
-from tui_mcmc.models.loading import load
-from tui_mcmc.models.result import Fit
+from tui_mcmc.core.figures import count, printable
+from tui_mcmc.models.fitting.result import Fit
+from tui_mcmc.models.fitting.stages import Fitting, Settings
+from tui_mcmc.models.language.loading import load
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.fit import plots
 from tui_mcmc.views.fit.cells import Dial

@@ -6,7 +6,7 @@ import numpy as np
 from rich.cells import cell_len
 
 from tui_mcmc.app.rows import Column
-from tui_mcmc.models.result import Fit
+from tui_mcmc.models.fitting.result import Fit
 
 FIGURES = ("mean", "sd", "95% from", "to")
 ORDERS = ("worst first", "the model's order", "largest first", "fewest ESS first")

@@ -23,8 +23,8 @@ from tui_mcmc.app.watching import JobPage
 from tui_mcmc.changes.results import GROUPS
 from tui_mcmc.changes.review.marks import MARKED
 from tui_mcmc.changes.review.marks_file import Status
-from tui_mcmc.errors import InputError
-from tui_mcmc.figures import count, printable
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import count, printable
 from tui_mcmc.views.bars import spread
 from tui_mcmc.views.scan import cells, words
 

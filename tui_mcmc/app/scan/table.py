@@ -4,7 +4,7 @@ from rich.text import Text
 
 from tui_mcmc.api.scan import Scanning
 from tui_mcmc.app.rows import Column
-from tui_mcmc.figures import printable
+from tui_mcmc.core.figures import printable
 from tui_mcmc.views.scan import cells
 
 ROOMY = 104  # screen columns from which verdicts and times are written in full

@@ -17,12 +17,12 @@ from textual.widget import Widget
 from tui_mcmc.app.page import Page
 from tui_mcmc.app.walk.controls import STORY_KEYS, WALK_KEYS
 from tui_mcmc.app.walk.panels import Panels
-from tui_mcmc.figures import count
-from tui_mcmc.files.out import unused, write_table
+from tui_mcmc.core.figures import count
+from tui_mcmc.core.out import unused, write_table
+from tui_mcmc.core.series import Series
 from tui_mcmc.scenarios.catalogue import SCENARIOS
 from tui_mcmc.scenarios.changepoint import ChangePoint
 from tui_mcmc.scenarios.scenario import Scenario
-from tui_mcmc.series import Series
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.walk.help import explanation
 from tui_mcmc.views.walk.map import guess_at

@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from tui_mcmc.errors import InputError
-from tui_mcmc.figures import printable
-from tui_mcmc.sampling import grounds
-from tui_mcmc.sampling.gradient import with_gradient
-from tui_mcmc.sampling.grounds import Ground, Truth
-from tui_mcmc.sampling.target import Array, Target
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import printable
+from tui_mcmc.sampling.target import Target
+from tui_mcmc.sampling.targets import grounds
+from tui_mcmc.sampling.targets.gradient import with_gradient
+from tui_mcmc.sampling.targets.grounds import Ground, Truth
 from tui_mcmc.scenarios import catalogue
 from tui_mcmc.scenarios.exact import survey
 from tui_mcmc.scenarios.shapes import Shapes
@@ -100,8 +101,8 @@ def _on_scenario(name: str, seed: int) -> Problem:
 
 def _on_model(spec: ProblemSpec) -> Problem:
     from tui_mcmc.models.examples import EXAMPLES
-    from tui_mcmc.models.loading import load
-    from tui_mcmc.models.preparing import prepare
+    from tui_mcmc.models.fitting.preparing import prepare
+    from tui_mcmc.models.language.loading import load
 
     source, data = spec.source, None
     if isinstance(source, str) and source not in EXAMPLES and not source.endswith(".py"):
@@ -110,7 +111,7 @@ def _on_model(spec: ProblemSpec) -> Problem:
             f"Give a model's .py file, a saved .json, or one of {', '.join([*GROUNDS, *SCENARIOS])}."
         )
     if spec.data is not None:
-        from tui_mcmc.files.columns import read_columns
+        from tui_mcmc.tables.layouts.columns import read_columns
 
         data = read_columns(spec.data)
     prepared = prepare(load(source, data), np.random.default_rng(spec.seed))

@@ -9,11 +9,11 @@ import msgspec
 import numpy as np
 
 from tui_mcmc.arena.problems.problem import Problem
-from tui_mcmc.errors import InputError
-from tui_mcmc.figures import printable
-from tui_mcmc.sampling.diagnostics import ess_mean
-from tui_mcmc.sampling.grounds import Truth
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import printable
+from tui_mcmc.draws.diagnostics import ess_mean
+from tui_mcmc.sampling.targets.grounds import Truth
 
 LONG_RUN_ESS = 50_000
 
@@ -44,7 +44,7 @@ def reference_for(problem: Problem, path: str | None, seed: int) -> Reference:
 
 
 def _long_run(problem: Problem, seed: int) -> Reference:
-    from tui_mcmc.models.fitting import Fitting, Settings
+    from tui_mcmc.models.fitting.stages import Fitting, Settings
 
     fit = deque(Fitting(problem.posterior, Settings(ess=LONG_RUN_ESS, seed=seed)), maxlen=1)[0]
     # A slow model may run out of time short of so large an ESS, and still be good enough to judge by.
@@ -65,7 +65,7 @@ def _of_draws(draws: Array, basis: str, team: int = 1) -> Reference:
 
 
 def _from_draws(path: str, names: Sequence[str]) -> Reference:
-    from tui_mcmc.files.columns import read_columns
+    from tui_mcmc.tables.layouts.columns import read_columns
 
     columns = read_columns(path)
     dials = [columns[name] for name in _matched(path, names, columns)]

@@ -19,9 +19,9 @@ from tui_mcmc.arena.settings import ArenaSettings
 from tui_mcmc.arena.statistics.deadlines import clock_errors
 from tui_mcmc.arena.statistics.multivariate import multivariate_ess
 from tui_mcmc.arena.statistics.record import Record
-from tui_mcmc.sampling.diagnostics import ess_mean
-from tui_mcmc.sampling.grounds import Truth
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.draws.diagnostics import ess_mean
+from tui_mcmc.sampling.targets.grounds import Truth
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,8 @@ import numpy as np
 
 from tui_mcmc.arena.running.walk import MeteredWalk
 from tui_mcmc.arena.settings import ArenaSettings
-from tui_mcmc.sampling.diagnostics import FEWEST_DRAWS
-from tui_mcmc.sampling.target import Array, Rows
+from tui_mcmc.core.arrays import Array, Rows
+from tui_mcmc.draws.diagnostics import FEWEST_DRAWS
 
 BATCH_VALUES = 2**25  # in the draws of runs that share an array, where their number is known: 256 MB
 BUDGETED_VALUES = 4 * BATCH_VALUES  # where a budget sets it, and only its upper bound is known

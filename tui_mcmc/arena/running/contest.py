@@ -18,10 +18,10 @@ from tui_mcmc.arena.running.samplers import SamplerSpec, sampler_specs
 from tui_mcmc.arena.settings import ArenaSettings
 from tui_mcmc.arena.statistics.record import Record
 from tui_mcmc.arena.statistics.runs import SamplerRuns
-from tui_mcmc.errors import InputError
-from tui_mcmc.figures import printable
-from tui_mcmc.files.named import TableFile
-from tui_mcmc.workers import Workers
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import printable
+from tui_mcmc.core.workers import Workers
+from tui_mcmc.tables.named import TableFile
 
 TARGETS = ("normal", "banana", "hills", UNEVEN_COST)
 SAMPLERS = ("nuts", "hmc", "adaptive", "metropolis")

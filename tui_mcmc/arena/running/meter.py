@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from tui_mcmc.errors import InputError
-from tui_mcmc.sampling.target import Array, Rows, Target
+from tui_mcmc.core.arrays import Array, Rows
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.sampling.target import Target
 
 
 @dataclass(frozen=True)

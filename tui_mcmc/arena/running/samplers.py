@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from tui_mcmc.errors import InputError
-from tui_mcmc.figures import printable
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import printable
 from tui_mcmc.sampling.catalogue import Method, choose
 
 _PLUG_IN = re.compile(r"(?P<path>.+?\.py)(?::(?P<function>[^:]*)(?::(?P<options>.*))?)?", re.DOTALL)
@@ -49,7 +49,7 @@ def sampler_specs(sources: Sequence[Any]) -> list[SamplerSpec]:
 def _method(source: Any) -> Method:
     if not (isinstance(source, str) and (parts := _PLUG_IN.fullmatch(source))):
         return choose(source)
-    from tui_mcmc.models.source import run_file
+    from tui_mcmc.models.language.source import run_file
 
     path, name = parts["path"], parts["function"]
     defined = run_file(path)

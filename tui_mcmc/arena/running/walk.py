@@ -12,8 +12,8 @@ from tui_mcmc.arena.problems.problem import Problem
 from tui_mcmc.arena.running.meter import Meter
 from tui_mcmc.arena.running.samplers import SamplerSpec
 from tui_mcmc.arena.settings import ArenaSettings
-from tui_mcmc.errors import InputError
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.errors import InputError
 
 
 class RunCosts(NamedTuple):
@@ -95,7 +95,7 @@ class MeteredWalk:
 
     def blame(self, error: BaseException) -> str:
         """Why the run failed, with the sampler's file and line. Results are shared, so not its folder."""
-        from tui_mcmc.models.source import describe, place
+        from tui_mcmc.models.language.source import describe, place
 
         code = getattr(inspect.unwrap(self._method.sampler), "__code__", None)
         path = code.co_filename if code else self._method.name

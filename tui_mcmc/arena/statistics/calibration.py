@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
 
 _ALARM = 0.002  # how often an honest sampler may be accused
 _LEAST_FREEDOM = 2  # the interval then reaches down to a fortieth

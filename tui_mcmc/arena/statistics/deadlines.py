@@ -6,7 +6,7 @@ chance that it is positive, which is one half.
 
 import numpy as np
 
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
 
 DEADLINES = (3, 10, 50)  # in steps of average cost
 WAYS = ("last state", "all draws pooled", "chain means", "count fixed first")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tui_mcmc.arena.statistics.record import Record
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
 
 COMMON_WORK = 10_000
 

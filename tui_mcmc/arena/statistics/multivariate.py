@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
 
 BATCHES_A_DIAL = 10
 _SHORTEST_BATCH = 16

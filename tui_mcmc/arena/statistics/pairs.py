@@ -9,7 +9,7 @@ import numpy as np
 
 from tui_mcmc.arena.statistics.metrics import RunMetric, Spread, unit_means
 from tui_mcmc.arena.statistics.runs import SamplerRuns
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
 
 FALSE_WINS = 0.05  # at most this often, one of two identical samplers is declared the winner on a metric
 _Z = NormalDist().inv_cdf(1 - FALSE_WINS / 2)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from msgspec import Struct, field, structs
 
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
 
 _NONE = np.empty(0)
 

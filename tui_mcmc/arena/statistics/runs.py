@@ -15,7 +15,7 @@ from tui_mcmc.arena.statistics.deadlines import DEADLINES, WAYS
 from tui_mcmc.arena.statistics.metrics import METRICS, RunMetric, Spread
 from tui_mcmc.arena.statistics.record import Record
 from tui_mcmc.arena.statistics.waiting import Wait, waits
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
 
 BUDGET_TOLERANCE = 0.1
 

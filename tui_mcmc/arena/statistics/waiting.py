@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
 
 CROWDS = (1, 4, 16, 64, 256, 1024)
 FEW = 5

@@ -10,7 +10,7 @@ from tui_mcmc.changes.measure.walkers import between, walk
 from tui_mcmc.changes.model.segments import Rows, Sums, fit
 from tui_mcmc.changes.search.positions import Curves, around, cells
 from tui_mcmc.changes.study import Study
-from tui_mcmc.sampling.target import Array, Mask
+from tui_mcmc.core.arrays import Array, Mask
 
 KINDS = ("level", "spread", "slope")
 WALKERS = 8

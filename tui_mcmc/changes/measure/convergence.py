@@ -10,8 +10,8 @@ from tui_mcmc.changes.measure.walkers import walk
 from tui_mcmc.changes.model.segments import Rows
 from tui_mcmc.changes.search.positions import around
 from tui_mcmc.changes.study import Study
-from tui_mcmc.sampling.diagnostics import diagnose
-from tui_mcmc.sampling.summary import quantiles
+from tui_mcmc.draws.diagnostics import diagnose
+from tui_mcmc.draws.summary import quantiles
 
 WORTH = 20_000
 WALKERS = 128

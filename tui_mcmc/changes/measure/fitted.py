@@ -12,7 +12,7 @@ from tui_mcmc.changes.search.cuts import Cuts
 from tui_mcmc.changes.search.positions import around
 from tui_mcmc.changes.search.windows import Frames, wander_odds
 from tui_mcmc.changes.study import Study
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
 
 WANDERING_DEGREE = 8
 CLOSE = 500  # cells on either side of a change

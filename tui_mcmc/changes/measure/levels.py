@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_mcmc.changes.model.segments import Fit, Rows, Sums, fit
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
 
 LARGEST_MEMORY = 0.98
 LOOSE = 0.975  # with more memory than this, a chart has no level to return to

@@ -13,8 +13,8 @@ from tui_mcmc.changes.model.segments import Rows, Sums
 from tui_mcmc.changes.search.cuts import NEVER, SHORTEST, Cuts
 from tui_mcmc.changes.search.positions import Curves
 from tui_mcmc.changes.search.windows import Frames
+from tui_mcmc.core.arrays import Array
 from tui_mcmc.sampling.step import decide
-from tui_mcmc.sampling.target import Array
 
 STREAMS = 16  # of random numbers, dealt in turn to a chart's changes
 

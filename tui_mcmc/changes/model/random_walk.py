@@ -10,7 +10,7 @@ import numpy as np
 
 from tui_mcmc.changes.model.segments import Fit, Rows, Sums
 from tui_mcmc.changes.search.cuts import NEVER, log_sum
-from tui_mcmc.sampling.target import Array, Mask
+from tui_mcmc.core.arrays import Array, Mask
 
 WANDER_PRIOR = 0.05
 SMOOTH = (100, 1.5), (100, 2.5), (100, 4), (3000, 1.5), (3000, 3)  # power over the noise; reach in cosines

@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_mcmc.sampling.target import Array, Mask
+from tui_mcmc.core.arrays import Array, Mask
 
 Rows = NDArray[np.intp]
 Totals = NDArray[np.int64]

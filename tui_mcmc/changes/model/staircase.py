@@ -8,7 +8,7 @@ by about one step.
 import numpy as np
 
 from tui_mcmc.changes.model.segments import LOG_ROOT_TAU, Rows, Sums
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
 
 RISE = 3.0  # of a usual step, in standard deviations of the noise
 RISE_SPREAD = 0.5  # of its log

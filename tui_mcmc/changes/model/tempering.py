@@ -7,7 +7,7 @@ import numpy as np
 from tui_mcmc.changes.model.segments import Rows
 from tui_mcmc.changes.prepare.blocks import RUN, Singles
 from tui_mcmc.changes.prepare.outliers import Noise, differences, scaled
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
 
 BELIEVED = 0.9  # of the evidence about spread, at best
 

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_mcmc.changes.model.segments import Rows
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
 
 Singles = NDArray[Any]  # in single precision, which is ample for a look and twice as quick
 

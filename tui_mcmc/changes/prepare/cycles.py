@@ -8,7 +8,7 @@ from tui_mcmc.changes.model.segments import Rows
 from tui_mcmc.changes.prepare.blocks import Singles, singles
 from tui_mcmc.changes.prepare.outliers import running_median
 from tui_mcmc.changes.prepare.periods import WAVES, best_period, memory_of, suspected, tallest
-from tui_mcmc.sampling.target import Array, Mask
+from tui_mcmc.core.arrays import Array, Mask
 
 MOST_STAIRS = 13
 

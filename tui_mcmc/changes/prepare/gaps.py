@@ -3,8 +3,8 @@
 import numpy as np
 
 from tui_mcmc.changes.model.segments import Rows
-from tui_mcmc.sampling.target import Array
-from tui_mcmc.series import Timeline
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.series import Timeline
 
 
 def ticks(timeline: Timeline) -> Rows | None:

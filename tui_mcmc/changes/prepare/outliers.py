@@ -7,7 +7,7 @@ import numpy as np
 from tui_mcmc.changes.model.segments import Rows, slabs
 from tui_mcmc.changes.prepare.blocks import RUN, Singles
 from tui_mcmc.changes.search.cuts import Cuts
-from tui_mcmc.sampling.target import Array, Mask
+from tui_mcmc.core.arrays import Array, Mask
 
 # In local standard deviations from the running median:
 PULL_IN = 2.6

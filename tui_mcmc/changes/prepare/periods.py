@@ -6,7 +6,7 @@ import numpy as np
 
 from tui_mcmc.changes.model.segments import Rows
 from tui_mcmc.changes.prepare.blocks import Singles
-from tui_mcmc.sampling.target import Array, Mask
+from tui_mcmc.core.arrays import Array, Mask
 
 FEWEST_TURNS = 2.7
 FINE = 4  # frequencies looked at for each one that a chart can resolve

@@ -10,9 +10,9 @@ from tui_mcmc.changes.prepare.blocks import blocks, sized
 from tui_mcmc.changes.prepare.cycles import find_cycles
 from tui_mcmc.changes.prepare.gaps import climbs, fresh_readings, ticks
 from tui_mcmc.changes.prepare.outliers import running_median
-from tui_mcmc.figures import count
-from tui_mcmc.sampling.target import Array, Mask
-from tui_mcmc.series import Series
+from tui_mcmc.core.arrays import Array, Mask
+from tui_mcmc.core.figures import count
+from tui_mcmc.core.series import Series
 
 MOST_CYCLES = 3
 LARGEST = 1e300  # anything larger is taken for a blank

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tui_mcmc.changes.model.segments import FEWEST_POINTS
 from tui_mcmc.changes.results import ChartResult
-from tui_mcmc.series import Series
+from tui_mcmc.core.series import Series
 
 # A wait is long at this many times a chart's ninth decile. Readings that come at random wait so long once in
 # a thousand times, and a chart of working days does not over Easter.

@@ -13,10 +13,10 @@ from tui_mcmc.changes.detect import detect
 from tui_mcmc.changes.results import Change, ChartResult
 from tui_mcmc.changes.review.ends import last_time, present
 from tui_mcmc.changes.review.verdicts import review_of
-from tui_mcmc.errors import InputError
-from tui_mcmc.figures import count
-from tui_mcmc.seed import DEFAULT_SEED
-from tui_mcmc.series import Series, Timeline
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import count
+from tui_mcmc.core.seed import DEFAULT_SEED
+from tui_mcmc.core.series import Series, Timeline
 
 _SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400, "w": 604_800, "y": 31_557_600}
 _SPAN = re.compile(rf"(\d+(?:\.\d+)?) ?({'|'.join(_SECONDS)})")

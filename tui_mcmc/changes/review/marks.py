@@ -10,8 +10,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from tui_mcmc.changes.results import Change, ChartResult, ScanResult
 from tui_mcmc.changes.review.marks_file import UNNAMED, Mark, Status, add_marks, read_marks
-from tui_mcmc.figures import count
-from tui_mcmc.series import Series
+from tui_mcmc.core.figures import count
+from tui_mcmc.core.series import Series
 
 # A change's state, in the order that a person should meet them. It is new if an earlier review never saw it.
 STATES = ("new", "open", "confirmed", "accepted", "dismissed")

@@ -10,8 +10,8 @@ from typing import Literal
 
 import msgspec
 
-from tui_mcmc.errors import InputError
-from tui_mcmc.figures import printable
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import printable
 
 DEFAULT_NAME = "mcmc-marks.jsonl"
 FORMAT, VERSION = "mcmc-tui marks", 2

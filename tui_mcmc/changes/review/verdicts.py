@@ -12,10 +12,10 @@ from tui_mcmc.changes.measure.transitions import merged
 from tui_mcmc.changes.prepare.points import Points
 from tui_mcmc.changes.results import Change, ChartResult
 from tui_mcmc.changes.study import Study
-from tui_mcmc.figures import count, percent
-from tui_mcmc.sampling.summary import Estimate
-from tui_mcmc.sampling.target import Array
-from tui_mcmc.series import Timeline
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.figures import count, percent
+from tui_mcmc.core.series import Timeline
+from tui_mcmc.draws.summary import Estimate
 
 MIDDLING = (0.4, 0.95)
 UNSURE_CHANGE = 0.8

@@ -13,7 +13,7 @@ from tui_mcmc.changes.model.segments import Rows
 from tui_mcmc.changes.prepare.blocks import Singles, singles
 from tui_mcmc.changes.prepare.outliers import Noise, differences
 from tui_mcmc.changes.search.cuts import Cuts, joined
-from tui_mcmc.sampling.target import Array, Mask
+from tui_mcmc.core.arrays import Array, Mask
 
 WEAK = 5, 24  # weak peaks kept: more, the farther a chart climbs, since it may be a staircase
 STEEP = 0.04  # standard deviations a row

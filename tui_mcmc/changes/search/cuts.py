@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_mcmc.changes.model.segments import Rows
-from tui_mcmc.sampling.target import Array, Mask
+from tui_mcmc.core.arrays import Array, Mask
 
 SHORTEST = 3  # points in a segment: one or two alone are spikes
 NEVER = -1e30  # the log of no chance, kept finite so that it can be subtracted

@@ -9,7 +9,7 @@ from tui_mcmc.changes.model.random_walk import WANDER_PRIOR, wandering
 from tui_mcmc.changes.model.segments import MEMORIES, MEMORY_LOG_PRIOR, SHAPE_PRIOR, SLAB, Rows, Sums, fit
 from tui_mcmc.changes.model.staircase import tread
 from tui_mcmc.changes.search.cuts import NEVER, SHORTEST, Cuts, log_sum, share
-from tui_mcmc.sampling.target import Array, Mask
+from tui_mcmc.core.arrays import Array, Mask
 
 # A chart has one of four habits. It is calm; busy, with many changes; restless, and drifts throughout; or a
 # staircase. Each has a prior weight for no cut, and weight × (rate / n)^k for k cuts at given rows out of n.

@@ -14,7 +14,7 @@ from tui_mcmc.changes.model.random_walk import SHORTEST_WANDER
 from tui_mcmc.changes.model.segments import MEMORIES, MEMORY_LOG_PRIOR, Rows, Sums
 from tui_mcmc.changes.search.cuts import SHORTEST, Cuts, chance_of, joined, log_sum, share
 from tui_mcmc.changes.search.refine import Settled
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
 
 JUMP_ODDS = 0.15
 JUMP_VARIANCE = 16.0  # in units of the noise's

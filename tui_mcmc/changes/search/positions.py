@@ -7,7 +7,7 @@ import numpy as np
 from tui_mcmc.changes.model.segments import Rows, Sums
 from tui_mcmc.changes.search.cuts import SHORTEST
 from tui_mcmc.changes.search.windows import Frames
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
 
 
 class Curves(NamedTuple):

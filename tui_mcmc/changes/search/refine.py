@@ -9,7 +9,7 @@ from tui_mcmc.changes.search.cuts import NEVER, SHORTEST, Cuts, chance_of, joine
 from tui_mcmc.changes.search.forward_backward import ONE_CHANGE_ODDS, Hints, weigh
 from tui_mcmc.changes.search.positions import across, around, cells
 from tui_mcmc.changes.search.windows import Frames, framed, is_flat
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
 
 PROMISING = np.log(0.5)  # the Bayes factor that earns a coarse peak a closer look
 MOST_CUTS = 250  # beyond which no more are looked for

@@ -9,7 +9,7 @@ from tui_mcmc.changes.search.cuts import Cuts, chance_of
 from tui_mcmc.changes.search.refine import Settled
 from tui_mcmc.changes.search.volatility import beyond_swells
 from tui_mcmc.changes.search.windows import Frames, framed
-from tui_mcmc.sampling.target import Array, Mask
+from tui_mcmc.core.arrays import Array, Mask
 
 SLIGHT = 0.15  # of the whole chart's standard deviation
 APPROXIMATE = 0.8  # the trust in a position's score where the model is only near the truth

@@ -12,7 +12,7 @@ from tui_mcmc.changes.model.segments import MEMORIES, Rows, Sums
 from tui_mcmc.changes.search.cuts import SHORTEST, Cuts, chance_of
 from tui_mcmc.changes.search.forward_backward import Hints, weigh
 from tui_mcmc.changes.search.windows import Frames
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
 
 POOLED = 4  # rows to a point of the spread's chart
 REACH = 12  # rows on either side, whose mean is the level under a point

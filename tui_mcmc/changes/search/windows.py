@@ -7,7 +7,7 @@ import numpy as np
 from tui_mcmc.changes.model.random_walk import wandering
 from tui_mcmc.changes.model.segments import SLAB, Fit, Rows, Sums, fit
 from tui_mcmc.changes.search.cuts import Cuts
-from tui_mcmc.sampling.target import Array, Mask
+from tui_mcmc.core.arrays import Array, Mask
 
 NARROWEST = 16  # rows on one side
 

@@ -8,8 +8,8 @@ from rich.text import Text
 from tui_mcmc.arena.statistics.metrics import METRICS
 from tui_mcmc.arena.statistics.runs import SamplerRuns
 from tui_mcmc.arena.words import brief
-from tui_mcmc.axis import Axis
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.axis import Axis
 from tui_mcmc.views.arena.scene import Cells, Scene, give_or_take, grid, titled, win_cells
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.plot.marks import Box, Boxes, Plot, Rule

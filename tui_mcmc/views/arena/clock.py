@@ -6,8 +6,8 @@ from rich.text import Text
 
 from tui_mcmc.arena.statistics.deadlines import WAYS
 from tui_mcmc.arena.statistics.metrics import Spread
-from tui_mcmc.axis import Axis
-from tui_mcmc.figures import figure
+from tui_mcmc.core.axis import Axis
+from tui_mcmc.core.figures import figure
 from tui_mcmc.views.arena.scene import Cells, Scene, grid, titled
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.plot.marks import Lanes, Named, Plot, Rule, Stem

@@ -8,7 +8,7 @@ from rich.text import Text
 from tui_mcmc.arena.statistics.metrics import Spread
 from tui_mcmc.arena.statistics.runs import SamplerRuns
 from tui_mcmc.arena.words import brief
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
 from tui_mcmc.views.arena.boxes import box_plot, log_axis, logs
 from tui_mcmc.views.arena.scene import Cells, Scene, grid, titled
 from tui_mcmc.views.card import Card

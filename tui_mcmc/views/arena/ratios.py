@@ -8,7 +8,7 @@ from rich.text import Text
 from tui_mcmc.arena.statistics.metrics import METRICS
 from tui_mcmc.arena.statistics.pairs import Pair
 from tui_mcmc.arena.words import times
-from tui_mcmc.figures import figure
+from tui_mcmc.core.figures import figure
 from tui_mcmc.views.arena.boxes import log_axis
 from tui_mcmc.views.arena.scene import Cells, Scene, grid, titled, win_cells
 from tui_mcmc.views.card import Card

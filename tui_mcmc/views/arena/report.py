@@ -9,7 +9,7 @@ from rich.text import Text
 
 from tui_mcmc.arena import words
 from tui_mcmc.arena.comparison import Comparison
-from tui_mcmc.figures import count, printable
+from tui_mcmc.core.figures import count, printable
 from tui_mcmc.views.arena import boxes, clock, ess, ratios, waiting
 from tui_mcmc.views.arena.scene import Scene
 from tui_mcmc.views.arena.verdict import cautions, coloured

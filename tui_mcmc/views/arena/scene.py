@@ -11,7 +11,7 @@ from tui_mcmc.arena.statistics.metrics import Spread
 from tui_mcmc.arena.statistics.pairs import Pair
 from tui_mcmc.arena.statistics.runs import SamplerRuns
 from tui_mcmc.arena.words import brief, chance
-from tui_mcmc.figures import figure, printable
+from tui_mcmc.core.figures import figure, printable
 from tui_mcmc.views.glyphs import meter
 from tui_mcmc.views.palette import HUES
 from tui_mcmc.views.plot.marks import Lanes, Named

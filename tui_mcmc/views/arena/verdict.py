@@ -11,7 +11,7 @@ from tui_mcmc.arena.comparison import Comparison
 from tui_mcmc.arena.problems.problem import UNEVEN_COST
 from tui_mcmc.arena.statistics.pairs import FALSE_WINS
 from tui_mcmc.arena.statistics.runs import SamplerRuns
-from tui_mcmc.figures import printable
+from tui_mcmc.core.figures import printable
 from tui_mcmc.views.arena.clock import STORY
 from tui_mcmc.views.arena.scene import Scene
 from tui_mcmc.views.bars import clickable, spread

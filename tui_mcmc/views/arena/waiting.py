@@ -5,7 +5,7 @@ from rich.text import Text
 
 from tui_mcmc.arena.statistics.waiting import CROWDS, FEW, Wait
 from tui_mcmc.arena.words import brief
-from tui_mcmc.axis import Axis
+from tui_mcmc.core.axis import Axis
 from tui_mcmc.views.arena.boxes import box_plot
 from tui_mcmc.views.arena.scene import Cells, Scene, grid, titled
 from tui_mcmc.views.card import Card

@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 from rich.text import Text
 
-from tui_mcmc.axis import Axis
-from tui_mcmc.figures import figure, printable
-from tui_mcmc.models.result import Fit
-from tui_mcmc.models.verdict import ess_text, rhat_text
-from tui_mcmc.sampling.diagnostics import RHAT_LIMIT
-from tui_mcmc.sampling.summary import Estimate, estimate, quantiles
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.axis import Axis
+from tui_mcmc.core.figures import figure, printable
+from tui_mcmc.draws.diagnostics import RHAT_LIMIT
+from tui_mcmc.draws.summary import Estimate, estimate, quantiles
+from tui_mcmc.models.fitting.result import Fit
+from tui_mcmc.models.fitting.verdict import ess_text, rhat_text
 from tui_mcmc.views.glyphs import RISING
 
 HEADINGS = ("dial", "mean", "sd", "95% from", "to", "footprints", "ESS", "R-hat")

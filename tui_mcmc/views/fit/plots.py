@@ -3,8 +3,8 @@
 import numpy as np
 from rich.text import Text
 
-from tui_mcmc.axis import Axis
-from tui_mcmc.figures import count, figure
+from tui_mcmc.core.axis import Axis
+from tui_mcmc.core.figures import count, figure
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.fit.cells import Dial
 from tui_mcmc.views.palette import HEAT, HUES

@@ -7,8 +7,8 @@ from rich.console import Group, JustifyMethod, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from tui_mcmc.figures import count, printable
-from tui_mcmc.models.result import Fit
+from tui_mcmc.core.figures import count, printable
+from tui_mcmc.models.fitting.result import Fit
 from tui_mcmc.views.fit.cells import HEADINGS, Dial
 from tui_mcmc.views.fit.verdict import conclusion, verdict
 from tui_mcmc.views.report import report

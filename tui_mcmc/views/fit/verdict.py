@@ -3,9 +3,9 @@
 from rich.console import Group
 from rich.text import Text
 
-from tui_mcmc.figures import count, printable
-from tui_mcmc.models.result import Fit
-from tui_mcmc.models.verdict import standing
+from tui_mcmc.core.figures import count, printable
+from tui_mcmc.models.fitting.result import Fit
+from tui_mcmc.models.fitting.verdict import standing
 from tui_mcmc.views.glyphs import meter
 
 

@@ -10,7 +10,7 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.segment import Segment
 from rich.text import Text
 
-from tui_mcmc.axis import Axis
+from tui_mcmc.core.axis import Axis
 from tui_mcmc.views.glyphs import BRAILLE, DOT_BITS, RISING, one_cell_each
 from tui_mcmc.views.palette import GROUND
 

@@ -4,8 +4,8 @@ from collections import Counter
 
 import numpy as np
 
-from tui_mcmc.axis import Axis
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.axis import Axis
 from tui_mcmc.views.plot.canvas import SYMBOLS, Canvas
 from tui_mcmc.views.plot.marks import Boxes, Lanes, Pin, Stem, Whiskers
 

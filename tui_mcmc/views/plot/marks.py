@@ -11,8 +11,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tui_mcmc.axis import Axis
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.axis import Axis
 
 Symbol = Literal["ball", "bead", "ring", "small ring", "cross", "fault", "pointer"]
 

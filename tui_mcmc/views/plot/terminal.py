@@ -5,7 +5,7 @@ from typing import assert_never
 
 import numpy as np
 
-from tui_mcmc.axis import Axis
+from tui_mcmc.core.axis import Axis
 from tui_mcmc.views.plot import bins, lanes, marks
 from tui_mcmc.views.plot.canvas import SYMBOLS, Canvas
 from tui_mcmc.views.plot.marks import Lanes, Mark, Plot

@@ -5,8 +5,8 @@ from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from tui_mcmc.changes.results import GROUPS, Change, ChartResult
-from tui_mcmc.figures import SIZES, figure, moment, percent, printable
-from tui_mcmc.series import Series
+from tui_mcmc.core.figures import SIZES, figure, moment, percent, printable
+from tui_mcmc.core.series import Series
 from tui_mcmc.views.bars import clickable
 from tui_mcmc.views.glyphs import sparkline
 

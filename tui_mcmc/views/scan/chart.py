@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 from rich.text import Text
 
-from tui_mcmc.axis import Axis
 from tui_mcmc.changes.detect import Detail
 from tui_mcmc.changes.generated import Truth
 from tui_mcmc.changes.results import ChartResult
-from tui_mcmc.figures import printable
-from tui_mcmc.series import Series
+from tui_mcmc.core.axis import Axis
+from tui_mcmc.core.figures import printable
+from tui_mcmc.core.series import Series
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.plot.canvas import Canvas, gutter_for
 from tui_mcmc.views.plot.marks import Chances, Dots, Levels, Mark, Plot, Pointer, Rule, Strays

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from tui_mcmc.changes.results import GROUPS, ChartResult
 from tui_mcmc.changes.review.marks import MARKED, STATES, MarkedScan
-from tui_mcmc.figures import count, moment, printable
+from tui_mcmc.core.figures import count, moment, printable
 from tui_mcmc.views.report import report
 from tui_mcmc.views.scan import cells
 

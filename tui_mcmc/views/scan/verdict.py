@@ -8,7 +8,7 @@ from rich.text import Text
 
 from tui_mcmc.changes.results import Change, ChartResult
 from tui_mcmc.changes.review.marks import MARKED, STATES
-from tui_mcmc.figures import count, figure, moment, percent, printable
+from tui_mcmc.core.figures import count, figure, moment, percent, printable
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.glyphs import meter
 from tui_mcmc.views.scan import cells

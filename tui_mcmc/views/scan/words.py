@@ -9,7 +9,7 @@ from rich.text import Text
 
 from tui_mcmc.changes.results import GROUPS, ChartResult
 from tui_mcmc.changes.review.marks import MARKED
-from tui_mcmc.figures import printable
+from tui_mcmc.core.figures import printable
 from tui_mcmc.views.scan.cells import INKS, name
 from tui_mcmc.views.scan.verdict import notes_on, reason
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 from rich.text import Text
 
-from tui_mcmc.figures import figure, printable
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.figures import figure, printable
 from tui_mcmc.scenarios.exact import exact
 from tui_mcmc.scenarios.scenario import DICE, Picture, Quantities, Scenario
 from tui_mcmc.views.card import Card

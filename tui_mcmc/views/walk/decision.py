@@ -5,9 +5,9 @@ from math import isfinite
 
 from rich.text import Text
 
-from tui_mcmc.figures import briefer, figure, odds
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.figures import briefer, figure, odds
 from tui_mcmc.sampling.step import Step
-from tui_mcmc.sampling.target import Array
 from tui_mcmc.views.bars import spread
 from tui_mcmc.views.card import Card
 from tui_mcmc.walk.player import Phase, Player

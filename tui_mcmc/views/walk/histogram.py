@@ -6,9 +6,9 @@ from functools import lru_cache
 import numpy as np
 from rich.text import Text
 
-from tui_mcmc.axis import Axis
-from tui_mcmc.figures import percent
-from tui_mcmc.sampling.target import Array
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.axis import Axis
+from tui_mcmc.core.figures import percent
 from tui_mcmc.scenarios.exact import exact
 from tui_mcmc.scenarios.scenario import Scenario
 from tui_mcmc.views.card import Card

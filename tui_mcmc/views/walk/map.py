@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from rich.text import Text
 
-from tui_mcmc.axis import Axis
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.axis import Axis
 from tui_mcmc.sampling.step import Step
-from tui_mcmc.sampling.target import Array
 from tui_mcmc.scenarios.exact import exact
 from tui_mcmc.scenarios.scenario import Scenario
 from tui_mcmc.views.card import Card

@@ -7,8 +7,8 @@ from textwrap import wrap
 import numpy as np
 from rich.text import Text
 
-from tui_mcmc.figures import count, figure, printable
-from tui_mcmc.sampling.diagnostics import RHAT_LIMIT
+from tui_mcmc.core.figures import count, figure, printable
+from tui_mcmc.draws.diagnostics import RHAT_LIMIT
 from tui_mcmc.scenarios.exact import exact
 from tui_mcmc.views.bars import spread
 from tui_mcmc.views.card import Card

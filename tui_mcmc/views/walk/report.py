@@ -4,7 +4,7 @@ import numpy as np
 from rich.console import Group
 from rich.text import Text
 
-from tui_mcmc.figures import printable
+from tui_mcmc.core.figures import printable
 from tui_mcmc.scenarios.checked import Checked
 from tui_mcmc.scenarios.exact import axis_for
 from tui_mcmc.scenarios.trend import Trend

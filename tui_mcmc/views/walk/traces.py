@@ -3,8 +3,8 @@
 import numpy as np
 from rich.text import Text
 
-from tui_mcmc.axis import Axis
-from tui_mcmc.sampling.diagnostics import autocorrelation
+from tui_mcmc.core.axis import Axis
+from tui_mcmc.draws.diagnostics import autocorrelation
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.palette import HUES
 from tui_mcmc.views.plot.marks import Line, Plot

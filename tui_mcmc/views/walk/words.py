@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from tui_mcmc.figures import printable
+from tui_mcmc.core.figures import printable
 from tui_mcmc.views.bars import clickable
 from tui_mcmc.views.card import Card
 from tui_mcmc.walk.player import Player

@@ -1,0 +1,205 @@
+"""Whether the walkers agree, and how many independent draws their footprints are worth.
+
+The definitions are those of Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021). Draws are
+(draws, walkers, dials). R-hat compares every walker with every other, as ArviZ does when each is a chain.
+The walkers of an ensemble lean on each other, so for the ESS each ensemble counts as one chain.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from tui_mcmc.core.arrays import Array, Mask, Rows
+from tui_mcmc.draws.summary import plain, quantiles
+
+RHAT_LIMIT = 1.01
+FEWEST_DRAWS = 8
+_BLOCK = 2**16  # values worked on at a time, so that they stay in the cache
+
+
+@dataclass(frozen=True)
+class Diagnostics:
+    """A figure for each dial. It is NaN where the dial is stuck or the draws are too few."""
+
+    rhat: Array
+    ess_bulk: Array
+    ess_tail: Array
+    mcse: Array  # the Monte Carlo standard error of the mean
+    stuck: Mask  # no walker moved, or all moved as one, or a draw is not finite
+
+    @property
+    def worst_rhat(self) -> float:
+        return float(self.rhat.max())
+
+    @property
+    def worst_ess(self) -> float:
+        return float(self.ess_bulk.min())
+
+    def passes(self, ess: float) -> Mask:
+        return (self.rhat < RHAT_LIMIT) & (self.ess_bulk >= ess)
+
+    def shortfall(self, ess: float) -> Array:
+        """How many times longer the run must be: ESS grows with it, and R-hat's excess over 1 shrinks."""
+        return np.maximum(ess / self.ess_bulk, (self.rhat - 1) / (RHAT_LIMIT - 1))
+
+    def of(self, dial: int) -> dict[str, float | None]:
+        return {name: plain(getattr(self, name)[dial]) for name in ("ess_bulk", "ess_tail", "rhat", "mcse")}
+
+
+def diagnose(draws: Array, ensemble: int = 1) -> Diagnostics:
+    """Rank-normalised split R-hat, bulk and tail ESS, and the error of the mean."""
+    from scipy.special import ndtri
+
+    rhat, bulk, tail, mcse = np.full((4, draws.shape[2]), np.nan)
+    stuck = _stuck(draws)
+    size = len(draws) // 2 * 2 * draws.shape[1]
+    normal = ndtri((np.arange(1, size + 0.5, 0.5) - 3 / 8) / (size + 1 / 4)).astype(np.float32)
+    for dials, halves in _blocks(draws, stuck):
+        values = halves.reshape(len(dials), -1)
+        order = values.argsort()
+        order += size * np.arange(len(dials))[:, None]
+        ordered = values.take(order)
+        low, median, high = quantiles(ordered, [0.05, 0.5, 0.95]).T[..., None]
+        ranked = _normal_scores(ordered, order, normal).reshape(halves.shape)
+
+        distance = np.abs(ordered - median)
+        outwards = distance.argsort(kind="stable")  # two sorted runs, which this merges in one pass
+        outwards += size * np.arange(len(dials))[:, None]
+        folded = _normal_scores(distance.take(outwards), order.take(outwards), normal).reshape(halves.shape)
+
+        rhat[dials] = np.fmax(_rhat(ranked), _rhat(folded))
+        bulk[dials] = _ess(ranked, ensemble)
+        tail[dials] = np.fmin(
+            *(_ess(np.float32(1) * (halves <= q[..., None]), ensemble) for q in (low, high))
+        )
+        standard, sd = _standardise(halves)
+        mcse[dials] = sd / np.sqrt(_ess(standard, ensemble))
+    return Diagnostics(rhat, bulk, tail, mcse, stuck)
+
+
+def ess_mean(draws: Array, ensemble: int = 1) -> Array:
+    """The ESS that the chains claim for each dial's mean. It needs no ranks, so it is quick."""
+    ess = np.full(draws.shape[2], np.nan)
+    for dials, halves in _blocks(draws, _stuck(draws)):
+        ess[dials] = _ess(_standardise(halves)[0], ensemble)
+    return ess
+
+
+@np.errstate(all="ignore")
+def sd_error(draws: Array, ensemble: int = 1) -> Array:
+    """The Monte Carlo error of each dial's sd, as a share of it.
+
+    Ranks hide a far tail that the walkers seldom reach, such as a funnel's mouth. This shows it.
+    """
+    squares = (draws - draws.mean(axis=(0, 1))) ** 2
+    return squares.std(axis=(0, 1)) / squares.mean(axis=(0, 1)) / (2 * np.sqrt(ess_mean(squares, ensemble)))
+
+
+def suspects(draws: Array, count: int) -> Rows:
+    """The dials whose middle or width the walkers dispute most: a quick screen for R-hat."""
+    half = len(draws) // 2
+    halves = draws[: 2 * half].reshape(2, half, *draws.shape[1:])
+    with np.errstate(all="ignore"):
+        means = halves.mean(axis=1)
+        middle, parts = means.mean(axis=(0, 1)), min(half, halves.size // _BLOCK + 1)
+        blocks = np.array_split(halves, parts, axis=1)
+        distances = np.sum([np.abs(block - middle).sum(axis=1) for block in blocks], axis=0) / half
+        # For a normal dial, the distance from the middle has 0.36 of the dial's own variance.
+        between = np.maximum(means.var(axis=(0, 1)), distances.var(axis=(0, 1)) / 0.36)
+        return np.argsort(between / distances.mean(axis=(0, 1)) ** 2)[-count:]
+
+
+def autocorrelation(draws: Array, lags: int) -> Array:
+    """(lags + 1, dials), averaged over the walkers. NaN for a dial that never moved."""
+    with np.errstate(all="ignore"):
+        covariance = _autocovariance((draws - draws[0]).T)
+        return (covariance[:, : lags + 1] / covariance[:, :1]).T
+
+
+def _stuck(draws: Array) -> Mask:
+    if len(draws) < 2:
+        return np.zeros(draws.shape[2], bool)
+    lowest, highest = draws.min(axis=0), draws.max(axis=0)
+    stuck = (lowest == highest).all(axis=0) | ~(np.isfinite(lowest) & np.isfinite(highest)).all(axis=0)
+    if draws.shape[1] > 1:
+        alike = np.flatnonzero((highest == highest[0]).all(axis=0))
+        stuck[alike] |= (draws[:, :, alike] == draws[:, :1, alike]).all(axis=(0, 1))
+    return stuck
+
+
+def _blocks(draws: Array, stuck: Mask) -> Iterator[tuple[np.ndarray, Array]]:
+    """A few moving dials at a time, with each walker cut in two: (dials, 2 × walkers, draws / 2)."""
+    if len(draws) < FEWEST_DRAWS:
+        return
+    half, moving = len(draws) // 2, np.flatnonzero(~stuck)
+    width = max(1, _BLOCK // (len(draws) * draws.shape[1]))
+    for first in range(0, len(moving), width):
+        dials = moving[first : first + width]
+        block = draws.T[dials]
+        halves = np.empty((len(dials), 2, draws.shape[1], half))
+        halves[:, 0], halves[:, 1] = block[..., :half], block[..., -half:]
+        yield dials, halves.reshape(len(dials), -1, half)
+
+
+def _standardise(halves: Array) -> tuple[np.ndarray, Array]:
+    """Centred and scaled, after which single precision is ample; and the sd."""
+    with np.errstate(all="ignore"):
+        centred = halves - halves.mean(axis=(1, 2), keepdims=True)
+        sd = np.sqrt(np.einsum("dcn,dcn->d", centred, centred) / (centred[0].size - 1))
+        return (centred / sd[:, None, None]).astype(np.float32), sd
+
+
+def _normal_scores(ordered: Array, order: np.ndarray, normal: np.ndarray) -> np.ndarray:
+    """Each value replaced by the normal quantile of its rank. `normal` has one for every half rank."""
+    fresh = np.ones(ordered.shape, bool)
+    fresh[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
+    first = np.flatnonzero(fresh)
+    ties = np.diff(first, append=fresh.size)
+    row_start = np.repeat(np.arange(0, fresh.size, fresh[0].size), fresh.sum(axis=1))
+    scores = np.empty(fresh.size, normal.dtype)
+    scores[order.ravel()] = np.repeat(normal[2 * (first - row_start) + ties - 1], ties)
+    return scores
+
+
+def _chains(halves: np.ndarray, ensemble: int) -> np.ndarray:
+    """An ensemble's walkers lean on each other, so its chain is their average."""
+    return (
+        halves if ensemble == 1 else halves.reshape(len(halves), -1, ensemble, halves.shape[2]).mean(axis=2)
+    )
+
+
+def _rhat(chains: np.ndarray) -> Array:
+    within, between = chains.var(axis=2, ddof=1).mean(axis=1), chains.mean(axis=2).var(axis=1, ddof=1)
+    with np.errstate(all="ignore"):
+        return np.sqrt(1 - 1 / chains.shape[2] + between / within)
+
+
+def _autocovariance(chains: np.ndarray) -> Array:
+    """(dials, chains, draws) to (dials, lags), averaged over the chains."""
+    from scipy import fft
+
+    length = chains.shape[-1]
+    padded = fft.next_fast_len(2 * length, real=True)
+    spectrum = fft.rfft(chains - chains.mean(axis=2, keepdims=True), padded)
+    power = (spectrum.real**2 + spectrum.imag**2).mean(axis=1, dtype=float)
+    return fft.irfft(power, padded)[:, :length] / length
+
+
+def _ess(halves: np.ndarray, ensemble: int) -> Array:
+    """Geyer's (1992) initial monotone sequence: add up pairs of lags while they stay positive."""
+    chains = _chains(halves, ensemble)
+    length, size = chains.shape[2], chains[0].size
+    covariance = _autocovariance(chains)
+    variance = covariance[:, :1] + chains.mean(axis=2).var(axis=1, ddof=1, keepdims=True)
+    with np.errstate(all="ignore"):
+        rho = 1 - (covariance[:, :1] * length / (length - 1) - covariance) / variance
+        gain = 1 if ensemble == 1 else halves.var(axis=(1, 2)) / variance[:, 0]
+    rho[:, 0] = 1
+    even = rho[:, : length - 2 : 2]
+    pairs = even + rho[:, 1 : length - 1 : 2]
+    counted = np.logical_and.accumulate(pairs > 0, axis=1)
+    counted[:, -1] = False
+    next_lag = np.maximum(even[np.arange(len(even)), counted.sum(axis=1)], 0)
+    time = 2 * np.minimum.accumulate(pairs, axis=1).sum(axis=1, where=counted) - 1 + next_lag
+    return np.where(variance[:, 0] > 0, gain * size / np.maximum(time, 1 / np.log10(size)), np.nan)

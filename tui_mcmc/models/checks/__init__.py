@@ -1,0 +1,1 @@
+"""Mistakes in a model that would otherwise answer a different question."""

@@ -1,0 +1,95 @@
+"""Slips that would give one group's answer under another's name."""
+
+import operator
+from typing import Any
+
+import numpy as np
+
+from tui_mcmc.core.figures import printable
+from tui_mcmc.models.checks.watching import Origin, Watch, ancestors
+from tui_mcmc.models.checks.yields import mistake_at
+from tui_mcmc.models.language.data import Codes, Data
+from tui_mcmc.models.language.labels import listed
+from tui_mcmc.models.language.posterior import Posterior
+
+
+def check_numbering(posterior: Posterior, data: Data) -> None:
+    """A dial with a name for each group must line up with the rows when `data.codes` is not used."""
+    for (name, labels), dial in posterior.dials.items():
+        if isinstance(dial.size, str) and data.regrouped(dial.size):
+            column = printable(dial.size)
+            raise posterior.mistake(
+                f'{name} has a value for each "{column}", in the order {listed(labels or ())}, which is not '
+                f'how sorting numbers them. Pick each row\'s with {name}[:, data.codes("{column}")].'
+            )
+        if isinstance(dial.size, list) and labels and (other := data.shuffles(labels)):
+            raise posterior.mistake(
+                f'{name} is named {listed(labels)}, but the rows of "{printable(other)}" come in another '
+                f'order. Write Real("{printable(other)}"), or put the names in the order of the rows.'
+            )
+
+
+def check_codes(seen: Watch, data: Data) -> None:
+    for origin, index in seen.whole_numbers:
+        _check_pick(seen, data, origin, index)
+    for origin, codes in seen.factors:
+        if not isinstance(codes, Codes):
+            if column := printable(data.answers(len(codes))):
+                raise mistake_at(
+                    origin.site,
+                    f'a dial is multiplied by zero in every row. As a plain array, "{column}" is 1 and '
+                    f'0 and equals no word, so compare data["{column}"] itself.',
+                )
+        elif not codes.ordered and codes.dtype.kind != "b":
+            column = printable(codes.column)
+            if len(np.unique(codes)) > 2:
+                raise mistake_at(
+                    origin.site,
+                    f'the codes of "{column}" are used as amounts, but {listed(codes.levels)} is only the '
+                    f'order of the rows. Give the true one, as in data.codes("{column}", ["low", "high"]).',
+                )
+            data.remark(f'The codes of "{column}" count from 0 in the order {listed(codes.levels)}.')
+    for origin, labels in seen.labelled:
+        moved = any(each.function in (operator.getitem, np.take) for each in ancestors([origin]))
+        for codes in data.coded():
+            if not moved and labels != codes.levels and sorted(labels) == sorted(codes.levels):
+                raise seen.posterior.mistake(
+                    f"these labels run {listed(labels)}, but the groups run {listed(codes.levels)}. "
+                    f'Label them with data.levels("{printable(codes.column)}").',
+                    seen.posterior.last_line,
+                )
+
+
+def _check_pick(seen: Watch, data: Data, picked: Origin, index: Any) -> None:
+    """Picking from a named dial, or from a value made of one, must give each row its own label."""
+    source = picked.parents[0]
+    named = {
+        name: labels
+        for (name, labels), dial in seen.posterior.dials.items()
+        if labels
+        and isinstance(dial.size, list | str)
+        and name in source.dials
+        and source.shape[1:] == (len(labels),)
+    }
+    if not named or not isinstance(index, np.ndarray | list) or np.asarray(index).dtype.kind not in "iu":
+        return
+    if isinstance(index, Codes):
+        column, levels = index.column, index.levels
+        for labels in named.values():
+            renamed = index.ordered and len(labels) == len(levels) and set(labels).isdisjoint(levels)
+            if renamed or [label.casefold() for label in labels[: len(levels)]] == [
+                level.casefold() for level in levels
+            ]:
+                return
+    else:
+        found = [data.contradicts(labels, np.asarray(index)) for labels in named.values()]
+        if not all(found):
+            return
+        column, levels = found[0], ()
+    name, labels = next(iter(named.items()))
+    theirs = f"run {listed(levels)}" if levels else "are numbered another way"
+    raise mistake_at(
+        picked.site,
+        f'{name} is named {listed(labels)}, but the groups of "{printable(column)}" {theirs}. Pick with '
+        f'data.codes("{printable(column)}", labels), given the column\'s labels in the order of {name}.',
+    )

@@ -1,0 +1,256 @@
+"""Check a model, pick a sampler, and walk until the answer can be trusted."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from tui_mcmc.core.arrays import Array, Mask
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import count
+from tui_mcmc.core.seed import DEFAULT_SEED
+from tui_mcmc.draws.diagnostics import Diagnostics, diagnose
+from tui_mcmc.models.checks.mistakes import ROUNDING, SOLVING, WALKERS, check_walker_axis
+from tui_mcmc.models.fitting import verdict
+from tui_mcmc.models.fitting.choosing import Walled, WallWatch, usual_method, walkers_for
+from tui_mcmc.models.fitting.hills import far_hill
+from tui_mcmc.models.fitting.ledger import Ledger, beyond_judging
+from tui_mcmc.models.fitting.preparing import Prepared, prepare
+from tui_mcmc.models.fitting.result import Fit
+from tui_mcmc.models.language.posterior import Posterior
+from tui_mcmc.models.language.source import blamed
+from tui_mcmc.sampling.budget import Budget, OutOfTime
+from tui_mcmc.sampling.catalogue import SAMPLERS, Method, Sampler, choose
+from tui_mcmc.sampling.driver import SECONDS, sampling
+from tui_mcmc.sampling.footprints import MOST_VALUES
+from tui_mcmc.sampling.run import Run
+from tui_mcmc.sampling.step import Step
+
+ESS, BUDGET = 1000, SECONDS
+_TRAIL = 48  # steps of warm-up that the screen shows
+_OVERRUN = 3  # times `seconds`, should the steps prove slower than warm-up foretold
+_GRACE = 1.1  # times the budget, to find out why a walk that used all of it has failed
+
+
+class ConclusionError(InputError):
+    """A mistake in the model's conclusion. The draws are sound, and are in `fit`."""
+
+    fit: Fit
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`seconds` fixes the length of the run. Otherwise it ends at `ess`, or when `budget` seconds are up."""
+
+    sampler: str | Method | Sampler | None = None
+    ess: float = ESS
+    seconds: float | None = None
+    budget: float = BUDGET
+    seed: int = DEFAULT_SEED
+
+    def __post_init__(self) -> None:
+        for name in ("ess", "seconds", "budget"):
+            if (value := getattr(self, name)) is not None and not 0 < value < math.inf:
+                raise InputError(f"--{name} is {value:g}. Give a number above zero.")
+        if self.sampler is not None:
+            choose(self.sampler)
+
+
+class Fitting:
+    """Iterate to get the fit as it grows. Another thread may take the `result()` at any moment."""
+
+    def __init__(self, posterior: Posterior, settings: Settings, live: bool = False) -> None:
+        self.posterior, self.settings, self._live = posterior, settings, live
+        self.latest: Fit | None = None
+        self.trail: tuple[Array, ...] = ()  # the latest steps of warm-up, if live
+        self.stopped = False
+        self.between_steps: Callable[[], None] = lambda: None
+        self._budget = Budget(max(settings.budget, _OVERRUN * (settings.seconds or 0)))
+
+    def __iter__(self) -> Iterator[Fit]:
+        diagnose(np.zeros((0, 1, 1)))  # so that loading SciPy is not timed as walking
+        self._budget = Budget(self._budget.seconds)
+        try:
+            yield from self._fit()
+        except OutOfTime:
+            self.latest = _unstarted(self.posterior, self.settings, self._budget)
+            yield self.latest
+
+    def _fit(self) -> Iterator[Fit]:
+        rng = np.random.default_rng(self.settings.seed)
+        prepared = prepare(self.posterior, rng, lambda: self._budget.check())
+        asked = self.settings.sampler
+        method = usual_method(prepared) if asked is None else choose(asked)
+        how = prepared.gradient.how
+        if asked is not None and method.gradients != bool(prepared.gradient.at):
+            how = "unverified finite differences" if method.gradients else "no gradients"
+        try:
+            yield from self._walk(prepared, method, how, rng)
+        except Walled:
+            how = "no gradients, as the answer lies against an edge of the support"
+            yield from self._walk(prepared, SAMPLERS["adaptive"], how, rng)
+
+    def stop(self) -> None:
+        """End the iteration at its next chance. The result is the draws reported before now."""
+        self.stopped = True
+
+    def result(self) -> Fit | None:
+        """The finished fit; or the draws so far, judged as they stand; or None if there has been no step."""
+        fit = self.latest
+        if fit is None or fit.verdict:
+            return fit
+        exempt = beyond_judging(fit.values, fit.dials)
+        fit = replace(
+            fit, diagnostics=_without(diagnose(fit.values, fit.run.ensemble), exempt), exempt=exempt
+        )
+        return replace(fit, verdict=verdict.doubted(fit, stopped=True))
+
+    def _walk(self, prepared: Prepared, method: Method, how: str, rng: np.random.Generator) -> Iterator[Fit]:
+        settings, posterior = self.settings, prepared.posterior
+        starts = prepared.starts(walkers_for(method, prepared, prepared.starts(1, rng)[0]), rng)
+        ledger = Ledger(replace(posterior, run=self.posterior.run), starts, settings.seed)
+        notes = [] if posterior.data is None else posterior.data.notes()
+        notes += [prepared.gradient.note] if method.gradients and prepared.gradient.note else []
+
+        def so_far(run: Run) -> Fit:
+            values, dials = ledger.values(run.draws), len(posterior.names)
+            exempt = beyond_judging(values if run.finished else values[-16:], dials)
+            found = _without(run.diagnostics or diagnose(values[:0]), exempt)
+            return Fit(
+                title=posterior.title,
+                quantities=ledger.quantities,
+                names=ledger.names,
+                dials=dials,
+                values=values,
+                diagnostics=found,
+                exempt=exempt,
+                run=run,
+                method=f"{method.title}, {how}",
+                goal=settings.ess,
+                seed=settings.seed,
+                notes=(*notes, *run.notes, *(() if run.warming else prepared.guard.notes)),
+            )
+
+        runs = sampling(
+            prepared.target,
+            starts,
+            rng,
+            method,
+            ess=settings.ess,
+            seconds=settings.seconds,
+            budget=self._budget,
+            watch=ledger.judged,
+            supervise=partial(self._supervised, prepared, method),
+            live=self._live,
+            room=MOST_VALUES * len(posterior.names) // len(ledger.names),
+        )
+        for run in runs:
+            fit = so_far(run)
+            if self.stopped:
+                return
+            self.latest = fit
+            yield fit
+        try:
+            fit = self._judge(fit, prepared, method, rng)
+        except OutOfTime:
+            fit = replace(fit, verdict=verdict.unchecked(), notes=(*fit.notes, self._budget.note))
+        if not self.stopped:
+            self.latest = self._concluded(fit)
+            yield self.latest
+
+    def _supervised(
+        self, prepared: Prepared, method: Method, walk: Iterator[Step], warmup: int
+    ) -> Iterator[Step]:
+        """The same steps, each seen here: the driver only reports by the clock."""
+        walls = WallWatch() if method.gradients and self.settings.sampler is None else None
+        for number, step in enumerate(walk):
+            if number < warmup:
+                prepared.guard.forget()  # the wild guesses of a warm-up overflow in any model
+                if self._live:
+                    self.trail = (*self.trail[-_TRAIL:], prepared.posterior.constrain(step.position))
+            if walls:
+                walls(number, step)
+            self.between_steps()
+            yield step
+
+    def _judge(self, fit: Fit, prepared: Prepared, method: Method, rng: np.random.Generator) -> Fit:
+        fit = replace(fit, notes=(*fit.notes, *_not_finite(fit)))
+        if not fit.run.converged:
+            return replace(fit, verdict=verdict.doubted(fit, self._cause(fit, prepared)))
+        _check_last_draws(fit, prepared)
+        if cause := verdict.runaway(fit, prepared) or verdict.rounded_off(fit, prepared):
+            return replace(fit, verdict=verdict.doubted(fit, cause))
+        if not method.gradients and (unsure := verdict.far_tail(fit)):
+            return replace(fit, verdict=unsure)
+        scouting = SAMPLERS["hmc" if method.gradients else "adaptive"]
+        hill = None if prepared.effort.adapts else far_hill(prepared, scouting, fit.run, rng)
+        if hill is not None:
+            return replace(fit, verdict=verdict.other_hill(prepared.posterior.show(hill)))
+        return replace(fit, converged=True, verdict=verdict.trusted(fit))
+
+    def _cause(self, fit: Fit, prepared: Prepared) -> str | None:
+        """A fault in the model that kept the walkers from converging, if one is soon found."""
+        self._budget = replace(self._budget, seconds=_GRACE * self._budget.seconds)
+        with suppress(OutOfTime):
+            if len(fit.values):
+                _check_last_draws(fit, prepared)
+                return verdict.runaway(fit, prepared) or verdict.rounded_off(fit, prepared)
+        return None
+
+    def _concluded(self, fit: Fit) -> Fit:
+        conclude = self.posterior.conclude
+        if not (conclude and fit.converged):
+            return fit
+        self.latest = fit  # whatever becomes of the conclusion, the draws can be saved
+        try:
+            with blamed(self.posterior.path, conclude.__code__.co_firstlineno):
+                return replace(fit, conclusion=str(conclude(fit.draws)))
+        except InputError as mistake:
+            error = ConclusionError(str(mistake))
+            error.fit = fit
+            raise error from mistake
+
+
+def _check_last_draws(fit: Fit, prepared: Prepared) -> None:
+    tolerance = SOLVING if prepared.effort.adapts else ROUNDING
+    check_walker_axis(prepared.posterior, fit.run.draws[-1, :WALKERS], tolerance)
+
+
+def _unstarted(posterior: Posterior, settings: Settings, budget: Budget) -> Fit:
+    dials = len(posterior.names)
+    run = Run.unstarted(dials, budget.note)
+    return Fit(
+        title=posterior.title,
+        quantities=tuple(posterior.dials),
+        names=posterior.names,
+        dials=dials,
+        values=run.draws,
+        diagnostics=diagnose(run.draws),
+        exempt=np.zeros(dials, bool),
+        run=run,
+        method="No sampler yet",
+        goal=settings.ess,
+        seed=settings.seed,
+        verdict=verdict.unstarted(),
+        notes=run.notes,
+    )
+
+
+def _without(found: Diagnostics, exempt: Mask) -> Diagnostics:
+    rhat, bulk, tail, mcse = np.where(
+        exempt, np.nan, [found.rhat, found.ess_bulk, found.ess_tail, found.mcse]
+    )
+    return Diagnostics(rhat, bulk, tail, mcse, found.stuck & ~exempt)
+
+
+def _not_finite(fit: Fit) -> list[str]:
+    places = [place for place in np.flatnonzero(fit.exempt) if not np.isfinite(fit.values[..., place]).all()]
+    if not places:
+        return []
+    others = (
+        f", as {'is' if len(places) == 2 else 'are'} {count(len(places) - 1, 'other')}" if places[1:] else ""
+    )
+    return [f"{fit.names[places[0]]} is infinite or NaN in some draws{others}, so it has no mean."]

@@ -1,0 +1,153 @@
+"""Whether a fit can be trusted, in words; and if not, what to try."""
+
+import numpy as np
+
+from tui_mcmc.core.figures import count, figure
+from tui_mcmc.draws.diagnostics import FEWEST_DRAWS, sd_error
+from tui_mcmc.models.fitting.preparing import Prepared
+from tui_mcmc.models.fitting.result import Fit
+from tui_mcmc.models.gradients.choice import FEW_DIALS
+from tui_mcmc.models.language.source import place
+
+_UNSURE_SD = 0.05  # the Monte Carlo error of a dial's sd, as a share of it
+_APART = 1.5  # an R-hat that no amount of waiting is likely to cure
+_ENDLESS = 1e7  # how many times wider than the starts a dial must spread for nothing to be holding it
+# A tail that is cut off by rounding falls exponentially on the walker's scale. With 1% of the draws in the
+# last fifth of the way there, about 0.6% of the answer is missing.
+_NEARLY_THERE, _MOST_ROUNDED = 0.8, 0.01
+
+_UNCENTRE = "Write group effects as typical + spread * z, with z standard normal, or tighten the priors."
+_FUNNEL = f"Steps diverged where the ground narrows, as in a funnel. {_UNCENTRE}"
+_STUCK = "The walkers cannot move. Try --sampler ensemble, or give the dials a start= nearer the answer."
+_PLACES = (
+    "The walkers keep to different places: separate hills, or dials that the data cannot tell apart. "
+    "Put mirrored dials in order, and give every dial a prior or a start=."
+)
+
+
+def rhat_text(rhat: float) -> str:
+    """Rounded down, so that a figure that passes never reads as 1.010."""
+    if not rhat < 10:
+        return figure(rhat, 100)
+    return f"{np.floor(rhat * 1000) / 1000:.3f}"
+
+
+def ess_text(ess: float) -> str:
+    return figure(np.floor(ess), 100)
+
+
+def trusted(fit: Fit) -> tuple[str, ...]:
+    rhat, ess = np.nanmax(fit.diagnostics.rhat), np.nanmin(fit.diagnostics.ess_bulk)
+    return (
+        f"Converged: the {fit.values.shape[1]} walkers agree (R-hat {rhat_text(rhat)} at worst), "
+        f"and every dial is worth at least {ess_text(ess)} independent draws.",
+    )
+
+
+def doubted(fit: Fit, cause: str | None = None, stopped: bool = False) -> tuple[str, ...]:
+    opening = f"{'Stopped early' if stopped else 'Not converged'}: do not rely on these figures."
+    if len(fit.values) < FEWEST_DRAWS:
+        mend = "" if stopped else f" {_quicker(fit)}"
+        return opening, f"The walkers had {'barely' if len(fit.values) else 'not'} finished warming up.{mend}"
+    failing = [int(place) for place in fit.worst_first if not fit.passes[place]]
+    if stopped and not failing:
+        return ("Stopped early: every dial passes so far, but the last checks were not made.",)
+    worst = ", ".join(standing(fit, place) for place in failing[:3])
+    more = f" and {count(len(failing) - 3, 'other')}" if failing[3:] else ""
+    named = [f"Worst: {worst}{more}."] if failing else []
+    return opening, *named, *([] if stopped else [cause or _advice(fit)])
+
+
+def unstarted() -> tuple[str, ...]:
+    return (
+        "Not converged: the model was still being checked, so there are no draws.",
+        "Give it longer with --budget.",
+    )
+
+
+def unchecked() -> tuple[str, ...]:
+    return (
+        "Not converged: every dial passes, but there was no time for the last checks.",
+        "Give them longer with --budget.",
+    )
+
+
+def far_tail(fit: Fit) -> tuple[str, ...]:
+    """Without gradients no step diverges to warn of a funnel, but its dials' sds stay unsure."""
+    errors = sd_error(fit.run.draws, fit.run.ensemble)
+    if not errors.max() > _UNSURE_SD:
+        return ()
+    return (
+        "Not converged: the walkers agree on the middle, but not on the width.",
+        f"{fit.names[errors.argmax()]} has a far tail that they seldom reach, as in a funnel.",
+        _UNCENTRE,
+    )
+
+
+def other_hill(where: str) -> tuple[str, ...]:
+    return (
+        "Not converged: the walkers agree, but all on one hill.",
+        f"There is another that they never reach, near {where}.",
+        "If it mirrors this one, put the dials in order. If not, rule it out with a prior, or fit each.",
+    )
+
+
+@np.errstate(all="ignore")
+def runaway(fit: Fit, prepared: Prepared) -> str | None:
+    """The sentence for dials that drift without end, or pile up where numbers overflow."""
+    if not len(fit.values):
+        return None
+    posterior, free, last = prepared.posterior, fit.run.draws[-1], np.abs(fit.values[-1, :, : fit.dials])
+    endless = (last.max(axis=0) > 1e100) & (np.abs(free).max(axis=0) > 200)
+    for dial in [each for each in fit.worst_first[:8] if each < fit.dials and not fit.passes[each]]:
+        span, pushed = np.ptp(free[:, dial]), free[[0, 0]]
+        pushed[:, dial] += np.array([-1e3, 1e3]) * max(span, 1)
+        endless[dial] |= span > _ENDLESS or (prepared.target.score(pushed) > fit.run.scores[-1, 0] - 1).any()
+    if not len(loose := np.flatnonzero(endless)):
+        return None
+    names = " and ".join(fit.names[dial] for dial in loose[:2])
+    return (
+        f"{place(posterior.path, posterior.line)}: nothing constrains {names}, which wandered as far as "
+        f"{last[:, loose[:2]].max():.0e}. Give {'them priors' if len(loose) > 1 else 'it a prior'}."
+    )
+
+
+def rounded_off(fit: Fit, prepared: Prepared) -> str | None:
+    """The sentence for a dial with weight so close to its bound that a float cannot tell the two apart."""
+    posterior, free = prepared.posterior, fit.run.draws.reshape(-1, fit.dials)
+    free = free[:: len(free) // 2048 + 1] / _NEARLY_THERE
+    further = posterior.constrain(free)
+    rounded = (further == posterior.constrain(2 * free)) & (free != 0) & np.isfinite(further)
+    dial = int(rounded.sum(axis=0).argmax())
+    if rounded[:, dial].mean() <= _MOST_ROUNDED:
+        return None
+    bound = np.median(further[rounded[:, dial], dial])
+    return (
+        f"{place(posterior.path, posterior.line)}: {fit.names[dial]} is piled so close to {bound:g} that "
+        "numbers cannot tell them apart, so part of the answer is cut off. Give it a prior that keeps it "
+        "further away, or make the log of its distance the dial."
+    )
+
+
+def standing(fit: Fit, place: int) -> str:
+    found = fit.diagnostics
+    figures = f"R-hat {rhat_text(found.rhat[place])}, ESS {ess_text(found.ess_bulk[place])}"
+    return f"{fit.names[place]} ({'stuck' if found.stuck[place] else figures})"
+
+
+def _advice(fit: Fit) -> str:
+    stuck = fit.diagnostics.stuck[: fit.dials].any()
+    causes = {
+        _PLACES: (fit.diagnostics.rhat > _APART).any() and not stuck,
+        _FUNNEL: fit.run.too_divergent,
+        _STUCK: stuck and not fit.run.too_divergent,
+    }
+    found = " ".join(sentence for sentence, seen in causes.items() if seen)
+    return found or f"They are getting there slowly. {_quicker(fit)}"
+
+
+def _quicker(fit: Fit) -> str:
+    other = {"hmc": "nuts", "adaptive": "ensemble"}.get(fit.run.sampler, "hmc")
+    if "differences" in fit.method and fit.dials <= FEW_DIALS:
+        other = "adaptive"  # it scores far fewer guesses
+    return f"Give them longer with --budget or --seconds, or try --sampler {other}."

@@ -1,0 +1,1 @@
+"""Gradients of a model written in plain NumPy."""

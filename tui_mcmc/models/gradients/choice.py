@@ -1,0 +1,157 @@
+"""The quickest gradient that agrees with the model's own scores.
+
+A gradient only steers. Whether a walker moves is always decided by the user's code, run as written.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.figures import printable
+from tui_mcmc.models.gradients.recording import TooLong, record
+from tui_mcmc.models.language.posterior import BUFFER, Posterior
+from tui_mcmc.models.language.source import line_of, place
+from tui_mcmc.sampling.targets.gradient import finite_differences
+
+OnGuesses = Callable[[Array], Array]
+
+FEW_DIALS = 12
+# Recorded calls. A long loop over few dials is quicker run once, with its nudged guesses stacked as walkers.
+_LONGEST_FOR_FEW, _LONGEST = 600, 60_000
+_HALVINGS, _CLIFF = 30, 0.05
+_AXES = 16  # dials checked one by one; the rest are checked together, along random directions
+
+
+class Gradient(NamedTuple):
+    how: str
+    at: OnGuesses | None
+    recorded: bool = False
+    note: str = ""
+
+
+def find_gradient(
+    posterior: Posterior, score: OnGuesses, guesses: Array, rng: np.random.Generator
+) -> Gradient:
+    """Verified at `guesses`, which must have finite scores."""
+    found = _quickest(posterior, score, guesses, rng)
+    if found.at and jumps(found.at, score, guesses):
+        return Gradient("no gradients, as the score moves in jumps", None)
+    return found
+
+
+def _quickest(posterior: Posterior, score: OnGuesses, guesses: Array, rng: np.random.Generator) -> Gradient:
+    dials, nudged = guesses.shape[1], finite_differences(score)
+
+    def differences(guesses: Array) -> Array:
+        return np.nan_to_num(nudged(guesses)[1], posinf=0, neginf=0)  # beyond an edge, coast
+
+    where, obstacle = place(posterior.path, posterior.line), "its gradient did not match the scores"
+    try:
+        replay = _Replay(posterior, guesses[0])
+        if agrees(replay(guesses), score, guesses, rng):
+            return Gradient("gradients by autograd", _or_else(replay, differences), recorded=True)
+    except TooLong:
+        obstacle = "it takes too many steps to record"
+    except Exception as error:  # whatever autograd cannot follow, the plain score has already been run
+        where, obstacle = place(posterior.path, line_of(error, posterior.path) or posterior.line), str(error)
+    if not agrees(differences(guesses), score, guesses, rng):
+        return Gradient("no gradients, as none could be verified", None)
+    note = f"{where}: autograd was no use ({printable(obstacle)}), and finite differences are slower."
+    return Gradient(
+        "gradients by finite differences", differences, note=note if dials > 2 * FEW_DIALS else ""
+    )
+
+
+@np.errstate(all="ignore")
+def agrees(slopes: Array, score: OnGuesses, guesses: Array, rng: np.random.Generator) -> bool:
+    """Whether the slopes match central differences of some width, at each guess and in each direction."""
+    if not slopes.any(axis=0).all():
+        return False  # a dial that is level everywhere may move the score in jumps
+    dials = guesses.shape[1]
+    axes = rng.permutation(dials)[:_AXES, None] == np.arange(dials)
+    directions = np.concatenate([axes, rng.choice([-1.0, 1.0], (4 * (dials > _AXES), dials))])
+    rows, ways = np.indices((len(guesses), len(directions))).reshape(2, -1)
+    claimed, size = (slopes @ directions.T).ravel(), np.sqrt(slopes**2 @ directions.T**2).ravel()
+    for width in (3e-5, 1e-3, 1e-6, 1e-8):
+        nudges = width * directions[ways]
+        up, down = np.split(score(np.concatenate([guesses[rows] + nudges, guesses[rows] - nudges])), 2)
+        rounding = 1e-14 * (np.abs(up) + 1) / width
+        wrong = ~(np.abs((up - down) / (2 * width) - claimed) <= 1e-3 * size + rounding) | np.isinf(up)
+        rows, ways, claimed, size = rows[wrong], ways[wrong], claimed[wrong], size[wrong]
+        if not len(rows):
+            return True
+    return False
+
+
+@np.errstate(all="ignore")
+def jumps(gradient: OnGuesses, score: OnGuesses, guesses: Array) -> bool:
+    """Whether there is a cliff between the guesses, which no gradient can see.
+
+    Each line is halved again and again, keeping the half whose climb the slopes explain worst. On smooth
+    ground what is unexplained soon vanishes.
+    """
+    points = np.column_stack([guesses, gradient(guesses), score(guesses)])
+    ends = points[np.array(np.triu_indices(len(guesses), 1))]  # (2, lines, guess + slopes + score)
+    dials = guesses.shape[1]
+    for _ in range(_HALVINGS):
+        middle = ends[..., :dials].mean(axis=0)
+        middle = np.column_stack([middle, gradient(middle), score(middle)])
+        run, slopes = (ends - middle)[..., :dials], (ends + middle)[..., dials:-1] / 2
+        unexplained = np.abs((ends - middle)[..., -1] - np.vecdot(run, slopes))
+        ends = np.stack([ends[unexplained.argmax(axis=0), np.arange(len(middle))], middle])
+        worst = unexplained.max(axis=0)
+        ends = ends[:, np.isfinite(worst) & (worst > _CLIFF + 1e-9 * np.abs(middle[:, -1]))]
+        if not ends.size:
+            return False
+    return True
+
+
+class _Replay:
+    """autograd's work on the model, recorded once for each number of walkers."""
+
+    def __init__(self, posterior: Posterior, guess: Array) -> None:
+        self._posterior, self._guess = posterior, guess
+        self._recordings: dict[int, OnGuesses] = {}
+
+    @np.errstate(all="ignore")
+    def __call__(self, guesses: Array) -> Array:
+        np.setbufsize(BUFFER)
+        if self._posterior.log_prob:
+            replay = self._recording(0)
+            return np.array([replay(guess) for guess in guesses])
+        walkers = len(guesses)
+        rows = 1 << (max(walkers, 4) - 1).bit_length()  # few recordings serve every count
+        if rows == walkers:
+            return self._recording(rows)(guesses)
+        return self._recording(rows)(guesses.take(np.arange(rows), axis=0, mode="clip"))[:walkers]
+
+    def _recording(self, rows: int) -> OnGuesses:
+        if rows not in self._recordings:
+            example = np.tile(self._guess, (rows, 1)) if rows else self._guess
+            few = rows and len(self._guess) <= FEW_DIALS and not self._recordings
+            self._recordings[rows] = record(self._gradient, example, _LONGEST_FOR_FEW if few else _LONGEST)
+        return self._recordings[rows]
+
+    def _gradient(self, guesses: Any) -> Any:
+        from tui_mcmc.models.gradients.derivatives import differentiate
+
+        posterior = self._posterior
+        if (log_prob := posterior.log_prob) is not None:
+            return differentiate(
+                lambda parts: log_prob(parts[0] * posterior.units), [guesses], posterior.scope
+            )
+        return differentiate(posterior.score_parts, posterior.split(guesses), posterior.scope)
+
+
+def _or_else(first: OnGuesses, second: OnGuesses) -> OnGuesses:
+    def gradient(guesses: Array) -> Array:
+        try:
+            slopes = first(guesses)
+        except Exception:  # a singular matrix at one wild guess, say, which the guarded score can step around
+            return second(guesses)
+        slopes[np.isnan(slopes)] = 0  # beyond an edge, as under a square root, coast
+        return slopes
+
+    return gradient

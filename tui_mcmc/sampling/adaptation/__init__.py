@@ -1,0 +1,1 @@
+"""Warm-ups, which learn a kernel's step size and metric."""

@@ -1,0 +1,65 @@
+"""The kernel of Hamiltonian Monte Carlo (Duane, Kennedy, Pendleton and Roweth, 1987)."""
+
+import numpy as np
+
+from tui_mcmc.core.arrays import Array, Rows
+from tui_mcmc.sampling.adaptation.metric import Metric
+from tui_mcmc.sampling.kernels.leapfrog import DIVERGENCE, State, Trajectory
+from tui_mcmc.sampling.step import Step, decide
+from tui_mcmc.sampling.target import Target
+
+_MANY = 20  # dials; with more, the energy lost by all of them together is what keeps leapfrog steps short
+# Steps in pairs with uneven kicks lose far less of it (Blanes, Casas and Sanz-Serna, 2014).
+_PAIRED_SHARE = 0.42
+_AFRESH = 0.05  # how often a speed is drawn rather than mirrored, so that every speed can be reached
+
+
+@np.errstate(all="ignore")
+def hmc_step(
+    target: Target,
+    first: State,
+    stride: Metric,
+    lengths: Rows,
+    rng: np.random.Generator,
+    share: float = 0.5,
+    show: bool = False,
+) -> tuple[Step, State]:
+    """Follow the momentum for `lengths` leapfrog steps, and move to the end unless energy was lost."""
+    trajectory, fewest = Trajectory(target, stride, first, share), lengths.min()
+    path = [first.position]
+    for number in range(lengths.max()):
+        last = trajectory.leapfrog(None if number < fewest else number < lengths, scored=number + 1 >= fewest)
+        if show:
+            path.append(last.position)
+    spent = first.kinetic() - last.kinetic()
+    step = decide(first.position, first.score, last.position, last.score, rng, spent)
+    # A trajectory that ends calmly outside the support has met a wall: it is refused, but has not diverged.
+    climbed = np.where(np.isfinite(last.score), last.score - first.score, 0)
+    diverged = ~(climbed + spent > -DIVERGENCE)
+    step = step._replace(diverged=diverged, path=np.stack(path, axis=1) if show else None)
+    return step, first.after(step, last)
+
+
+def kick_share(dials: int) -> float:
+    """The `share` that suits so many dials. Unless it is a half, lengths must be even."""
+    return _PAIRED_SHARE if dials > _MANY else 0.5
+
+
+def mirrored_momentum(state: State, rng: np.random.Generator) -> Array:
+    """Momentum in a fresh direction, and mostly as far above the usual speed as the last was below it.
+
+    A dial that sets the spread of many others can change only as fast as the energy does. Mirroring the
+    speed moves the energy twice as far, in mean square, as drawing it afresh. It is a Metropolis move on
+    the speed's own density, so the ground is sampled as before.
+    """
+    fresh = rng.standard_normal(state.momentum.shape)
+    freedom = fresh.shape[1] - 1
+    if freedom < _MANY:
+        return fresh
+    speed = np.sqrt(2 * state.kinetic())
+    mirrored = np.maximum(2 * np.sqrt(freedom) - speed, 1e-9)
+    gain = freedom * np.log(mirrored / speed) - (mirrored**2 - speed**2) / 2
+    dice, afresh = rng.random((2, len(speed)))
+    speed = np.where(dice < np.exp(np.minimum(gain, 0)), mirrored, speed)
+    fresh *= np.where(afresh < _AFRESH, 1, speed / np.sqrt(np.vecdot(fresh, fresh)))[:, None]
+    return fresh

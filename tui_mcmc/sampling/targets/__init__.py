@@ -1,0 +1,1 @@
+"""Ready-made targets, and gradients for a target that has none."""

@@ -1,0 +1,141 @@
+"""A column that says yes or no: who converted, or how a coin fell."""
+
+import re
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import count
+from tui_mcmc.tables.source import read_table
+from tui_mcmc.tables.table import Table, listed, quoted, tidy
+
+HOW_MANY = re.compile(r"count|freq|frequency|n|size|total|tosses|flips", re.IGNORECASE)
+_WORDS = [  # a word for yes, and its word for no
+    pair.split("/")
+    for pair in (
+        *("1/0", "yes/no", "y/n", "true/false", "t/f", "ja/nein", "oui/non", "sí/no", "si/no", "sim/não"),
+        *("wahr/falsch", "vrai/faux", "verdadero/falso", "✓/✗", "✔/✘", "success/failure", "success/fail"),
+        *("converted/not converted", "heads/tails", "head/tail", "h/t"),
+    )
+]
+MOSTLY = 0.9  # of a column's cells, for the rest to be slips that an error should point to
+_YES, _NO = (set(words) for words in zip(*_WORDS, strict=True))
+
+
+class Tosses(NamedTuple):
+    heads: np.ndarray  # whether each toss was heads, in the file's order
+    column: str
+    notes: tuple[str, ...]
+
+
+def read_tosses(source: Any, value: str | None = None, yes: str | None = None) -> Tosses:
+    table = read_table(source)
+    found = [name for name in legible(table) if holds_outcomes(table, name, yes)]
+    if value is not None:
+        found = [table.find(value, "--value")]
+    elif len(table.columns) == 1:
+        found = legible(table)
+    column = only(table, found, "--value", "the tosses")
+    if names_an_outcome(table, column, yes):
+        raise table.error(f'its first line, {quoted(column)}, may be a toss. Add a header, such as "toss".')
+    sides = outcomes(table, column, yes)
+    others = [name for name in table.columns if name != column]
+    if others and (sides.is_unique().all() or any(map(HOW_MANY.fullmatch, others))):
+        raise table.error("a row may stand for many tosses. Give a row a toss, or the count, as in 61/100.")
+    if yes is None and _distinct(table, column) == {"t"}:
+        raise table.error('"T" could mean tails or true. Give the count, as in 61/100.')
+    sides, told = settle_blanks(table, column, sides, pl.Series([""] * len(sides)))
+    word = table.columns[column].filter(sides == 1).cast(pl.String).min()
+    heads = f", where {quoted(str(word).strip())} is heads" if word else ""
+    notes = [*table.notes, f"The tosses are in {quoted(column)}{heads}.", *told]
+    if sides.has_nulls():
+        notes.append(f"Left out {count(sides.null_count(), 'blank')}.")
+    return Tosses(sides.drop_nulls().to_numpy() == 1, column, tuple(notes))
+
+
+def outcomes(table: Table, name: str, yes: str | None = None) -> pl.Series:
+    """1 for yes, 0 for no, and null for a blank. Given the word for `yes`, every other word is no."""
+    if name not in legible(table):
+        raise table.error(f"{quoted(name)} does not hold outcomes. Give --value another column.")
+    words, distinct = _words(table.columns[name]), _distinct(table, name)
+    if yes is not None:
+        if _word(yes) not in distinct:
+            choices = listed(sorted(distinct))
+            raise table.error(f"{quoted(name)} never says {quoted(yes)}. Give --yes one of {choices}.")
+        return (words == _word(yes)).cast(pl.Int64)
+    if unknown := distinct - _YES - _NO:
+        complaint = "is not an outcome. Write yes or no, 1 or 0; or give --yes the word that means yes."
+        raise InputError(table.fault(name, words.is_in(list(unknown)).arg_true()[0], complaint))
+    tails = {"t"} if distinct & {"h", "head", "heads", "tail", "tails"} else set()
+    return words.is_in(list(_YES - tails)).cast(pl.Int64)
+
+
+def holds_outcomes(table: Table, name: str, yes: str | None = None) -> bool:
+    if yes is not None:
+        return _word(yes) in _distinct(table, name)
+    sample = _words(table.sample_of([name]).columns[name]).drop_nulls()
+    if sample.len() and sample.is_in([*_YES, *_NO]).sum() < MOSTLY * sample.len():
+        return False
+    distinct = _distinct(table, name)
+    strays = pl.Series([*distinct - _YES - _NO], dtype=pl.String).cast(pl.Float64, strict=False)
+    return len(strays) < len(distinct) and not strays.is_finite().any()  # a 2 makes it a column of counts
+
+
+def names_an_outcome(table: Table, name: str, yes: str | None) -> bool:
+    """Whether the column's name could be one of its cells, in a file with no header.
+
+    Rows that repeat a header have been taken out by now, so its own word may be missing from the cells.
+    """
+    distinct, word = _distinct(table, name), _word(name)
+    if yes is not None:
+        return word == _word(yes) or len(distinct) == 1
+    return any(word in pair and distinct <= set(pair) for pair in _WORDS)
+
+
+def settle_blanks(table: Table, name: str, said: pl.Series, arms: pl.Series) -> tuple[pl.Series, list[str]]:
+    """A blank is no where nothing else says no. Among more noes than blanks, it is unknown and stays."""
+    if not said.has_nulls():
+        return said, []
+    if said.min() == 1:
+        blanks = count(said.null_count(), "blank")
+        return said.fill_null(0), [f"{quoted(name)} only ever says yes, so no is taken for its {blanks}."]
+    outnumbered = pl.col("said").null_count() > (pl.col("said") == 0).sum()
+    if pl.DataFrame({"arm": arms, "said": said}).group_by("arm").agg(outnumbered)["said"].any():
+        raise table.error(
+            f"{quoted(name)} has {count(said.null_count(), 'blank')}, which could mean no or not known. "
+            "Write no in them, or take their rows out."
+        )
+    return said, []
+
+
+def legible(table: Table) -> list[str]:
+    return [
+        name
+        for name, cells in table.columns.items()
+        if not (cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Duration))
+    ]
+
+
+def only(table: Table, candidates: list[str], option: str, role: str) -> str:
+    if len(candidates) != 1:
+        cause = f"several columns could hold {role}" if candidates else f"no column clearly holds {role}"
+        raise table.error(f"{cause}. Give {option} one of {listed(candidates or list(table.columns))}.")
+    return candidates[0]
+
+
+def _words(cells: pl.Series) -> pl.Series:
+    spellings = (text := cells.cast(pl.String)).unique()
+    words = tidy(spellings).str.to_lowercase().str.replace_all("_", " ", literal=True)
+    numbers = words.str.replace(r",(0|00|0{4,})(e|$)", ".${1}${2}").cast(pl.Float64, strict=False)
+    digits = numbers.replace_strict({0.0: "0", 1.0: "1"}, default=None)
+    return text.replace_strict(spellings, digits.fill_null(words))
+
+
+def _word(text: str) -> str:
+    return _words(pl.Series([text])).item() or ""
+
+
+def _distinct(table: Table, name: str) -> set[str]:
+    return set(_words(table.columns[name].unique()).drop_nulls())
