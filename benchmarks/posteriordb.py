@@ -84,7 +84,7 @@ def main():
         posterior = json.loads(path.read_text())
         results = [fit(MODELS[path.stem], posterior["data"], seed=seed) for seed in range(given.seeds)]
         mean, sd = np.max([errors(r, posterior["reference"]["parameters"]) for r in results], axis=0)
-        converged, seconds = sum(r.converged for r in results), max(r.run.seconds for r in results)
+        converged, seconds = sum(r.converged for r in results), max(r.progress.seconds for r in results)
         print(f"{path.stem:42}{converged:10}{mean:7.3f}{sd:7.3f}{seconds:9.2f}", flush=True)
         passed.append(converged == given.seeds and max(mean, sd) <= LIMIT)
     sys.exit(0 if passed and all(passed) else 1)

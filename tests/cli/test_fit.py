@@ -19,6 +19,7 @@ from tui_mcmc.core.errors import InputError
 from tui_mcmc.models.examples import EXAMPLES
 from tui_mcmc.models.fitting.stages import Fitting
 from tui_mcmc.views.fit.report import fit_report
+from tui_mcmc.views.palette import palette
 
 MODEL = """
 from tui_mcmc import Real, model
@@ -102,7 +103,8 @@ def test_arviz_opens_the_netcdf_and_finds_the_same_figures():
     opened = arviz.from_netcdf("d.nc")
     assert opened.posterior["z"].dims == ("chain", "draw", "z_dim_0")
     assert opened.sample_stats["diverging"].dtype == bool
-    york = opened.posterior["mean"].sel(mean_dim_0="[red]York")
+    assert (opened.sample_stats["energy"] > -opened.sample_stats["lp"]).all()
+    york = opened.posterior["mean"].sel(shop="[red]York")
     assert float(york.mean()) == pytest.approx(dials["mean[[red]York]"]["mean"])
     assert np.asarray(arviz.rhat(opened)["z"])[1] == pytest.approx(dials["z[1]"]["rhat"], abs=1e-4)
     assert np.asarray(arviz.ess(opened)["z"])[1] == pytest.approx(dials["z[1]"]["ess_bulk"], rel=0.02)
@@ -126,7 +128,7 @@ def test_the_report_never_breaks_a_number(width):
     def dip(the_moment_of_the_deepest_dip):
         yield -0.5 * ((the_moment_of_the_deepest_dip - 2459790.901) / 3e-4) ** 2
 
-    console = Console(width=width, file=StringIO())
+    console = Console(width=width, file=StringIO(), theme=palette())
     console.print(fit_report(tui_mcmc.fit(dip), width))
     assert len(re.findall(r" 2,459,790\.90\d{3}\b", console.file.getvalue())) == 3
 

@@ -8,7 +8,8 @@ import pytest
 
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.out import atomic, check_out, json_text, write_table
-from tui_mcmc.draws.formats.netcdf import Variable, write_netcdf
+from tui_mcmc.draws.draws import Draws
+from tui_mcmc.draws.formats.arviz import write_netcdf
 
 COLUMNS = {"=name": ["=1+1", "@a", "-2+3", "-5", "a=b", None], "size": np.array([-1.5, np.nan, 0, 1, 2, 3])}
 
@@ -51,7 +52,7 @@ def test_a_disk_that_fills_leaves_the_old_file_and_names_the_cause(tmp_path, end
     try:
         with pytest.raises(InputError, match=r"cannot be written \(File too large\)"):
             if ending == ".nc":
-                write_netcdf(path, {"posterior": {"x": Variable(values)}}, {})
+                write_netcdf(path, Draws.of({"x": values}), {})
             else:
                 write_table(path, {"x": values[0]})
     finally:

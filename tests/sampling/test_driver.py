@@ -5,7 +5,6 @@ from tui_mcmc.core.errors import InputError
 from tui_mcmc.sampling import driver
 from tui_mcmc.sampling.budget import Budget
 from tui_mcmc.sampling.driver import sample, sampling
-from tui_mcmc.sampling.footprints import Footprints
 from tui_mcmc.sampling.kernels.metropolis import metropolis
 from tui_mcmc.sampling.method import Method
 from tui_mcmc.sampling.target import Target
@@ -138,8 +137,11 @@ def test_the_budget_runs_out(clock):
 
 
 def test_memory_is_bounded_by_thinning_evenly():
-    kept = Footprints(1, 1, room=0)
-    step = next(metropolis(grounds.normal(1).target, np.zeros((1, 1)), np.random.default_rng(0)))
-    for number in range(3000):
-        kept.add(step._replace(position=np.array([[number]])))
-    assert kept.draws.ravel().tolist() == list(range(0, 3000, 16))
+    goal = {"warmup": 0, "max_steps": 3000, "ess": 1e9}
+    whole, thinned = (
+        sample(
+            grounds.normal(1).target, np.zeros((2, 1)), np.random.default_rng(0), "metropolis", **goal, **room
+        )
+        for room in ({}, {"room": 0})
+    )
+    assert np.array_equal(thinned.draws, whole.draws[::16])

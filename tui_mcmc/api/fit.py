@@ -1,22 +1,20 @@
 """The fit from end to end: a model and its data in, draws out."""
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from tui_mcmc.api.threads import one_thread
 from tui_mcmc.core.job import Job
-from tui_mcmc.core.out import Destination, write_table
+from tui_mcmc.core.out import Destination
 from tui_mcmc.core.seed import DEFAULT_SEED
-from tui_mcmc.draws.formats.netcdf import Variable, check_netcdf, write_netcdf
+from tui_mcmc.draws.formats.writing import draws_destination, write_draws
 from tui_mcmc.models.fitting.result import Fit
 from tui_mcmc.models.fitting.stages import BUDGET, ESS, Fitting, Settings
 from tui_mcmc.models.language.definition import Model
 from tui_mcmc.models.language.loading import load
-from tui_mcmc.models.language.posterior import Posterior, numbered
+from tui_mcmc.models.language.posterior import Posterior
 from tui_mcmc.sampling.catalogue import Sampler
 
 # A model in pure Python keeps the interpreter for this long each time a screen lets go of it.
@@ -67,18 +65,18 @@ class FitJob(Job[Fit]):
         return fit
 
     def _size(self, result: Fit) -> int:
-        return result.run.scores.size
+        return result.sample.size
 
     def _is_whole(self, result: Fit) -> bool:
         return result is self.fitting.latest
 
     def _write(self, result: Fit, path: Path) -> None:
-        save(result, path)
+        write_draws(path, result.sample, result.attributes)
 
     def progress(self) -> tuple[str, float]:
         if (fit := self.look()) is None:
             return "Checking", 0
-        return "Warming up" if fit.run.warming else "Walking", fit.run.progress
+        return fit.progress.stage, fit.progress.share
 
     def stop(self) -> None:
         self.fitting.stop()
@@ -91,34 +89,3 @@ def read_model(model: Model | str | Path, data: Any = None) -> Posterior:
 
         data = read_columns(data)
     return load(model, data)
-
-
-def draws_destination(names: Sequence[str | Path], *inputs: Any) -> Destination:
-    sources = [source for source in inputs if isinstance(source, str | Path)]
-    out = Destination(names, sources, formats=(".csv", ".tsv", ".parquet", ".nc"))
-    for path in out.paths:
-        if path.suffix.lower() == ".nc":
-            check_netcdf(out.shown(path))
-    return out
-
-
-def save(fit: Fit, path: Path) -> None:
-    """A row for each draw, or ArviZ's groups. Each walker is a chain, as it is for our own R-hat."""
-    if path.suffix.lower() != ".nc":
-        chain, draw = np.indices(fit.run.scores.T.shape).reshape(2, -1)
-        table = dict(zip(fit.names, fit.values.T.reshape(len(fit.names), -1), strict=True))
-        write_table(path, {_free("chain", fit): chain, _free("draw", fit): draw, **table})
-        return
-    posterior = {}
-    for name, labels in fit.quantities:
-        counted = labels is not None and labels == numbered(len(labels))
-        axis = range(len(labels or ())) if counted else labels
-        posterior[f"{name}_" if name in ("chain", "draw") else name] = Variable(fit.chains[name], axis)
-    stats = {"lp": Variable(fit.run.scores.T), "diverging": Variable(fit.run.diverged.T)}
-    about = {"inference_library": "mcmc-tui", "seed": str(fit.seed), "verdict": " ".join(fit.verdict)}
-    write_netcdf(path, {"posterior": posterior, "sample_stats": stats}, about)
-
-
-def _free(name: str, fit: Fit) -> str:
-    """A column name that no dial has."""
-    return _free(f"_{name}", fit) if name in fit.names else name

@@ -59,7 +59,8 @@ def fit(
     if ess is not None and seconds is not None:
         raise InputError("--ess and --seconds both say when to stop. Give one of them.")
 
-    from tui_mcmc.api.fit import FitJob, draws_destination, read_model
+    from tui_mcmc.api.fit import FitJob, read_model
+    from tui_mcmc.draws.formats.writing import draws_destination
     from tui_mcmc.models.fitting.stages import Fitting, Settings
     from tui_mcmc.views.fit.report import fit_report
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tui_mcmc.core.arrays import Array, Mask, Rows
+from tui_mcmc.core.figures import figure
 from tui_mcmc.draws.summary import plain, quantiles
 
 RHAT_LIMIT = 1.01
@@ -45,6 +46,35 @@ class Diagnostics:
 
     def of(self, dial: int) -> dict[str, float | None]:
         return {name: plain(getattr(self, name)[dial]) for name in ("ess_bulk", "ess_tail", "rhat", "mcse")}
+
+    def without(self, exempt: Mask) -> "Diagnostics":
+        rhat, bulk, tail, mcse = np.where(
+            exempt, np.nan, [self.rhat, self.ess_bulk, self.ess_tail, self.mcse]
+        )
+        return Diagnostics(rhat, bulk, tail, mcse, self.stuck & ~exempt)
+
+
+def rhat_text(rhat: float) -> str:
+    """Rounded down, so that a figure that passes never reads as 1.010."""
+    if not rhat < 10:
+        return figure(rhat, 100)
+    return f"{np.floor(rhat * 1000) / 1000:.3f}"
+
+
+def ess_text(ess: float) -> str:
+    return figure(np.floor(ess), 100)
+
+
+@np.errstate(all="ignore")
+def beyond_judging(values: Array, dials: int) -> Mask:
+    """Derived quantities that are constant, or sometimes not finite. A dial like that is stuck."""
+    exempt = np.zeros(values.shape[2], bool)
+    if len(values):
+        derived = values[..., dials:]
+        alike = np.flatnonzero((derived[0] == derived[0, 0]).all(axis=0))
+        exempt[dials + alike] = (derived[..., alike] == derived[0, 0, alike]).all(axis=(0, 1))
+        exempt[dials:] |= ~np.isfinite(derived.sum(axis=(0, 1)))
+    return exempt
 
 
 def diagnose(draws: Array, ensemble: int = 1) -> Diagnostics:

@@ -24,7 +24,7 @@ class Draws:
     quantities: tuple[Quantity, ...]
     values: Array  # (draws, walkers, names)
     stats: Mapping[str, NDArray[Any]] = field(default_factory=dict)  # each (draws, walkers)
-    team: int = 1  # neighbouring walkers that lean on each other, and so count as one chain
+    ensemble: int = 1  # neighbouring walkers that lean on each other, and so count as one chain
     observed: Mapping[Quantity, NDArray[Any]] = field(default_factory=dict)  # each (elements,)
     groups: Mapping[str, "Draws"] = field(default_factory=dict)
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+MOST_VALUES = 2**25  # 256 MB, the room that a run is given
 _FIRST_ROWS = 1024
 _FIRST_VALUES = 2**20
 
@@ -14,7 +15,7 @@ _FIRST_VALUES = 2**20
 class Store:
     """Named arrays that grow a row a step. Past `most` rows it keeps every second step, and so on.
 
-    Rows that have been handed out never change, so another thread may read them while more are added.
+    Rows that have been handed out stay as they are unless it is rewound, so another thread may read them.
     """
 
     def __init__(self, most: float = math.inf) -> None:
@@ -47,6 +48,19 @@ class Store:
             for name, new in rows.items():
                 self._arrays[name][self._kept : self._kept + taken] = new[start :: self.every][:taken]
             self._kept += taken
+
+    def append(self, **row: Any) -> None:
+        """One step."""
+        if self.steps % self.every or self._kept == self._room:
+            self.add({name: np.asarray(new)[None] for name, new in row.items()})
+            return
+        for name, new in row.items():
+            self._arrays[name][self._kept] = new
+        self.steps, self._kept = self.steps + 1, self._kept + 1
+
+    def rewind(self, rows: int) -> None:
+        """Go back, so that the rows after these are written again."""
+        self.steps, self._kept = rows * self.every, rows
 
     def _make_room(self, due: int) -> None:
         kept = self.arrays

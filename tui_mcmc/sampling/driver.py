@@ -13,9 +13,9 @@ import numpy as np
 from tui_mcmc.core.arrays import Array, Mask
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import count, figure
+from tui_mcmc.draws.store import MOST_VALUES, Store
 from tui_mcmc.sampling.budget import Budget, OutOfTime
 from tui_mcmc.sampling.catalogue import choose
-from tui_mcmc.sampling.footprints import MOST_VALUES, Footprints
 from tui_mcmc.sampling.judge import Judge
 from tui_mcmc.sampling.method import Method, Sampler
 from tui_mcmc.sampling.run import Run
@@ -26,6 +26,7 @@ FEWEST_STEPS = 64
 SECONDS = 120.0  # the budget, unless one is given
 _MOST_WARMUPS = 100  # a walk that takes as many steps as this many warm-ups is given up
 _REPORT_EVERY = 0.05  # seconds
+_FEWEST_KEPT = 256  # steps, however little room there is
 
 # The share of steps that may diverge. Those that short steps cannot cure are a surer sign of trouble.
 _MOST_DIVERGENT, _MOST_DIVERGENT_IF_CAREFUL = 0.002, 0.0005
@@ -141,7 +142,11 @@ class _Driver:
         return time.perf_counter() - self.began
 
     def start_keeping(self) -> None:
-        self.kept = Footprints(len(self.position), self.position.shape[1], self.room)
+        walkers, dials = self.position.shape
+        self.kept = Store(max(_FEWEST_KEPT, self.room // (walkers * (dials + 1))))
+        none, position = np.empty((0, walkers)), np.empty((0, walkers, dials))
+        self.kept.add({"position": position, "lp": none, "diverging": none > 0, "energy": none})
+        self.divergences, self.moved = 0, np.zeros(walkers, bool)
         self.judge = Judge(self.kept, self.ensemble, self.ess, self.watch)
 
     def drive(self, warmup: int, seconds: float | None) -> Iterator[Run]:
@@ -224,7 +229,7 @@ class _Driver:
 
     def keep(self, walk: Iterator[Step], length: int, goal: int) -> Iterator[Run]:
         for _ in range(self.kept.steps, length):
-            self.kept.add(self.take(walk))
+            self.record(self.take(walk))
             if self.due():
                 if self.live:
                     self.judge.renew_if_due()
@@ -237,6 +242,13 @@ class _Driver:
         self.steps += 1
         return step
 
+    def record(self, step: Step) -> None:
+        diverged = np.zeros_like(self.moved) if step.diverged is None else step.diverged
+        energy = np.nan if step.energy is None else step.energy
+        self.kept.append(position=step.position, lp=step.score, diverging=diverged, energy=energy)
+        self.divergences += int(np.count_nonzero(diverged))
+        self.moved |= step.moved
+
     def due(self) -> bool:
         now = time.perf_counter()
         if now - self.reported < _REPORT_EVERY:
@@ -247,25 +259,28 @@ class _Driver:
     def divergent(self) -> float:
         """The divergences, as a multiple of what can be tolerated."""
         share = _MOST_DIVERGENT_IF_CAREFUL if self.method.careful else _MOST_DIVERGENT
-        return self.kept.divergences / (share * max(self.kept.steps, 100) * len(self.position))
+        return self.divergences / (share * max(self.kept.steps, 100) * len(self.position))
 
     def run(self, progress: float, warming: bool = False, finished: bool = False) -> Run:
+        stats = self.kept.arrays
+        draws = stats.pop("position")
+        if np.isnan(stats["energy"][:1]).all():
+            del stats["energy"]
         return Run(
             sampler=self.method.name,
-            draws=self.kept.draws,
-            scores=self.kept.scores,
-            diverged=self.kept.diverged,
+            draws=draws,
+            stats=stats,
             ensemble=self.ensemble,
             diagnostics=self.judge.latest,
             steps=self.steps,
             warmup=self.steps - self.kept.steps,
-            divergences=self.kept.divergences,
+            divergences=self.divergences,
             too_divergent=self.divergent() > 1,
             seconds=self.seconds - finished * self.judge.seconds,
             progress=progress,
             warming=warming,
             finished=finished,
-            converged=finished and self.judge.passed and self.divergent() <= 1 and not self.kept.frozen,
+            converged=finished and self.judge.passed and self.divergent() <= 1 and bool(self.moved.all()),
             notes=tuple(self.notes(finished)),
         )
 
@@ -273,13 +288,13 @@ class _Driver:
         kept = self.kept
         if self.rescued:
             yield f"In warm-up, {count(self.rescued, 'walker')} stranded far downhill joined the others."
-        if kept.divergences:
+        if self.divergences:
             harm = "too many to trust the answer" if self.divergent() > 1 else "too few to matter much"
-            yield f"{kept.divergences:,} of {kept.steps * len(self.position):,} steps diverged, {harm}."
+            yield f"{self.divergences:,} of {kept.steps * len(self.position):,} steps diverged, {harm}."
         if kept.every > 1:
             yield f"One step in {kept.every} was kept, to bound memory."
-        if finished and kept.steps and kept.frozen:
-            yield f"{count(kept.frozen, 'walker')} never moved."
+        if finished and kept.steps and (frozen := int((~self.moved).sum())):
+            yield f"{count(frozen, 'walker')} never moved."
         if finished and not self.judge.passed:
             if self.budget.spent:
                 yield self.budget.note

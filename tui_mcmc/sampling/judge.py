@@ -7,7 +7,7 @@ import numpy as np
 
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.draws.diagnostics import Diagnostics, diagnose, suspects
-from tui_mcmc.sampling.footprints import Footprints
+from tui_mcmc.draws.store import Store
 
 _SUSPECTS = 12  # until these, the worst dials, pass, the others need not be looked at
 
@@ -16,7 +16,7 @@ class Judge:
     """Judges one warm-up's footprints, or what `watch` makes of them, against R-hat and a wanted ESS."""
 
     def __init__(
-        self, kept: Footprints, ensemble: int, ess: float, watch: Callable[[Array], Array] | None
+        self, kept: Store, ensemble: int, ess: float, watch: Callable[[Array], Array] | None
     ) -> None:
         self._kept, self._ensemble, self._ess, self._watch = kept, ensemble, ess, watch
         self.latest: Diagnostics | None = None
@@ -56,4 +56,5 @@ class Judge:
             self.renew()
 
     def _values(self) -> Array:
-        return self._kept.draws if self._watch is None else self._watch(self._kept.draws)
+        draws = self._kept["position"]
+        return draws if self._watch is None else self._watch(draws)

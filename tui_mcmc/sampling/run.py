@@ -1,8 +1,10 @@
 """A run as its driver reports it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
-import numpy as np
+from numpy.typing import NDArray
 
 from tui_mcmc.core.arrays import Array, Mask
 from tui_mcmc.draws.diagnostics import Diagnostics
@@ -13,9 +15,8 @@ class Run:
     """A run so far. Until it has finished, `diagnostics` may describe fewer draws than there are."""
 
     sampler: str
-    draws: Array  # (draws, walkers, dials), without the warm-up
-    scores: Array  # (draws, walkers)
-    diverged: Mask  # (draws, walkers)
+    draws: Array  # (draws, walkers, dials), on the walkers' own scale and without the warm-up
+    stats: Mapping[str, NDArray[Any]]  # each (draws, walkers), named as in `Draws`
     ensemble: int  # walkers that count as one chain
     diagnostics: Diagnostics | None
     steps: int  # taken by each walker, warm-up included
@@ -29,24 +30,10 @@ class Run:
     converged: bool
     notes: tuple[str, ...]
 
-    @classmethod
-    def unstarted(cls, dials: int, note: str) -> "Run":
-        """A run that ended before a sampler was chosen."""
-        return cls(
-            sampler="none",
-            draws=np.empty((0, 0, dials)),
-            scores=np.empty((0, 0)),
-            diverged=np.empty((0, 0), bool),
-            ensemble=1,
-            diagnostics=None,
-            steps=0,
-            warmup=0,
-            divergences=0,
-            too_divergent=False,
-            seconds=0.0,
-            progress=1.0,
-            warming=False,
-            finished=True,
-            converged=False,
-            notes=(note,),
-        )
+    @property
+    def scores(self) -> Array:
+        return self.stats["lp"]
+
+    @property
+    def diverged(self) -> Mask:
+        return self.stats["diverging"]

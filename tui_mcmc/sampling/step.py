@@ -24,6 +24,7 @@ class Step(NamedTuple):
     shape: Array | None = None  # (walkers, dials, dials): the proposal is here + shape @ standard normal
     path: Array | None = None  # (walkers, points, dials): a trajectory, padded with NaN
     diverged: Mask | None = None
+    energy: Array | None = None  # kinetic energy less the score, where the walker stands afterwards
     strained: bool | None = None  # trajectories are so long that a longer warm-up may pay
 
     @property

@@ -70,7 +70,7 @@ async def test_every_key_on_a_finished_fit(size):
         await pilot.press("escape", "s")
         assert len(screen.places) == 6
         await until(lambda: "Saved" in screen.foot.text)
-        assert len(pl.read_csv("draws.csv", infer_schema=False)) == screen.fit.run.scores.size
+        assert len(pl.read_csv("draws.csv", infer_schema=False)) == screen.fit.sample.size
         for other in ((20, 5), (50, 14), size):
             await pilot.resize_terminal(*other)
             await pilot.press("right")

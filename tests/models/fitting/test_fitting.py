@@ -172,7 +172,7 @@ def test_an_alias_of_a_period_is_doubted_and_the_period_is_not(tmp_path, start, 
             yield normal(v, a * np.sin(turn) + b * np.cos(turn), 2)
     """
     result = fit(written(tmp_path, text))
-    assert result.run.converged and result.converged == converged
+    assert result.passes.all() and result.converged == converged
 
 
 @pytest.mark.parametrize(("a", "b", "converged"), [(5, 0.1, False), (5, 0.5, True), (0.1, 5, True)])
@@ -272,7 +272,7 @@ def test_rounding_far_out_is_not_taken_for_a_hill(seed):
         yield betaln(wins + p * k, 50 - wins + (1 - p) * k) - betaln(p * k, (1 - p) * k)
 
     fitting = Fitting(load(pooled), Settings(seed=seed))
-    run = next(each.run for each in fitting if len(each.values) > 40)
+    run = next(fitting.run for each in fitting if len(each.values) > 40)
     prepared = prepare(load(pooled), rng := np.random.default_rng(seed))
     assert far_hill(prepared, SAMPLERS["hmc"], run, rng) is None
 
@@ -362,6 +362,6 @@ def test_a_regression_on_dozens_of_raw_predictors_matches_least_squares():
 
     result, (best, squares, *_) = fit(regression), np.linalg.lstsq(x, y)
     sds = np.linalg.norm(np.linalg.pinv(x), axis=1) * np.sqrt(squares / (2000 - 60 - 2))
-    assert result.run.steps < 2000
+    assert result.progress.steps < 2000
     for place in range(0, 60, 6):
         assert_matches(result, f"b[{place}]", best[place], sds[place])

@@ -80,7 +80,7 @@ class FitPage(FilteredPage, JobPage):
 
     def status(self) -> Sequence[str]:
         title, seed = printable(self.job.fitting.posterior.title), f"seed {self.job.fitting.settings.seed}"
-        return [f"{self.fit.run.seconds:.1f} s", title, seed] if self.fit else [title, seed]
+        return [f"{self.fit.progress.seconds:.1f} s", title, seed] if self.fit else [title, seed]
 
     def explain(self) -> RenderableType:
         return explanation(self.fit)
@@ -133,7 +133,7 @@ class FitPage(FilteredPage, JobPage):
             rows.title = count(fit.dials, "dial") + (f", {derived:,} derived" if derived else "")
             passing = f"{np.count_nonzero(fit.passes):,} of {len(fit.names):,} pass · "
             query = f'"{printable(self.filter)}" · ' if self.filter else ""
-            rows.note = (query or passing * (fit.run.diagnostics is not None)) + ORDERS[self.order]
+            rows.note = (query or passing * fit.has_figures) + ORDERS[self.order]
             rows.columns, rows.count = columns(fit, self._figures, width), len(self.places)
         rows.title = rows.title or "Dials"
         rows.empty = "No name fits the filter." if fit else ""

@@ -6,13 +6,13 @@ import numpy as np
 from rich.cells import cell_len
 
 from tui_mcmc.app.rows import Column
-from tui_mcmc.models.fitting.result import Fit
+from tui_mcmc.draws.assessment import Assessment
 
 FIGURES = ("mean", "sd", "95% from", "to")
 ORDERS = ("worst first", "the model's order", "largest first", "fewest ESS first")
 
 
-def ordered(fit: Fit, order: int, query: str) -> list[int]:
+def ordered(fit: Assessment, order: int, query: str) -> list[int]:
     """The places of the names that hold `query`."""
     if order == 0:
         places = fit.worst_first
@@ -27,11 +27,11 @@ def ordered(fit: Fit, order: int, query: str) -> list[int]:
 
 
 @np.errstate(all="ignore")
-def _rough_means(fit: Fit) -> list[float]:
+def _rough_means(fit: Assessment) -> list[float]:
     return fit.values[:: len(fit.values) // 32 + 1].mean(axis=(0, 1)).tolist()
 
 
-def columns(fit: Fit, figures: int, width: int) -> list[Column]:
+def columns(fit: Assessment, figures: int, width: int) -> list[Column]:
     """`figures` is the width of the widest number in view, since one cut short would mislead."""
     names = _name_width(fit.names)
     interval = [Column(heading, figures, "right") for heading in ("95% from", "to")]

@@ -46,21 +46,22 @@ def reference_for(problem: Problem, path: str | None, seed: int) -> Reference:
 def _long_run(problem: Problem, seed: int) -> Reference:
     from tui_mcmc.models.fitting.stages import Fitting, Settings
 
-    fit = deque(Fitting(problem.posterior, Settings(ess=LONG_RUN_ESS, seed=seed)), maxlen=1)[0]
+    fitting = Fitting(problem.posterior, Settings(ess=LONG_RUN_ESS, seed=seed))
+    fit, run = deque(fitting, maxlen=1)[0], fitting.run
     # A slow model may run out of time short of so large an ESS, and still be good enough to judge by.
     short = (
-        not (fit.run.converged or fit.run.too_divergent) and fit.diagnostics.passes(1000)[: fit.dials].all()
+        run and not (run.converged or run.too_divergent) and fit.diagnostics.passes(1000)[: fit.dials].all()
     )
     if not (fit.converged or short):
         raise InputError(
             f"{printable(problem.name)}: the long run that was to be its truth did not converge, so no error "
             "could be trusted. `mcmc-tui fit` says why; or give --reference FILE."
         )
-    return _of_draws(fit.values[..., : fit.dials], f"a long run of {fit.run.sampler}", fit.run.ensemble)
+    return _of_draws(fit.values[..., : fit.dials], f"a long run of {fit.sampler}", fit.sample.ensemble)
 
 
-def _of_draws(draws: Array, basis: str, team: int = 1) -> Reference:
-    error = float(np.sqrt(np.mean(1 / ess_mean(draws, team))))
+def _of_draws(draws: Array, basis: str, ensemble: int = 1) -> Reference:
+    error = float(np.sqrt(np.mean(1 / ess_mean(draws, ensemble))))
     return Reference(Truth.of_points(draws.reshape(-1, draws.shape[2])), basis, error)
 
 

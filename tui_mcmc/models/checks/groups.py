@@ -15,7 +15,7 @@ from tui_mcmc.models.language.posterior import Posterior
 
 def check_numbering(posterior: Posterior, data: Data) -> None:
     """A dial with a name for each group must line up with the rows when `data.codes` is not used."""
-    for (name, labels), dial in posterior.dials.items():
+    for (name, labels, _), dial in posterior.dials.items():
         if isinstance(dial.size, str) and data.regrouped(dial.size):
             column = printable(dial.size)
             raise posterior.mistake(
@@ -65,7 +65,7 @@ def _check_pick(seen: Watch, data: Data, picked: Origin, index: Any) -> None:
     source = picked.parents[0]
     named = {
         name: labels
-        for (name, labels), dial in seen.posterior.dials.items()
+        for (name, labels, _), dial in seen.posterior.dials.items()
         if labels
         and isinstance(dial.size, list | str)
         and name in source.dials

@@ -219,7 +219,7 @@ def watch(posterior: Posterior, guesses: Array) -> Watch | None:
 def _run(seen: Watch, guesses: Array, follow_dials: bool) -> None:
     posterior = seen.posterior
     values = posterior.values(posterior.split(guesses))[0]
-    for (name, _), dial in posterior.dials.items() if follow_dials else ():
+    for (name, *_), dial in posterior.dials.items() if follow_dials else ():
         origin = Origin(None, (), frozenset([name]), values[name].shape, Site(posterior.path, posterior.line))
         if isinstance(dial.transform, Interval):
             grid = dial.transform.constrain(_GRID)[0]

@@ -8,16 +8,19 @@ from functools import partial
 
 import numpy as np
 
-from tui_mcmc.core.arrays import Array, Mask
+from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import count
 from tui_mcmc.core.seed import DEFAULT_SEED
-from tui_mcmc.draws.diagnostics import Diagnostics, diagnose
+from tui_mcmc.draws.assessment import Progress, Stage
+from tui_mcmc.draws.diagnostics import beyond_judging, diagnose
+from tui_mcmc.draws.draws import Draws
+from tui_mcmc.draws.store import MOST_VALUES
 from tui_mcmc.models.checks.mistakes import ROUNDING, SOLVING, WALKERS, check_walker_axis
 from tui_mcmc.models.fitting import verdict
 from tui_mcmc.models.fitting.choosing import Walled, WallWatch, usual_method, walkers_for
 from tui_mcmc.models.fitting.hills import far_hill
-from tui_mcmc.models.fitting.ledger import Ledger, beyond_judging
+from tui_mcmc.models.fitting.outputs import Outputs
 from tui_mcmc.models.fitting.preparing import Prepared, prepare
 from tui_mcmc.models.fitting.result import Fit
 from tui_mcmc.models.language.posterior import Posterior
@@ -25,7 +28,6 @@ from tui_mcmc.models.language.source import blamed
 from tui_mcmc.sampling.budget import Budget, OutOfTime
 from tui_mcmc.sampling.catalogue import SAMPLERS, Method, Sampler, choose
 from tui_mcmc.sampling.driver import SECONDS, sampling
-from tui_mcmc.sampling.footprints import MOST_VALUES
 from tui_mcmc.sampling.run import Run
 from tui_mcmc.sampling.step import Step
 
@@ -65,6 +67,7 @@ class Fitting:
     def __init__(self, posterior: Posterior, settings: Settings, live: bool = False) -> None:
         self.posterior, self.settings, self._live = posterior, settings, live
         self.latest: Fit | None = None
+        self.run: Run | None = None  # behind `latest`, on the walkers' own scale
         self.trail: tuple[Array, ...] = ()  # the latest steps of warm-up, if live
         self.stopped = False
         self.between_steps: Callable[[], None] = lambda: None
@@ -100,34 +103,34 @@ class Fitting:
     def result(self) -> Fit | None:
         """The finished fit; or the draws so far, judged as they stand; or None if there has been no step."""
         fit = self.latest
-        if fit is None or fit.verdict:
+        if fit is None or self.run is None or fit.verdict:
             return fit
         exempt = beyond_judging(fit.values, fit.dials)
         fit = replace(
-            fit, diagnostics=_without(diagnose(fit.values, fit.run.ensemble), exempt), exempt=exempt
+            fit, diagnostics=diagnose(fit.values, fit.sample.ensemble).without(exempt), exempt=exempt
         )
-        return replace(fit, verdict=verdict.doubted(fit, stopped=True))
+        return replace(fit, verdict=verdict.doubted(fit, self.run, stopped=True))
 
     def _walk(self, prepared: Prepared, method: Method, how: str, rng: np.random.Generator) -> Iterator[Fit]:
         settings, posterior = self.settings, prepared.posterior
         starts = prepared.starts(walkers_for(method, prepared, prepared.starts(1, rng)[0]), rng)
-        ledger = Ledger(replace(posterior, run=self.posterior.run), starts, settings.seed)
+        outputs = Outputs(replace(posterior, run=self.posterior.run), starts, settings.seed)
         notes = [] if posterior.data is None else posterior.data.notes()
         notes += [prepared.gradient.note] if method.gradients and prepared.gradient.note else []
 
         def so_far(run: Run) -> Fit:
-            values, dials = ledger.values(run.draws), len(posterior.names)
-            exempt = beyond_judging(values if run.finished else values[-16:], dials)
-            found = _without(run.diagnostics or diagnose(values[:0]), exempt)
+            sample, dials = outputs.of(run), len(posterior.names)
+            exempt = beyond_judging(sample.values if run.finished else sample.values[-16:], dials)
+            stage: Stage = "Warming up" if run.warming else "Scouting" if run.finished else "Walking"
             return Fit(
                 title=posterior.title,
-                quantities=ledger.quantities,
-                names=ledger.names,
+                sample=sample,
                 dials=dials,
-                values=values,
-                diagnostics=found,
+                diagnostics=(run.diagnostics or diagnose(sample.values[:0])).without(exempt),
                 exempt=exempt,
-                run=run,
+                progress=Progress(stage, run.progress, run.steps, run.warmup, run.seconds),
+                divergences=run.divergences,
+                sampler=run.sampler,
                 method=f"{method.title}, {how}",
                 goal=settings.ess,
                 seed=settings.seed,
@@ -142,19 +145,19 @@ class Fitting:
             ess=settings.ess,
             seconds=settings.seconds,
             budget=self._budget,
-            watch=ledger.judged,
+            watch=outputs.judged,
             supervise=partial(self._supervised, prepared, method),
             live=self._live,
-            room=MOST_VALUES * len(posterior.names) // len(ledger.names),
+            room=MOST_VALUES * len(posterior.names) // outputs.width,
         )
         for run in runs:
             fit = so_far(run)
             if self.stopped:
                 return
-            self.latest = fit
+            self.run, self.latest = run, fit
             yield fit
         try:
-            fit = self._judge(fit, prepared, method, rng)
+            fit = self._judge(fit, run, prepared, method, rng)
         except OutOfTime:
             fit = replace(fit, verdict=verdict.unchecked(), notes=(*fit.notes, self._budget.note))
         if not self.stopped:
@@ -176,28 +179,28 @@ class Fitting:
             self.between_steps()
             yield step
 
-    def _judge(self, fit: Fit, prepared: Prepared, method: Method, rng: np.random.Generator) -> Fit:
+    def _judge(self, fit: Fit, run: Run, prepared: Prepared, method: Method, rng: np.random.Generator) -> Fit:
         fit = replace(fit, notes=(*fit.notes, *_not_finite(fit)))
-        if not fit.run.converged:
-            return replace(fit, verdict=verdict.doubted(fit, self._cause(fit, prepared)))
-        _check_last_draws(fit, prepared)
-        if cause := verdict.runaway(fit, prepared) or verdict.rounded_off(fit, prepared):
-            return replace(fit, verdict=verdict.doubted(fit, cause))
-        if not method.gradients and (unsure := verdict.far_tail(fit)):
+        if not run.converged:
+            return replace(fit, verdict=verdict.doubted(fit, run, self._cause(fit, run, prepared)))
+        _check_last_draws(run, prepared)
+        if cause := verdict.runaway(fit, run, prepared) or verdict.rounded_off(fit, run, prepared):
+            return replace(fit, verdict=verdict.doubted(fit, run, cause))
+        if not method.gradients and (unsure := verdict.far_tail(fit, run)):
             return replace(fit, verdict=unsure)
         scouting = SAMPLERS["hmc" if method.gradients else "adaptive"]
-        hill = None if prepared.effort.adapts else far_hill(prepared, scouting, fit.run, rng)
+        hill = None if prepared.effort.adapts else far_hill(prepared, scouting, run, rng)
         if hill is not None:
             return replace(fit, verdict=verdict.other_hill(prepared.posterior.show(hill)))
         return replace(fit, converged=True, verdict=verdict.trusted(fit))
 
-    def _cause(self, fit: Fit, prepared: Prepared) -> str | None:
+    def _cause(self, fit: Fit, run: Run, prepared: Prepared) -> str | None:
         """A fault in the model that kept the walkers from converging, if one is soon found."""
         self._budget = replace(self._budget, seconds=_GRACE * self._budget.seconds)
         with suppress(OutOfTime):
             if len(fit.values):
-                _check_last_draws(fit, prepared)
-                return verdict.runaway(fit, prepared) or verdict.rounded_off(fit, prepared)
+                _check_last_draws(run, prepared)
+                return verdict.runaway(fit, run, prepared) or verdict.rounded_off(fit, run, prepared)
         return None
 
     def _concluded(self, fit: Fit) -> Fit:
@@ -214,36 +217,28 @@ class Fitting:
             raise error from mistake
 
 
-def _check_last_draws(fit: Fit, prepared: Prepared) -> None:
+def _check_last_draws(run: Run, prepared: Prepared) -> None:
     tolerance = SOLVING if prepared.effort.adapts else ROUNDING
-    check_walker_axis(prepared.posterior, fit.run.draws[-1, :WALKERS], tolerance)
+    check_walker_axis(prepared.posterior, run.draws[-1, :WALKERS], tolerance)
 
 
 def _unstarted(posterior: Posterior, settings: Settings, budget: Budget) -> Fit:
     dials = len(posterior.names)
-    run = Run.unstarted(dials, budget.note)
+    sample = Draws(tuple(posterior.dials), np.empty((0, 0, dials)))
     return Fit(
         title=posterior.title,
-        quantities=tuple(posterior.dials),
-        names=posterior.names,
+        sample=sample,
         dials=dials,
-        values=run.draws,
-        diagnostics=diagnose(run.draws),
+        diagnostics=diagnose(sample.values),
         exempt=np.zeros(dials, bool),
-        run=run,
+        progress=Progress(),
+        sampler="none",
         method="No sampler yet",
         goal=settings.ess,
         seed=settings.seed,
         verdict=verdict.unstarted(),
-        notes=run.notes,
+        notes=(budget.note,),
     )
-
-
-def _without(found: Diagnostics, exempt: Mask) -> Diagnostics:
-    rhat, bulk, tail, mcse = np.where(
-        exempt, np.nan, [found.rhat, found.ess_bulk, found.ess_tail, found.mcse]
-    )
-    return Diagnostics(rhat, bulk, tail, mcse, found.stuck & ~exempt)
 
 
 def _not_finite(fit: Fit) -> list[str]:

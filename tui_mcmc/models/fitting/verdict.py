@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from tui_mcmc.core.figures import count, figure
-from tui_mcmc.draws.diagnostics import FEWEST_DRAWS, sd_error
+from tui_mcmc.core.figures import count
+from tui_mcmc.draws.diagnostics import FEWEST_DRAWS, ess_text, rhat_text, sd_error
 from tui_mcmc.models.fitting.preparing import Prepared
 from tui_mcmc.models.fitting.result import Fit
 from tui_mcmc.models.gradients.choice import FEW_DIALS
 from tui_mcmc.models.language.source import place
+from tui_mcmc.sampling.run import Run
 
 _UNSURE_SD = 0.05  # the Monte Carlo error of a dial's sd, as a share of it
 _APART = 1.5  # an R-hat that no amount of waiting is likely to cure
@@ -25,17 +26,6 @@ _PLACES = (
 )
 
 
-def rhat_text(rhat: float) -> str:
-    """Rounded down, so that a figure that passes never reads as 1.010."""
-    if not rhat < 10:
-        return figure(rhat, 100)
-    return f"{np.floor(rhat * 1000) / 1000:.3f}"
-
-
-def ess_text(ess: float) -> str:
-    return figure(np.floor(ess), 100)
-
-
 def trusted(fit: Fit) -> tuple[str, ...]:
     rhat, ess = np.nanmax(fit.diagnostics.rhat), np.nanmin(fit.diagnostics.ess_bulk)
     return (
@@ -44,7 +34,7 @@ def trusted(fit: Fit) -> tuple[str, ...]:
     )
 
 
-def doubted(fit: Fit, cause: str | None = None, stopped: bool = False) -> tuple[str, ...]:
+def doubted(fit: Fit, run: Run, cause: str | None = None, stopped: bool = False) -> tuple[str, ...]:
     opening = f"{'Stopped early' if stopped else 'Not converged'}: do not rely on these figures."
     if len(fit.values) < FEWEST_DRAWS:
         mend = "" if stopped else f" {_quicker(fit)}"
@@ -52,10 +42,10 @@ def doubted(fit: Fit, cause: str | None = None, stopped: bool = False) -> tuple[
     failing = [int(place) for place in fit.worst_first if not fit.passes[place]]
     if stopped and not failing:
         return ("Stopped early: every dial passes so far, but the last checks were not made.",)
-    worst = ", ".join(standing(fit, place) for place in failing[:3])
+    worst = ", ".join(fit.standing(place) for place in failing[:3])
     more = f" and {count(len(failing) - 3, 'other')}" if failing[3:] else ""
     named = [f"Worst: {worst}{more}."] if failing else []
-    return opening, *named, *([] if stopped else [cause or _advice(fit)])
+    return opening, *named, *([] if stopped else [cause or _advice(fit, run)])
 
 
 def unstarted() -> tuple[str, ...]:
@@ -72,9 +62,9 @@ def unchecked() -> tuple[str, ...]:
     )
 
 
-def far_tail(fit: Fit) -> tuple[str, ...]:
+def far_tail(fit: Fit, run: Run) -> tuple[str, ...]:
     """Without gradients no step diverges to warn of a funnel, but its dials' sds stay unsure."""
-    errors = sd_error(fit.run.draws, fit.run.ensemble)
+    errors = sd_error(run.draws, run.ensemble)
     if not errors.max() > _UNSURE_SD:
         return ()
     return (
@@ -93,16 +83,16 @@ def other_hill(where: str) -> tuple[str, ...]:
 
 
 @np.errstate(all="ignore")
-def runaway(fit: Fit, prepared: Prepared) -> str | None:
+def runaway(fit: Fit, run: Run, prepared: Prepared) -> str | None:
     """The sentence for dials that drift without end, or pile up where numbers overflow."""
     if not len(fit.values):
         return None
-    posterior, free, last = prepared.posterior, fit.run.draws[-1], np.abs(fit.values[-1, :, : fit.dials])
+    posterior, free, last = prepared.posterior, run.draws[-1], np.abs(fit.values[-1, :, : fit.dials])
     endless = (last.max(axis=0) > 1e100) & (np.abs(free).max(axis=0) > 200)
     for dial in [each for each in fit.worst_first[:8] if each < fit.dials and not fit.passes[each]]:
         span, pushed = np.ptp(free[:, dial]), free[[0, 0]]
         pushed[:, dial] += np.array([-1e3, 1e3]) * max(span, 1)
-        endless[dial] |= span > _ENDLESS or (prepared.target.score(pushed) > fit.run.scores[-1, 0] - 1).any()
+        endless[dial] |= span > _ENDLESS or (prepared.target.score(pushed) > run.scores[-1, 0] - 1).any()
     if not len(loose := np.flatnonzero(endless)):
         return None
     names = " and ".join(fit.names[dial] for dial in loose[:2])
@@ -112,9 +102,9 @@ def runaway(fit: Fit, prepared: Prepared) -> str | None:
     )
 
 
-def rounded_off(fit: Fit, prepared: Prepared) -> str | None:
+def rounded_off(fit: Fit, run: Run, prepared: Prepared) -> str | None:
     """The sentence for a dial with weight so close to its bound that a float cannot tell the two apart."""
-    posterior, free = prepared.posterior, fit.run.draws.reshape(-1, fit.dials)
+    posterior, free = prepared.posterior, run.draws.reshape(-1, fit.dials)
     free = free[:: len(free) // 2048 + 1] / _NEARLY_THERE
     further = posterior.constrain(free)
     rounded = (further == posterior.constrain(2 * free)) & (free != 0) & np.isfinite(further)
@@ -129,25 +119,19 @@ def rounded_off(fit: Fit, prepared: Prepared) -> str | None:
     )
 
 
-def standing(fit: Fit, place: int) -> str:
-    found = fit.diagnostics
-    figures = f"R-hat {rhat_text(found.rhat[place])}, ESS {ess_text(found.ess_bulk[place])}"
-    return f"{fit.names[place]} ({'stuck' if found.stuck[place] else figures})"
-
-
-def _advice(fit: Fit) -> str:
+def _advice(fit: Fit, run: Run) -> str:
     stuck = fit.diagnostics.stuck[: fit.dials].any()
     causes = {
         _PLACES: (fit.diagnostics.rhat > _APART).any() and not stuck,
-        _FUNNEL: fit.run.too_divergent,
-        _STUCK: stuck and not fit.run.too_divergent,
+        _FUNNEL: run.too_divergent,
+        _STUCK: stuck and not run.too_divergent,
     }
     found = " ".join(sentence for sentence, seen in causes.items() if seen)
     return found or f"They are getting there slowly. {_quicker(fit)}"
 
 
 def _quicker(fit: Fit) -> str:
-    other = {"hmc": "nuts", "adaptive": "ensemble"}.get(fit.run.sampler, "hmc")
+    other = {"hmc": "nuts", "adaptive": "ensemble"}.get(fit.sampler, "hmc")
     if "differences" in fit.method and fit.dials <= FEW_DIALS:
         other = "adaptive"  # it scores far fewer guesses
     return f"Give them longer with --budget or --seconds, or try --sampler {other}."

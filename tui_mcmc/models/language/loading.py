@@ -102,7 +102,7 @@ def _quantity(name: str, dial: Dial, data: Any) -> Quantity:
         raise InputError(f"{name} has {count(prod(shape), 'value')}. Give one start, or one for each")
     if labels and len(shape) > 1:
         labels = tuple(islice(map(",".join, product(labels, repeat=len(shape))), 4 * MOST_DIALS))
-    return Quantity(name, labels)
+    return Quantity(name, labels, (dial.size,) * len(shape) if isinstance(dial.size, str) else ())
 
 
 def _check_data(where: str, function: Callable[..., Any], data: Data | None, sized: bool = False) -> None:

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
-from itertools import accumulate, pairwise
+from functools import cached_property
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import printable
+from tui_mcmc.draws.quantities import Quantity, columns, numbered
 from tui_mcmc.models.language.data import Data
 from tui_mcmc.models.language.definition import Conclusion, Labelled
 from tui_mcmc.models.language.dials import Dial
@@ -22,31 +22,10 @@ MOST_DIALS = 20_000  # and as many again in each returned quantity
 BUFFER = 256
 
 
-class Quantity(NamedTuple):
-    """A dial or a derived quantity. `labels` name its elements, and are None for a single number."""
-
-    name: str
-    labels: tuple[str, ...] | None = None
-
-    @property
-    def names(self) -> list[str]:
-        return [self.name] if self.labels is None else [f"{self.name}[{label}]" for label in self.labels]
-
-
-@cache
-def numbered(*shape: int) -> tuple[str, ...]:
-    return tuple(",".join(map(str, index)) for index in np.ndindex(shape))
-
-
 def free_form(quantity: Quantity, dial: Dial) -> Quantity:
     """The numbers that the walker moves for a dial. They take its values' names if there are as many."""
     size = dial.transform.free_size(len(quantity.names))
     return quantity if size == len(quantity.names) else Quantity(f"free {quantity.name}", numbered(size))
-
-
-def columns(quantities: Sequence[Quantity]) -> list[slice]:
-    """Where each quantity stands when they are laid side by side."""
-    return [slice(*ends) for ends in pairwise(accumulate((len(q.names) for q in quantities), initial=0))]
 
 
 class Term(NamedTuple):

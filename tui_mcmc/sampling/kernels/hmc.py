@@ -36,8 +36,9 @@ def hmc_step(
     # A trajectory that ends calmly outside the support has met a wall: it is refused, but has not diverged.
     climbed = np.where(np.isfinite(last.score), last.score - first.score, 0)
     diverged = ~(climbed + spent > -DIVERGENCE)
-    step = step._replace(diverged=diverged, path=np.stack(path, axis=1) if show else None)
-    return step, first.after(step, last)
+    after = first.after(step, last)
+    shown = np.stack(path, axis=1) if show else None
+    return step._replace(diverged=diverged, energy=-after.log_weight(), path=shown), after
 
 
 def kick_share(dials: int) -> float:

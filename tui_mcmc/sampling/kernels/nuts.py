@@ -59,8 +59,11 @@ def nuts_step(
         rows = rows[onwards]
     correction = np.log(chance) - (pick.score - here.score)
     step = decide(here.position, here.score, pick.position, pick.score, rng, correction)
-    step = step._replace(diverged=diverged, path=_padded(trails) if show else None)
-    return step, here.after(step, pick), acceptance / length
+    after = here.after(step, pick)
+    step = step._replace(
+        diverged=diverged, energy=-after.log_weight(), path=_padded(trails) if show else None
+    )
+    return step, after, acceptance / length
 
 
 def _padded(trails: list[deque[Array]]) -> Array:

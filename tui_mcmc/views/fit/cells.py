@@ -10,10 +10,9 @@ from rich.text import Text
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.axis import Axis
 from tui_mcmc.core.figures import figure, printable
-from tui_mcmc.draws.diagnostics import RHAT_LIMIT
+from tui_mcmc.draws.assessment import Assessment
+from tui_mcmc.draws.diagnostics import RHAT_LIMIT, ess_text, rhat_text
 from tui_mcmc.draws.summary import Estimate, estimate, quantiles
-from tui_mcmc.models.fitting.result import Fit
-from tui_mcmc.models.fitting.verdict import ess_text, rhat_text
 from tui_mcmc.views.glyphs import RISING
 
 HEADINGS = ("dial", "mean", "sd", "95% from", "to", "footprints", "ESS", "R-hat")
@@ -26,7 +25,7 @@ _DRAWN, _DRAWN_LIVE = 16_384, 4096  # footprints enough for any picture, and for
 class Dial:
     """One name of a fit. `trail` is the latest of the warm-up, shown until there are draws."""
 
-    fit: Fit
+    fit: Assessment
     place: int
     trail: tuple[Array, ...] = ()
 

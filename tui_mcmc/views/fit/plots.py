@@ -42,7 +42,7 @@ def histogram_card(dial: Dial, width: int, height: int) -> Card:
 def traces_plot(dial: Dial, columns: int = COLUMNS, rows: int = ROWS) -> Plot:
     """A few walkers as lines, the two that disagree most among them, over a dusting of the rest."""
     steps, walkers = dial.footprints.shape
-    run = dial.fit.run
+    run = dial.fit.progress
     first, last = (run.steps - steps, run.steps) if dial.warming else (0, run.steps - run.warmup)
     times = np.linspace(first, last, steps)
     dust = slice(None, None, dial.footprints.size // (columns * rows) + 1)
@@ -77,7 +77,7 @@ def pair_plot(across: Dial, up: Dial, columns: int = COLUMNS, rows: int = ROWS) 
         plot = plot.plus(Symbols(x[-1, : max(rows, 4)], y[-1, : max(rows, 4)], "ball", "walker"))
     if across.warming:
         return plot
-    steps, walkers = np.argwhere(across.fit.run.diverged)[:100].T
+    steps, walkers = np.argwhere(across.fit.sample.diverged)[:100].T
     diverged = across.fit.values[steps, walkers]
     return plot.plus(Symbols(diverged[:, across.place], diverged[:, up.place], "cross", "refused"))
 

@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tui_mcmc.core.figures import count, printable
-from tui_mcmc.models.fitting.result import Fit
+from tui_mcmc.draws.assessment import Assessment
 from tui_mcmc.views.fit.cells import HEADINGS, Dial
 from tui_mcmc.views.fit.verdict import conclusion, verdict
 from tui_mcmc.views.report import report
@@ -19,23 +19,19 @@ _SHORTEST_NAME = 12  # a longer name is folded before the figures are set in two
 _SPARKLINE = range(10, 25)  # widths
 
 
-def fit_report(fit: Fit, width: int, every: bool = False, saved: Sequence[Path] = ()) -> Group:
-    steps, walkers = fit.values.shape[:2]
+def fit_report(fit: Assessment, width: int, every: bool = False, saved: Sequence[Path] = ()) -> Group:
+    steps = len(fit.sample)
     places = list(range(len(fit.names))) if every else fit.digest(_LISTED)
     parts: list[RenderableType] = [_tables(fit, places, width)] if steps else []
     if steps and len(places) < len(fit.names):
         parts.append(Text(f"{len(fit.names) - len(places):,} more: add --all, --json or --out.", "muted"))
     written = [Text(f"The draws are in {printable(str(path))}.", "muted") for path in saved]
-    method = (
-        f"{fit.method} · {count(walkers, 'walker')} × {count(steps, 'draw')} "
-        f"after {fit.run.warmup:,} of warm-up · {fit.run.seconds:.2f} s · seed {fit.seed}"
-    )
     title = f"{fit.title} · {count(fit.dials, 'dial')}"
-    body = report(title, *parts, verdict(fit), *written, notes=fit.notes, method=method)
+    body = report(title, *parts, verdict(fit), *written, notes=fit.notes, method=fit.account)
     return Group(body, *([Text(), conclusion(fit)] if fit.conclusion else []))
 
 
-def _tables(fit: Fit, places: list[int], width: int) -> Group:
+def _tables(fit: Assessment, places: list[int], width: int) -> Group:
     """A number is never broken or cut. Columns that do not fit go in another table, beneath."""
     dials = [Dial(fit, place) for place in places]
     cells = {h: [dial.cell(h, 0) for dial in dials] for h in HEADINGS if h != "footprints"}

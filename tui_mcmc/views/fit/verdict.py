@@ -4,47 +4,46 @@ from rich.console import Group
 from rich.text import Text
 
 from tui_mcmc.core.figures import count, printable
-from tui_mcmc.models.fitting.result import Fit
-from tui_mcmc.models.fitting.verdict import standing
+from tui_mcmc.draws.assessment import Assessment
 from tui_mcmc.views.glyphs import meter
 
 
-def verdict(fit: Fit) -> Text:
+def verdict(fit: Assessment) -> Text:
     word, colon, rest = printable(" ".join(fit.verdict)).partition(":")
     mark, role = ("✓", "taken") if fit.converged else ("✗", "refused")
     return Text.assemble((f"{mark} {word}{colon}", role), rest)
 
 
-def conclusion(fit: Fit) -> Text:
+def conclusion(fit: Assessment) -> Text:
     return Text("\n".join(map(printable, (fit.conclusion or "").split("\n"))), "strong")
 
 
-def verdict_lines(fit: Fit | None, width: int) -> list[Text]:
+def verdict_lines(fit: Assessment | None, width: int) -> list[Text]:
     if fit is None:
         return [_progress("Checking", 0, width), Text("Looking for mistakes, and for a gradient.", "muted")]
     if fit.verdict:
         notes = [Text.assemble(("! ", "caution"), (printable(note), "muted")) for note in fit.notes]
         return [*([conclusion(fit)] if fit.conclusion else []), verdict(fit), *notes]
-    run, walkers = fit.run, count(fit.values.shape[1], "walker")
-    if run.warming:
+    run, walkers = fit.progress, count(fit.values.shape[1], "walker")
+    if run.stage == "Warming up":
         doing = f"{walkers} are learning the ground. These steps are not counted."
-        return [_progress("Warming up", run.progress, width), Text(doing, "muted")]
-    if run.finished:
+        return [_progress("Warming up", run.share, width), Text(doing, "muted")]
+    if run.stage == "Scouting":
         return [_progress("Scouting", 1, width), Text("Looking for any far hill that was missed.", "muted")]
-    doing = f"{walkers} have left {fit.run.scores.size:,} footprints."
-    if run.diagnostics is not None and not fit.passes.all():
-        doing += f" Waiting for {printable(standing(fit, fit.worst_first[0]))}."
+    doing = f"{walkers} have left {fit.sample.size:,} footprints."
+    if fit.has_figures and not fit.passes.all():
+        doing += f" Waiting for {printable(fit.standing(fit.worst_first[0]))}."
     line = Text(doing, "muted")
-    if run.divergences:
-        line.append(f" {count(run.divergences, 'step')} diverged.", "caution")
-    return [_progress("Walking", run.progress, width, "footprint"), line]
+    if fit.divergences:
+        line.append(f" {count(fit.divergences, 'step')} diverged.", "caution")
+    return [_progress("Walking", run.share, width, "footprint"), line]
 
 
 def _progress(doing: str, share: float, width: int, role: str = "warmup") -> Text:
     return Text.assemble((f"{doing:11}", "strong"), meter(share, max(width - 16, 0), role), f"{share:5.0%}")
 
 
-def explanation(fit: Fit | None) -> Group:
+def explanation(fit: Assessment | None) -> Group:
     ideas = {
         "Footprints": "Many walkers roam the model's dials. Where they spend their time is the answer (the "
         "posterior), and the lit part of a histogram holds 95% of it. Names in bold are dials; the others "

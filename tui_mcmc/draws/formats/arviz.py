@@ -1,0 +1,60 @@
+"""ArviZ's groups of labelled arrays, in memory and as netCDF."""
+
+from collections.abc import Mapping
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.out import atomic
+from tui_mcmc.draws.draws import Draws
+from tui_mcmc.draws.quantities import Quantity
+
+
+def need_netcdf(what: str) -> None:
+    if not all(map(find_spec, ("arviz_base", "h5netcdf", "h5py"))):
+        raise InputError(f"{what} needs an extra. Type: pip install 'mcmc-tui[netcdf]'")
+
+
+def to_tree(draws: Draws, attributes: Mapping[str, str]) -> Any:
+    """Each walker is a chain, as it is for our own R-hat."""
+    need_netcdf("ArviZ's layout")
+    from arviz_base import dict_to_dataset
+    from xarray import DataTree
+
+    def dataset(arrays: Mapping[Quantity, Any], along: list[str]) -> Any:
+        """A dimension that is named like a variable, or that has other labels elsewhere, is renamed."""
+        named = {_legal(quantity.name): quantity for quantity in arrays}
+        coords, dims = dict[str, Any](), {name: list[str]() for name in named}
+        for name, quantity in named.items():
+            for place, (dim, labels) in enumerate(quantity.coordinates.items()):
+                clash = _legal(dim) in named or coords.get(_legal(dim), labels) != labels
+                dims[name].append(f"{name}_dim_{place}" if clash else _legal(dim))
+                coords[dims[name][-1]] = labels
+        data = {name: arrays[quantity] for name, quantity in named.items()}
+        return dict_to_dataset(
+            data, attrs=attributes, coords=coords, dims=dims, sample_dims=along, check_conventions=False
+        )
+
+    drawn = {
+        group: {quantity: each[quantity.name] for quantity in each.quantities}
+        for group, each in {"posterior": draws, **draws.groups}.items()
+    }
+    drawn["sample_stats"] = {Quantity(name): stat.T for name, stat in draws.stats.items()}
+    groups = {group: dataset(arrays, ["chain", "draw"]) for group, arrays in drawn.items() if arrays}
+    if observed := {q: np.reshape(values, q.shape) for q, values in draws.observed.items()}:
+        groups["observed_data"] = dataset(observed, [])
+    return DataTree.from_dict(groups)
+
+
+def write_netcdf(path: Path, draws: Draws, attributes: Mapping[str, str]) -> None:
+    content = to_tree(draws, attributes).to_netcdf(engine="h5netcdf")
+    with atomic(path) as file:
+        file.write(content)
+
+
+def _legal(name: str) -> str:
+    """A slash would begin a group."""
+    return f"{name}_" if name in ("chain", "draw") else name.replace("/", "∕")
