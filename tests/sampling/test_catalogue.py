@@ -13,7 +13,7 @@ def test_options_are_read_and_named():
 @pytest.mark.parametrize(
     ("text", "mend"),
     [
-        ("gibbs", "Choose from metropolis, adaptive"),
+        ("slice", "Choose from metropolis, adaptive"),
         ("hmc:depth=3", "It has steps and accept"),
         ("adaptive:steps=3", "It has none"),
         ("hmc:steps=2.5", "whole number above 0"),

@@ -1,6 +1,6 @@
 """The accuracy table, and what every sampler promises about its record of a step."""
 
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 import pytest
@@ -21,7 +21,7 @@ TABLE = {
     "hills": grounds.hills(gap=3),
 }
 # About 60% of the least that each reaches on these grounds.
-LEAST_ESS = {"metropolis": 1200, "adaptive": 3200, "ensemble": 640, "hmc": 2400, "nuts": 1000}
+LEAST_ESS = {"metropolis": 1200, "adaptive": 3200, "ensemble": 640, "hmc": 2400, "nuts": 1000, "gibbs": 2400, "tempering": 3200}
 
 
 def walk(name, target, start, steps, seed=0, **told):
@@ -31,7 +31,7 @@ def walk(name, target, start, steps, seed=0, **told):
 @every_sampler
 @pytest.mark.parametrize("ground", TABLE.values(), ids=TABLE)
 def test_means_and_squares_are_right_after_warm_up(name, ground):
-    warmup, kept = (100, 150) if SAMPLERS[name].gradients else (300, 900)
+    warmup, kept = (100, 150) if SAMPLERS[name].gradients or name == "gibbs" else (300, 900)
     start = np.random.default_rng(1).uniform(-2, 2, (64, len(ground.target.names)))
     ensemble = 16 if name == "ensemble" else 1
     steps = walk(name, ground.target, start, warmup + kept, warmup=warmup, team=16)
@@ -115,6 +115,34 @@ def test_adaptive_learns_the_ellipse():
     shape = walk("adaptive", ground.target, np.zeros((32, 2)), 501, warmup=500, show=True)[-1].shape[0]
     covariance = shape @ shape.T
     assert covariance[0, 1] / np.sqrt(covariance[0, 0] * covariance[1, 1]) == pytest.approx(-0.95, abs=0.03)
+
+
+def test_gibbs_climbs_a_staircase_with_the_memory_of_exact_conditionals():
+    """Drawn exactly, a dial remembers the square of the correlation from one sweep to the next."""
+    ground = grounds.correlated(2, correlation=0.9)
+    step = walk("gibbs", ground.target, ground.draw(4000, np.random.default_rng(0)), 1, show=True)[0]
+    assert ((np.diff(step.path, axis=1) != 0) == np.eye(2, dtype=bool)).all() and step.moved.all()
+    assert np.corrcoef(step.here[:, 0], step.position[:, 0])[0, 1] == pytest.approx(0.81, abs=0.06)
+
+
+def test_tempering_finds_the_shares_of_hills_that_trap_other_walkers():
+    target, start = grounds.hills(gap=20, share=0.7).target, np.tile([-10.0, 0], (32, 1))
+    for name, share in (("adaptive", 0), ("tempering", 0.7)):
+        draws = np.array([step.position for step in walk(name, target, start, 1600, warmup=600)[600:]])
+        assert (draws[..., 0] > 0).mean() == pytest.approx(share, abs=0.05)
+
+
+def test_the_ladder_shows_who_swapped_with_whom():
+    start = np.random.default_rng(0).standard_normal((8, 2))
+    steps = walk("tempering:rungs=3,hottest=9", grounds.normal(2).target, start, 40, warmup=0, show=True)
+    for earlier, step in pairwise(steps):
+        assert step.ladder.temperatures == pytest.approx([1, 3, 9])
+        assert (step.ladder.before == earlier.ladder.after).all()
+        assert (step.ladder.after[:, 0] == step.position).all()
+    for step in steps[1::2]:
+        ladder = step.ladder
+        assert (np.take_along_axis(ladder.before, ladder.came_from[..., None], axis=1) == ladder.after).all()
+        assert ((ladder.came_from[:, 0] != 0) == step.moved).all()
 
 
 @pytest.mark.parametrize("name", ["hmc", "nuts"])

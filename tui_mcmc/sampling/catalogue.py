@@ -7,7 +7,7 @@ from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import printable
 from tui_mcmc.sampling.kernels.ensemble import ensemble_size, stretch_move
 from tui_mcmc.sampling.method import Method, Option, Sampler, plug_in
-from tui_mcmc.sampling.samplers import adaptive, hmc, nuts, tuned_metropolis
+from tui_mcmc.sampling.samplers import adaptive, gibbs, hmc, nuts, tempering, tuned_metropolis
 
 __all__ = ["SAMPLERS", "Method", "Sampler", "choose"]
 
@@ -22,17 +22,30 @@ SAMPLERS = {
             "Metropolis",
             tuned_metropolis,
             needs=("warmup", "team", "show"),
+            about="Nudges every dial at random, then moves or stays.",
             offers={"step_size": Option(float, 0)},
         ),
-        Method("adaptive", "Adaptive", adaptive, needs=("warmup", "team", "show")),
+        Method("adaptive", "Adaptive", adaptive, needs=("warmup", "team", "show"),
+            about="Metropolis that learns the hill's shape, and nudges along it.",),
+        Method("gibbs", "Gibbs", gibbs, needs=("warmup", "team", "show"),
+            about="Redraws one dial at a time, with the others held still, so it moves in a staircase.",
+            warmup=lambda dials: 100,
+        ),
         Method(
             "ensemble",
             "Ensemble",
             stretch_move,
             needs=("ensemble", "show"),
+            about="A crowd in which each walker moves along the line through another, as in emcee.",
             walkers=lambda dials: 4 * ensemble_size(dials),
             chain=ensemble_size,
             offers={"stretch": Option(float, 1)},
+        ),
+        Method("tempering", "Tempering", tempering, needs=("warmup", "team", "show"),
+            about="Hot copies of the walker cross the valleys, and swap places with the cold one.",
+            warmup=lambda dials: 600 + 40 * dials + 4 * dials**2,
+            walkers=lambda dials: 32,
+            offers={"rungs": Option(int, 1, 101), "hottest": Option(float, 1)},
         ),
         Method(
             "hmc",
@@ -40,6 +53,7 @@ SAMPLERS = {
             hmc,
             needs=("warmup", "team", "show"),
             gradients=True,
+            about="Flicks the walker like a ball, and lets it roll a long way over the slopes.",
             warmup=lambda dials: 80,
             walkers=lambda dials: 64 if dials <= 50 else 32 if dials <= 1000 else 16,
             offers={"steps": Option(int, 0, 10_001), "accept": _ACCEPT},
@@ -51,6 +65,7 @@ SAMPLERS = {
             nuts,
             needs=("warmup", "show"),
             gradients=True,
+            about="HMC that rolls until its path turns back, as in Stan.",
             warmup=lambda dials: 1000,
             walkers=lambda dials: 8,
             offers={"depth": Option(int, 0, 16), "accept": _ACCEPT},

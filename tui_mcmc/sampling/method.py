@@ -6,6 +6,7 @@ A sampler is a generator `f(target, start, rng, ...)` that yields a `Step` for e
     warmup      how many of its first steps are not counted, and so may be used for tuning
     team        how many neighbouring walkers tune together; all of them, unless it is told
     ensemble    how many neighbouring walkers move by one another, and so count as one chain
+    draws       how many draws to return, as (draws, walkers, dials), instead of yielding for ever
     show        whether to add each step's path or shape, for the map
 """
 
@@ -18,11 +19,14 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import printable
+from tui_mcmc.sampling.foreign import as_steps
 from tui_mcmc.sampling.step import Step
 from tui_mcmc.sampling.target import Target
 
-Sampler = Callable[..., Iterator[Step]]
-Need = Literal["warmup", "team", "ensemble", "show"]
+Sampler = Callable[..., Any]
+Need = Literal["warmup", "team", "ensemble", "draws", "show"]
 
 
 class Option(NamedTuple):
@@ -42,6 +46,8 @@ class Method:
     sampler: Sampler
     needs: tuple[Need, ...] = ("warmup",)
     gradients: bool = False
+    about: str = ""  # what it is, in a sentence for a learner
+    built_in: bool = True  # or else what it gives must be checked, and its runs cannot share an array
     warmup: Callable[[int], int] = lambda dials: 200 + 20 * dials + 2 * dials**2
     walkers: Callable[[int], int] = lambda dials: 64
     chain: Callable[[int], int] = lambda dials: 1  # walkers in an ensemble
@@ -50,8 +56,19 @@ class Method:
     cautions: tuple[Mapping[str, Any], ...] = ()  # options to try in turn when steps diverge
 
     def walk(self, target: Target, start: Array, rng: np.random.Generator, **offered: Any) -> Iterator[Step]:
+        if self.built_in:
+            return self.call(target, start, rng, **offered)
+        if "draws" in self.needs:
+            raise InputError(
+                f"{printable(self.name)}: it returns all its draws at once, which only the arena can use. "
+                "Have it `yield` the positions at each step"
+            )
+        return as_steps(self.call(target, start.copy(), rng, **offered), target, start)
+
+    def call(self, target: Target, start: Array, rng: np.random.Generator, **offered: Any) -> Any:
+        """Whatever the sampler itself gives, when it is told what it needs."""
         offered = {"ensemble": self.ensemble(start), **offered}
-        told = {need: offered[need] for need in self.needs if need in offered}
+        told: dict[str, Any] = {need: offered[need] for need in self.needs if need in offered}
         return self.sampler(target, start, rng, **{**told, **self.options})
 
     def ensemble(self, start: Array) -> int:
@@ -71,6 +88,8 @@ class Method:
 
 
 def plug_in(function: Sampler) -> Method:
-    """A user's bare function, which declares its one possible need by having a `warmup` parameter."""
-    name = getattr(getattr(function, "func", function), "__name__", "sampler")  # a partial has a `func`
-    return Method(name, name, function, ("warmup",) * ("warmup" in inspect.signature(function).parameters))
+    """A user's bare function, which declares its needs by having parameters of their names."""
+    inner = getattr(function, "func", function)  # a partial has a `func`
+    name, parameters = getattr(inner, "__name__", "sampler"), inspect.signature(function).parameters
+    possible: tuple[Need, ...] = ("warmup",) if inspect.isgeneratorfunction(inner) else ("warmup", "draws")
+    return Method(name, name, function, tuple(need for need in possible if need in parameters), built_in=False)

@@ -9,11 +9,14 @@ from tui_mcmc.core.arrays import Array
 from tui_mcmc.sampling.adaptation.covariance import CovarianceWarmup
 from tui_mcmc.sampling.adaptation.stan import StanWarmup
 from tui_mcmc.sampling.adaptation.team import TeamWarmup
+from tui_mcmc.sampling.adaptation.windows import WindowWarmup
+from tui_mcmc.sampling.kernels.gibbs import gibbs_step
 from tui_mcmc.sampling.kernels.hmc import hmc_step, kick_share, mirrored_momentum
 from tui_mcmc.sampling.kernels.leapfrog import at_rest
 from tui_mcmc.sampling.kernels.metropolis import metropolis
 from tui_mcmc.sampling.kernels.nuts import nuts_step
 from tui_mcmc.sampling.kernels.random_walk import random_walk_step
+from tui_mcmc.sampling.kernels.tempering import Copies, cold_rung, nudge, swap, temperatures
 from tui_mcmc.sampling.step import Step
 from tui_mcmc.sampling.target import Target
 from tui_mcmc.sampling.targets.gradient import with_gradient
@@ -45,6 +48,46 @@ def tuned_metropolis(
     if step_size is not None:
         return metropolis(target, start, rng, step_size)
     return adaptive(target, start, rng, learn_shape=False, **told)
+
+
+def gibbs(
+    target: Target,
+    start: Array,
+    rng: np.random.Generator,
+    warmup: int = 100,
+    team: int | None = None,
+    show: bool = False,
+) -> Iterator[Step]:
+    """Redraw one dial at a time, with the others held still."""
+    tuning = WindowWarmup(start, warmup, team or len(start))
+    here, score = start, target.score(start)
+    while True:
+        step = gibbs_step(target, here, score, tuning.windows, rng, show)
+        yield step
+        here, score = step.position, step.score
+        tuning.observe(step)
+
+
+def tempering(
+    target: Target,
+    start: Array,
+    rng: np.random.Generator,
+    warmup: int = 1000,
+    team: int | None = None,
+    show: bool = False,
+    rungs: int | None = None,
+    hottest: float = 200.0,
+) -> Iterator[Step]:
+    """Nudge every rung of a ladder, then swap neighbours, by turns. Each rung learns its own ellipse."""
+    heat = temperatures(start.shape[1], hottest, rungs)
+    copies = Copies(np.stack([start] * len(heat)), np.stack([target.score(start)] * len(heat)))
+    tuning = CovarianceWarmup(np.concatenate(copies.position), warmup // 2, team or len(start))
+    while True:
+        step, copies = nudge(target, copies, heat, tuning.stride, rng)
+        yield cold_rung(step, heat, tuning.stride, show)
+        tuning.observe(step)
+        step, copies = swap(copies, heat, rng, show)
+        yield step
 
 
 def hmc(

@@ -13,7 +13,7 @@ from tui_mcmc.arena.running.meter import Meter
 from tui_mcmc.arena.running.samplers import SamplerSpec
 from tui_mcmc.arena.settings import ArenaSettings
 from tui_mcmc.core.arrays import Array
-from tui_mcmc.core.errors import InputError
+from tui_mcmc.sampling.foreign import checked_position, checked_walk
 
 
 class RunCosts(NamedTuple):
@@ -49,11 +49,9 @@ class MeteredWalk:
         """The chains of one run tune together, so that runs stay independent."""
         told = {"warmup": tuning, "team": self._settings.chains}
         began = perf_counter()
-        steps = self._method.walk(self._meter.target, self.start.copy(), self._rng, **told)
+        steps = self._method.call(self._meter.target, self.start.copy(), self._rng, **told)
         self.seconds += perf_counter() - began
-        if not isinstance(steps, Iterator):
-            raise InputError("it is not a generator. Have it `yield` the positions at each step")
-        self._walk = steps
+        self._walk = checked_walk(steps)
 
     def advance(self, steps: int) -> Array:
         """The positions after so many more steps. Only the sampler's own time is counted."""
@@ -63,21 +61,7 @@ class MeteredWalk:
             step = next(self._walk, StopIteration)
             self.seconds += perf_counter() - began
             self.steps += 1
-            if step is StopIteration:
-                raise InputError(f"it ended before step {self.steps:,}. Have it yield for ever")
-            try:
-                position = np.asarray(getattr(step, "position", step))
-            except ValueError:
-                raise InputError(
-                    f"at step {self.steps:,} it yielded parts of different shapes. Yield positions alone"
-                ) from None
-            if position.shape != self.start.shape:
-                raise InputError(
-                    f"at step {self.steps:,} it yielded shape {position.shape}. "
-                    f"Yield (walkers, dials), which is {self.start.shape}"
-                )
-            if position.dtype.kind not in "fiu" or not np.isfinite(position).all():
-                raise InputError(f"at step {self.steps:,} it yielded NaN or infinity. Refuse such proposals")
+            position = checked_position(step, self.start.shape, self.steps)
             self.diverged = 0 if (diverged := getattr(step, "diverged", None)) is None else diverged
         return position
 

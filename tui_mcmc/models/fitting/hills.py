@@ -48,10 +48,10 @@ class _Home:
     reach: Array  # how far away a guess can still be believed
 
     def outside(self, guesses: Array) -> Mask:
-        return ((guesses < self.low - self.sd) | (guesses > self.high + self.sd)).any(axis=-1)
+        return np.asarray(((guesses < self.low - self.sd) | (guesses > self.high + self.sd)).any(axis=1))
 
     def within_reach(self, guesses: Array) -> Mask:
-        return (np.abs(guesses - self.middle) < self.reach).all(axis=-1)
+        return np.asarray((np.abs(guesses - self.middle) < self.reach).all(axis=1))
 
 
 @np.errstate(all="ignore")
@@ -95,7 +95,7 @@ def _rays(home: _Home, vectors: list[slice], probes: int, rng: np.random.Generat
     if dials > _FEW_DIALS:
         pairs = min(pairs, len(usual))
     random = rng.standard_normal((pairs, dials)) * home.sd
-    others = np.concatenate([usual, random])[:pairs] if dials > 1 else []
+    others = np.concatenate([usual, random])[: pairs * (dials > 1)]
     for directions, length in ((axes * home.sd, probes // (4 * len(axes))), (others, _PROBES_A_RAY)):
         for direction in directions:
             # A narrow hill's neighbours may be thousands of its sds away, yet close by on the dial's scale.

@@ -23,7 +23,7 @@ def stretch_move(
 ) -> Iterator[Step]:
     """Move along the line through a partner from the other half of the ensemble, nearer or further."""
     walkers, dials = start.shape
-    if ensemble and ensemble < walkers:
+    if ensemble and _span_the_dials(start.reshape(-1, ensemble, dials)):
         here = start
     else:
         here = _with_companions(target, start, rng)
@@ -50,10 +50,17 @@ def stretch_move(
         )
 
 
+def _span_the_dials(ensembles: Array) -> bool:
+    """Walkers can only reach what lies in the flat space through their ensemble."""
+    _, size, dials = ensembles.shape
+    ranks = np.linalg.matrix_rank(ensembles - ensembles[:, :1])
+    return size >= ensemble_size(dials) and bool((ranks == dials).all())
+
+
 def _with_companions(target: Target, start: Array, rng: np.random.Generator) -> Array:
     """Walkers too few or too alike to span the dials are joined by unseen companions."""
     dials = start.shape[1]
-    if len(start) >= ensemble_size(dials) and np.linalg.matrix_rank(start - start[0]) == dials:
+    if _span_the_dials(start[None]):
         return start
     hosts = np.resize(start, (ensemble_size(dials), dials))
     offsets = rng.standard_normal(hosts.shape)

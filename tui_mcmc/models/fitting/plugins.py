@@ -1,0 +1,52 @@
+"""A sampler as the user names it, for `fit` and the arena alike: one of the catalogue, or FILE.py:FUNCTION."""
+
+import ast
+import inspect
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import printable
+from tui_mcmc.sampling.catalogue import choose
+from tui_mcmc.sampling.method import Method, Sampler
+
+_IN_A_FILE = re.compile(r"(?P<path>.+?\.py)(?::(?P<function>[^:]*)(?::(?P<options>.*))?)?", re.DOTALL)
+
+
+def find_sampler(source: str | Method | Sampler) -> Method:
+    if not (isinstance(source, str) and (parts := _IN_A_FILE.fullmatch(source))):
+        return choose(source)
+    from tui_mcmc.models.language.source import run_file
+
+    path, name = parts["path"], parts["function"]
+    defined = run_file(path)
+    if not callable(function := defined.get(name)):
+        own = [key for key, value in defined.items() if inspect.isgeneratorfunction(value)]
+        cause = (
+            f'it has no function "{printable(name)}"' if name else "which function is the sampler is not said"
+        )
+        raise InputError(
+            f"{printable(path)}: {cause}. Write {printable(path)}:{own[-1] if own else 'FUNCTION'}."
+        )
+    method, options = choose(function), _options(source, parts["options"] or "")
+    try:
+        inspect.signature(function).bind("target", "start", "rng", **dict.fromkeys(method.needs) | options)
+    except TypeError as error:
+        raise InputError(
+            f"{printable(source)}: it cannot be called ({printable(str(error))}). "
+            "A sampler takes (target, start, rng), and may take warmup and options of its own."
+        ) from None
+    suffix = f":{parts['options']}" if options else ""
+    return replace(method, name=f"{Path(path).name}:{name}{suffix}", title=name + suffix, options=options)
+
+
+def _options(source: str, listed: str) -> dict[str, Any]:
+    try:
+        pairs = (text.split("=") for text in listed.split(",") if text)
+        return {key.strip(): ast.literal_eval(value.strip()) for key, value in pairs}
+    except (ValueError, SyntaxError):
+        raise InputError(
+            f"{printable(source)}: its options cannot be read. Write them as size=0.5,tries=3."
+        ) from None
