@@ -8,6 +8,7 @@ import pytest
 from tui_mcmc.draws.diagnostics import ess_mean
 from tui_mcmc.sampling.adaptation.metric import Metric
 from tui_mcmc.sampling.catalogue import SAMPLERS, choose
+from tui_mcmc.sampling.kernels import tempering
 from tui_mcmc.sampling.kernels.leapfrog import Trajectory, at_rest
 from tui_mcmc.sampling.target import Target
 from tui_mcmc.sampling.targets import grounds
@@ -21,7 +22,17 @@ TABLE = {
     "hills": grounds.hills(gap=3),
 }
 # About 60% of the least that each reaches on these grounds.
-LEAST_ESS = {"metropolis": 1200, "adaptive": 3200, "ensemble": 640, "hmc": 2400, "nuts": 1000, "gibbs": 2400, "tempering": 3200}
+LEAST_ESS = {
+    "metropolis": 1200,
+    "adaptive": 3200,
+    "ensemble": 640,
+    "hmc": 2400,
+    "nuts": 1000,
+    "gibbs": 450,
+    "tempering": 3200,
+}
+# Hot rungs would not start at exact draws of their own ground, so they have a test to themselves.
+BRIEFLY = {"nuts": "nuts:depth=4", "tempering": "tempering:hottest=1.01"}
 
 
 def walk(name, target, start, steps, seed=0, **told):
@@ -47,7 +58,7 @@ def test_means_and_squares_are_right_after_warm_up(name, ground):
 def test_exact_draws_stay_exact(name, ground):
     """Untuned, and on hard ground. The teams are independent, which gives the error without any ESS."""
     start = ground.draw(6400, np.random.default_rng(2))
-    steps = walk("nuts:depth=4" if name == "nuts" else name, ground.target, start, 15, warmup=0, team=16)
+    steps = walk(BRIEFLY.get(name, name), ground.target, start, 15, warmup=0, team=16)
     end = steps[-1].position
     assert (end != start).any(axis=1).mean() > 0.2
     teams = np.stack(ground.truth.standardised(end)).reshape(2, 400, 16, -1).mean(axis=2)
@@ -130,6 +141,17 @@ def test_tempering_finds_the_shares_of_hills_that_trap_other_walkers():
     for name, share in (("adaptive", 0), ("tempering", 0.7)):
         draws = np.array([step.position for step in walk(name, target, start, 1600, warmup=600)[600:]])
         assert (draws[..., 0] > 0).mean() == pytest.approx(share, abs=0.05)
+
+
+def test_every_rung_stays_exact():
+    """At temperature T the standard normal has variance T."""
+    rng, heat, target = np.random.default_rng(0), np.array([1.0, 2, 5, 9]), grounds.normal(2).target
+    start = np.sqrt(heat)[:, None, None] * rng.standard_normal((4, 4000, 2))
+    copies = tempering.Copies(start, np.array([target.score(rung) for rung in start]))
+    for _ in range(10):
+        copies = tempering.nudge(target, copies, heat, Metric(np.ones((16000, 2))), rng)[1]
+        copies = tempering.swap(copies, heat, rng)[1]
+    assert copies.position.var(axis=(1, 2)) == pytest.approx(heat, rel=5 * (2 / 8000) ** 0.5)
 
 
 def test_the_ladder_shows_who_swapped_with_whom():

@@ -92,4 +92,6 @@ def plug_in(function: Sampler) -> Method:
     inner = getattr(function, "func", function)  # a partial has a `func`
     name, parameters = getattr(inner, "__name__", "sampler"), inspect.signature(function).parameters
     possible: tuple[Need, ...] = ("warmup",) if inspect.isgeneratorfunction(inner) else ("warmup", "draws")
-    return Method(name, name, function, tuple(need for need in possible if need in parameters), built_in=False)
+    return Method(
+        name, name, function, tuple(need for need in possible if need in parameters), built_in=False
+    )

@@ -4,7 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_mcmc.core.arrays import Array, Mask
+from tui_mcmc.core.arrays import Array, Mask, Rows
+
+
+class Ladder(NamedTuple):
+    """Each walker's copies in parallel tempering, coldest first. Steps nudge and swap by turns."""
+
+    temperatures: Array  # (rungs,); a rung's ground is the log score divided by its temperature
+    before: Array  # (walkers, rungs, dials)
+    after: Array
+    came_from: Rows | None = None  # (walkers, rungs): in a step that swaps, the rung that each copy has left
 
 
 class Step(NamedTuple):
@@ -25,6 +34,7 @@ class Step(NamedTuple):
     path: Array | None = None  # (walkers, points, dials): a trajectory, padded with NaN
     diverged: Mask | None = None
     energy: Array | None = None  # kinetic energy less the score, where the walker stands afterwards
+    ladder: Ladder | None = None
     strained: bool | None = None  # trajectories are so long that a longer warm-up may pay
 
     @property

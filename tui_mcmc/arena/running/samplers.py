@@ -32,7 +32,9 @@ def sampler_specs(sources: Sequence[Any]) -> list[SamplerSpec]:
         twins = sum(re.sub(r" \(\d+\)$", "", other.name) == method.name for other in entered)
         suffix = f" ({twins + 1})" if twins else ""
         entered.append(
-            SamplerSpec(source, method.name + suffix, method.title + suffix, method.built_in, method.gradients)
+            SamplerSpec(
+                source, method.name + suffix, method.title + suffix, method.built_in, method.gradients
+            )
         )
     # Functions of one name in different files are told apart by their files.
     titles = Counter(one.title for one in entered)

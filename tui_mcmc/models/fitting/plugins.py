@@ -1,4 +1,4 @@
-"""A sampler as the user names it, for `fit` and the arena alike: one of the catalogue, or FILE.py:FUNCTION."""
+"""A sampler as `fit` and the arena are told it: one of the catalogue, or FILE.py:FUNCTION."""
 
 import ast
 import inspect

@@ -5,9 +5,9 @@ import numpy as np
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.sampling.step import Step
 
-# A window, in usual moves. On normal ground it then holds the whole slice four times in five, at about
-# four scores a dial. Each doubling costs one score more.
-_WIDTH = 16.0
+# A window, in usual moves. On normal ground it then holds the whole slice nine times in ten, so that a draw
+# is nearly independent of the last. Each doubling costs about one score more.
+_WIDTH = 32.0
 _MEMORY = 0.8
 
 

@@ -73,7 +73,9 @@ def cold_rung(step: Step, heat: Array, stride: Metric, show: bool = False) -> St
     cold = Step._make(part[:walkers] if isinstance(part, np.ndarray) else part for part in step)
     if not show:
         return cold
-    before, after = (rows.reshape(len(heat), walkers, -1).swapaxes(0, 1) for rows in (step.here, step.position))
+    before, after = (
+        rows.reshape(len(heat), walkers, -1).swapaxes(0, 1) for rows in (step.here, step.position)
+    )
     return cold._replace(shape=stride.matrices()[:walkers], ladder=Ladder(heat, before, after))
 
 

@@ -17,6 +17,8 @@ LABEL = 9  # columns
 # What, beyond the two scores, goes into the chance.
 _ALSO = {
     "ensemble": "with the stretch counted",
+    "gibbs": "drawn by the score",
+    "tempering": "with the heat counted",
     "hmc": "with momentum counted",
     "nuts": "by the path's weight",
 }
