@@ -95,9 +95,11 @@ async def test_every_key(size, tmp_path, monkeypatch):
         assert "seed 8" in renewed
         assert "Truth" not in renewed
         assert page.walk.scenario.truth != truth
-        assert [(await shown(pilot, "m"), page.walk.settings.title)[1] for _ in range(3)] == [
+        assert [(await shown(pilot, "m"), page.walk.settings.title)[1] for _ in range(5)] == [
             "Adaptive",
+            "Gibbs",
             "Ensemble",
+            "Tempering",
             "Metropolis",
         ]
 

@@ -25,7 +25,12 @@ def fit(
     sheet: Sheet = None,
     encoding: Encoding = None,
     sampler: Annotated[
-        str | None, option("NAME", "metropolis, adaptive, ensemble, hmc or nuts; options as hmc:steps=20.")
+        str | None,
+        option(
+            "NAME",
+            "hmc, nuts, adaptive, metropolis, gibbs, ensemble, tempering or FILE.py:FUNCTION; "
+            "options as hmc:steps=20.",
+        ),
     ] = None,
     ess: Annotated[
         float | None, option("N", "Independent draws wanted of every dial: 1,000 unless told.")

@@ -21,12 +21,13 @@ from tui_mcmc.models.fitting import verdict
 from tui_mcmc.models.fitting.choosing import Walled, WallWatch, usual_method, walkers_for
 from tui_mcmc.models.fitting.hills import far_hill
 from tui_mcmc.models.fitting.outputs import Outputs
+from tui_mcmc.models.fitting.plugins import find_sampler
 from tui_mcmc.models.fitting.preparing import Prepared, prepare
 from tui_mcmc.models.fitting.result import Fit
 from tui_mcmc.models.language.posterior import Posterior
 from tui_mcmc.models.language.source import blamed
 from tui_mcmc.sampling.budget import Budget, OutOfTime
-from tui_mcmc.sampling.catalogue import SAMPLERS, Method, Sampler, choose
+from tui_mcmc.sampling.catalogue import SAMPLERS, Method, Sampler
 from tui_mcmc.sampling.driver import SECONDS, sampling
 from tui_mcmc.sampling.run import Run
 from tui_mcmc.sampling.step import Step
@@ -58,7 +59,7 @@ class Settings:
             if (value := getattr(self, name)) is not None and not 0 < value < math.inf:
                 raise InputError(f"--{name} is {value:g}. Give a number above zero.")
         if self.sampler is not None:
-            choose(self.sampler)
+            find_sampler(self.sampler)
 
 
 class Fitting:
@@ -86,7 +87,7 @@ class Fitting:
         rng = np.random.default_rng(self.settings.seed)
         prepared = prepare(self.posterior, rng, lambda: self._budget.check())
         asked = self.settings.sampler
-        method = usual_method(prepared) if asked is None else choose(asked)
+        method = usual_method(prepared) if asked is None else find_sampler(asked)
         how = prepared.gradient.how
         if asked is not None and method.gradients != bool(prepared.gradient.at):
             how = "unverified finite differences" if method.gradients else "no gradients"
