@@ -12,7 +12,6 @@ from tui_mcmc.app.shell import Shell
 from tui_mcmc.app.walk.page import WalkPage, open_chart
 from tui_mcmc.core.series import Series, Timeline
 from tui_mcmc.tables.layouts.charts import read_series
-from tui_mcmc.walk.story import BEATS
 from tui_mcmc.walk.walk import Settings
 
 SIZES = pytest.mark.parametrize("size", [(80, 24), (140, 42)])
@@ -41,12 +40,11 @@ async def shown(pilot, *keys, seconds=0):
 async def test_the_story_forwards_and_back(size):
     async with running(size, beat=0) as (page, pilot):
         screens = []
-        for index in range(BEATS):
+        for index in range(12):
             screens.append(await shown(pilot, *[("enter", "n", "pagedown")[index % 3]][:index], seconds=21))
             assert f"{index + 1} of 12 {page.beat.title}" in screens[-1]
-            assert [name for name, pane in page.panels.panes.items() if pane.frame.lit] == [page.beat.panel]
-            assert all(title in screens[-1] for title in ("Data", "Map", "Decision", "Walk", "Answer so far"))
-        for index in reversed(range(BEATS - 1)):
+            assert [name for name, pane in page.stage.panes.items() if pane.frame.lit] == [page.beat.lit]
+        for index in reversed(range(12 - 1)):
             assert await shown(pilot, ("b", "pageup")[index % 2], seconds=21) == screens[index]
     async with running(size, beat=7) as (page, pilot):
         assert await shown(pilot, seconds=21) == screens[7]
@@ -54,7 +52,7 @@ async def test_the_story_forwards_and_back(size):
 
 async def test_taking_over_and_skipping():
     async with running(beat=4) as (page, pilot):
-        assert "You are driving" in await shown(pilot, "right")
+        assert "You are driving" in await shown(pilot, "plus")
         assert "A gamble won" in await shown(pilot, "b")
         assert "of 12" not in await shown(pilot, "escape")
         assert page.player.moving
@@ -124,20 +122,20 @@ async def test_resizing_down_and_back(tab):
         for size in [(100, 30), (71, 23), (72, 12), (40, 11), (20, 5), (140, 42)]:
             await pilot.resize_terminal(*size)
             assert "Map" in await shown(pilot)
-            assert page.panels.panes["map"].size.height >= 3
+            assert page.stage.panes["map"].size.height >= 3
         assert await shown(pilot) == before
 
 
 async def test_the_mouse():
     async with running((140, 42), beat=0) as (page, pilot):
-        await pilot.click("#words", offset=(134, 3))
-        assert page.beat_index == 1
+        await pilot.click(page.stage.panes["words"], offset=(134, 3))
+        assert page.telling.index == 1
         await pilot.click("#top", offset=(32, 0))
         assert "slope" in await shown(pilot)
-        await pilot.click("#walk", offset=(38, 1))
+        await pilot.click(page.stage.panes["walk"], offset=(38, 1))
         assert page.walk.settings.step_size == 100
-        await pilot.click("#map", offset=(60, 4))
-        assert (await shown(pilot)) and page.panels.panes["map"].text.splitlines()[4][60] == "●"
+        await pilot.click(page.stage.panes["map"], offset=(60, 4))
+        assert (await shown(pilot)) and page.stage.panes["map"].text.splitlines()[4][60] == "●"
 
 
 async def test_the_palette_has_every_action_and_both_themes():

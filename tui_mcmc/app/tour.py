@@ -10,13 +10,16 @@ from textual.keys import Keys, _character_to_key
 from textual.pilot import Pilot
 
 from tui_mcmc.app.shell import Shell
+from tui_mcmc.app.walk.page import WalkPage
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import printable
+from tui_mcmc.lessons.lesson import Lesson
 
 TICK = 1 / 60  # the tour's time passes in these, so a slow machine plays the same walk, only later
+WORDS_A_SECOND, LINGER = 3, 2.0  # an easy pace of reading, and seconds for a last look
 LONGEST_WAIT = 3600
 NAMED_KEYS = {key.value for key in Keys}
-KEY_CAPS = {"enter": "⏎", "escape": "esc", "up": "↑", "down": "↓", "left": "←", "right": "→"}
+KEY_CAPS = {"escape": "esc", "up": "↑", "down": "↓", "left": "←", "right": "→"}
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,15 @@ def _cues(verb: str, rest: str, place: str) -> list[Cue]:
     raise InputError(f'{place}: cannot play "{f"{verb} {rest}".strip()}". A line is one of: {forms}.')
 
 
+def lesson_cues(lesson: Lesson) -> list[Cue]:
+    """Each beat for as long as it takes to read and to play, and then a look at the free play."""
+    cues = []
+    for beat in lesson.beats:
+        reading = len(beat.words.split()) / WORDS_A_SECOND
+        cues += [Cue("wait", seconds=reading), Cue("finish"), Cue("wait", seconds=LINGER), Cue("turn")]
+    return [*cues, Cue("wait", seconds=len(lesson.to_try.split()) / WORDS_A_SECOND)]
+
+
 async def play(cues: list[Cue], pilot: Pilot[object]) -> None:
     app = pilot.app
     assert isinstance(app, Shell)
@@ -67,17 +79,30 @@ async def play(cues: list[Cue], pilot: Pilot[object]) -> None:
         app.caption = Text.assemble(" ", key, " " * bool(key), caption, no_wrap=True, overflow="ellipsis")
         if cue.verb == "press":
             await _press(app, cue.text)
+        while cue.verb == "turn" and isinstance(app.page, WalkPage) and app.page.scene.waiting:
+            await _press(app, "enter")
+            await _pass_time(app, LINGER / 2)
+            await _finish(app)
+        if cue.verb == "turn":
+            await _press(app, "enter")
         app.page.foot.repaint()
         await _pass_time(app, cue.seconds)
-        while cue.verb == "finish" and app.page.working():
-            await _pass_time(app, 0.1)
+        if cue.verb == "finish":
+            await _finish(app)
     await app.action_quit()
+
+
+async def _finish(app: Shell) -> None:
+    while app.page.working():
+        await _pass_time(app, 0.1)
 
 
 async def _press(app: Shell, key: str) -> None:
     """A bound key's action is awaited, so that no step of the walk can slip in before it."""
     name = _character_to_key(key) if len(key) == 1 else key
-    if bound := app.active_bindings.get(name):
+    if app.screen is app.page and (own := [b for b in app.page.keys() if b.key == name]):  # noqa: SIM118
+        await app.run_action(own[0].action, app.page)
+    elif bound := app.active_bindings.get(name):
         await app.run_action(bound.binding.action, bound.node)
     else:
         app.simulate_key(key if key.isalnum() else name)

@@ -9,6 +9,7 @@ import typer
 
 from tui_mcmc.cli.arena import arena
 from tui_mcmc.cli.fit import fit
+from tui_mcmc.cli.learn import learn
 from tui_mcmc.cli.mark import mark
 from tui_mcmc.cli.options import with_groups
 from tui_mcmc.cli.output import BAD_INPUT, CLOSED_PIPE, Output, discard_output, write
@@ -23,6 +24,7 @@ COMMANDS: list[Callable[..., None]] = [
     trend,
     ab,
     coin,
+    learn,
     tour,
     scan,
     mark,

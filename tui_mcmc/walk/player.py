@@ -1,5 +1,6 @@
 """A walk in time: how fast it goes, which step the card shows, and what is on view."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from math import inf
@@ -12,6 +13,11 @@ from tui_mcmc.walk.walk import METROPOLIS, Walk
 SPEEDS = (0.25, 0.5, 1, 3, 10, 30, 100, 300, 1_000, 3_000, 10_000, 30_000)  # steps a second
 IN_PHASES = 1  # at this speed or below, each step is played out
 READING_TIME = 0.6  # seconds for which the card holds a step, at speed
+
+
+def neighbour(values: Sequence[float], value: float, by: int) -> float:
+    """The next of `values` from `value`, up or down."""
+    return next((other for other in values[::by] if by * (other - value) > 0), value)
 
 
 class Phase(IntEnum):

@@ -119,9 +119,11 @@ class Walk:
     def diagnostics(self, fresh: bool = True) -> Diagnostics | None:
         """R-hat and ESS of the map's dials, with each walker as a chain.
 
-        Unless `fresh`, the last figures will do.
+        Unless `fresh`, the last figures will do until there are a fifth more footprints.
         """
-        if (fresh or not self._judged[1]) and self._judged[0] != self.footprints.steps >= 20:
+        if (fresh or self.footprints.steps > 1.2 * self._judged[0]) and self._judged[
+            0
+        ] != self.footprints.steps >= 20:
             chains = self.footprints.chains(*self.scenario.target.names)
             if self.footprints.stride > 1:  # ever-changing lengths would fragment memory for hours
                 chains = chains[len(chains) % (1 << len(chains).bit_length() - 4) :]

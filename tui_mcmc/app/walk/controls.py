@@ -5,29 +5,41 @@ from textual.binding import Binding, BindingType
 from tui_mcmc.app.page import BACK
 
 STORY_KEYS: list[BindingType] = [
-    Binding(
-        "enter,n,pagedown", "turn_beat(1)", "next", key_display="⏎", tooltip="Next beat (also n, PageDown)"
-    ),
+    Binding("enter,n,pagedown", "turn_beat(1)", "next", tooltip="Next beat (also n, PageDown)"),
     Binding("b,pageup", "turn_beat(-1)", "back", tooltip="Back a beat (also PageUp)"),
-    Binding("b,pageup", "resume", show=False, tooltip="Back to the story"),
-    Binding("escape", "skip", "skip", key_display="esc", tooltip="Skip the story and drive"),
+    Binding("right,greater_than_sign", "turn_page(1)", show=False, key_display="→", tooltip="Next beat"),
+    Binding("left,less_than_sign", "turn_page(-1)", show=False, key_display="←", tooltip="Back a beat"),
+    Binding("b,pageup", "resume", show=False, tooltip="Back to the lesson"),
+    Binding("escape", "skip", "skip", key_display="esc", tooltip="Skip the lesson and drive"),
     BACK,
 ]
-WALK_KEYS: list[BindingType] = [
+SCENE_KEYS: list[BindingType] = [
     Binding("space", "play", "play", tooltip="Play"),
     Binding("space", "pause", "pause", tooltip="Pause"),
+    Binding("up", "speed(1)", "speed", key_display="↑↓", tooltip="Faster"),
+    Binding("down", "speed(-1)", show=False, key_display="↓", tooltip="Slower, down to one step in beats"),
+    Binding("z", "zoom", "zoom", tooltip="Fill the screen with one panel, or go back"),
+    Binding("Z", "zoom_next", show=False, tooltip="Fill the screen with the next panel"),
+    Binding("home", "story", show=False, tooltip="Start the lesson"),
+    Binding("L", "next_lesson", show=False, tooltip="The next lesson"),
+]
+WALK_KEYS = [
     Binding("c", "next_change", "next change", tooltip="The chart's next change"),
     Binding("p", "prior", "prior", tooltip="Another prior"),
     Binding(
-        "right,plus,equals_sign",
+        "right,plus,equals_sign,greater_than_sign",
         "step_size(1)",
         "step size",
         key_display="←→",
         tooltip="Larger steps (also +)",
     ),
-    Binding("left,minus", "step_size(-1)", show=False, key_display="←", tooltip="Smaller steps (also -)"),
-    Binding("up", "speed(1)", "speed", key_display="↑↓", tooltip="Faster"),
-    Binding("down", "speed(-1)", show=False, key_display="↓", tooltip="Slower, down to one step in beats"),
+    Binding(
+        "left,minus,less_than_sign",
+        "step_size(-1)",
+        show=False,
+        key_display="←",
+        tooltip="Smaller steps (also -)",
+    ),
     Binding("v", "reveal", "reveal", tooltip="Reveal the true ground and the exact answer"),
     Binding("r", "reset", "reset", tooltip="Reset: replay the same walk"),
     Binding("d", "new_data", "new data", tooltip="New made-up data, with a new hidden truth"),
@@ -39,5 +51,5 @@ WALK_KEYS: list[BindingType] = [
     Binding("left_square_bracket", "amount(0.5)", show=False, key_display="[", tooltip="Less data"),
     Binding("x", "histogram", "dial", tooltip="Another dial in the histogram"),
     Binding("s", "save", "save", tooltip="Save the footprints as CSV"),
-    Binding("home", "story", show=False, tooltip="Start the story"),
 ]
+WALK_ACTIONS = {binding.action.partition("(")[0] for binding in WALK_KEYS}

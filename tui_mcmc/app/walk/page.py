@@ -1,49 +1,56 @@
-"""The walk's screen: what each key does to the walk, and the story that can drive it."""
+"""The walk's screen: a scene on the stage, the lesson that may direct it, and what each key does."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from importlib import import_module
 from textwrap import wrap
 from threading import Thread
+from time import monotonic
 from typing import Any, ClassVar
 
-import numpy as np
 from rich.console import RenderableType
 from rich.text import Text
 from textual import events
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
 from tui_mcmc.app.page import Page
-from tui_mcmc.app.walk.controls import STORY_KEYS, WALK_KEYS
-from tui_mcmc.app.walk.panels import Panels
+from tui_mcmc.app.walk.controls import SCENE_KEYS, STORY_KEYS, WALK_ACTIONS, WALK_KEYS
+from tui_mcmc.app.walk.stage import Stage
 from tui_mcmc.core.figures import count
 from tui_mcmc.core.out import unused, write_table
 from tui_mcmc.core.series import Series
+from tui_mcmc.lessons.catalogue import LESSONS, STORY
+from tui_mcmc.lessons.lesson import Beat
+from tui_mcmc.lessons.scene import Scene
+from tui_mcmc.lessons.telling import Telling
+from tui_mcmc.lessons.walking import WalkScene
 from tui_mcmc.scenarios.catalogue import SCENARIOS
 from tui_mcmc.scenarios.changepoint import ChangePoint
 from tui_mcmc.scenarios.scenario import Scenario
-from tui_mcmc.views.card import Card
+from tui_mcmc.views.card import Card, Frame
+from tui_mcmc.views.layout import Panel, Place, arrange, panels_of
 from tui_mcmc.views.walk.help import explanation
 from tui_mcmc.views.walk.map import guess_at
 from tui_mcmc.views.walk.readouts import STEP_SIZES, size_at
-from tui_mcmc.views.walk.words import notes_card, story_card
+from tui_mcmc.views.walk.words import notes_card
 from tui_mcmc.walk.own import Own
-from tui_mcmc.walk.player import SPEEDS, Player
-from tui_mcmc.walk.story import BEATS, Beat, Story
+from tui_mcmc.walk.player import Player, neighbour
 from tui_mcmc.walk.walk import METROPOLIS, Settings, Walk
 
 KINDS = list(SCENARIOS.values())
 CROWDS = (1, 4, 32)
 LEAST_DATA, MOST_DATA = 1 / 4, 64
-# For R-hat, ESS and the traces. They are loaded once the first frame is out, before anything waits for them.
-SOON_NEEDED = ("scipy.special", "scipy.fft", "plotext")
+# For R-hat and ESS. They are loaded once the first frame is out, before anything waits for them.
+SOON_NEEDED = ("scipy.special", "scipy.fft")
+BARS = 2  # rows, at the top and the foot
+SCARCE = 0.15  # seconds between frames, beyond which easing looks worse than a cut
 
 
 class WalkPage(Page):
-    """Without `own`, the data is made up."""
+    """Without `own`, the data is made up. With a `beat`, it opens the `lesson` there."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [*STORY_KEYS, *WALK_KEYS]
+    BINDINGS: ClassVar[list[BindingType]] = [*STORY_KEYS, *SCENE_KEYS, *WALK_KEYS]
 
     def __init__(
         self,
@@ -51,21 +58,34 @@ class WalkPage(Page):
         kind: type[Scenario] = ChangePoint,
         own: Own | None = None,
         beat: int | None = None,
+        lesson: str = STORY,
     ) -> None:
         super().__init__()
         self._own, self._given = own, settings
-        self.story: Story | None = None
-        self.beat: Beat | None = None  # None during the story too, once the user has taken over
-        self.beat_index = -1  # the last beat told
-        self.panels = Panels(lambda: self.player, self._words)
-        self.player = Player(Walk(own.latest if own else kind.invent(settings.seed), settings))
-        self.tab = KINDS.index(type(self.walk.scenario))
+        self.stage = Stage()
+        self.telling: Telling | None = None
+        self._told: Telling | None = None  # the last, which b goes back to
+        self.zoomed = ""  # the panel that fills the screen
+        self._panels: dict[str, Panel] = {}  # the scene's, whether or not one of them is zoomed
+        self._offered_at = self._drawn_at = monotonic()
+        self.walking = WalkScene(Player(Walk(own.latest if own else kind.invent(settings.seed), settings)))
+        self.scene: Scene = self.walking
+        self._put_on(self.walking)
         if beat is not None:
-            self.action_story(beat)
+            self._tell(Telling(lesson, beat))
+
+    @property
+    def player(self) -> Player:
+        """Of the walk on the stage, or the last that was."""
+        return self.walking.player
 
     @property
     def walk(self) -> Walk:
         return self.player.walk
+
+    @property
+    def beat(self) -> Beat | None:
+        return self.telling.beat if self.telling else None
 
     @property
     def _viewed(self) -> Own | None:
@@ -73,13 +93,13 @@ class WalkPage(Page):
         return self._own if self._own and self._own.latest is self.walk.scenario else None
 
     def body(self) -> Iterable[Widget]:
-        return self.panels.widgets()
+        yield self.stage
 
     def tabs(self) -> Sequence[str]:
         return [kind.title for kind in KINDS]
 
     def status(self) -> Sequence[Text | str]:
-        return [self.walk.settings.title, f"seed {self.walk.settings.seed}"]
+        return self.scene.status()
 
     def explain(self) -> RenderableType:
         return explanation()
@@ -89,20 +109,43 @@ class WalkPage(Page):
         return (own.latest, own.seed) if own else (walk.scenario, walk.settings.seed)
 
     def working(self) -> bool:
-        return self.player.moving and np.isfinite(self.player.stop_at)
+        return self.scene.moving and self.scene.ends
+
+    # The stage
+
+    def _put_on(self, scene: Scene) -> None:
+        scene.follow(self.scene)
+        self.scene, self.tab = scene, -1
+        if isinstance(scene, WalkScene):
+            self.walking = scene
+            self.tab = next((i for i, kind in enumerate(KINDS) if isinstance(self.walk.scenario, kind)), -1)
+
+    @property
+    def _notes(self) -> Sequence[str]:
+        return self.walk.scenario.notes if self.scene is self.walking else ()
 
     def _words(self, width: int, height: int) -> Card:
-        if self.story:
-            return story_card(self.beat, self.beat_index, BEATS)
-        return notes_card(self.walk.scenario.notes)
+        return self.telling.card(self.scene) if self.telling else notes_card(self._notes)
 
-    def _arrange(self) -> None:
-        (width, height), notes = self.app.size, " ".join(self.walk.scenario.notes)
-        if self.story:
+    def _rows_of_words(self) -> int:
+        width, height = self.app.size
+        if self.telling:
             lines = 2 if width >= 80 else min(160 // max(width - 8, 1) + 1, height // 2 - 1)
         else:
-            lines = len(wrap(notes, max(width - 4, 1))[: height // 8])
-        self.panels.arrange(self.player, width, height, lines and lines + 2, self.beat)
+            lines = len(wrap(" ".join(self._notes), max(width - 4, 1))[: height // 8])
+        return lines + 2 if lines and height >= 10 else 0
+
+    def _arrange(self) -> None:
+        words = self._rows_of_words()
+        width, height = self.app.size.width, max(self.app.size.height - BARS - words, 1)
+        layout = self.scene.layout(width, height)
+        self._panels = {panel.name: panel for panel in panels_of(layout)}
+        places = arrange(
+            self._panels.get(self.zoomed, layout), width, height, self.beat.lit if self.beat else ""
+        )
+        if words:
+            places.append(Place(Panel("words", self._words), 0, height, width, words, Frame()))
+        self.stage.show(places)
 
     def on_mount(self) -> None:
         self._arrange()
@@ -116,86 +159,169 @@ class WalkPage(Page):
         super().paint(afresh)
 
     def advance(self, seconds: float, until: float) -> bool:
-        moving, behind = self.player.moving, self.player.advance(seconds, until)
-        if moving and not self.player.moving:
+        moving, behind = self.scene.moving, self.scene.advance(seconds, until)
+        if moving and not self.scene.moving:
             self.paint()
         return behind
 
     def animate_frame(self) -> None:
-        self.panels.animate(self.player)
+        """Frames are offered only while the line has room for them, so a long gap means a slow line."""
+        now = monotonic()
+        gap, self._offered_at = now - self._offered_at, now
+        if not self.scene.moving:
+            return
+        if gap > SCARCE:
+            self.scene.cut()
+        if now >= self._drawn_at + 1 / self.scene.frames:
+            self._drawn_at = max(self._drawn_at + 1 / self.scene.frames, now - 1 / self.scene.frames)
+            self._arrange()
+            self.stage.animate_frame()
+
+    def action_zoom(self) -> None:
+        chosen = self.beat.lit if self.beat and self.beat.lit else "map"
+        chosen = chosen if chosen in self._panels else next(iter(self._panels))
+        self.zoomed = "" if self.zoomed in self._panels else chosen
+
+    def action_zoom_next(self) -> None:
+        names = list(self._panels)
+        self.zoomed = names[(names.index(self.zoomed) + 1) % len(names) if self.zoomed in names else 0]
+
+    def action_play(self) -> None:
+        if self.scene is self.walking and self.player.playing and not self.scene.moving:
+            self._take_over()  # the beat is over: walk on
+        self.scene.toggle()
+
+    action_pause = action_play
+
+    def action_speed(self, by: int) -> None:
+        self.scene.change_speed(by)
+
+    # Which keys apply
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("turn_beat", "skip"):
-            return bool(self.story)
-        if action == "resume":
-            return not self.story and self.beat_index >= 0
-        if action in ("play", "pause"):
-            return self.player.moving == (action == "pause")
-        if action == "next_change":
-            return bool(self._viewed and self._viewed.has_more_changes)
-        return (
-            self.walk.scenario.has_priors if action == "prior" else super().check_action(action, parameters)
-        )
+        if action in WALK_ACTIONS and self.scene is not self.walking:
+            return False
+        match action:
+            case "turn_beat" | "skip":
+                return bool(self.telling)
+            case "turn_page":  # arrows move the slider of step sizes wherever it is on view
+                return bool(self.beat) and not (self.scene is self.walking and "walk" in self._panels)
+            case "resume":
+                return not self.telling and bool(self._told)
+            case "play" | "pause":
+                return self.scene.moving == (action == "pause")
+            case "next_change":
+                return bool(self._viewed and self._viewed.has_more_changes)
+            case "prior":
+                return self.walk.scenario.has_priors
+        return super().check_action(action, parameters)
 
-    # The story
+    def keys(self) -> list[Binding]:
+        """The scene's own come just after Next."""
+        own = [
+            Binding(k.key, f"scene_key('{k.key}')", k.label, bool(k.label), k.display, tooltip=k.help)
+            for k in self.scene.keys()  # noqa: SIM118
+        ]
+        taken = {binding.key for binding in own}
+        shared = super().keys()
+        if self.check_action("turn_page", ()):
+            shared = [binding for binding in shared if not binding.action.startswith("step_size")]
+        rest = [binding for binding in shared if binding.key.split(",")[0] not in taken]
+        first = int(bool(self.telling))
+        return [*rest[:first], *own, *rest[first:]]
 
-    def action_story(self, index: int = 0) -> None:
-        self.story = Story(self._given, ChangePoint.invent(self._given.seed))
-        self._tell(self.story, index)
+    async def on_key(self, event: events.Key) -> None:
+        if any(key.key == event.key for key in self.scene.keys()):  # noqa: SIM118
+            event.stop()
+            await self.app.run_action(f"scene_key('{event.key}')", self)
 
-    def _tell(self, story: Story, index: int) -> None:
-        self.beat, self.beat_index = story.beat(index), index
-        self.player = self.beat.player
-        self.tab = KINDS.index(type(self.walk.scenario))
+    def action_scene_key(self, name: str) -> None:
+        for key in self.scene.keys():  # noqa: SIM118
+            if key.key == name:
+                key.press()
+
+    # The lesson
+
+    def _tell(self, telling: Telling) -> None:
+        self.telling = self._told = telling
+        self.zoomed = ""
+        if stage := telling.beat.stage if telling.beat else telling.lesson.play:
+            self._put_on(stage(self._given))
+        else:
+            self._drive()
+
+    def action_story(self) -> None:
+        self._tell(Telling(self._told.name if self._told else STORY))
+
+    def action_next_lesson(self) -> None:
+        names = list(LESSONS)
+        self._tell(Telling(names[(names.index(self._told.name) + 1) % len(names) if self._told else 0]))
 
     def action_turn_beat(self, by: int) -> None:
-        if self.story and self.beat_index + by < BEATS:
-            self._tell(self.story, max(self.beat_index + (by if self.beat or by > 0 else 0), 0))
+        if not (telling := self.telling):
+            return
+        if by > 0 and self.scene.waiting and not telling.over:
+            self.scene.go_on()
+        elif by > 0 and telling.over:
+            self.telling = None
         else:
-            self.action_skip()
+            self._tell(
+                Telling(telling.name, max(telling.index + (0 if telling.driving and by < 0 else by), 0))
+            )
+
+    action_turn_page = action_turn_beat
 
     def action_resume(self) -> None:
-        self.action_story(self.beat_index)
+        if told := self._told:
+            self._tell(Telling(told.name, told.index - told.over))
 
     def action_skip(self) -> None:
-        self._take_over()
-        self.story, self.player.playing = None, True
+        if (telling := self.telling) and telling.lesson.play and not telling.over:
+            self._tell(Telling(telling.name, len(telling.lesson.beats)))
+            self._told = telling
+            return
+        if telling and not telling.over:
+            self._drive()
+        self.telling = None
+
+    def _drive(self) -> None:
+        """Go on with the same walk, with every panel."""
+        self._put_on(self.walking.released())
+        self.walking.showing, self.player.playing = None, True
 
     def _take_over(self) -> None:
         """The user's keys move the walk from here on, so the beat's words may no longer hold."""
-        if self.beat:
-            self.beat, self.player = None, self.player.released()
+        if self.telling and self.beat:
+            self.telling.driving = True
+            self._put_on(self.walking.released())
+            if "walk" not in self._panels:
+                self.walking.showing = None
 
     # The walk
 
     def _start(self, scenario: Scenario | None = None, **changes: Any) -> None:
         self._take_over()
         scenario, settings = scenario or self.walk.scenario, replace(self.walk.settings, **changes)
-        self.player = self.player.on(Walk(scenario, settings.suited_to(scenario)))
-        self.tab = KINDS.index(type(scenario))
+        player = self.player.on(Walk(scenario, settings.suited_to(scenario)))
+        if scenario is self.walk.scenario and self.scene is self.walking:
+            self.walking.player = player
+        else:
+            self._put_on(WalkScene(player))
 
     def action_tab(self, index: int) -> None:
         if index < len(KINDS):
-            self.action_skip()
+            if self.telling:
+                self._drive()
+            self.telling, self.player.playing = None, True
             own = self._own and self._own.seen_as(KINDS[index])
             self._start(own or KINDS[index].invent(self.walk.settings.seed))
-
-    def action_play(self) -> None:
-        if self.player.playing and not self.player.moving:  # the beat is over: walk on
-            self._take_over()
-        self.player.toggle()
-
-    action_pause = action_play
 
     def action_one_step(self) -> None:
         self._take_over()
         self.player.step()
 
-    def action_speed(self, by: int) -> None:
-        self.player.speed = self.player.pace = _next(SPEEDS, self.player.speed, by)
-
     def action_step_size(self, by: int) -> None:
-        self._resize(_next(STEP_SIZES, self.walk.settings.step_size, by))
+        self._resize(neighbour(STEP_SIZES, self.walk.settings.step_size, by))
 
     def _resize(self, size: float) -> None:
         if self.walk.settings.method != METROPOLIS:
@@ -209,7 +335,7 @@ class WalkPage(Page):
         self.player.revealed = not self.player.revealed
 
     def action_trace(self) -> None:
-        self.player.tracing = not self.player.tracing
+        self.player.tracing, self.walking.showing = not self.player.tracing, None
 
     def action_histogram(self) -> None:
         self._take_over()
@@ -263,10 +389,11 @@ class WalkPage(Page):
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         for name in ("map", "walk"):
-            pane = self.panels.panes[name]
+            if self.scene is not self.walking or not (pane := self.stage.panes.get(name)):
+                continue
             x, y = event.screen_x - pane.region.x - 2, event.screen_y - pane.region.y - 1
             width, height = pane.inside
-            if not (event.button and pane.display and 0 <= x < width and 0 <= y < height):
+            if not (event.button and 0 <= x < width and 0 <= y < height):
                 continue
             if name == "walk" and y == 0:
                 self._resize(size_at(x, width))
@@ -278,11 +405,6 @@ class WalkPage(Page):
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
         self.on_mouse_down(event)  # type: ignore[arg-type]
-
-
-def _next(values: Sequence[float], value: float, by: int) -> float:
-    """The neighbour of `value` among `values`, up or down."""
-    return next((other for other in values[::by] if by * (other - value) > 0), value)
 
 
 def demo(seed: int) -> WalkPage:

@@ -95,9 +95,9 @@ def _worth(walk: Walk, fresh: bool, brief: bool) -> list[Text]:
     return lines
 
 
-def walk_card(player: Player, width: int, height: int, fresh: bool = True) -> Card:
+def walk_card(player: Player, width: int, height: int) -> Card:
     walk, scenario, brief = player.walk, player.walk.scenario, width < 38
-    lines = [_slider(walk, width), _health(walk, brief), *_worth(walk, fresh, brief)]
+    lines = [_slider(walk, width), _health(walk, brief), *_worth(walk, not player.moving, brief)]
     if height >= 8:
         if walk.settings.method == METROPOLIS:
             nudges = zip(scenario.axes, walk.settings.step_size * scenario.unit, strict=True)

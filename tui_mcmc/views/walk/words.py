@@ -8,18 +8,22 @@ from tui_mcmc.core.figures import printable
 from tui_mcmc.views.bars import clickable
 from tui_mcmc.views.card import Card
 from tui_mcmc.walk.player import Player
-from tui_mcmc.walk.story import Beat
 
-DRIVING = "You are driving. [key]⏎[/] goes on, [key]b[/] replays this beat, and [key]esc[/] leaves the story."
+DRIVING = (
+    "You are driving. [key]enter[/] goes on, [key]b[/] replays this beat, and [key]esc[/] leaves the lesson."
+)
 
 
-def story_card(beat: Beat | None, index: int, beats: int) -> Card:
-    title = Text.assemble(
-        (f"{index + 1} of {beats} ", "caption"), (beat.title if beat else "Your turn", "lit")
-    )
+def beat_card(title: str, words: str, index: int, beats: int) -> Card:
+    heading = Text.assemble((f"{index + 1} of {beats} ", "caption"), (title, "lit"))
     dots = Text.assemble(("●" * (index + 1), "lit"), ("·" * (beats - index - 1), "faint"))
-    onward = clickable(Text(" Next ⏎ " if index + 1 < beats else " Drive ⏎ ", "tab"), "turn_beat(1)")
-    return Card(title, Text.from_markup(beat.words() if beat else DRIVING, emoji=False), dots, onward)
+    onward = clickable(Text(" Next " if index + 1 < beats else " Drive ", "tab"), "turn_beat(1)")
+    return Card(heading, Text.from_markup(words, emoji=False), dots, onward)
+
+
+def try_card(words: str) -> Card:
+    onward = clickable(Text(" Next lesson: L ", "tab"), "next_lesson")
+    return Card(Text("Try this", "lit"), Text.from_markup(words, emoji=False), foot=onward)
 
 
 def notes_card(notes: Sequence[str]) -> Card:

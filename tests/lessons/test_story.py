@@ -7,29 +7,27 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.text import Text
 
-from tui_mcmc.scenarios.changepoint import ChangePoint
+from tui_mcmc.lessons.walk import LESSON
 from tui_mcmc.walk.player import Phase
-from tui_mcmc.walk.story import BEATS, Story
 from tui_mcmc.walk.walk import Settings
 
 
 def told(story, index):
-    beat = story.beat(index)
-    while beat.player.moving:
-        beat.player.advance(1)
-    words = Text.from_markup(beat.words()).plain
+    beat = LESSON.beats[index]
+    scene = beat.stage(story).played()
+    words = Text.from_markup(beat.said(scene)).plain
     assert len(Text(words).wrap(None, 76)) <= 2, words
     figures = [
         float(n.replace(",", "").replace("−", "-")) for n in re.findall(r"−?\d[\d,]*(?:\.\d+)?", words)
     ]
-    return beat.player, figures
+    return scene.player, figures
 
 
 @settings(max_examples=10, deadline=None, derandomize=True)
 @given(st.integers(0, 10**6))
 def test_each_beat_shows_its_point(seed):
-    story = Story(Settings(seed), ChangePoint.invent(seed))
-    players, figures = zip(*(told(story, index) for index in range(BEATS)), strict=True)
+    story = Settings(seed)
+    players, figures = zip(*(told(story, index) for index in range(12)), strict=True)
     assert players[0].hidden
     assert figures[1][-1] == pytest.approx(players[1].walk.score[0], abs=0.006)
     assert players[2].phase == Phase.PROPOSED
@@ -55,7 +53,7 @@ def test_each_beat_shows_its_point(seed):
 
 @pytest.mark.parametrize("given_settings", [Settings(1, 32, 0.01), Settings(1, 4, 20)])
 def test_a_lecturers_settings_carry_into_the_story(given_settings):
-    story = Story(given_settings, ChangePoint.invent(1))
+    story = given_settings
     won, lost = (told(story, index)[0] for index in (4, 5))
     assert (won.card.moved[0], lost.card.moved[0]) == (True, False)
     assert len(won.walk.position) == given_settings.walkers
