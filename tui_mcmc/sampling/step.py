@@ -32,6 +32,8 @@ class Step(NamedTuple):
     correction: Array | float = 0.0  # chance = min(1, exp(proposal_score - here_score + correction))
     shape: Array | None = None  # (walkers, dials, dials): the proposal is here + shape @ standard normal
     path: Array | None = None  # (walkers, points, dials): a trajectory, padded with NaN
+    kinetic: Array | None = None  # (walkers, points): the energy of motion along the path
+    doubling: Array | None = None  # (walkers, points): which of NUTS's doublings reached each; 0 for `here`
     diverged: Mask | None = None
     energy: Array | None = None  # kinetic energy less the score, where the walker stands afterwards
     ladder: Ladder | None = None

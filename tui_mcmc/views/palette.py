@@ -9,6 +9,7 @@ THEMES = ("dark", "light")
 GROUND = [f"ground{level}" for level in range(8)]  # backgrounds, from no ground to the summit
 HEAT = [f"heat{level}" for level in range(4)]  # footprints, from few to many
 HUES = [f"hue{number}" for number in range(6)]  # things with no fixed colour, such as samplers
+WALKERS = ["hue1", "hue0", "hue4", "hue2"]  # a few walkers, each in its own colour wherever it is drawn
 
 # role: (dark, light, 16 colours, no colour)
 _INKS = {

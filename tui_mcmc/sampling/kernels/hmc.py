@@ -26,11 +26,11 @@ def hmc_step(
 ) -> tuple[Step, State]:
     """Follow the momentum for `lengths` leapfrog steps, and move to the end unless energy was lost."""
     trajectory, fewest = Trajectory(target, stride, first, share), lengths.min()
-    path = [first.position]
+    path = [first]
     for number in range(lengths.max()):
         last = trajectory.leapfrog(None if number < fewest else number < lengths, scored=number + 1 >= fewest)
         if show:
-            path.append(last.position)
+            path.append(last)
     spent = first.kinetic() - last.kinetic()
     step = decide(first.position, first.score, last.position, last.score, rng, spent)
     # A trajectory that ends calmly outside the support has met a wall: it is refused, but has not diverged.

@@ -25,7 +25,7 @@ def nuts_step(
     pick = State._make(part.copy() for part in here)
     total, diverged = here.momentum.copy(), np.zeros(walkers, bool)
     weight, chance, acceptance, length = np.zeros((4, walkers))
-    trails = [deque([position]) for position in here.position] if show else []
+    trails = [deque([point]) for point in _points(here, 0)] if show else []
     rows = np.arange(walkers)
     for doubling in range(depth):
         forward = rng.random(len(rows)) < 0.5
@@ -47,9 +47,10 @@ def nuts_step(
         acceptance[rows] += subtree.acceptance
         length[rows] += subtree.length
         diverged[rows] = subtree.diverged
-        for positions, moving in subtree.trail:
-            for row, position, ahead in zip(rows[moving], positions[moving], forward[moving], strict=True):
-                (trails[row].append if ahead else trails[row].appendleft)(position)
+        for state, moving in subtree.trail:
+            points = _points(state, doubling + 1)
+            for row, point, ahead in zip(rows[moving], points[moving], forward[moving], strict=True):
+                (trails[row].append if ahead else trails[row].appendleft)(point)
 
         onwards &= subtree.sound
         if not onwards.any():
@@ -64,6 +65,11 @@ def nuts_step(
         diverged=diverged, energy=-after.log_weight(), path=_padded(trails) if show else None
     )
     return step, after, acceptance / length
+
+
+def _points(state: State, doubling: int) -> Array:
+    """A row for each walker: its position, its kinetic energy and the doubling."""
+    return np.column_stack([state.position, state.kinetic(), np.full(len(state.score), doubling)])
 
 
 def _padded(trails: list[deque[Array]]) -> Array:

@@ -42,7 +42,7 @@ class Subtree:
         self.weight = np.full(len(first_weight), -np.inf)  # a log, with the walker's own point weighing 0
         self.acceptance, self.length = np.zeros((2, len(first_weight)))
         self.pick = trajectory.state
-        self.trail: list[tuple[Array, Mask]] = []
+        self.trail: list[tuple[State, Mask]] = []
         self._points = 0
 
     def grow(self, doublings: int) -> Span:
@@ -74,5 +74,5 @@ class Subtree:
             self.pick = State._make([part.copy() for part in state])
         self._points += 1
         if self._show:
-            self.trail.append((state.position, moving))
+            self.trail.append((state, moving))
         return state

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.axis import Axis
 from tui_mcmc.views.plot.canvas import SYMBOLS, Canvas
 from tui_mcmc.views.plot.marks import Balance, Chances, Histogram
 
@@ -11,12 +13,15 @@ BRACKETED = 5  # rows, from which one can be spared for the 95% bracket
 def histogram(canvas: Canvas, mark: Histogram) -> None:
     rows, centres = canvas.rows, canvas.centres()[0]
     floor = int(mark.bracket is not None and rows >= BRACKETED)
-    bars = canvas.x.histogram(mark.values, canvas.columns)
-    line = np.zeros(1) if mark.exact is None else canvas.x.histogram(mark.exact, canvas.columns)
-    scale = (rows - floor) / rows / (1.03 * max(bars.max(), line.max()) or 1)
+    bars = _shares(canvas, mark.values)
+    line = np.zeros(1) if mark.exact is None else _shares(canvas, mark.exact)
+    least = (rows - floor) / max(len(mark.values), 1) / 1.03 if mark.bricks else 0
+    scale = (rows - floor) / rows / (1.03 * max(bars.max(), line.max(), least) or 1)
+    if mark.falling:
+        _falling(canvas, *mark.falling, bars * scale + floor / rows)
     if len(mark.values):
         roles = np.where(_lit(canvas, mark), mark.role, mark.dim or mark.role)
-        canvas.bars(bars * scale, roles.tolist(), floor=floor)
+        canvas.bars(bars * scale, _owners(canvas, mark, scale, floor) if mark.owners else roles, floor=floor)
         if mark.bracket and floor:
             _bracket(canvas, *mark.bracket)
     if mark.exact is not None:
@@ -29,14 +34,45 @@ def histogram(canvas: Canvas, mark: Histogram) -> None:
         canvas.line(centres, heights, "prior", merge=True)
 
 
+def _bins(canvas: Canvas) -> Array:
+    """The x that each column stands for. Where a series' rows are wider than columns, each row is one bar."""
+    centres, x = canvas.centres()[0], canvas.x
+    return np.rint(centres) if x.timeline and x.high - x.low < canvas.columns else centres
+
+
+def _shares(canvas: Canvas, values: Array) -> Array:
+    """The share of the values in each column's bin."""
+    bins = _bins(canvas)
+    if np.diff(bins).all():
+        return canvas.x.histogram(values, canvas.columns)
+    rows = Axis(bins[0] - 0.5, bins[-1] + 0.5).histogram(values, int(bins[-1] - bins[0]) + 1)
+    return rows[(bins - bins[0]).astype(int)]
+
+
+def _falling(canvas: Canvas, x: float, share: float, tops: Array) -> None:
+    if 0 <= (column := canvas.column(x)) < canvas.columns:
+        row = int(share * (1 - tops[column]) * canvas.rows)
+        canvas.write(column, row, "■", "heat3")
+
+
+def _owners(canvas: Canvas, mark: Histogram, scale: float, floor: int) -> np.ndarray:
+    """The bars are stacked, and each cell goes to the owner at the middle of its filled part."""
+    turns = len(mark.owners)
+    tops = np.cumsum([_shares(canvas, mark.values[turn::turns]) for turn in range(turns)], axis=0)
+    tops *= scale * canvas.rows / turns
+    feet = np.arange(-floor, canvas.rows - floor)[::-1, None]
+    middles = (feet + np.minimum(feet + 1, tops[-1])) / 2
+    return np.array(mark.owners)[(tops[:-1, None] < middles).sum(0)]
+
+
 def _lit(canvas: Canvas, mark: Histogram) -> np.ndarray:
     """A column at a split goes by its centre. An interval lights every column that it touches."""
     low, high = mark.lit or (-np.inf, np.inf)
+    bins = _bins(canvas)
     if np.isinf([low, high]).any():
-        centres = canvas.centres()[0]
-        return (centres > low) & (centres <= high)
-    columns = np.arange(canvas.columns)
-    return (columns >= canvas.column(low)) & (columns <= canvas.column(high))
+        return (bins > low) & (bins <= high)
+    first, last = (bins[min(max(canvas.column(end), 0), canvas.columns - 1)] for end in (low, high))
+    return (bins >= first) & (bins <= last)
 
 
 def _bracket(canvas: Canvas, low: float, high: float) -> None:

@@ -156,7 +156,7 @@ class Canvas:
         """Braille lines through the points, broken at NaN. Each row of a 2-D `y` is a line."""
         x, y = np.broadcast_arrays(np.atleast_2d(x), np.atleast_2d(y))
         pieces = np.stack([x[:, :-1], y[:, :-1], x[:, 1:], y[:, 1:]]).reshape(4, -1).astype(float)
-        x0, y0, x1, y1 = pieces[:, np.isfinite(pieces).all(0)]
+        x0, y0, x1, y1 = self._cropped(pieces[:, np.isfinite(pieces).all(0)])
         across = abs(x1 - x0) / abs(self.x.high - self.x.low) * 2 * self.columns
         down = abs(y1 - y0) / abs(self.y.high - self.y.low) * 4 * self.rows
         lengths = np.minimum(np.maximum(across, down), 8 * self.columns).astype(int) + 2
@@ -164,12 +164,28 @@ class Canvas:
         along = (np.arange(len(piece)) - (lengths.cumsum() - lengths)[piece]) / (lengths - 1)[piece]
         self.dots(x0[piece] + along * (x1 - x0)[piece], y0[piece] + along * (y1 - y0)[piece], role, merge)
 
-    def bars(self, heights: Any, role: str | Sequence[str], floor: int = 0) -> None:
-        """A bar in every column, each a share of the plot's height, standing `floor` rows up."""
+    @np.errstate(all="ignore")
+    def _cropped(self, pieces: Any) -> Any:
+        """Rows of x0, y0, x1, y1. A piece that runs far off the plot is cut short, so that it stays solid."""
+        starts, ends = (np.array([self.x.share(x), self.y.share(y)]) for x, y in (pieces[:2], pieces[2:]))
+        if not pieces.size or max(abs(starts).max(), abs(ends).max()) < 3:
+            return pieces
+        near, far = np.sort([(side - starts) / (ends - starts) for side in (-0.1, 1.1)], axis=0)
+        enter, leave = np.fmax(near.max(0), 0), np.fmin(far.min(0), 1)
+        way = pieces[2:] - pieces[:2]
+        cut = np.concatenate([pieces[:2] + enter * way, pieces[:2] + leave * way])
+        return cut[:, (enter <= leave) & np.isfinite(cut).all(0)]
+
+    def bars(self, heights: Any, role: Any, floor: int = 0) -> None:
+        """A bar in every column, each a share of the plot's height, standing `floor` rows up.
+
+        There is one role, or one for each column, or one for each cell.
+        """
         eighths = np.round(np.nan_to_num(heights) * 8 * self.rows).astype(int)
         fill = np.clip(eighths - 8 * np.arange(-floor, self.rows - floor)[::-1, None], 0, 8)
         fill[self.rows - floor :] = 0
-        inks = self._role(role) if isinstance(role, str) else [self._role(name) for name in role]
+        names, which = np.unique(role, return_inverse=True)
+        inks = np.array([self._role(str(name)) for name in names])[which].reshape(np.shape(role))
         np.copyto(self._layer(0), np.array([ord(glyph) for glyph in RISING], np.uint32)[fill], where=fill > 0)
         np.copyto(self._layer(1), np.array(inks, np.uint32), where=fill > 0)
 

@@ -59,6 +59,44 @@ class Line:
 
 
 @dataclass(frozen=True, eq=False)
+class Arrow:
+    """A line between two (x, y), with a head at its `end`."""
+
+    start: ArrayLike
+    end: ArrayLike
+    role: str
+
+
+@dataclass(frozen=True, eq=False)
+class Beyond:
+    """If the (x, y) `place` is off the plot: an arrow at the edge, on the way to it from `origin`."""
+
+    origin: ArrayLike
+    place: ArrayLike
+    role: str
+
+
+@dataclass(frozen=True, eq=False)
+class Post:
+    """A thick upright bar at `x`, from the foot of the plot up to `y`."""
+
+    x: float
+    y: float
+    role: str
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    """Centred on a point, or so many `lines` above it, and kept inside the plot."""
+
+    x: float
+    y: float
+    text: str
+    role: str
+    lines: int = 0
+
+
+@dataclass(frozen=True, eq=False)
 class Band:
     """A background between two lines. `x` rises."""
 
@@ -153,6 +191,8 @@ class Histogram:
 
     `bracket` is the central 95%, marked under the bars. `exact` is the exact answer's points, binned
     alike and drawn as a line. `prior` is the x and the height of a line, on a scale of its own.
+    With `bricks`, a few values pile up visibly, and do not fill the plot. `falling` is the x of one more,
+    and the share of the way that it has dropped. Values that take turns among `owners` have their roles.
     """
 
     values: Array
@@ -162,6 +202,9 @@ class Histogram:
     bracket: tuple[float, float] | None = None
     exact: Array | None = None
     prior: tuple[Array, Array] | None = None
+    bricks: bool = False
+    falling: tuple[float, float] | None = None
+    owners: Sequence[str] = ()
 
 
 class Named(NamedTuple):
@@ -250,6 +293,7 @@ class Stem:
 
 Mark = (
     Dots | Symbols | Strays | Line | Band | Levels | Rule | Pointer | Terrain | Hill
+    | Arrow | Beyond | Post | Words
     | Label | Caption | LineNames
     | Histogram | Balance | Chances
     | Boxes | Whiskers | Pin | Stem

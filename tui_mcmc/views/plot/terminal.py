@@ -6,7 +6,7 @@ from typing import assert_never
 import numpy as np
 
 from tui_mcmc.core.axis import Axis
-from tui_mcmc.views.plot import bins, lanes, marks
+from tui_mcmc.views.plot import bins, lanes, marks, pointing
 from tui_mcmc.views.plot.canvas import SYMBOLS, Canvas
 from tui_mcmc.views.plot.marks import Lanes, Mark, Plot
 
@@ -47,6 +47,14 @@ def _paint(canvas: Canvas, mark: Mark) -> None:
             _strays(canvas, mark)
         case marks.Line():
             _line(canvas, mark)
+        case marks.Arrow():
+            pointing.arrow(canvas, mark)
+        case marks.Beyond():
+            pointing.beyond(canvas, mark)
+        case marks.Post():
+            _post(canvas, mark)
+        case marks.Words():
+            _words(canvas, mark)
         case marks.Band(x, low, high, role):
             across = canvas.centres()[0]
             under, over = (np.interp(across, x, edge, np.nan, np.nan) for edge in (low, high))
@@ -147,6 +155,17 @@ def _label(canvas: Canvas, label: marks.Label) -> None:
     start = column - len(label.text) - 1 if column > canvas.columns / 2 else column
     text = f"{label.text} ◆" if start < column else f"◆ {label.text}"
     canvas.write(max(start, 0), canvas.row(label.y), text, label.role)
+
+
+def _post(canvas: Canvas, post: marks.Post) -> None:
+    near = abs(np.arange(canvas.columns) - canvas.column(post.x)) <= 1 + canvas.columns // 60
+    canvas.bars(near * np.clip(canvas.y.share(post.y), 1 / (8 * canvas.rows), 1), post.role)
+
+
+def _words(canvas: Canvas, words: marks.Words) -> None:
+    column = min(canvas.column(words.x) - (len(words.text) - 1) // 2, canvas.columns - len(words.text))
+    row = min(canvas.row(words.y), canvas.rows - 1) - words.lines
+    canvas.write(max(column, 0), min(max(row, 0), canvas.rows - 1), words.text, words.role)
 
 
 def _caption(canvas: Canvas, caption: marks.Caption) -> None:
