@@ -29,6 +29,10 @@ ON_AXES = [
     marks.Symbols(ROWS, ROWS, "ball", "walker", "band"),
     marks.Strays(ROWS, 3 * ROWS, "caution"),
     marks.Line(ROWS, ROWS, "data", "behind"),
+    marks.Arrow((1, 1), (7, 5), "walker"),
+    marks.Beyond((1, 1), (70, 5), "refused"),
+    marks.Post(3, 4, "walker"),
+    marks.Words(3, 4, "words", "strong", 1),
     marks.Band(ROWS, ROWS - 1, ROWS + 1),
     marks.Levels(ROWS, np.ones(10), "walker"),
     marks.Rule(3, "trail"),
@@ -89,3 +93,16 @@ def test_nothing_is_drawn_where_the_axis_holds_no_data(kind):
 def test_a_whisker_that_starts_off_the_plot_is_cut_at_its_edge():
     plot = Plot(Axis(4, 14), Lanes([A]), [marks.Whiskers(0, 0, 6.5, "hue0")])
     assert text(plot, 13, 1) == ["a │──┤       "]
+
+
+def test_a_place_off_the_plot_is_an_arrow_where_the_way_to_it_leaves():
+    def rows(place):
+        return text(Plot(Axis(0, 1), marks=[marks.Beyond((0.5, 0.5), place, "refused")]), 7, 3)
+
+    assert rows((1e9, 0.5)) == ["       ", "      →", "       "]
+    assert rows((-2, 3)) == ["↖      ", "       ", "       "]
+    assert not "".join(rows((0.9, 0.9))).strip()
+
+
+def test_a_line_that_runs_far_off_the_plot_stays_solid():
+    assert text(Plot(Axis(0, 1), marks=[marks.Line([-1e12, 1e12], [0.6, 0.6], "data")]), 9, 1) == ["⠒" * 9]

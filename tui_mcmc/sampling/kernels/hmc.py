@@ -37,8 +37,10 @@ def hmc_step(
     climbed = np.where(np.isfinite(last.score), last.score - first.score, 0)
     diverged = ~(climbed + spent > -DIVERGENCE)
     after = first.after(step, last)
-    shown = np.stack(path, axis=1) if show else None
-    return step._replace(diverged=diverged, energy=-after.log_weight(), path=shown), after
+    if show:
+        kinetic = np.stack([state.kinetic() for state in path], axis=1)
+        step = step._replace(path=np.stack([state.position for state in path], axis=1), kinetic=kinetic)
+    return step._replace(diverged=diverged, energy=-after.log_weight()), after
 
 
 def kick_share(dials: int) -> float:

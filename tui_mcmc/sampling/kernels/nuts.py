@@ -61,10 +61,10 @@ def nuts_step(
     correction = np.log(chance) - (pick.score - here.score)
     step = decide(here.position, here.score, pick.position, pick.score, rng, correction)
     after = here.after(step, pick)
-    step = step._replace(
-        diverged=diverged, energy=-after.log_weight(), path=_padded(trails) if show else None
-    )
-    return step, after, acceptance / length
+    if show:
+        positions, kinetic, doublings = np.split(_padded(trails), [-2, -1], axis=2)
+        step = step._replace(path=positions, kinetic=kinetic[..., 0], doubling=doublings[..., 0])
+    return step._replace(diverged=diverged, energy=-after.log_weight()), after, acceptance / length
 
 
 def _points(state: State, doubling: int) -> Array:
