@@ -6,9 +6,12 @@ from typing import Any
 # Each name is imported on first use, so that the app's first frame does not wait for all of them.
 _HOMES = {
     "Between": "models.language.dials",
+    "Correlation": "models.language.dials",
     "Labelled": "models.language.definition",
+    "Ordered": "models.language.dials",
     "Positive": "models.language.dials",
     "Real": "models.language.dials",
+    "Simplex": "models.language.dials",
     "compare": "api.compare",
     "fit": "api.fit",
     "model": "models.language.definition",

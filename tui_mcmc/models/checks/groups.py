@@ -1,6 +1,7 @@
 """Slips that would give one group's answer under another's name."""
 
 import operator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,29 +10,39 @@ from tui_mcmc.core.figures import printable
 from tui_mcmc.models.checks.watching import Origin, Watch, ancestors
 from tui_mcmc.models.checks.yields import mistake_at
 from tui_mcmc.models.language.data import Codes, Data
+from tui_mcmc.models.language.dials import Length
 from tui_mcmc.models.language.labels import listed
 from tui_mcmc.models.language.posterior import Posterior
+from tui_mcmc.models.language.transforms import Shape
 
 
 def check_numbering(posterior: Posterior, data: Data) -> None:
     """A dial with a name for each group must line up with the rows when `data.codes` is not used."""
-    for (name, labels, _), dial in posterior.dials.items():
-        if isinstance(dial.size, str) and data.regrouped(dial.size):
-            column = printable(dial.size)
+    for name, _, length, labels in _named_axes(posterior):
+        if isinstance(length, str) and data.regrouped(length):
+            column = printable(length)
             raise posterior.mistake(
-                f'{name} has a value for each "{column}", in the order {listed(labels or ())}, which is not '
+                f'{name} has a value for each "{column}", in the order {listed(labels)}, which is not '
                 f'how sorting numbers them. Pick each row\'s with {name}[:, data.codes("{column}")].'
             )
-        if isinstance(dial.size, list) and labels and (other := data.shuffles(labels)):
+        if isinstance(length, list) and (other := data.shuffles(labels)):
             raise posterior.mistake(
                 f'{name} is named {listed(labels)}, but the rows of "{printable(other)}" come in another '
                 f'order. Write Real("{printable(other)}"), or put the names in the order of the rows.'
             )
 
 
+def _named_axes(posterior: Posterior) -> Iterator[tuple[str, Shape, Length, tuple[str, ...]]]:
+    """Each axis whose labels are names or a column's, after its dial's name and shape."""
+    for quantity, dial in posterior.dials.items():
+        for length, labels in zip(dial.lengths, dial.axes, strict=True):
+            if isinstance(length, list | str):
+                yield quantity.name, dial.shape, length, labels
+
+
 def check_codes(seen: Watch, data: Data) -> None:
-    for origin, index in seen.whole_numbers:
-        _check_pick(seen, data, origin, index)
+    for origin, index, axis in seen.whole_numbers:
+        _check_pick(seen, data, origin, index, axis)
     for origin, codes in seen.factors:
         if not isinstance(codes, Codes):
             if column := printable(data.answers(len(codes))):
@@ -60,33 +71,32 @@ def check_codes(seen: Watch, data: Data) -> None:
                 )
 
 
-def _check_pick(seen: Watch, data: Data, picked: Origin, index: Any) -> None:
+def _check_pick(seen: Watch, data: Data, picked: Origin, index: Any, axis: int) -> None:
     """Picking from a named dial, or from a value made of one, must give each row its own label."""
     source = picked.parents[0]
-    named = {
-        name: labels
-        for (name, labels, _), dial in seen.posterior.dials.items()
-        if labels
-        and isinstance(dial.size, list | str)
-        and name in source.dials
-        and source.shape[1:] == (len(labels),)
-    }
+    named = [
+        (name, labels)
+        for name, shape, _, labels in _named_axes(seen.posterior)
+        if name in source.dials
+        and source.shape[1:] in (shape, (len(labels),))
+        and source.shape[axis] == len(labels)
+    ]
     if not named or not isinstance(index, np.ndarray | list) or np.asarray(index).dtype.kind not in "iu":
         return
     if isinstance(index, Codes):
         column, levels = index.column, index.levels
-        for labels in named.values():
+        for _, labels in named:
             renamed = index.ordered and len(labels) == len(levels) and set(labels).isdisjoint(levels)
             if renamed or [label.casefold() for label in labels[: len(levels)]] == [
                 level.casefold() for level in levels
             ]:
                 return
     else:
-        found = [data.contradicts(labels, np.asarray(index)) for labels in named.values()]
+        found = [data.contradicts(labels, np.asarray(index)) for _, labels in named]
         if not all(found):
             return
         column, levels = found[0], ()
-    name, labels = next(iter(named.items()))
+    name, labels = named[0]
     theirs = f"run {listed(levels)}" if levels else "are numbered another way"
     raise mistake_at(
         picked.site,

@@ -10,7 +10,7 @@ from tui_mcmc.core.figures import count, printable
 from tui_mcmc.models.checks.groups import check_codes, check_numbering
 from tui_mcmc.models.checks.returned import alike, check_returned
 from tui_mcmc.models.checks.watching import watch
-from tui_mcmc.models.checks.yields import check_yields
+from tui_mcmc.models.checks.yields import check_yields, is_table
 from tui_mcmc.models.language.posterior import Posterior, Term, summed
 from tui_mcmc.models.language.running import AXIS, scores_alone, terms_at
 
@@ -21,14 +21,17 @@ ROUNDING, SOLVING = 1e-4, 0.1  # how far scores may differ: as a rule, and throu
 def check_terms(posterior: Posterior, guesses: Array) -> None:
     """Each term has a row for each walker, is the same twice, and is what was meant."""
     runs = (terms_at(posterior, each) for each in (guesses, guesses, guesses[-1:]))
-    for term, again, alone in zip(*runs, strict=False):
+    terms = list(zip(*runs, strict=False))
+    seen = None if posterior.log_prob else watch(posterior, guesses)
+    shapes = {dial.shape for dial in posterior.dials.values()}
+    for term, again, alone in terms:
         if not alike(term.value, again.value, ROUNDING):
             sentence = "the same guess scores differently each time. Take chance out of the score."
             raise posterior.mistake(sentence, term.line)
         shape = term.value.shape
         if term.value.size > 1 and np.array_equal(term.value, alone.value):
             raise posterior.mistake("this term uses no dial. Leave it out, or give it one.", term.line)
-        if len(shape) > 2:
+        if len(shape) > 2 and not (shape[1:] in shapes or (seen and is_table(seen, term.line, shape))):
             sentence = "A term is (walkers, values): look for a stray axis, or sum the extra one yourself."
             raise posterior.mistake(
                 f"with {len(guesses)} walkers this has shape {shape}. {sentence}", term.line
@@ -36,7 +39,7 @@ def check_terms(posterior: Posterior, guesses: Array) -> None:
         if shape and shape[0] != len(guesses):
             sentence = f"with {len(guesses)} walkers this has shape {shape}, so it has no walker axis. {AXIS}"
             raise posterior.mistake(sentence, term.line)
-    if not posterior.log_prob and (seen := watch(posterior, guesses)):
+    if seen:
         check_yields(seen)
         if posterior.data is not None:
             check_codes(seen, posterior.data)

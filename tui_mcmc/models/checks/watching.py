@@ -19,8 +19,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from tui_mcmc import logpdf
 from tui_mcmc.core.arrays import Array
+from tui_mcmc.logpdf.family import watched_by
 from tui_mcmc.models.gradients.swapping import swapped
 from tui_mcmc.models.language.data import Codes
 from tui_mcmc.models.language.definition import Labelled
@@ -94,7 +94,7 @@ class Watch:
     terms: list[tuple[int, Origin]] = field(default_factory=list)  # each with the line that yields it
     used: set[Origin] = field(default_factory=set)  # yielded, returned, or turned into plain numbers
     labelled: list[tuple[Origin, tuple[str, ...]]] = field(default_factory=list)
-    whole_numbers: list[tuple[Origin, Any]] = field(default_factory=list)  # indices, with what each picked
+    whole_numbers: list[tuple[Origin, Any, int]] = field(default_factory=list)  # picked, index, axis
     factors: list[tuple[Origin, Any]] = field(default_factory=list)  # codes or zeros, with each product
     generators: set[CodeType] = field(default_factory=set)  # those that ran
     _fresh: list[tuple[Origin, weakref.ref["Watched"]]] = field(default_factory=list)
@@ -109,16 +109,15 @@ class Watch:
         result = self.note(value, function, given)
         result.origin.curve = None if named else _curve(function, args)
         if function in (operator.getitem, np.take):
-            indices = args[1] if isinstance(args[1], tuple) else args[1:2]
-            self.whole_numbers += [(result.origin, i) for i in indices if np.ndim(_plain(i)) == 1]
+            picks = _by_axis(args[1]) if function is operator.getitem else {named.get("axis") or -1: args[1]}
+            self.whole_numbers += [(result.origin, i, a) for a, i in picks.items() if np.ndim(_plain(i)) == 1]
         elif function is np.multiply:
             self.factors += [(result.origin, a) for a in args if _worth_keeping(a)]
         return result
 
     def density(self, name: str, formula: Callable[..., Any], *args: Any, **named: Any) -> Any:
         plain, plain_named = _plain(args), {key: _plain(each) for key, each in named.items()}
-        with logpdf.watched_by(None):
-            score = formula(*plain, **plain_named)
+        score = formula(*plain, **plain_named)
         result = self.note(score, formula, list(_watched_in([args, list(named.values())])))
         value = args[0] if args else named.get("x", named.get("k"))
         source = value.origin if isinstance(value, Watched) else None
@@ -254,7 +253,7 @@ def _densities_watched(seen: Watch) -> Iterator[None]:
         return density
 
     with ExitStack() as stack:
-        stack.enter_context(logpdf.watched_by(seen.density))
+        stack.enter_context(watched_by(seen.density))
         if stats := sys.modules.get("scipy.stats"):
             for family, name in ((stats.rv_continuous, "logpdf"), (stats.rv_discrete, "logpmf")):
                 stack.enter_context(swapped(family, name, reporting))
@@ -287,6 +286,13 @@ def _curve(function: Any, args: tuple[Any, ...]) -> Curve | None:
         on_grid = [arg.origin.curve.outputs if isinstance(arg, Watched) else arg for arg in args]  # type: ignore[union-attr]
         return first._replace(outputs=function(*on_grid))
     return None
+
+
+def _by_axis(index: Any) -> dict[int, Any]:
+    """The parts of an index. Those after `...` count their axes from the end."""
+    parts = [part for part in (index if isinstance(index, tuple) else (index,)) if part is not None]
+    gap = next((place for place, part in enumerate(parts) if part is Ellipsis), len(parts))
+    return {place - len(parts) * (place > gap): part for place, part in enumerate(parts) if place != gap}
 
 
 def _worth_keeping(factor: Any) -> bool:

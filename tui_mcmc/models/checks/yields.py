@@ -83,6 +83,14 @@ def _summands(term: Origin) -> Iterator[tuple[Origin, int]]:
             yield entry
 
 
+def is_table(seen: Watch, line: int, shape: tuple[int, ...]) -> bool:
+    """Whether a term with several axes is a density of that many values, and not of fewer, repeated."""
+    terms = [term for at, term in seen.terms if (at, term.shape) == (line, shape)]
+    densities = [origin.density for term in terms for origin, _ in _summands(term)]
+    values = [np.shape(each.value)[each.of != "data" :] if each else () for each in densities]
+    return bool(values) and all(value[: len(shape) - 1] == shape[1:] for value in values)
+
+
 def _check_repeated(seen: Watch) -> None:
     for line, term in seen.terms:
         for origin, times in _summands(term):

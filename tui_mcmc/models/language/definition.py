@@ -42,7 +42,7 @@ def model(*misplaced: Any, **dials: Dial) -> Callable[[Callable[..., Any]], Mode
         if name in SUPPLIED:
             raise InputError(f"a dial cannot be called {name}, a name kept for what fit supplies. Rename it")
         if not isinstance(dial, Dial):
-            raise InputError(f"{name} is not a dial. Write {name}=Real(), Positive() or Between(low, high)")
+            raise InputError(f"{name} is not a dial. Write {name}=Real(), Positive(), Simplex(3) or the like")
 
     def define(function: Callable[..., Any]) -> Model:
         title, takes = function.__name__, inspect.signature(function).parameters

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice, product
+from itertools import product
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -14,11 +14,12 @@ import numpy as np
 
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import count
+from tui_mcmc.draws.quantities import Quantity, numbered
 from tui_mcmc.models.examples import locate
 from tui_mcmc.models.language.data import Data
 from tui_mcmc.models.language.definition import Model, required
-from tui_mcmc.models.language.dials import Dial, Real, checked_size
-from tui_mcmc.models.language.posterior import MOST_DIALS, Posterior, Quantity, free_form, numbered
+from tui_mcmc.models.language.dials import Dial, Length, Real, checked_size
+from tui_mcmc.models.language.posterior import MOST_DIALS, Posterior
 from tui_mcmc.models.language.script import trim
 from tui_mcmc.models.language.source import blamed, parse, place, run_file
 
@@ -59,14 +60,15 @@ def _from_model(model: Model, data: Data | None) -> Posterior:
     function, code = model.function, model.function.__code__
     path, line = code.co_filename, code.co_firstlineno
     takes = inspect.signature(function).parameters
-    sized_by_data = any(isinstance(d.size, str) or callable(d.size) for d in model.dials.values())
-    _check_data(place(path, line), function, data, sized_by_data)
-    namings = [list(map(str, dial.size)) for dial in model.dials.values() if isinstance(dial.size, list)]
+    lengths = [length for dial in model.dials.values() for length in dial.lengths]
+    _check_data(place(path, line), function, data, any(isinstance(n, str) or callable(n) for n in lengths))
+    namings = [list(map(str, length)) for length in lengths if isinstance(length, list)]
     data, sizing = (data and data.unread(namings) for _ in range(2))
     with blamed(path, line):
-        dials = {_quantity(name, dial, sizing): dial for name, dial in model.dials.items()}
-        if (size := sum(len(free_form(*each).names) for each in dials.items())) > MOST_DIALS:
+        sized = {name: _sized(name, dial, sizing) for name, dial in model.dials.items()}
+        if (size := sum(prod(dial.free_shape) for dial in sized.values())) > MOST_DIALS:
             raise InputError(f"the model has more than {MOST_DIALS:,} dials, which is the limit. Use fewer")
+    dials = {_quantity(name, dial): dial for name, dial in sized.items()}
     given = {"data": data} if "data" in takes and data is not None else {}
 
     def run(values: dict[str, Any], rng: Any) -> Any:
@@ -87,22 +89,33 @@ def _from_model(model: Model, data: Data | None) -> Posterior:
     )
 
 
-def _quantity(name: str, dial: Dial, data: Any) -> Quantity:
-    if dial.size is None:
-        labels = None
-    elif isinstance(dial.size, list):
-        labels = tuple(map(str, dial.size))
-    elif isinstance(dial.size, str):
-        labels = data.levels(dial.size)
-    else:
-        size = checked_size(dial.size(data) if callable(dial.size) else dial.size)
-        labels = numbered(min(size, MOST_DIALS + 1))
-    shape = (len(labels or "1"),) * dial.transform.axes
-    if dial.start is not None and np.shape(dial.start) not in ((), (1,), shape):
-        raise InputError(f"{name} has {count(prod(shape), 'value')}. Give one start, or one for each")
-    if labels and len(shape) > 1:
-        labels = tuple(islice(map(",".join, product(labels, repeat=len(shape))), 4 * MOST_DIALS))
-    return Quantity(name, labels, (dial.size,) * len(shape) if isinstance(dial.size, str) else ())
+def _sized(name: str, dial: Dial, data: Any) -> Dial:
+    """The same dial, with the labels along each of its axes."""
+    dial = Dial(dial.transform, dial.size, dial.start, tuple(_labels(each, data) for each in dial.lengths))
+    if not prod(dial.free_shape):
+        raise InputError(f"{name} has only one possible value. Give it a size of 2 or more")
+    try:
+        dial.free_start()
+    except ValueError:
+        raise InputError(
+            f"{name} has {count(prod(dial.shape), 'value')}. Give one start, or one for each"
+        ) from None
+    return dial
+
+
+def _labels(length: Length, data: Any) -> tuple[str, ...]:
+    if isinstance(length, list):
+        return tuple(map(str, length))
+    if isinstance(length, str):
+        return data.levels(length)
+    return numbered(min(checked_size(length(data) if callable(length) else length), MOST_DIALS + 2))
+
+
+def _quantity(name: str, dial: Dial) -> Quantity:
+    if not dial.axes:
+        return Quantity(name)
+    dims = tuple(length if isinstance(length, str) else "" for length in dial.lengths)
+    return Quantity(name, tuple(map(",".join, product(*dial.axes))), dims)
 
 
 def _check_data(where: str, function: Callable[..., Any], data: Data | None, sized: bool = False) -> None:
@@ -154,7 +167,8 @@ def _from_emcee(path: str, names: dict[str, Any], data: Data | None) -> Posterio
 
 def _named(start: Any, names: Sequence[Any] | None) -> dict[Quantity, Dial]:
     if names is None:
-        return {Quantity("theta", numbered(len(start))): Real(len(start), start)}
+        theta = _sized("theta", Real(len(start), start), None)
+        return {_quantity("theta", theta): theta}
     if len({str(name) for name in names}) != len(start) or len(names) != len(start):
         raise InputError(
             f"names must hold {count(len(start), 'different name')}, one for each value in start"

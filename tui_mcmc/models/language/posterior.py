@@ -8,9 +8,10 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.arrays import Array, Mask
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import printable
+from tui_mcmc.draws.diagnostics import beyond_judging
 from tui_mcmc.draws.quantities import Quantity, columns, numbered
 from tui_mcmc.models.language.data import Data
 from tui_mcmc.models.language.definition import Conclusion, Labelled
@@ -24,8 +25,8 @@ BUFFER = 256
 
 def free_form(quantity: Quantity, dial: Dial) -> Quantity:
     """The numbers that the walker moves for a dial. They take its values' names if there are as many."""
-    size = dial.transform.free_size(len(quantity.names))
-    return quantity if size == len(quantity.names) else Quantity(f"free {quantity.name}", numbered(size))
+    same = dial.free_shape == dial.shape
+    return quantity if same else Quantity(f"free {quantity.name}", numbered(*dial.free_shape))
 
 
 class Term(NamedTuple):
@@ -84,8 +85,21 @@ class Posterior:
         return {place: places[name] for place, name in enumerate(self.names) if name in places}
 
     @cached_property
+    def fixed(self) -> Mask:
+        """Which of `names` are the same at every guess, as the diagonal of a correlation matrix is."""
+        probes = np.random.default_rng(0).uniform(-1, 1, (3, len(self.units)))
+        made = ~np.isin(np.arange(len(self.names)), list(self.paired))
+        return made & (np.ptp(self.constrain(probes / self.units), axis=0) == 0)
+
+    @cached_property
     def _free(self) -> list[Quantity]:
         return [free_form(quantity, dial) for quantity, dial in self.dials.items()]
+
+    def exempt(self, values: Array) -> Mask:
+        """Which of the dials and returned quantities say nothing of convergence."""
+        exempt = beyond_judging(values, len(self.names))
+        exempt[: len(self.names)] = self.fixed
+        return exempt
 
     def mistake(self, sentence: str, line: int | None = None) -> InputError:
         return InputError(f"{place(self.path, line or self.line)}: {sentence}")
@@ -102,7 +116,7 @@ class Posterior:
         """Each dial in the user's units, and the log Jacobians of getting there."""
         parts = [part * unit for part, unit in zip(parts, self.split(self.units), strict=True)]
         pairs = {
-            q.name: dial.transform.constrain(part)
+            q.name: dial.constrain(part)
             for (q, dial), part in zip(self.dials.items(), parts, strict=True)
         }
         stretches = [stretch for _, stretch in pairs.values() if stretch is not None]
@@ -183,4 +197,5 @@ class Posterior:
 
 def summed(term: Any) -> Any:
     """A term's score for each walker."""
-    return term.sum(axis=-1) if getattr(term, "ndim", 0) > 1 else term
+    axes = getattr(term, "ndim", 0)
+    return term if axes < 2 else term.sum(axis=-1 if axes == 2 else tuple(range(1, axes)))

@@ -8,22 +8,22 @@ import numpy as np
 
 from tui_mcmc.core.arrays import Array
 
+Shape = tuple[int, ...]
+_LEAST_EIGENVALUE = 1e-13  # of a correlation matrix: just above rounding, so Cholesky's root always exists
+
 
 class Transform(Protocol):
-    """A dial of size k has k values along each of `axes` axes, and may need fewer free numbers than that."""
-
-    @property
-    def axes(self) -> int: ...
+    """Works on a dial's own axes, which come last. There may be fewer free numbers than values."""
 
     @property
     def bounded(self) -> bool:
         """Whether a flat prior on the values is a proper one."""
 
-    def free_size(self, values: int) -> int:
-        """How many free numbers make this many values."""
+    def free_shape(self, shape: Shape) -> Shape:
+        """Of the free numbers that make values of this shape."""
 
     def constrain(self, free: Any) -> tuple[Any, Any]:
-        """From (walkers, free size), the values and the log Jacobian, which is None for no stretch at all."""
+        """The values, and the terms of the log Jacobian, which are None for no stretch at all."""
 
     def release(self, value: Array) -> Array:
         """The inverse of `constrain`."""
@@ -35,14 +35,13 @@ class Interval:
 
     low: float = -math.inf
     high: float = math.inf
-    axes = 1
 
     @property
     def bounded(self) -> bool:
         return math.isfinite(self.high - self.low)
 
-    def free_size(self, values: int) -> int:
-        return values
+    def free_shape(self, shape: Shape) -> Shape:
+        return shape
 
     def constrain(self, free: Any) -> tuple[Any, Any]:
         if self.bounded:
@@ -61,3 +60,74 @@ class Interval:
         if math.isfinite(self.low):
             return np.log(value - self.low)
         return np.log(self.high - value) if math.isfinite(self.high) else value
+
+
+@dataclass(frozen=True)
+class Rising:
+    """The first value, then the log of each gap."""
+
+    bounded = False
+
+    def free_shape(self, shape: Shape) -> Shape:
+        return shape
+
+    def constrain(self, free: Any) -> tuple[Any, Any]:
+        log_gaps = free[..., 1:]
+        return np.cumsum(np.concatenate([free[..., :1], np.exp(log_gaps)], axis=-1), axis=-1), log_gaps
+
+    def release(self, value: Array) -> Array:
+        return np.concatenate([value[..., :1], np.log(np.diff(value))], axis=-1)
+
+
+@dataclass(frozen=True)
+class Shares:
+    """The softmax of k numbers that sum to zero: the isometric log ratio (Egozcue and others, 2003).
+
+    A reflection lays the k − 1 free numbers into that plane, so that no share is treated differently.
+    """
+
+    bounded = True
+
+    def free_shape(self, shape: Shape) -> Shape:
+        return (*shape[:-1], shape[-1] - 1)
+
+    def constrain(self, free: Any) -> tuple[Any, Any]:
+        k, total = free.shape[-1] + 1, free.sum(axis=-1, keepdims=True)
+        logs = np.concatenate([free - total / (k + math.sqrt(k)), -total / math.sqrt(k)], axis=-1)
+        logs = logs - np.logaddexp.reduce(logs, axis=-1, keepdims=True)
+        return np.exp(logs), logs + math.log(k) / (2 * k)
+
+    def release(self, value: Array) -> Array:
+        logs = np.log(value) - np.log(value).mean(axis=-1, keepdims=True)
+        return logs[..., :-1] - logs[..., -1:] / (math.sqrt(value.shape[-1]) + 1)
+
+
+@dataclass(frozen=True)
+class Cosines:
+    """A correlation matrix, as the cosines between the rows of a triangle with ones on its diagonal.
+
+    Below the diagonal stands the sinh of each free number, without which its tails would be a Student t's.
+    For two rows that makes the correlation a tanh. Scaling row i to length 1 stretches by the new diagonal
+    to the power i + 2, and multiplying out by the power k − 1 − i, so every row has the power k + 1.
+    """
+
+    bounded = True
+
+    def free_shape(self, shape: Shape) -> Shape:
+        return (*shape[:-2], math.comb(shape[-1], 2))
+
+    def constrain(self, free: Any) -> tuple[Any, Any]:
+        k = math.isqrt(2 * free.shape[-1]) + 1
+        below, places = np.tri(k, k, -1), np.zeros((k, k), int)
+        places[np.tril_indices(k, -1)] = np.arange(free.shape[-1])
+        rows = np.sinh(free)[..., places] * below + np.eye(k)
+        squares = np.square(rows).sum(axis=-1)
+        root = rows / np.sqrt(squares)[..., None]
+        matrix = (root @ np.swapaxes(root, -1, -2)) * ((below + below.T) * (1 - _LEAST_EIGENVALUE))
+        stretch = np.concatenate([np.log(np.cosh(free)), -(k + 1) / 2 * np.log(squares)], axis=-1)
+        return matrix + np.eye(k), stretch
+
+    def release(self, value: Array) -> Array:
+        root = np.linalg.cholesky(value)
+        rows, columns = np.tril_indices(value.shape[-1], -1)
+        return np.arcsinh(root[..., rows, columns] / root[..., rows, rows])
