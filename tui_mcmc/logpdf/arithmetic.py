@@ -1,4 +1,4 @@
-"""Pieces of log densities that stay right at the edges, on plain arrays and on those that record a gradient."""
+"""Pieces of log densities that stay right at the edges, and whose gradients do too."""
 
 from importlib import import_module
 from typing import Any

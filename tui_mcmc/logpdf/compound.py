@@ -18,7 +18,7 @@ def _checked(density: Values, usage: str) -> Family:
     return density
 
 
-def _log_mass(density: Family, low: Values, high: Values, *args: Values, **named: Values) -> Values:
+def _log_mass(density: Family, low: Values, high: Values, /, *args: Values, **named: Values) -> Values:
     """The log of the chance of a value from low to high, both included. Either may be None."""
 
     def tail(side: int, x: Values) -> Values:
@@ -146,11 +146,13 @@ def censored(
 def _components(weights: Values, parts: tuple[Values, ...]) -> tuple[Values, list[list[Values]]]:
     """The weights along a last axis, and each component as its family and parameters."""
     if isinstance(weights, list):
-        weights = np.stack([each + 0 * sum(weights) for each in weights], axis=-1)
+        whole = np.zeros((1, 1)) * sum(weights)
+        weights = np.stack([each + whole for each in weights], axis=-1)
     k = weights.shape[-1]
     if not parts or not isinstance(parts[0], list):
         density = _checked(parts[0] if parts else None, "mixture(y, weights, normal, means, sds)")
-        if any(each.shape[-1:] not in ((), (1,), (k,)) for each in parts[1:]):
+        lengths = [(len(each),) if isinstance(each, list) else each.shape[-1:] for each in parts[1:]]
+        if any(length not in ((), (1,), (k,)) for length in lengths):
             raise InputError(f"with {k} weights, each parameter needs 1 or {k} values along its last axis")
         return weights, [[density, *(_element(each, place) for each in parts[1:])] for place in range(k)]
     if len(parts) != k:
@@ -161,6 +163,8 @@ def _components(weights: Values, parts: tuple[Values, ...]) -> tuple[Values, lis
 
 def _element(vectors: Values, place: int) -> Values:
     """One component's value, in a shape that broadcasts against the rows."""
+    if isinstance(vectors, list):
+        return vectors[place % len(vectors)]
     return for_each_row(vectors, 2)[..., place % vectors.shape[-1]] if vectors.ndim else vectors
 
 

@@ -3,7 +3,6 @@
 import numpy as np
 
 from tui_mcmc.core.arrays import Array
-from tui_mcmc.draws.diagnostics import beyond_judging
 from tui_mcmc.draws.draws import Draws
 from tui_mcmc.draws.store import Store
 from tui_mcmc.models.language.posterior import Posterior
@@ -31,10 +30,10 @@ class Outputs:
         return Draws(self.quantities, self._values(run.draws), run.stats, run.ensemble)
 
     def judged(self, draws: Array) -> Array:
-        """The values, with the first dial standing in for any quantity on which walkers cannot be judged."""
+        """The values, with a dial standing in for any quantity on which walkers cannot be judged."""
         values = self._values(draws)
-        exempt = beyond_judging(values, len(self._posterior.names))
-        return np.where(exempt, values[..., :1], values) if exempt.any() else values
+        exempt = self._posterior.exempt(values)
+        return np.where(exempt, values[..., [exempt.argmin()]], values) if exempt.any() else values
 
     def _values(self, draws: Array) -> Array:
         """(draws, walkers, names). A run that has begun afresh, or been thinned, is noticed."""

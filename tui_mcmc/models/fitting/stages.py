@@ -13,7 +13,7 @@ from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import count
 from tui_mcmc.core.seed import DEFAULT_SEED
 from tui_mcmc.draws.assessment import Progress, Stage
-from tui_mcmc.draws.diagnostics import beyond_judging, diagnose
+from tui_mcmc.draws.diagnostics import diagnose
 from tui_mcmc.draws.draws import Draws
 from tui_mcmc.draws.store import MOST_VALUES
 from tui_mcmc.models.checks.mistakes import ROUNDING, SOLVING, WALKERS, check_walker_axis
@@ -106,7 +106,7 @@ class Fitting:
         fit = self.latest
         if fit is None or self.run is None or fit.verdict:
             return fit
-        exempt = beyond_judging(fit.values, fit.dials)
+        exempt = self.posterior.exempt(fit.values)
         fit = replace(
             fit, diagnostics=diagnose(fit.values, fit.sample.ensemble).without(exempt), exempt=exempt
         )
@@ -121,7 +121,7 @@ class Fitting:
 
         def so_far(run: Run) -> Fit:
             sample, dials = outputs.of(run), len(posterior.names)
-            exempt = beyond_judging(sample.values if run.finished else sample.values[-16:], dials)
+            exempt = posterior.exempt(sample.values if run.finished else sample.values[-16:])
             stage: Stage = "Warming up" if run.warming else "Scouting" if run.finished else "Walking"
             return Fit(
                 title=posterior.title,
@@ -187,7 +187,7 @@ class Fitting:
         _check_last_draws(run, prepared)
         if cause := verdict.runaway(fit, run, prepared) or verdict.rounded_off(fit, run, prepared):
             return replace(fit, verdict=verdict.doubted(fit, run, cause))
-        if not method.gradients and (unsure := verdict.far_tail(fit, run)):
+        if not method.gradients and (unsure := verdict.far_tail(prepared.posterior.free_names, run)):
             return replace(fit, verdict=unsure)
         scouting = SAMPLERS["hmc" if method.gradients else "adaptive"]
         hill = None if prepared.effort.adapts else far_hill(prepared, scouting, run, rng)

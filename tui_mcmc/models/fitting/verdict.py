@@ -62,14 +62,14 @@ def unchecked() -> tuple[str, ...]:
     )
 
 
-def far_tail(fit: Fit, run: Run) -> tuple[str, ...]:
+def far_tail(names: tuple[str, ...], run: Run) -> tuple[str, ...]:
     """Without gradients no step diverges to warn of a funnel, but its dials' sds stay unsure."""
     errors = sd_error(run.draws, run.ensemble)
     if not errors.max() > _UNSURE_SD:
         return ()
     return (
         "Not converged: the walkers agree on the middle, but not on the width.",
-        f"{fit.names[errors.argmax()]} has a far tail that they seldom reach, as in a funnel.",
+        f"{names[errors.argmax()]} has a far tail that they seldom reach, as in a funnel.",
         _UNCENTRE,
     )
 
@@ -88,10 +88,12 @@ def runaway(fit: Fit, run: Run, prepared: Prepared) -> str | None:
     if not len(fit.values):
         return None
     posterior, free, last = prepared.posterior, run.draws[-1], np.abs(fit.values[-1, :, : fit.dials])
-    endless = (last.max(axis=0) > 1e100) & (np.abs(free).max(axis=0) > 200)
-    for dial in [each for each in fit.worst_first[:8] if each < fit.dials and not fit.passes[each]]:
-        span, pushed = np.ptp(free[:, dial]), free[[0, 0]]
-        pushed[:, dial] += np.array([-1e3, 1e3]) * max(span, 1)
+    endless, paired = np.zeros(fit.dials, bool), posterior.paired
+    endless[list(paired)] = np.abs(free[:, list(paired.values())]).max(axis=0) > 200
+    endless &= last.max(axis=0) > 1e100
+    for dial in [each for each in fit.worst_first[:8] if each in paired and not fit.passes[each]]:
+        span, pushed = np.ptp(free[:, paired[dial]]), free[[0, 0]]
+        pushed[:, paired[dial]] += np.array([-1e3, 1e3]) * max(span, 1)
         endless[dial] |= span > _ENDLESS or (prepared.target.score(pushed) > run.scores[-1, 0] - 1).any()
     if not len(loose := np.flatnonzero(endless)):
         return None
@@ -104,10 +106,12 @@ def runaway(fit: Fit, run: Run, prepared: Prepared) -> str | None:
 
 def rounded_off(fit: Fit, run: Run, prepared: Prepared) -> str | None:
     """The sentence for a dial with weight so close to its bound that a float cannot tell the two apart."""
-    posterior, free = prepared.posterior, run.draws.reshape(-1, fit.dials)
+    posterior, free = prepared.posterior, run.draws.reshape(-1, run.draws.shape[-1])
     free = free[:: len(free) // 2048 + 1] / _NEARLY_THERE
     further = posterior.constrain(free)
-    rounded = (further == posterior.constrain(2 * free)) & (free != 0) & np.isfinite(further)
+    moved = np.zeros(further.shape, bool)
+    moved[:, list(posterior.paired)] = free[:, list(posterior.paired.values())] != 0
+    rounded = (further == posterior.constrain(2 * free)) & moved & np.isfinite(further)
     dial = int(rounded.sum(axis=0).argmax())
     if rounded[:, dial].mean() <= _MOST_ROUNDED:
         return None

@@ -116,8 +116,7 @@ class Posterior:
         """Each dial in the user's units, and the log Jacobians of getting there."""
         parts = [part * unit for part, unit in zip(parts, self.split(self.units), strict=True)]
         pairs = {
-            q.name: dial.constrain(part)
-            for (q, dial), part in zip(self.dials.items(), parts, strict=True)
+            q.name: dial.constrain(part) for (q, dial), part in zip(self.dials.items(), parts, strict=True)
         }
         stretches = [stretch for _, stretch in pairs.values() if stretch is not None]
         return {name: value for name, (value, _) in pairs.items()}, stretches

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy import special, stats
@@ -37,7 +39,8 @@ CASES = {
 
 
 def test_every_density_is_tested():
-    assert {*CASES, "multivariate_normal"} == set(logpdf.__all__)
+    others = "".join(path.read_text() for path in Path(__file__).parent.glob("test_[cv]*.py"))
+    assert all(name in CASES or f"{name}(" in others for name in logpdf.__all__)
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -47,22 +50,6 @@ def test_against_scipy_inside_and_outside_the_support(name):
         expected = theirs(values)
     np.testing.assert_allclose(getattr(logpdf, name)(values, *parameters), expected, rtol=1e-9, atol=1e-9)
     assert np.isnan(getattr(logpdf, name)(1, *impossible))
-
-
-def test_multivariate_normal_with_a_covariance_for_each_walker():
-    roots, x = rng.normal(size=(5, 3, 3)), [0.3, -1, 2]
-    covariances = roots @ roots.mT + np.eye(3)
-    expected = [stats.multivariate_normal(np.ones(3), each).logpdf(x) for each in covariances]
-    assert logpdf.multivariate_normal(x, 1, covariances) == pytest.approx(expected)
-
-
-def test_multivariate_normal_of_many_rows():
-    roots, rows, means = rng.normal(size=(5, 3, 3)), rng.normal(size=(5, 3)), rng.normal(size=(5, 3))
-    covariances = roots @ roots.mT + np.eye(3)
-    expected = [
-        stats.multivariate_normal(*each).logpdf(rows) for each in zip(means, covariances, strict=True)
-    ]
-    np.testing.assert_allclose(logpdf.multivariate_normal(rows, means[:, None], covariances), expected)
 
 
 @pytest.mark.parametrize("huge", [1e9, 1e13, 1e17, 1e30])
@@ -92,3 +79,22 @@ def test_edges():
     assert logpdf.bernoulli([True, False], chance=0.25) == pytest.approx(np.log([0.25, 0.75]))
     assert logpdf.gamma(0, 1, 2) == logpdf.weibull(0, 1, 0.5) == pytest.approx(np.log(2))
     assert np.isnan(logpdf.poisson(0, -1))
+
+
+@pytest.mark.parametrize("name", [name for name in CASES if "bernoulli" not in name])
+def test_tails_against_scipy(name):
+    values, parameters, theirs, _ = CASES[name]
+    for side, tail in ((-1, theirs.__self__.cdf), (1, theirs.__self__.sf)):
+        ours = np.exp(getattr(logpdf, name).tail(side, values, *parameters))
+        np.testing.assert_allclose(ours, tail(values), rtol=1e-6, atol=1e-14)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_draws_against_scipy(name):
+    _, parameters, theirs, _ = CASES[name]
+    draws = getattr(logpdf, name).draw(np.random.default_rng(0), (40, 2000), *parameters)
+    for point in np.quantile(draws, [0.2, 0.5, 0.8], axis=1, method="lower")[..., None]:
+        rounded = (name == "beta") & (point > 1 - 1e-9)
+        assert (abs((draws <= point).mean(axis=1, keepdims=True) - theirs.__self__.cdf(point)) < 0.05)[
+            ~rounded
+        ].all()
