@@ -43,8 +43,6 @@ def test_the_jacobian_is_the_determinant_and_release_is_the_inverse(dial, shape,
     slopes = [(values(free + h) - values(free - h))[independent].ravel() for h in 1e-6 * np.eye(len(free))]
     stretch = np.linalg.slogdet(np.array(slopes) / 2e-6)[1]
     assert posterior.score(free[None]) == pytest.approx(stretch, abs=1e-5)
-        np.linalg.slogdet(np.array(slopes) / 2e-6)[1], abs=1e-5
-    )
 
 
 def test_wild_guesses_keep_their_form():
