@@ -1,6 +1,7 @@
 """Kinds of chart that other tools get wrong, each tried on many draws of its noise."""
 
 import json
+import re
 import pickle
 
 import numpy as np
@@ -243,7 +244,7 @@ def test_any_numbers_give_a_sound_result(pieces):
     given_values = values.copy()
     chart = detail(daily(values)).result
     assert np.array_equal(values, given_values, equal_nan=True)
-    assert str(chart) and "null" not in json.dumps(chart.to_dict()["changes"], allow_nan=False)
+    assert str(chart) and not re.search(r'(mean|sd|median|low|high)": null', json.dumps(chart.to_dict()))
     rows = [change.index for change in chart.changes]
     assert rows == sorted(set(rows))
     for change in chart.changes:

@@ -16,6 +16,7 @@ from tui_mcmc.changes.review.ends import Silences
 from tui_mcmc.changes.review.filters import Filter
 from tui_mcmc.changes.review.marks import MarkedScan, Marks
 from tui_mcmc.changes.review.marks_file import DEFAULT_NAME, UNNAMED, source_of
+from tui_mcmc.changes.review.worse import Worse
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import count
 from tui_mcmc.core.job import Job
@@ -34,12 +35,15 @@ def scan(
     name: str | Sequence[str] = (),
     time: str | None = None,
     value: str | None = None,
+    label: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     since: object = None,
     min_shift: object = None,
+    worse: str | Sequence[str] = (),
     marks: str | Path | None = None,
     out: str | Path | None = None,
+    per_change: bool = False,
     seed: int = DEFAULT_SEED,
     jobs: int = 1,
     cluster: str | None = None,
@@ -52,15 +56,17 @@ def scan(
     data = read_as(data, sheet, encoding)
     destination = Destination([] if out is None else [out], [*_paths(data), marks])
     with Workers(jobs, cluster) as workers, no_collection():
-        scanning = Scanning.prepare(data, name, time, value, since, min_shift, marks, seed, workers)
-        return ScanJob(scanning, workers, destination).run().outcome()
+        scanning = Scanning.prepare(
+            data, name, time, value, since, min_shift, marks, seed, workers, label, worse
+        )
+        return ScanJob(scanning, workers, destination, per_change).run().outcome()
 
 
-def save(result: MarkedScan, path: Path) -> None:
+def save(result: MarkedScan, path: Path, per_change: bool = False) -> None:
     if path.suffix.lower() == ".json":
         write_json(path, result.to_dict())
     else:
-        write_table(path, result.to_columns())
+        write_table(path, result.to_change_columns() if per_change else result.to_columns())
 
 
 @dataclass(eq=False, repr=False)
@@ -74,6 +80,7 @@ class Scanning:
     marks: Marks = field(default_factory=Marks)
     truths: Sequence[Truth] = ()
     silences: Silences = field(default_factory=Silences)
+    worse: Worse = field(default_factory=Worse)
     seconds: dict[str, float] = field(default_factory=lambda: {"read": 0.0, "scan": 0.0})
     results: dict[int, ChartResult] = field(default_factory=dict)
     _unfiltered: dict[int, ChartResult] = field(default_factory=dict)
@@ -90,23 +97,27 @@ class Scanning:
         marks: str | Path | None = None,
         seed: int = DEFAULT_SEED,
         workers: Workers | None = None,
+        label: str | None = None,
+        worse: str | Sequence[str] = (),
     ) -> "Scanning":
         """Read and check everything, so that any mistake is reported before the scan starts."""
         started, paths = perf_counter(), _paths(data)
         truths: Sequence[Truth] = ()
+        ways = Worse.of(worse)
         if data is None:
-            if name or time or value:
+            if name or time or value or label:
                 raise InputError(
-                    "--name, --time and --value choose columns of a file. Name the file, or - for a pipe."
+                    "--name, --time, --value and --label choose columns. Name the file, or - for a pipe."
                 )
             title, (series, truths) = "generated charts", generate(seed=seed)
         else:
             from tui_mcmc.tables.layouts.charts import read_charts
 
-            title, series = _title(paths), read_charts(data, name, time, value, workers)
+            title, series = _title(paths), read_charts(data, name, time, value, workers, label)
+        ways.check([chart.name for chart in series])
         keep, known = Filter.of(series, since, min_shift), _marks(marks, paths, series)
         one_table = len(paths) == 1 or not isinstance(data, list | tuple)
-        job = cls(title, series, seed, keep, known, truths, Silences(series, one_table))
+        job = cls(title, series, seed, keep, known, truths, Silences(series, one_table), ways)
         job.seconds["read"] = perf_counter() - started
         return job
 
@@ -130,7 +141,7 @@ class Scanning:
             if self.truths:
                 self._unfiltered.update(zip(chunks[number], found, strict=True))
             charts = [self.series[place] for place in chunks[number]]
-            kept = map(self.silences.noted, charts, self.keep(charts, found, self.seed))
+            kept = map(self.silences.noted, charts, map(self.worse, self.keep(charts, found, self.seed)))
             self.results.update(dict(zip(chunks[number], map(self.marks.focused, kept), strict=True)))
             self.seconds["scan"] = perf_counter() - started
             yield chunks[number]
@@ -173,10 +184,14 @@ class ScanJob(Job[MarkedScan]):
     PART_STANDS_ALONE = False  # a chart that is missing from the table would pass for one that is fine
 
     def __init__(
-        self, scanning: Scanning, workers: Workers | None = None, out: Destination | None = None
+        self,
+        scanning: Scanning,
+        workers: Workers | None = None,
+        out: Destination | None = None,
+        per_change: bool = False,
     ) -> None:
         super().__init__(out)
-        self.scanning, self._workers = scanning, workers
+        self.scanning, self._workers, self._per_change = scanning, workers, per_change
 
     def _steps(self) -> Iterator[list[int]]:
         with nullcontext(self._workers) if self._workers else Workers(apart=True) as workers:
@@ -192,7 +207,7 @@ class ScanJob(Job[MarkedScan]):
         return len(result.charts) == len(self.scanning.series)
 
     def _write(self, result: MarkedScan, path: Path) -> None:
-        save(result, path)
+        save(result, path, self._per_change)
 
     def progress(self) -> tuple[str, float]:
         return "Scanning", len(self.scanning.results) / max(len(self.scanning.series), 1)

@@ -10,6 +10,7 @@ import numpy as np
 from tui_mcmc.changes.measure.changes import measure
 from tui_mcmc.changes.measure.convergence import check
 from tui_mcmc.changes.measure.fitted import Detail, drawn
+from tui_mcmc.changes.newest import drawn_to_the_end, with_newest
 from tui_mcmc.changes.prepare.blocks import blocks
 from tui_mcmc.changes.prepare.points import Points, prepare
 from tui_mcmc.changes.results import ChartResult
@@ -42,7 +43,8 @@ def detect(charts: Sequence[Series], seed: int = DEFAULT_SEED) -> list[ChartResu
     """A result for each chart, in order. It does not depend on which other charts are given."""
     prepared = prepare(charts)
     found = iter(_judged([points for points in prepared if not points.fault], seed))
-    return [skipped(points) if points.fault else next(found) for points in prepared]
+    judged = [skipped(points) if points.fault else next(found) for points in prepared]
+    return list(map(ChartResult.labelled, with_newest(prepared, judged), charts))
 
 
 def _judged(charts: list[Points], seed: int) -> list[ChartResult]:
@@ -77,7 +79,8 @@ def _alone(series: Series, seed: int, *, thorough: bool) -> Detail:
     if points.fault:
         blank = np.full(len(series.values), np.nan)
         return Detail(skipped(points), series.values, blank, blank, np.zeros(len(blank)))
-    return _detailed(points, seed, thorough)
+    whole = drawn_to_the_end(points, _detailed(points, seed, thorough))
+    return replace(whole, result=whole.result.labelled(series))
 
 
 def _detailed(points: Points, seed: int, thorough: bool, share: float = 1) -> Detail:

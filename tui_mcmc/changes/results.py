@@ -1,15 +1,19 @@
 """What a scan returns: changes, charts and the whole."""
 
 import math
+import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tui_mcmc.core.figures import count, figure, percent, printable
+from tui_mcmc.core.series import Series
 from tui_mcmc.draws.summary import Estimate, plain
 
 GROUPS = ("needs a look", "changed", "drifting", "steady", "skipped")
 NOISELESS = 1e-6  # of a shift; less than this is rounding in the sums
+FOR_THE_BETTER = 0.25  # of a change's weight, if --worse says that it is no harm
+_HASH = re.compile(r"[0-9a-f]{32,64}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +36,12 @@ class Change:
     time: Any  # `at` as the timeline holds it
     parted: float = 0.0  # how far the line after it ends from where the line before was heading
     doubt: str | None = None  # why a person should look at it
+    provisional: bool = False  # it rests on the last one or two points
+    label: str | None = None  # of its first row, such as a commit
+    label_before: str | None = None  # of the row before
+    worse: bool | None = None  # None where nobody has said which way is worse
+    growth: tuple[float, float] | None = None  # where a turn is a step in the gains: before, and after
+    growth_unit: str = ""  # the time that a gain takes: "day", "year", "row"
 
     @property
     def sides(self) -> tuple[Estimate, Estimate]:
@@ -44,6 +54,21 @@ class Change:
     def shift(self) -> float:
         before, after = self.sides
         return after.median - before.median
+
+    @property
+    def way(self) -> int:
+        """1 if the chart's values went up, -1 if down, and 0 if only their spread plainly moved."""
+        before, after = self.level_before, self.level_after
+        moved = self.parted if self.kind == "slope" else after.median - before.median
+        blurred = before.low <= after.median <= before.high or after.low <= before.median <= after.high
+        return 0 if self.kind == "spread" and blurred else 1 if moved > 0 else -1
+
+    @property
+    def between(self) -> str:
+        """Where it lies among the rows' labels, if they have any: between c27d209 and 78cbf48."""
+        if not (self.label and self.label_before) or self.label == self.label_before:
+            return f"in {short_label(self.label)}" if self.label else ""
+        return f"between {short_label(self.label_before)} and {short_label(self.label)}"
 
     def is_near(self, other: "Change") -> bool:
         """Whether their intervals meet, as two sightings of one change do."""
@@ -79,6 +104,13 @@ class Change:
             "high_index": self.high_index,
             "probability": self.probability,
             "kind": self.kind,
+            "provisional": self.provisional,
+            "worse": self.worse,
+            "growth_before": self.growth and self.growth[0],
+            "growth_after": self.growth and self.growth[1],
+            "growth_unit": self.growth_unit or None,
+            "label": self.label,
+            "label_before": self.label_before,
             "level_before": self.level_before.to_dict(),
             "level_after": self.level_after.to_dict(),
             "spread_before": self.spread_before.to_dict(),
@@ -87,10 +119,20 @@ class Change:
 
     def __str__(self) -> str:
         when = self.at if self.low == self.high else f"{self.at} (95% between {self.low} and {self.high})"
+        when += f", {self.between}" * bool(self.between) + " (provisional)" * self.provisional
         before, after = self.figures
+        if self.growth:
+            was, now = (figure(gain, abs(self.growth[1] - self.growth[0]) or None) for gain in self.growth)
+            verb, per = "rose" if self.growth[1] > self.growth[0] else "fell", self.growth_unit
+            return f"The growth {verb} from {was} to {now} {'an' if per == 'hour' else 'a'} {per} at {when}."
         if self.kind == "slope":
             return f"The trend turned at {when}, at a level near {after}."
         return f"The {self.kind} {'rose' if self.shift > 0 else 'fell'} from {before} to {after} at {when}."
+
+
+def short_label(label: str) -> str:
+    """A whole hash is cut as git cuts it."""
+    return label[:7] if _HASH.fullmatch(label) else label
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,16 +157,35 @@ class ChartResult:
 
     @property
     def group(self) -> str:
-        """Which of GROUPS the chart is filed under."""
-        if self.review:
+        """Which of GROUPS the chart is filed under. A doubt about a lesser, older change does not count."""
+        if self.review and not self._is_sure_lately():
             return "needs a look"
         if self.changes:
             return "changed"
         return {"drift": "drifting", "skipped": "skipped"}.get(self.verdict, "steady")
 
+    def _is_sure_lately(self) -> bool:
+        if not (head := self.headline) or head.doubt:
+            return False
+        return any(change.doubt == self.review for change in self.changes) and not any(
+            change.doubt for change in self.changes if change.index > head.index
+        )
+
+    def labelled(self, series: Series) -> "ChartResult":
+        """With each change named by the labels of its rows."""
+        if (labels := series.labels) is None or not self.changes:
+            return self
+        named = (
+            replace(change, label=labels[change.index] or None, label_before=labels[change.index - 1] or None)
+            for change in self.changes
+        )
+        return replace(self, changes=tuple(named))
+
     def weight(self, change: Change) -> float:
         """Large, sure and recent changes weigh most. Weight falls fourfold from the last row to the first."""
-        return change.probability * math.log1p(change.size) * 4 ** (change.index / self.n - 1)
+        sure = change.probability**4  # so that at 80% even a huge change weighs less than a plain, sure one
+        harm = FOR_THE_BETTER if change.worse is False else 1
+        return sure * harm * math.log1p(change.size) * 4 ** (change.index / self.n - 1)
 
     @property
     def headline(self) -> Change | None:
@@ -134,8 +195,8 @@ class ChartResult:
     @property
     def rank(self) -> tuple[int, float]:
         """A sort key, lowest first: changes, then doubts, drifts, steady charts and skipped ones."""
-        if self.changes:
-            return 0, -max(map(self.weight, self.changes))
+        if head := self.headline:
+            return 0, -self.weight(head)
         if self.group == "drifting":
             return 2, -abs(self.drift)
         if self.verdict == "skipped":
@@ -202,7 +263,7 @@ class ScanResult:
 
     @property
     def changed(self) -> bool:
-        return any(chart.changes for chart in self.charts)
+        return any(change.worse is not False for chart in self.charts for change in chart.changes)
 
     @property
     def unjudged(self) -> str | None:

@@ -29,16 +29,23 @@ def scan(
     ] = None,
     time: Time = None,
     value: Value = None,
+    label: Annotated[str | None, option("COL", "The column that names each row, such as a commit.")] = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
     since: Annotated[str | None, option("WHEN", "Keep only changes since then: 7d, 36h, 2026-08-03.")] = None,
     min_shift: Annotated[str | None, option("X", "Keep only changes this large: 2.5, or 5%.")] = None,
+    worse: Annotated[
+        list[str] | None, option("WAY", "Only up, or only down, fails the gate. Or PATTERN=down. Repeatable.")
+    ] = None,
     fail_on_change: Annotated[
         bool, typer.Option("--fail-on-change", help="Exit with 1 for a change, or 2 for a chart not read.")
     ] = False,
     out: Annotated[
         list[str] | None, option("FILE", "Write every chart's result: .csv, .parquet or .json. Repeatable.")
     ] = None,
+    per_change: Annotated[
+        bool, typer.Option("--per-change", help="Give the table of --out a row for each change.")
+    ] = False,
     marks: Annotated[str | None, option("FILE", "Where marks are kept. By default, beside the data.")] = None,
     top: Annotated[int, typer.Option(min=0, metavar="N", help="Charts in each list of the report.")] = 10,
     jobs: Jobs = 1,
@@ -62,9 +69,19 @@ def scan(
     with Workers(jobs, cluster, apart=output.app) as workers:
         with progress_bar("Reading"):
             scanning = Scanning.prepare(
-                files or None, name or (), time, value, since, min_shift, marks, output.seed, workers
+                files or None,
+                name or (),
+                time,
+                value,
+                since,
+                min_shift,
+                marks,
+                output.seed,
+                workers,
+                label,
+                worse or (),
             )
-        job = ScanJob(scanning, workers, destination)
+        job = ScanJob(scanning, workers, destination, per_change)
         # A file or an exit status must speak for every chart, even if the app was left early.
         attend(job, output, page, to_the_end=bool(out) or fail_on_change)
     if output.app and job.whole:

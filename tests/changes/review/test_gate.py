@@ -85,7 +85,7 @@ def test_a_crowded_chart_is_drawn_and_checked_whole(monkeypatch):
 @pytest.mark.parametrize(("every", "span", "runs"), [(4, "7d", 1), (7, "7d", 1), (1, "1d", 1), (1, "7d", 7)])
 def test_a_change_cannot_slip_between_two_runs_of_a_gate(every, span, runs):
     data = table(every, ms=(100 + noise(80)[0]) * (1 + after(40, 80)))
-    statuses = [scan(data[:rows], since=span).exit_status for rows in range(42 - runs, 60, runs)]
+    statuses = [scan(data[:rows], since=span).exit_status for rows in range(40, 60, runs)]
     assert statuses[0] == statuses[-1] == 0 and 1 in statuses
 
 

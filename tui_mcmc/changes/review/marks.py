@@ -1,7 +1,8 @@
 """What a person made of each change, remembered from one scan to the next."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from tui_mcmc.changes.results import Change, ChartResult, ScanResult
 from tui_mcmc.changes.review.marks_file import UNNAMED, Mark, Status, add_marks, read_marks
+from tui_mcmc.changes.review.together import Event, events
 from tui_mcmc.core.figures import count
 from tui_mcmc.core.series import Series
 
@@ -115,7 +117,8 @@ class Marks:
         if change is None:
             return replace(mark, stopped=chart.stopped)
         mark = replace(mark, at=change.at, low=change.low, high=change.high, spread=_spread(change))
-        return replace(mark, before=change.level_before.median, after=change.level_after.median)
+        before, after = change.level_before.median, change.level_after.median
+        return replace(mark, before=before, after=after, provisional=change.provisional)
 
     def _is_of_this_data(self, mark: Mark) -> bool:
         """It is if the source has the same name, or the chart holds the same readings under another."""
@@ -168,6 +171,8 @@ def _gap(mark: Mark, chart: ChartResult, change: Subject) -> Any:
         return 0 if change is None and mark.at is None and mark.stopped == chart.stopped else None
     if not _is_alike(mark, change):
         return None
+    if mark.provisional and not change.provisional and mark.mark in ("dismissed", "seen"):
+        return None  # it was taken for a blip, and has lasted
     labels = mark.at, mark.low, mark.high, change.at, change.low, change.high
     times = [_time(label, isinstance(change.time, np.datetime64)) for label in labels]
     if None in times:
@@ -198,11 +203,22 @@ class MarkedScan(ScanResult):
 
     @property
     def changed(self) -> bool:
-        """Whether any change is listed that nobody has dismissed or accepted."""
-        return any(chart.changes and self.marks.state(chart) not in PASSING for chart in self.charts)
+        """Whether any change is listed that is not for the better, and that nobody has let pass."""
+        return any(map(self.failing, self.charts))
+
+    def failing(self, chart: ChartResult) -> list[Change]:
+        """Those of its changes that fail the gate."""
+        stated = zip(chart.changes, self.marks.states(chart), strict=True) if chart.changes else ()
+        return [change for change, state in stated if state not in PASSING and change.worse is not False]
+
+    @cached_property
+    def together(self) -> list[Event]:
+        """The moments at which several charts changed, newest first."""
+        return events(self.charts, self.series)
 
     def to_dict(self) -> dict[str, Any]:
         document: dict[str, Any] = super().to_dict() | {"made_up": self.made_up}
+        document["together"] = [event.to_dict() for event in self.together]
         for chart, series, entry in zip(self.charts, self.series, document["charts"], strict=True):
             entry["columns"] = series.origin and series.origin.to_dict()
             if chart.changes:
@@ -220,10 +236,7 @@ class MarkedScan(ScanResult):
             for name in ("name", "n", "verdict", "p_change")
         }
         columns["rank"] = (np.argsort(order) + 1).tolist()
-        for name in ("kind", "at", "low", "high", "index", "low_index", "high_index", "probability"):
-            columns[name] = [head and getattr(head, name) for head in heads]
-        for name in ("level_before", "level_after", "spread_before", "spread_after"):
-            columns[name] = [head and getattr(head, name).median for head in heads]
+        columns |= _figures(heads)
         return columns | {
             "changes": [len(chart.changes) for chart in self.charts],
             "all_at": [" ".join(change.at for change in chart.changes) or None for chart in self.charts],
@@ -231,3 +244,28 @@ class MarkedScan(ScanResult):
             "state": [self.marks.state(chart) if subjects(chart) else None for chart in self.charts],
             "notes": [" ".join(chart.notes) or None for chart in self.charts],
         }
+
+    def to_change_columns(self) -> dict[str, list[Any]]:
+        """A row a change, in the order of the charts and then of time."""
+        changed = [chart for chart in self.charts if chart.changes]
+        rows = [(chart.name, change) for chart in changed for change in chart.changes]
+        shared = {member: event.at for event in self.together for member in event.members}
+        return {
+            "name": [name for name, _ in rows],
+            **_figures([change for _, change in rows]),
+            "together": [shared.get((name, change.index)) for name, change in rows],
+            "review": [change.doubt for _, change in rows],
+            "state": [state for chart in changed for state in self.marks.states(chart)],
+            "note": [note for chart in changed for note in self.marks.remarks(chart)],
+        }
+
+
+def _figures(changes: Sequence[Change | None]) -> dict[str, list[Any]]:
+    columns = {}
+    for name in ("kind", "at", "low", "high", "index", "low_index", "high_index", "probability"):
+        columns[name] = [change and getattr(change, name) for change in changes]
+    for name in ("level_before", "level_after", "spread_before", "spread_after"):
+        columns[name] = [change and getattr(change, name).median for change in changes]
+    for name in ("provisional", "worse", "label_before", "label"):
+        columns[name] = [change and getattr(change, name) for change in changes]
+    return columns

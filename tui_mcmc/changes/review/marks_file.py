@@ -40,6 +40,7 @@ class Mark:
     readings: tuple[float, ...] = ()  # a few values in a row, by which the data is known under another name
     stopped: str | None = None  # where the doubt is that the chart has stopped: its last time
     note: str | None = None
+    provisional: bool = False  # the change rested on one or two points
 
 
 @dataclass(frozen=True)

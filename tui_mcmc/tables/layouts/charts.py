@@ -30,11 +30,13 @@ FILES_A_TASK = 100
 Reader = Callable[[TableFile], list[Series]]
 
 
-def read_series(source: Any, time: str | None = None, value: str | None = None) -> Series:
+def read_series(
+    source: Any, time: str | None = None, value: str | None = None, label: str | None = None
+) -> Series:
     """The one chart in `source`."""
     with reading(source) as table:
         table = _whole(table)
-    table, roles = _roles(table, time, value, ())
+    table, roles = _roles(table, time, value, (), label)
     if keys := chart_keys(table, roles):
         raise table.error(
             f"it holds several charts, named by {listed(keys)}. Keep the rows of one, or use mcmc-tui scan."
@@ -64,6 +66,7 @@ def read_charts(
     time: str | None = None,
     value: str | None = None,
     workers: Workers | None = None,
+    label: str | None = None,
 ) -> list[Series]:
     """Every chart in `sources`, in input order. One that cannot be read carries its `fault`."""
     names = [names] if isinstance(names, str) else names
@@ -71,13 +74,16 @@ def read_charts(
         if len(sources) > 1:
             paths = list(dict.fromkeys(map(TableFile.of, sources)))
             return _from_files(
-                paths, partial(read_charts, names=names, time=time, value=value), bool(names), workers
+                paths,
+                partial(read_charts, names=names, time=time, value=value, label=label),
+                bool(names),
+                workers,
             )
         sources = sources[0]
     if isinstance(sources, np.ndarray | list | tuple):
         return _from_array(sources)
     with reading(sources) as table:
-        charts = _from_table(table, names, time, value)
+        charts = _from_table(table, names, time, value, label)
     if all(chart.fault for chart in charts):
         raise _refusal(table, min(charts, key=lambda chart: chart.words))
     return _with_twins(charts)
@@ -116,8 +122,10 @@ def _refusal(table: Table, chart: Series) -> InputError:
     )
 
 
-def _roles(table: Table, time: str | None, value: str | None, keys: Sequence[str]) -> tuple[Table, Roles]:
-    roles = find_roles(table, time, value, keys)
+def _roles(
+    table: Table, time: str | None, value: str | None, keys: Sequence[str], label: str | None = None
+) -> tuple[Table, Roles]:
+    roles = find_roles(table, time, value, keys, label)
     if not roles.values and len(roles.words) == 1 and table.height > 1:
         return table, replace(roles, values=roles.words, words=[])  # so that the message names a bad cell
     if not roles.values:
@@ -143,22 +151,24 @@ def _names_filled_down(table: Table, roles: Roles, names: list[str]) -> Table:
     return table
 
 
-def _from_table(table: Table, names: Sequence[str], time: str | None, value: str | None) -> list[Series]:
+def _from_table(
+    table: Table, names: Sequence[str], time: str | None, value: str | None, label: str | None
+) -> list[Series]:
     keys = list(dict.fromkeys(table.find(name, "--name") for name in names))
-    if time is None and value is None and (charts := _from_rows(table, keys)):
+    if time is None and value is None and label is None and (charts := _from_rows(table, keys)):
         return charts
-    table, roles = _roles(table, time, value, keys)
+    table, roles = _roles(table, time, value, keys, label)
     if not keys and (keys := chart_keys(table, roles)):
         values = [name for name in roles.values if name not in keys]
-        label = None if roles.label in keys else roles.label
+        left = None if roles.label in keys else roles.label
         roles = replace(
-            roles, values=values, label=label, notes=(*roles.notes, f"Charts are named by {listed(keys)}.")
+            roles, values=values, label=left, notes=(*roles.notes, f"Charts are named by {listed(keys)}.")
         )
     if keys:
         unused = [] if value else [name for name in roles.words if name not in (*keys, roles.unit(table))]
         return split_long(table, roles, keys, table.notes + roles.notes + _unused(unused))
     if table.rest is not None:
-        return _from_table(_whole(table), names, time, value)
+        return _from_table(_whole(table), names, time, value, label)
     if len(roles.values) > 1 and roles.times is not None and 2 * np.unique(roles.times).size <= table.height:
         raise table.error(
             "its times repeat, as in a long table. Give --name the column that names the charts, or "

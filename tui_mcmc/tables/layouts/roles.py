@@ -56,6 +56,7 @@ class Roles:
     spare: list[str]  # the columns of numbers that the values could do without
     notes: tuple[str, ...]
     label: str | None = None  # the column that says what each row is, such as a commit
+    label_given: bool = False  # by the user, so that it cannot be what names the charts
 
     def origin(self, value: str, keys: Sequence[str] = ()) -> Origin:
         return Origin(self.time, value, tuple(keys), self.label)
@@ -78,7 +79,15 @@ class Roles:
         return " ".join(self.time_columns) or None
 
 
-def find_roles(table: Table, time: str | None, value: str | None, keys: Sequence[str] = ()) -> Roles:
+def find_roles(
+    table: Table, time: str | None, value: str | None, keys: Sequence[str] = (), label: str | None = None
+) -> Roles:
+    if label is not None:
+        label = table.find(label, "--label")
+        if value is not None and table.find(value, "--value") == label:
+            raise table.error(f"{quoted(label)} is both --label and --value. Give each its own column.")
+        roles = find_roles(table, time, value, [*keys, label])
+        return replace(roles, label=label, label_given=True)
     counted = time == ROWS and not any(name.lower() == ROWS for name in table.columns)
     time = None if time is None or counted else table.find(time, "--time")
     value = None if value is None else table.find(value, "--value")
@@ -252,7 +261,7 @@ def _is_counter(table: Table, name: str) -> bool:
 def chart_keys(table: Table, roles: Roles) -> list[str]:
     """The columns that tell apart rows with the same time, if the table is a long one."""
     words = [name for name in roles.words[:8] if is_text(table.columns[name])]
-    if roles.times is not None and roles.label and not _COMMIT.match(roles.label):
+    if roles.times is not None and roles.label and not (roles.label_given or _COMMIT.match(roles.label)):
         words.append(roles.label)
     if roles.times is not None and (words or roles.spare):
         times = pl.Series("time", roles.times.view(np.int64))

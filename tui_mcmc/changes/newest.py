@@ -1,0 +1,185 @@
+"""The newest points, judged before there are enough of them to make a segment.
+
+The last few points are a change if every one of them
+
+1. stands further from the recent level than this chart's usual error explains,
+2. clears the points just before them, and
+3. stands further out than the chart's own blips: the runs, as long and on that side, that came back.
+
+A change of one or two points is provisional. Nothing is remembered: each scan judges the chart as it stands,
+so later points confirm the change or withdraw it. A positive chart is judged in logs, as timings vary.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from tui_mcmc.changes.measure.fitted import Detail
+from tui_mcmc.changes.prepare.points import Points
+from tui_mcmc.changes.results import Change, ChartResult
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.figures import count
+from tui_mcmc.draws.summary import Estimate
+
+PROVISIONAL, LONGEST_RUN = 2, 7  # points
+LEVEL, NEIGHBOURS, RECENT, HISTORY = 10, 5, 60, 500  # points behind the level, rule 2, the error, the blips
+# These four were set on every other benchmark of three projects' CI histories, for the most slowdowns caught
+# with under 3% of untouched runs red: see benchmarks/scan_newest.py.
+FAR, CLEAR, PAST_BLIPS = 3.0, 1.0, 1.5  # times the usual error, twice; and times the second largest blip
+FURTHER = 1.2  # times FAR, for several points in a row: noise with a memory strays so
+FEWEST_BEFORE = 3  # points since the last listed change
+SHORT_HISTORY = 12  # points at which the usual error is doubled, for being so little known
+ROUNDING = 1e-9  # of the level
+NORMAL_ERROR = 0.81  # the usual error of normal noise, in standard deviations
+
+
+def with_newest(charts: Sequence[Points], results: Sequence[ChartResult]) -> list[ChartResult]:
+    """The results, with any change that each chart's last few points show and it does not yet list."""
+    found = list(results)
+    lengths: dict[int, list[int]] = {}
+    for place, result in enumerate(results):
+        if result.verdict != "skipped":
+            lengths.setdefault(min(len(charts[place].values), RECENT), []).append(place)
+    for length, places in lengths.items():
+        recent = np.array([charts[place].values[-length:] for place in places])
+        logs = (recent.min(axis=1) > 0) & ~np.array([charts[place].logged for place in places])
+        recent[logs] = np.log(recent[logs])
+        error = _usual_error(recent)
+        leaps = np.array([_leaps(recent, run, error) for run in range(1, LONGEST_RUN + 1)]).T
+        for row in np.flatnonzero(leaps.any(axis=1)).tolist():
+            place = places[row]
+            if change := _judged(charts[place], found[place], leaps[row], error[row], logs[row]):
+                found[place] = _listing(found[place], change)
+    return found
+
+
+def drawn_to_the_end(points: Points, detail: Detail) -> Detail:
+    """One chart's detail, with any such change in its result and in its lines."""
+    [result] = with_newest([points], [detail.result])
+    if result is detail.result:
+        return detail
+    change = result.changes[-1]
+    cleaned, level, position = detail.cleaned.copy(), detail.level.copy(), detail.position.copy()
+    cleaned[change.index :] = points.series.values[change.index :]
+    level[change.index :] = change.level_after.median
+    position *= len(result.changes) > 1  # with nothing listed, it showed only where a change might have been
+    position[change.index] = change.probability
+    return replace(detail, result=result, cleaned=cleaned, level=level, position=position)
+
+
+def _usual_error(recent: Array) -> Array:
+    """Each row's median miss, when a point is foretold by the median of the three before it."""
+    a, b, c = recent[:, :-3], recent[:, 1:-2], recent[:, 2:-1]
+    misses = np.sort(np.abs(recent[:, 3:] - np.clip(c, np.minimum(a, b), np.maximum(a, b))))
+    return misses[:, (misses.shape[1] - 1) // 2] + ROUNDING * np.abs(recent[:, -1])
+
+
+def _leaps(recent: Array, run: int, error: Array) -> Array:
+    """How far each row's last `run` points stand from its level, or 0 where they fail rule 1 or 2."""
+    earlier, leaps = recent.shape[1] - run, np.zeros(len(recent))
+    if earlier < max(NEIGHBOURS, 2 * run):
+        return leaps
+    error = error * (1 + (SHORT_HISTORY / earlier) ** 2)
+    steps = recent[:, earlier - NEIGHBOURS :].T.copy()  # a row a step, which NumPy reduces far faster
+    before, after = steps[:NEIGHBOURS], steps[NEIGHBOURS:]
+    gap = np.maximum(after.min(axis=0) - before.max(axis=0), before.min(axis=0) - after.max(axis=0))
+    if (clear := np.flatnonzero(gap > CLEAR * error)).size:
+        last = recent[clear, max(earlier - LEVEL, 0) : earlier]
+        leap = _beyond(recent[clear, earlier:], _median(last), _median(last[:, -3:]))
+        leaps[clear] = leap * (np.abs(leap) > _far(run) * error[clear])
+    return leaps
+
+
+def _far(run: int) -> float:
+    return FAR * (FURTHER if run > 1 else 1)
+
+
+def _median(rows: Array) -> Array:
+    ordered, size = np.sort(rows), rows.shape[-1]
+    return (ordered[..., size // 2] + ordered[..., (size - 1) // 2]) / 2
+
+
+def _beyond(run: Array, *levels: Array) -> Array:
+    """How far all of each run is above every level or, if negative, below every one. Otherwise 0."""
+    above, below = run.min(axis=1) - np.max(levels, axis=0), run.max(axis=1) - np.min(levels, axis=0)
+    return np.maximum(above, 0) + np.minimum(below, 0)
+
+
+def _blips(history: Array, run: int) -> Array:
+    """The size of each earlier run of this length, as far as it came back. A lasting change is no blip."""
+    windows = sliding_window_view(np.pad(history, (LEVEL, NEIGHBOURS), "reflect"), LEVEL + run + NEIGHBOURS)
+    before, own, after = np.split(windows, [LEVEL, LEVEL + run], axis=1)
+    return _beyond(own, _median(before), _median(before[:, -3:]), _median(after))
+
+
+def _judged(points: Points, result: ChartResult, leaps: Array, error: float, logs: bool) -> Change | None:
+    """The longest of the runs with a leap that passes rule 3, and comes after every listed change."""
+    values = points.values[-HISTORY:]
+    values = np.log(values[values > 0]) if logs else values
+    rows = np.arange(len(points.values)) if points.rows is None else points.rows
+    since = len(rows) - int(np.searchsorted(rows, result.changes[-1].index)) if result.changes else len(rows)
+    for run in (np.flatnonzero(leaps[: max(since - FEWEST_BEFORE, 0)])[::-1] + 1).tolist():
+        before, after = values[-min(since, run + LEVEL) : -run], values[-run:]
+        if since < min(len(rows), RECENT):  # a young level may be noisier than the points before it
+            error = max(error, NORMAL_ERROR * before.std(ddof=1) * (1 + FEWEST_BEFORE / len(before)))
+        leap, blips = leaps[run - 1], _blips(values[:-run], run)
+        # Where most points are equal, as small counts are, the smallest blip is the usual error.
+        grain = min(np.abs(blips[blips != 0]), default=0.0) * (error < 2 * ROUNDING * abs(values[-1]))
+        bar = max(PAST_BLIPS * np.sort(blips * np.sign(leap))[-2], PAST_BLIPS * grain, _far(run) * error)
+        if abs(leap) > bar:
+            # Blips thin out about as the square of their size. Even a huge point may be a first blip.
+            chance = 0.5 + 0.5 * (1 - (bar / leap) ** 2) * (1 - 0.5**run)
+            return _change(points, int(rows[-run]), before, after, error / NORMAL_ERROR, chance, logs)
+    return None
+
+
+def _change(
+    points: Points, row: int, before: Array, after: Array, noise: float, chance: float, logs: bool
+) -> Change:
+    def level(values: Array, noise: float) -> Estimate:
+        reach = 1.96 * 1.25 * noise / math.sqrt(len(values))  # a median is 1.25 times as unsure as a mean
+        three = np.median(values) + np.array([-reach, 0, reach])
+        low, median, high = points.restored(np.exp(three) if logs else three, -len(after)).tolist()
+        return Estimate(median, (high - low) / 3.92, median, low, high)
+
+    def spread(level: Estimate, size: int) -> Estimate:
+        sd, doubt = level.sd * math.sqrt(size) / 1.25, 1.2 / math.sqrt(min(len(points.values), RECENT))
+        return Estimate(sd, sd * doubt, sd, sd * math.exp(-2 * doubt), sd * math.exp(2 * doubt))
+
+    timeline, run = points.series.timeline, len(after)
+    levels = level(before, noise), level(after, max(noise, float(after.std())))
+    spreads = spread(levels[0], len(before)), spread(levels[1], run)
+    at, size = timeline.label(row), abs(np.median(after) - np.median(before)) / (noise or ROUNDING)
+    doubt = f"Only {count(run, 'point')} since {at}: " + (
+        "later ones will confirm or withdraw it." if run <= PROVISIONAL else "it may yet be a blip."
+    )
+    return Change(
+        *(at, at, at),
+        *(row, row, row),
+        float(chance),
+        *levels,
+        *spreads,
+        "level",
+        float(size),
+        timeline.times[row],
+        doubt=doubt,
+        provisional=run <= PROVISIONAL,
+    )
+
+
+def _listing(result: ChartResult, change: Change) -> ChartResult:
+    """Its points are outliers no longer."""
+    outliers = max(result.outliers - (result.n - change.index), 0)
+    was, now = count(result.outliers, "outlier"), count(outliers, "outlier")
+    return replace(
+        result,
+        verdict="several" if result.changes else "change",
+        p_change=max(result.p_change, change.probability),
+        review=change.doubt,
+        notes=tuple(note.replace(was, now) for note in result.notes if outliers or was not in note),
+        changes=(*result.changes, change),
+        outliers=outliers,
+    )
