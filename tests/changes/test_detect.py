@@ -1,8 +1,8 @@
 """Kinds of chart that other tools get wrong, each tried on many draws of its noise."""
 
 import json
-import re
 import pickle
+import re
 
 import numpy as np
 import pytest
