@@ -1,6 +1,8 @@
-"""Is B better, and by how much?"""
+"""Which arm is best, and by how much?"""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from math import inf
 from typing import Any, Self
 
@@ -8,166 +10,194 @@ import numpy as np
 
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.axis import Axis
-from tui_mcmc.core.figures import figure, percent
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import printable
 from tui_mcmc.draws.summary import Estimate, estimate
-from tui_mcmc.scenarios.counts import Count, beta_moments, like_for_like, rate_cells, rate_score
-from tui_mcmc.scenarios.scenario import Checkable, Dice, Picture, Quantities, Shown, Sketch
+from tui_mcmc.scenarios import ab_words
+from tui_mcmc.scenarios.amounts import Amounts
+from tui_mcmc.scenarios.arms import Means, Standing, more_visitors, standing
+from tui_mcmc.scenarios.counts import Count, Rates
+from tui_mcmc.scenarios.scenario import Checkable, Dice, Lane, Picture, Quantities, Shown
+from tui_mcmc.tables.limits import MOST_ARMS
 
-SURE, LIKELY = 0.975, 0.9
-UNEVEN = 3.29  # standard errors from 50:50, which a fair split exceeds once in a thousand tests
+PROBABLY = 0.75  # the chance that `more_visitors` settle it
+OTHERS_SHOWN = 4  # in the histogram, beside the map's two
+
+
+def letter(arm: int) -> str:
+    """A to Z, then AA."""
+    return (letter(arm // 26 - 1) if arm >= 26 else "") + chr(ord("A") + arm % 26)
 
 
 class ABTest(Checkable):
-    """Walks on rate A × rate B, with uniform priors."""
+    """Walks on the means of the control and its strongest rival. Any others are drawn exactly."""
 
     title = "A/B test"
     question = "Is B better, and by how much?"
-    diagonal = True
-    _hits: Array
 
     def __init__(
-        self, a: Count, b: Count, notes: tuple[str, ...] = (), size: float = 1.0, daily: Array | None = None
+        self,
+        means: Means,
+        names: Sequence[str] = (),
+        notes: tuple[str, ...] = (),
+        size: float = 1.0,
+        better: int = 1,
     ) -> None:
-        """Given `daily` counts, as (conversions and visitors, arms, days), it compares within days."""
-        self.a, self.b, self.size, self._within_days = a, b, size, daily is not None
-        pooled = np.array([[a.hits, b.hits], [a.tries, b.tries]], float)
-        self._hits, tries = pooled if daily is None else like_for_like(*daily)
-        self._misses = tries - self._hits
-        self.origin, doubt = beta_moments(self._hits + 1, self._misses + 1)
-        self.unit = 1.6 * doubt
-        reach = 4.5 * doubt * max(size, 1) ** 0.5
-        lows, highs = np.maximum(self.origin - reach, 0), np.minimum(self.origin + reach, 1)
-        both = Axis(lows.min(), highs.max(), kind="percent")
-        if both.high - both.low < 5 * reach.min():  # one scale for both, where that hides neither
-            lows[:], highs[:] = both.low, both.high
-        self.axes = tuple(Axis(lows[i], highs[i], f"rate {arm}", "percent") for i, arm in enumerate("AB"))
-        self.shown = [Shown("lift", 0.0, True), Shown("difference", 0.0, True)]
-        self.shown += [Shown(axis.name, percent=True) for axis in self.axes]
-
-        if a.hits < 5:  # the lift is then too wild to draw
-            self.shown = [self.shown[1], self.shown[0], *self.shown[2:]]
-        names = ("A", "B") if self._within_days else (f"A {a}", f"B {b}")
-        arms = zip(names, self._hits / tries, (0.75, 0.25), strict=True)
-        labels = [(rate, y, f"{name} {both.say(rate)}") for name, rate, y in arms]
-        self.picture = Picture(
-            "conversions" + ", like for like" * self._within_days, both, None, labels=labels
-        )
-        self.notes = (*notes, *self._cautions())
+        """`better` is 1 where more is better, and −1 where less is."""
+        arms = range(len(means.centre))
+        if len(arms) > MOST_ARMS:
+            raise InputError(f"There are {len(arms):,} arms. Give at most {MOST_ARMS}.")
+        self.means, self.size, self.better = means, size, better
+        self.names = list(names) or [letter(arm) for arm in arms]
+        self.labels = ["A", "B"] if len(arms) == 2 else [*map(printable, self.names)]
+        self.is_rate = isinstance(means, Rates)
+        self.dials = [f"{'rate' if self.is_rate else 'mean'} {label}" for label in self.labels]
+        self.orders = means.orders if isinstance(means, Amounts) else None
+        self.ranked = sorted(arms[1:], key=lambda arm: -better * means.centre[arm])  # without the control
+        self.rival = self.ranked[0]
+        self._walked = [0, self.rival]
+        self.origin, self.unit = means.centre[self._walked], 1.6 * means.doubt[self._walked]
+        if len(arms) > 2:
+            self.question = "Which arm is best, and by how much?"
+        sides = (f"{self.labels[arm]} is better" for arm in self._walked[::-better])
+        self.diagonal = tuple(sides)
+        self._frame()
+        self.notes = (*notes, *ab_words.cautions(self))
 
     @property
-    def _thin(self) -> bool:
-        """Whether an arm has seen so little that the prior speaks for it."""
-        outcomes = np.array([self._hits, self._misses])
-        expected = np.outer(outcomes.sum(1), outcomes.sum(0)) / outcomes.sum()
-        return bool((np.maximum(outcomes, expected) < 3).any())
+    def has_lift(self) -> bool:
+        """A ratio means nothing if the control's mean could be zero or less."""
+        means = self.means
+        return not isinstance(means, Amounts) or bool(means.posterior.at(np.array(-5.0))[0] > 0)
 
-    def _cautions(self) -> list[str]:
-        cautions, (a, b) = [], (self.a.tries, self.b.tries)
-        if self._thin:
-            cautions.append("With so few outcomes, the figures rest on the prior: uniform on each rate.")
-        if abs(a - b) > UNEVEN * (a + b) ** 0.5 and not self._within_days:
-            cautions.append(
-                f"The arms ({a:,} and {b:,}) are too uneven for a 50:50 split. "
-                "If it was meant to be even, find out who was lost before trusting this."
-            )
-        if not self.a.hits:
-            cautions.append("A has no conversions, so the mean lift is infinite and is not given.")
-        return cautions
+    def _frame(self) -> None:
+        means, kind = self.means, "percent" if self.is_rate else "number"
+        reach = 4.5 * means.doubt * max(self.size, 1) ** 0.5
+        lows, highs = np.clip([means.centre - reach, means.centre + reach], *means.limits)
+        every = Axis(lows.min(), highs.max(), "conversion rate" if self.is_rate else "mean a visitor", kind)
+        lows, highs = lows[self._walked], highs[self._walked]
+        if highs.max() - lows.min() < 5 * reach[self._walked].min():  # one scale, where that hides neither
+            lows[:], highs[:] = lows.min(), highs.max()
+        self.axes = tuple(
+            Axis(low, high, self.dials[arm], kind)
+            for low, high, arm in zip(lows, highs, self._walked, strict=True)
+        )
+        gains = [*[Shown("lift", 0.0, True)] * self.has_lift, Shown("difference", 0.0, self.is_rate)]
+        if isinstance(means, Rates) and means.hits[0] < 5:  # the lift is then too wild to draw
+            gains.reverse()
+        parts = [Shown(name, 0.0) for name in ("from buyers", "from order size")] * bool(self.orders)
+        each = [Shown(self.dials[arm], percent=self.is_rate) for arm in [0, *self.ranked[: 1 + OTHERS_SHOWN]]]
+        self.shown = [*gains, *parts, *each]
+        places = {arm: place for place, arm in enumerate([0, *self.ranked])}
+        lanes = [
+            Lane(ab_words.lane_name(self, arm), float(means.seen[arm]), self.dials[arm], places[arm])
+            for arm in range(len(self.labels))
+        ]
+        self.picture = Picture(every.name + ", like for like" * means.within_days, every, None, lanes=lanes)
 
     @classmethod
     def invent(cls, seed: int, size: float = 1.0) -> Self:
         rng = np.random.default_rng([seed, 8])
         rate, lift = rng.uniform(0.08, 0.12), rng.uniform(-0.05, 0.3)
         visitors, rates = round(1000 * size), np.array([rate, rate * (1 + lift)])
-        a, b = (rng.random((visitors, 2)) < rates).sum(0).tolist()  # a larger test extends a smaller one
-        scenario = cls(Count(a, visitors), Count(b, visitors), size=size)
+        hits = (rng.random((visitors, 2)) < rates).sum(0).tolist()  # a larger test extends a smaller one
+        scenario = cls(Rates([Count(each, visitors) for each in hits]), size=size)
         scenario.truth = {"lift": lift, "difference": rate * lift, "rate A": rate, "rate B": rates[1]}
         return scenario
 
     def score(self, guesses: Array) -> Array:
-        return rate_score(guesses, self._hits, self._misses)
+        return self.means.score(guesses, self._walked)
 
     def cells(self) -> list[Array]:
-        return rate_cells(super().cells())
+        return [np.unique(dial.clip(*self.means.limits)) for dial in super().cells()]
 
     def derive(self, guesses: Array, dice: Dice) -> Quantities:
-        a, b = guesses.T
-        return {"lift": b / a - 1, "difference": b - a}
+        (a, b), others = guesses.T, self.ranked[1:]
+        found = {"lift": b / a - 1, "difference": b - a}
+        if others:
+            drawn = self.means.draw(dice[0], len(guesses), others)
+            found |= {self.dials[arm]: column for arm, column in zip(others, drawn.T, strict=True)}
+        if isinstance(self.means, Amounts) and self.orders:
+            every = self.every(found | {self.dials[0]: a, self.dials[self.rival]: b})
+            both = self.orders.given(self.means.posterior.scores(every), dice[1])
+            shares, sizes = (each[:, self._walked] for each in both)
+            for name, pair in (("buyers", shares), ("order size", sizes)):
+                found |= {f"{name} {self.labels[arm]}": pair[:, i] for i, arm in enumerate(self._walked)}
+            # A product's change is each factor's change times the other's average.
+            found["from buyers"] = np.diff(shares)[:, 0] * sizes.mean(1)
+            found["from order size"] = np.diff(sizes)[:, 0] * shares.mean(1)
+        return found
 
-    def sketch(self, guesses: Quantities) -> Sketch:
-        a, b = guesses["rate A"], guesses["rate B"]
-        return Sketch(
-            np.column_stack([a, a, a, b, b]), np.tile([0.94, 0.56, np.nan, 0.44, 0.06], (len(a), 1))
-        )
+    def every(self, footprints: Quantities) -> Array:
+        """The means as (footprints, arms)."""
+        return np.column_stack([footprints[dial] for dial in self.dials])
+
+    @cached_property
+    def standing(self) -> Standing:
+        return standing(self.means, self.better)
+
+    @cached_property
+    def wait(self) -> int:
+        """The further visitors that would probably settle it."""
+        return more_visitors(self.means, PROBABLY, self.better)
 
     def answer(self, footprints: Quantities) -> list[str]:
-        difference = footprints["difference"]
-        lift, low, high = _in_percent(estimate(footprints["lift"]), signed=True)
-        loss = {"A": np.maximum(difference, 0).mean(), "B": np.maximum(-difference, 0).mean()}
-        return [
-            *(["Too little data to tell"] if self._thin else []),
-            f"Chance B is better: {percent(np.mean(difference > 0))}",
-            f"Lift {lift}%",
-            f"95% from {low}% to {high}%",
-            *(
-                f"Expected loss with {arm}: {figure(100 * loss[arm], 10 * self.unit.min())} pts"
-                for arm in "BA"
-            ),
-        ]
-
-    def _tails(self) -> tuple[float, float, float]:
-        """The chance that B is better and each arm's expected loss, by quadrature.
-
-        Decisions hang on small tails, which 20,000 footprints cannot count to two digits.
-        """
-        from scipy.special import betainc
-
-        spaced = np.sinh(np.linspace(-4.5, 4.5, 4001))
-        x = np.unique(np.clip(self.origin[:, None] + self.unit[:, None] * spaced, 0, 1))
-        a, b = betainc(self._hits[:, None] + 1, self._misses[:, None] + 1, x)
-        better, loss_a, loss_b = (
-            np.trapezoid(1 - b, a),
-            np.trapezoid(a * (1 - b), x),
-            np.trapezoid(b * (1 - a), x),
-        )
-        return min(float(better), 1.0), float(loss_a), float(loss_b)
+        return ab_words.so_far(self, footprints)
 
     def conclusion(self, footprints: Quantities) -> list[str]:
-        better, loss_a, loss_b = self._tails()
-        leader, chance = ("B", better) if better > 0.5 else ("A", 1 - better)
-        verdict = f"{leader} is {'' if chance > SURE else 'probably '}better"
-        verdict = (
-            "Too little data to tell" if self._thin else verdict if chance > LIKELY else "Too close to call"
-        )
-        said = {name: _in_percent(estimate(footprints[name]), name[0] != "r") for name in footprints}
-        losses = (figure(100 * loss, max(10 * loss, self.unit.min())) for loss in (loss_b, loss_a))
-        so = "; like for like," if self._within_days else ", so"
-        saw = "{} saw {}" + so + " its rate is about {}% (95% between {}% and {}%)."
-        return [
-            f"{verdict}: the chance that B is better is {percent(better)}.",
-            "B differs from A by {} points (95% between {} and {}).".format(*said["difference"]),
-            "That is a lift of {}% (95% between {}% and {}%).".format(*said["lift"]),
-            saw.format("A", self.a, *said["rate A"]),
-            saw.format("B", self.b, *said["rate B"]),
-            "The expected loss is {} points if you choose B, and {} if you keep A.".format(*losses),
-        ]
+        return ab_words.conclusion(self, footprints)
 
-    def fields(self, footprints: Quantities) -> dict[str, Any]:
-        better, loss_a, loss_b = self._tails()
-        estimates = {name.lower().replace(" ", "_"): estimate(v) for name, v in footprints.items()}
-        if self.a.hits < 2:  # 1/A has no variance, and with no conversions no mean
-            lift = estimates["lift"]
-            estimates["lift"] = replace(lift, sd=inf, mean=lift.mean if self.a.hits else inf)
+    def lift(self, footprints: Quantities, arm: int) -> Estimate | None:
+        if not self.has_lift:
+            return None
+        lift = estimate(footprints[self.dials[arm]] / footprints[self.dials[0]] - 1)
+        if isinstance(self.means, Rates) and (hits := self.means.counts[0].hits) < 2:
+            return replace(lift, sd=inf, mean=lift.mean if hits else inf)  # 1/A has no variance, or no mean
+        return lift
+
+    def _arm(self, footprints: Quantities, arm: int) -> dict[str, Any]:
+        own, control = footprints[self.dials[arm]], footprints[self.dials[0]]
+        lift = self.lift(footprints, arm) if arm else None
         return {
-            "p_b_better": better,
-            **{name: value.to_dict() for name, value in estimates.items()},
-            "expected_loss": {"a": loss_a, "b": loss_b},
-            "enough_data": not self._thin,
+            "name": self.names[arm],
+            "visitors": int(self.means.visitors[arm]),
+            "mean": estimate(own).to_dict(),
+            "p_best": float(self.standing.p_best[arm]),
+            "expected_loss": float(self.standing.loss[arm]),
+            "p_beats_control": float(self.standing.p_beats_control[arm]) if arm else None,
+            "difference": estimate(own - control).to_dict() if arm else None,
+            "lift": lift and lift.to_dict(),
         }
 
+    def fields(self, footprints: Quantities) -> dict[str, Any]:
+        arms, thin = [self._arm(footprints, arm) for arm in range(len(self.names))], self.means.thin
+        trifling = self.standing.not_worth_waiting and not thin
+        found = {
+            "outcome": "conversion" if self.is_rate else "amount",
+            "arms": arms,
+            "more_visitors": None if trifling or (self.standing.decided and not thin) else self.wait,
+            "too_small_to_matter": trifling,
+            "enough_data": not thin,
+        }
+        if self.orders:
+            found["breakdown"] = {"arm": self.names[self.rival]} | {
+                name.replace(" ", "_"): estimate(footprints[name]).to_dict()
+                for name in ("from buyers", "from order size")
+            }
+        if len(arms) > 2:
+            return found
+        a, b = arms
+        return {
+            "p_b_better": b["p_best"],
+            "rate_a": a["mean"],
+            "rate_b": b["mean"],
+            "lift": b["lift"],
+            "difference": b["difference"],
+            "expected_loss": {"a": a["expected_loss"], "b": b["expected_loss"]},
+        } | found
 
-def _in_percent(value: Estimate, signed: bool) -> list[str]:
-    width = 100 * (value.high - value.low)
-    return [
-        figure(100 * x, min(width, 99) or None, signed=signed) for x in (value.median, value.low, value.high)
-    ]
+    def rows(self, fields: dict[str, Any]) -> list[dict[str, Any]]:
+        return fields["arms"]
+
+    def table(self, footprints: Quantities) -> list[list[str]]:
+        return ab_words.table(self, footprints) if len(self.names) > 2 else []

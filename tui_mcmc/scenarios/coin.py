@@ -10,8 +10,8 @@ from tui_mcmc.core.axis import Axis
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import figure, percent
 from tui_mcmc.draws.summary import estimate
-from tui_mcmc.scenarios.counts import Count, beta_moments, log_beta, rate_cells, rate_score
-from tui_mcmc.scenarios.scenario import Checkable, Picture, Quantities, Shown, Sketch
+from tui_mcmc.scenarios.counts import Count, beta_moments, log_beta, rate_score
+from tui_mcmc.scenarios.scenario import Checkable, Key, Picture, Quantities, Shown, Sketch
 
 # name: (its centre, from 0 to 1 with ½ as the fair value; how many tosses it is worth)
 PRIORS = {
@@ -61,8 +61,9 @@ class Coin(Checkable):
             heads = self._heads[tossed - 1]
         caption = f"{self.count} heads" + (", shuffled" if self._heads is None else "")
         each = (tossed, np.diff(heads, prepend=0) / batches) if tries <= TOSSES_DRAWN else None
-        y = Axis(-0.02, 1.02, kind="percent")
-        return Picture(caption, Axis(0, tries + 1), y, each, (tossed, heads / tossed))
+        y = Axis(-0.02, 1.02, "heads", "percent")
+        key = Key("a toss: heads on top" if each else "", "share so far", "guessed bias")
+        return Picture(caption, Axis(0, tries + 1, "tosses"), y, each, (tossed, heads / tossed), key=key)
 
     @classmethod
     def invent(cls, seed: int, size: float = 1.0, prior: int = 0, fair: float = 0.5) -> Self:
@@ -89,7 +90,7 @@ class Coin(Checkable):
         return rate_score(guesses, *self._totals) + (self._fit_constant + self._prior_constant)
 
     def cells(self) -> list[Array]:
-        return rate_cells(super().cells())
+        return [np.unique(dial.clip(0, 1)) for dial in super().cells()]
 
     def sketch(self, guesses: Quantities) -> Sketch:
         y = guesses["bias"][:, None] + np.zeros(2)

@@ -1,6 +1,7 @@
 """So many out of so many: what the A/B test and the coin have in common."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import lgamma
 from typing import Self
@@ -9,6 +10,7 @@ import numpy as np
 
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.errors import InputError
+from tui_mcmc.scenarios.arms import day_weights
 
 MOST = 999_999_999
 _WHOLE = r"\s*(-?\d{1,3}(?:,\d{3})+|-?\d{1,30})\s*"
@@ -50,15 +52,43 @@ class Count:
         return self.hits + 1, self.tries - self.hits + 1
 
 
+class Rates:
+    """The `Means` of a conversion: a beta for each arm, from a uniform prior."""
+
+    limits = (0.0, 1.0)
+
+    def __init__(self, counts: Sequence[Count], daily: Array | None = None) -> None:
+        """Given `daily` counts, as (conversions and visitors, arms, days), it compares within days."""
+        self.counts, self.within_days = counts, daily is not None
+        pooled = np.array([(count.hits, count.tries) for count in counts], float).T
+        self.hits, tries = pooled if daily is None else like_for_like(*daily)
+        self.visitors, self.seen, self._misses = pooled[1], self.hits / tries, tries - self.hits
+        self.centre, self.doubt = beta_moments(self.hits + 1, self._misses + 1)
+
+    @property
+    def thin(self) -> bool:
+        outcomes = np.array([self.hits, self._misses])
+        expected = np.outer(outcomes.sum(1), outcomes.sum(0)) / outcomes.sum()
+        return bool((np.maximum(outcomes, expected) < 3).any())
+
+    def score(self, means: Array, arms: list[int]) -> Array:
+        return rate_score(means, self.hits[arms], self._misses[arms])
+
+    def draw(self, die: np.random.Generator, guesses: int, arms: list[int]) -> Array:
+        return die.beta(self.hits[arms] + 1, self._misses[arms] + 1, (guesses, len(arms)))
+
+    def below(self, values: Array) -> Array:
+        from scipy.special import betainc
+
+        return betainc(self.hits[:, None] + 1, self._misses[:, None] + 1, values)
+
+
 def like_for_like(hits: Array, tries: Array) -> tuple[Array, Array]:
     """Counts by (arms, days) as one count an arm, with every arm's rate taken over the same mix of days.
 
-    A day's weight is the harmonic mean of its arms' sizes, so the difference of two rates is that of Cochran,
-    Mantel and Haenszel. Each arm gets the tries that give its weighted rate's variance: with a steady
-    split, they are its own.
+    Each arm gets the tries that give its weighted rate's variance: with a steady split, they are its own.
     """
-    weights = 1 / (1 / tries).sum(0)
-    each = weights / weights.sum() / tries  # one visitor's weight
+    each = day_weights(tries)
     rates = (each * hits).sum(1).clip(0, 1)
     spread = (each**2 * (hits * (1 - rates[:, None]) ** 2 + (tries - hits) * rates[:, None] ** 2)).sum(1)
     worth = 1 / (each**2 * tries).sum(1)  # for an arm whose outcomes are all alike
@@ -79,7 +109,3 @@ def rate_score(rates: Array, hits: Array, misses: Array) -> Array:
     possible = (rates > 0) & (rates < 1)
     rates = np.where(possible, rates, 0.5)
     return np.where(possible, hits * np.log(rates) + misses * np.log1p(-rates), -np.inf).sum(1)
-
-
-def rate_cells(edges: list[Array]) -> list[Array]:
-    return [np.unique(dial.clip(0, 1)) for dial in edges]

@@ -18,6 +18,23 @@ Dice = Sequence[np.random.Generator]  # one for each kind of draw, so that batch
 DICE = 4
 
 
+class Lane(NamedTuple):
+    """One arm of a test: what it saw, and the quantity that guesses at it."""
+
+    name: str
+    seen: float
+    quantity: str
+    priority: int  # 0 is the last to go when room is short
+
+
+class Key(NamedTuple):
+    """What a picture's marks are called."""
+
+    points: str = ""
+    line: str = ""
+    guess: str = "guess"
+
+
 @dataclass(frozen=True, eq=False)
 class Picture:
     """The data as the screen shows it."""
@@ -27,7 +44,8 @@ class Picture:
     y: Axis | None
     points: tuple[Array, Array] | None = None
     line: tuple[Array, Array] | None = None
-    labels: Sequence[tuple[float, float, str]] = ()  # points with a few words beside each
+    lanes: Sequence[Lane] = ()
+    key: Key | None = None
 
 
 class Sketch(NamedTuple):
@@ -51,10 +69,9 @@ class Scenario(ABC):
     chosen so that a step size of 1 suits any data."""
 
     title: ClassVar[str]
-    question: ClassVar[str]
+    question: str
     smooth: ClassVar[bool] = True  # whether the ground has a gradient
     aligned: ClassVar[bool] = False  # whether data, map and histogram share their x axis
-    diagonal: ClassVar[bool] = False  # whether the map shows where its two dials are equal
     has_priors: ClassVar[bool] = False  # whether there are several to choose from
 
     axes: tuple[Axis, ...]  # the map's dials
@@ -62,6 +79,7 @@ class Scenario(ABC):
     unit: Array
     shown: Sequence[Shown]
     picture: Picture | None = None
+    diagonal: tuple[str, ...] = ()  # what it means to be above, and below, where the two dials are equal
     about = ""  # the map's caption, where there is more to say than its dials
     notes: tuple[str, ...] = ()
     reading: Mapping[str, Any] = MappingProxyType({})  # JSON fields that say how a file was read
@@ -148,6 +166,14 @@ class Checkable(Scenario):
     @abstractmethod
     def fields(self, footprints: Quantities) -> dict[str, Any]:
         """The JSON."""
+
+    def rows(self, fields: dict[str, Any]) -> list[dict[str, Any]]:
+        """The JSON's `fields`, as the rows of a saved table."""
+        return [fields]
+
+    def table(self, footprints: Quantities) -> list[list[str]]:
+        """A table for the report, under its heading, where sentences would be too many."""
+        return []
 
 
 def pick(log_weights: Array, die: np.random.Generator) -> Any:

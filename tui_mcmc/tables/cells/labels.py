@@ -9,10 +9,12 @@ from tui_mcmc.tables.table import Table
 
 CONTROL = re.compile(
     r"(.*[\W_])?(control|ctrl|baseline|base|original|old|current|default|placebo|before)([\W_].*)?"
-    r"|none|holdout",
+    r"|none|holdout|off",
     re.IGNORECASE,
 )
 _NOTHING = ["", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL", "<NA>", "\\N"]  # "None" can be a name
+NO_ARM = ["(not set)", "undefined", "unassigned"]  # what analytics tools write for a visitor with none
+MANY_ARMS = ["__multiple__", "$multiple"]  # GrowthBook's and PostHog's, for a visitor who saw several
 _ROUNDED = r"^\d([.,]\d+[eE]\+?|[eE]\+)\d\d$"
 
 

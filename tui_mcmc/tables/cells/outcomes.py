@@ -8,10 +8,15 @@ import polars as pl
 
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import count
+from tui_mcmc.tables.cells.numbers import numbers_in, numeric_columns, read_numbers
 from tui_mcmc.tables.source import read_table
 from tui_mcmc.tables.table import Table, listed, quoted, tidy
 
 HOW_MANY = re.compile(r"count|freq|frequency|n|size|total|tosses|flips", re.IGNORECASE)
+MONEY = re.compile(r"revenue|amount|sales|spen[dt]|paid|profit|gmv|(order|purchase|basket).?(value|total)", re.I)
+TAKINGS = re.compile(rf"{MONEY.pattern}|orders|purchases|clicks", re.IGNORECASE)
+LARGEST = 1e100
+_YES_OR_NO = re.compile(r"(ed|bought|won|conversion|outcome|success)$|^(is|has|did)[\W_]", re.IGNORECASE)
 _WORDS = [  # a word for yes, and its word for no
     pair.split("/")
     for pair in (
@@ -94,7 +99,7 @@ def names_an_outcome(table: Table, name: str, yes: str | None) -> bool:
     return any(word in pair and distinct <= set(pair) for pair in _WORDS)
 
 
-def settle_blanks(table: Table, name: str, said: pl.Series, arms: pl.Series) -> tuple[pl.Series, list[str]]:
+def settle_blanks(table: Table, name: str, said: pl.Series, arms: pl.Series, no: str = "no") -> tuple[pl.Series, list[str]]:
     """A blank is no where nothing else says no. Among more noes than blanks, it is unknown and stays."""
     if not said.has_nulls():
         return said, []
@@ -104,10 +109,44 @@ def settle_blanks(table: Table, name: str, said: pl.Series, arms: pl.Series) -> 
     outnumbered = pl.col("said").null_count() > (pl.col("said") == 0).sum()
     if pl.DataFrame({"arm": arms, "said": said}).group_by("arm").agg(outnumbered)["said"].any():
         raise table.error(
-            f"{quoted(name)} has {count(said.null_count(), 'blank')}, which could mean no or not known. "
-            "Write no in them, or take their rows out."
+            f"{quoted(name)} has {count(said.null_count(), 'blank')}, which could mean {no} or not known. "
+            f"Write {no} in them, or take their rows out."
         )
     return said, []
+
+
+def holds_amounts(table: Table, name: str) -> bool:
+    """Whether a column holds numbers other than 0 and 1. Under a name like "bought", a rare 2 is a slip."""
+    if name not in legible(table) or not numeric_columns(table, [name]) or holds_outcomes(table, name):
+        return False
+    values = read_numbers(table, [name]).values[0]
+    ones, others = (values == 1).sum(), (np.isfinite(values) & (values != 0) & (values != 1)).sum()
+    return bool(others and not (_YES_OR_NO.search(name) and ones > others))
+
+
+def amounts(table: Table, name: str) -> pl.Series:
+    values = numbers_in(table, name)
+    for row in np.flatnonzero(abs(values) > LARGEST):
+        raise InputError(table.fault(name, int(row), "is too large to be an amount. Mend it."))
+    return pl.Series(values, nan_to_null=True)
+
+
+def settle_blank_amounts(
+    table: Table, name: str, spent: pl.Series, arms: pl.Series
+) -> tuple[pl.Series, list[str]]:
+    """A blank in a column of takings is nothing spent, if no zero says so. In any other it is unknown."""
+    blanks = count(spent.null_count(), "blank")
+    if not TAKINGS.search(name):
+        if 2 * spent.null_count() > len(spent):
+            raise table.error(
+                f"{quoted(name)} has {blanks}, which could mean zero or not known. "
+                "Write 0 in them, or take their rows out."
+            )
+        return spent, []
+    if spent.has_nulls() and not (spent == 0).any():
+        return spent.fill_null(0), [f"{quoted(name)} is never 0, so 0 is taken for its {blanks}."]
+    settle_blanks(table, name, (spent != 0).cast(pl.Int64), arms, no="0")
+    return spent, []
 
 
 def legible(table: Table) -> list[str]:

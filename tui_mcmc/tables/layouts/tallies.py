@@ -1,4 +1,4 @@
-"""What each row of an A/B export counts for: one visitor, or so many conversions out of so many."""
+"""What each row of an A/B export counts for: one visitor's outcome, or a summary of many."""
 
 import re
 from dataclasses import astuple, dataclass, replace
@@ -8,8 +8,8 @@ import polars as pl
 
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.tables.cells.labels import CONTROL, arm_names
-from tui_mcmc.tables.cells.numbers import numeric_columns, read_numbers
-from tui_mcmc.tables.cells.outcomes import HOW_MANY, holds_outcomes, legible, names_an_outcome, only, outcomes
+from tui_mcmc.tables.cells.numbers import numbers_in, numeric_columns, read_numbers
+from tui_mcmc.tables.cells.outcomes import HOW_MANY, MONEY, TAKINGS, amounts, holds_amounts, holds_outcomes, legible, names_an_outcome, only, outcomes
 from tui_mcmc.tables.layouts.days import Days, day_columns
 from tui_mcmc.tables.table import Table, listed, quoted
 
@@ -32,6 +32,10 @@ _ID = re.compile(
     re.IGNORECASE,
 )
 _PERHAPS_ID = re.compile(r"user|visitor|customer|id|uuid|e-?mail|cookie", re.IGNORECASE)
+_MEAN = re.compile(r"mean|average|\bavg|_avg", re.IGNORECASE)
+_SD = re.compile(r"(^|[\W_])(sd|std)($|[\W_])|st(andar)?d.?dev|stdev", re.IGNORECASE)
+_SQUARES = re.compile(r"sum.?(of.?)?sq", re.IGNORECASE)
+_HEADCOUNTS = ("count", "visitors", "users")
 _COUNTS = "as in 120/2400 150/2380"
 CROWD = 30  # fewer rows than this are one visitor's sessions, and fewer labels are kinds of visitor
 
@@ -55,6 +59,8 @@ class Tallies:
     summary: bool
     days: dict[str, Days]
     told: str  # what was counted
+    amount: bool = False  # whether `won` is a visitor's amount, or in a summary their total
+    sd: pl.Series | None = None  # of the amounts in each row of a summary
 
 
 def tallies(table: Table, asked: Columns, yes: str | None) -> Tallies:
@@ -82,9 +88,11 @@ def tallies(table: Table, asked: Columns, yes: str | None) -> Tallies:
     summed = totals and not columns.id
     summed = summed and (not (columns.value or answers) or _each_once(keys if worded else [arms, *times]))
     if table.height == 2 or summed:
-        return _by_crowd(table, columns, numbers, days)
+        return _by_spread(table, columns, numbers) or _by_crowd(table, columns, numbers, days)
 
-    value = columns.value or _outcome(table, answers, free, yes)
+    value = columns.value or (_outcome(table, answers, free, yes) if answers else _amount(table, numbers, free, yes))
+    if yes is None and holds_amounts(table, value):
+        return _by_amount(table, replace(columns, value=value), numbers, days)
     if names_an_outcome(table, value, yes) and group in table.columns[group].cast(pl.String):
         raise table.error('its first line may be a visitor. Add a header, such as "variant,outcome".')
     said = outcomes(table, value, yes)
@@ -93,6 +101,8 @@ def tallies(table: Table, asked: Columns, yes: str | None) -> Tallies:
     seen = _counts(table, alike) if alike else pl.ones(table.height, pl.Int64, eager=True)
     told = f"the outcome is {quoted(value)}"
     told += f", for as many visitors as {quoted(alike)} says" if alike else ""
+    if not columns.value and (takings := [*filter(MONEY.search, others)]):
+        told += f" (for the amounts in {quoted(takings[0])}, give it to --value)"
     return Tallies(replace(columns, value=value, visitors=alike), seen, said, False, days, told)
 
 
@@ -125,16 +135,63 @@ def _group(table: Table, free: list[str], answers: list[str], numbers: list[str]
     )
     if not candidates and table.height == 2:
         raise table.error(f"no column names the arms. Add one, or give the counts, {_COUNTS}.")
-    return only(table, candidates, "--group", "the two groups")
+    return only(table, candidates, "--group", "the arms")
+
+
+def _amount(table: Table, numbers: list[str], free: list[str], yes: str | None) -> str:
+    """With no column of yes and no: the one named like takings, or the only other column that there is."""
+    found = [*filter(TAKINGS.search, numbers)] or (numbers if len(free) == 1 else [])
+    if yes is not None or not found or any(map(_PERHAPS_ID.fullmatch, found)):
+        raise table.error(
+            f"no column holds yes or no, or is named like an amount. Give --value one of "
+            f"{listed(free or [*table.columns])}; if it holds words, give --yes the one that is a conversion."
+        )
+    return only(table, found, "--value", "the amounts")
+
+
+def _by_amount(table: Table, columns: Columns, numbers: list[str], days: dict[str, Days]) -> Tallies:
+    value = str(columns.value)
+    crowds = [name for name in numbers if name.lower() in _HEADCOUNTS and name != value and not columns.id]
+    if columns.visitors or crowds:
+        raise _no_spread(table, value)
+    told = f"the outcome is the amount in {quoted(value)}"
+    return Tallies(columns, pl.ones(table.height, pl.Int64, eager=True), amounts(table, value), False, days, told, amount=True)
+
+
+def _no_spread(table: Table, value: str) -> InputError:
+    return table.error(
+        f"{quoted(value)} sums up many visitors in a row, which hides how much they differ. "
+        "Give a row a visitor; or a row an arm, with columns for visitors, mean and sd."
+    )
+
+
+def _by_spread(table: Table, columns: Columns, numbers: list[str]) -> Tallies | None:
+    """A row an arm, with the mean and standard deviation of an amount, or its sum and sum of squares."""
+    spreads = [name for name in numbers if _SD.search(name) or _SQUARES.search(name)]
+    if not spreads or (columns.value and not re.search(f"{_MEAN.pattern}|sum|total", columns.value, re.I)):
+        return None
+    if len(spreads) > 1 or not _each_once([arm_names(table.columns[str(columns.group)])["arm"]]):
+        raise table.error("a summary of amounts needs one row an arm, and one outcome. Take out the others.")
+    [spread], rest = spreads, [name for name in numbers if name not in spreads]
+    summed = bool(_SQUARES.search(spread))
+    centres = [name for name in rest if re.search("sum|total" if summed else _MEAN.pattern, name, re.I)]
+    value = columns.value or only(table, centres, "--value", "the sums" if summed else "the means")
+    totals = [name for name in rest if name != value and _VISITORS.search(name)]
+    totals = totals or [*filter(HOW_MANY.fullmatch, rest)]
+    visitors = columns.visitors or only(table, totals, "--visitors", "the visitors")
+    seen, centre, sd = _counts(table, visitors), numbers_in(table, value), numbers_in(table, spread)
+    with np.errstate(all="ignore"):
+        n = seen.to_numpy()
+        total, sd = (centre, np.sqrt((sd - centre**2 / n) / (n - 1))) if summed else (centre * n, sd)
+    for row in np.flatnonzero(~(np.isfinite(total + sd) & (sd >= 0))):
+        raise InputError(table.fault(spread, int(row), f"cannot be the spread of {quoted(value)}. Mend it."))
+    told = f"the outcome is an amount, from {listed([visitors, value, spread])}"
+    columns = replace(columns, value=value, visitors=visitors, id=None)
+    return Tallies(columns, seen, pl.Series(total), True, {}, told, amount=True, sd=pl.Series(sd))
 
 
 def _outcome(table: Table, answers: list[str], free: list[str], yes: str | None) -> str:
     """The one column of yes and no. Unless its name says so, no other may look like a result."""
-    if not answers:
-        raise table.error(
-            f"no column holds yes or no. Give --value one of {listed(free or [*table.columns])}, "
-            "and --yes the word in it that is a conversion."
-        )
     varied = [name for name in free if table.columns[name].n_unique() > 1 or _RESULT.search(name)]
     found = only(table, [name for name in answers if name in varied], "--value", "the outcome (yes or no)")
     if yes is None and (_FAILURES.search(found) or _LOSS.search(found)):
@@ -165,7 +222,7 @@ def _alike(table: Table, keys: list[pl.Series], numbers: list[str]) -> str | Non
         return only(table, named, "--visitors", "the visitors, though no two rows are alike")
     traits = [table.columns[name] for name in legible(table) if name not in (named or numbers)]
     traits = [cells for cells in traits if cells.n_unique() <= table.height / 2]
-    if (named and named[0].lower() in ("count", "visitors", "users")) or _each_once([*keys, *traits]):
+    if (named and named[0].lower() in _HEADCOUNTS) or _each_once([*keys, *traits]):
         raise table.error(
             "a row could be one visitor, or many. If many, give --visitors one of "
             f"{listed(named or numbers)}; if one, add a column user_id."
@@ -179,6 +236,9 @@ def _by_crowd(table: Table, columns: Columns, numbers: list[str], days: dict[str
     lost = [*filter(_FAILURES.search, counts)]
     named = [name for name in counts if _CONVERSIONS.search(name) and name not in lost]
     value = columns.value or (only(table, named, "--value", "the conversions") if named else None)
+    takings = [*filter(MONEY.search, [value] if value else counts)]
+    if takings:
+        raise _no_spread(table, takings[0])
     totals = [name for name in counts if _VISITORS.search(name) and name not in (value, *lost)]
     totals = [columns.visitors] if columns.visitors else totals
     if value is None or len(totals or lost) != 1:
