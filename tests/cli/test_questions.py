@@ -63,7 +63,9 @@ def test_a_raw_export_gives_what_its_counts_give(command_line):
     with open("visits.csv", "w") as file:
         file.write("\n".join(["page,bought", *rows]))
     raw = json.loads(command_line("ab visits.csv --group page --value bought --control old --json")[1])
-    assert (raw | {"notes": []}).items() > json.loads(command_line("ab 12/100 21/100 --json")[1]).items()
+    counted = json.loads(command_line("ab 12/100 21/100 --json")[1])
+    assert [arm.pop("name") for arm in raw["arms"] + counted["arms"]] == ["old", "new", "A", "B"]
+    assert {name: raw[name] for name in counted} | {"notes": []} == counted
 
 
 @pytest.mark.parametrize("command", ["changepoint", "trend", "ab", "coin"])
@@ -129,7 +131,7 @@ def test_the_screen_the_report_and_the_json_compare_within_days(command_line, mo
     monkeypatch.setattr(walk, "_ask", lambda name, scenario, *_: shown.append(scenario))
     command_line("ab ramp.csv")
     assert exact(shown[0]).quantities["difference"].mean() == pytest.approx(0.01, abs=2e-4)
-    assert shown[0].picture.labels[1][0] - shown[0].picture.labels[0][0] == pytest.approx(0.01)
+    assert shown[0].picture.lanes[1].seen - shown[0].picture.lanes[0].seen == pytest.approx(0.01)
 
 
 def test_an_ascii_report_keeps_its_lines(command_line):

@@ -15,7 +15,7 @@ from tui_mcmc.scenarios.catalogue import SCENARIOS
 from tui_mcmc.scenarios.changepoint import ChangePoint
 from tui_mcmc.scenarios.checked import check
 from tui_mcmc.scenarios.coin import Coin
-from tui_mcmc.scenarios.counts import Count, beta_moments, like_for_like
+from tui_mcmc.scenarios.counts import Count, Rates, beta_moments, like_for_like
 from tui_mcmc.scenarios.exact import exact, survey
 from tui_mcmc.scenarios.trend import Trend
 from tui_mcmc.walk.walk import Settings, Walk
@@ -85,7 +85,7 @@ def test_counting_footprints_near_fair_gives_the_chance_of_a_loaded_coin():
     ],
 )
 def test_published_ab_tests(a, b, chance, within):
-    checked = check(ABTest(Count(*a), Count(*b)), 1)
+    checked = check(ABTest(Rates([Count(*a), Count(*b)])), 1)
     assert checked.to_dict()["p_b_better"] == pytest.approx(chance, abs=within)
     assert np.mean(checked.footprints["difference"] > 0) == pytest.approx(
         chance, abs=5 * (chance / 2e4) ** 0.5
@@ -95,22 +95,22 @@ def test_published_ab_tests(a, b, chance, within):
 
 
 def test_the_ab_test_is_two_betas():
-    test, (a, b) = ABTest(Count(12, 240), Count(20, 238)), (stats.beta(13, 229), stats.beta(21, 219))
+    test, (a, b) = ABTest(Rates([Count(12, 240), Count(20, 238)])), (stats.beta(13, 229), stats.beta(21, 219))
     assert_mean(test, "lift", b.mean() * 241 / 12 - 1)
     loss = integrate.quad(lambda x: b.cdf(x) * a.sf(x), 0, 0.3)[0]
     assert check(test, 1).to_dict()["expected_loss"]["b"] == pytest.approx(loss, rel=1e-3)
 
 
 def test_ab_wording_at_the_edges():
-    empty = check(ABTest(Count(0, 200), Count(20, 200)), 1)
+    empty = check(ABTest(Rates([Count(0, 200), Count(20, 200)])), 1)
     assert str(empty).startswith("B is better")
     assert empty.to_dict()["lift"]["mean"] is None
     assert empty.to_dict()["difference"]["mean"] == pytest.approx(20 / 202, abs=0.002)
-    thin = str(check(ABTest(Count(0, 1000), Count(0, 10)), 1))
+    thin = str(check(ABTest(Rates([Count(0, 1000), Count(0, 10)])), 1))
     assert thin.startswith("Too little data")
     assert "prior: uniform" in thin
-    assert "too uneven" in ABTest(Count(500, 10_000), Count(460, 9200)).notes[0]
-    assert not ABTest(Count(120, 2400), Count(150, 2380)).notes
+    assert "too uneven" in ABTest(Rates([Count(500, 10_000), Count(460, 9200)])).notes[0]
+    assert not ABTest(Rates([Count(120, 2400), Count(150, 2380)])).notes
 
 
 @pytest.mark.parametrize("text", ["12/9", "-1/5", "0/0", "1.5/3", "half", "1/2/3", "1/" + "9" * 12])

@@ -115,7 +115,7 @@ def test_a_date_of_purchase_is_not_the_day_of_the_visit(saved):
         for did in [n % 10 in (0, 1, 3, 5)]
     ]
     read = read_arms(saved("\n".join(["arm,converted,date", *rows])))
-    assert read.daily is None and [arm.conversions for arm in read.arms] == [40, 120]
+    assert read.daily is None and [arm.total for arm in read.arms] == [40, 120]
 
 
 SIDES = [("H", "T"), ("heads", "tails"), ("1", "0"), ("yes", "no"), ("T", "F"), ("Heads", "tails ")]

@@ -70,6 +70,11 @@ class ABTest(Checkable):
         means = self.means
         return not isinstance(means, Amounts) or bool(means.posterior.at(np.array(-5.0))[0] > 0)
 
+    @property
+    def subject(self) -> str:
+        name, link = self.shown[0].name, "over" if self.shown[0].name == "lift" else "from"
+        return f"{name.capitalize()} of {self.labels[self.rival]} {link} {self.labels[0]}"
+
     def _frame(self) -> None:
         means, kind = self.means, "percent" if self.is_rate else "number"
         reach = 4.5 * means.doubt * max(self.size, 1) ** 0.5

@@ -32,7 +32,9 @@ def cautions(test: "ABTest") -> list[str]:
         said.append("With so few outcomes, the figures rest on the prior: uniform on each rate.")
     if isinstance(means, Amounts) and means.buyers is not None and means.buyers.min() < FEW_BUYERS:
         few = count(int(means.buyers.min()), "amount")
-        said.append(f"An arm has only {few} other than zero: with a long tail, its interval may be too short.")
+        said.append(
+            f"An arm has only {few} other than zero: with a long tail, its interval may be too short."
+        )
     sizes, share = means.visitors, 1 / len(means.visitors)
     error = (sizes.sum() * share * (1 - share)) ** 0.5
     if abs(sizes - sizes.mean()).max() > UNEVEN * error and not means.within_days:
@@ -66,7 +68,12 @@ def so_far(test: "ABTest", footprints: Quantities) -> list[str]:
     if test.orders:
         parts = (_figures(estimate(footprints[f"from {part}"]), True)[0] for part in ("buyers", "order size"))
         lines.append("Buyers {}, order size {}".format(*parts))
-    if (means.max(1) - means[:, order[0]] < TRIFLE * abs(means[:, order[0]])).mean() > SURE > LIKELY > max(best):
+    if (
+        (means.max(1) - means[:, order[0]] < TRIFLE * abs(means[:, order[0]])).mean()
+        > SURE
+        > LIKELY
+        > max(best)
+    ):
         lines.append("Too small to be worth a wait")
     elif max(best) <= SURE:
         lines.append(f"Needs {test.wait:,} more visitors")
@@ -83,7 +90,7 @@ def conclusion(test: "ABTest", footprints: Quantities) -> list[str]:
     difference = _figures(estimate(footprints["difference"] * (100 if test.is_rate else 1)), signed=True)
     lines = [
         _verdict(test),
-        f"{rival} differs from {control} by {_between(difference, unit or ' a visitor')}.",
+        f"{'B' if len(test.labels) == 2 else 'It'} differs from {control} by {_between(difference, unit or ' a visitor')}.",
     ]
     if lift := test.lift(footprints, test.rival):
         lines.append(f"That is a lift of {_between(_percents(lift, signed=True))}.")
@@ -91,15 +98,19 @@ def conclusion(test: "ABTest", footprints: Quantities) -> list[str]:
         lines += _breakdown(test, footprints)
     if len(test.labels) == 2:
         lines += [_saw(test, footprints, arm) for arm in (0, 1)]
-        lines.append(
-            f"The expected loss is {_loss(test, 1)}{unit} if you choose B, and {_loss(test, 0)} if you keep A."
-        )
+        with_a, with_b = _loss(test, 0), _loss(test, 1)
+        lines.append(f"The expected loss is {with_b}{unit} if you choose B, and {with_a} if you keep A.")
+    else:
+        beats = percent(test.standing.p_beats_control[test.rival])
+        lines.insert(1, f"The chance that {rival} is better than {control} is {beats}.")
     return lines + _how_much_longer(test)
 
 
 def _verdict(test: "ABTest") -> str:
     chances, leader, two = test.standing.p_best, test.standing.leader, len(test.labels) == 2
-    verdict = f"{test.labels[leader]} is {'probably ' * (not test.standing.decided)}{'better' if two else 'best'}"
+    verdict = (
+        f"{test.labels[leader]} is {'probably ' * (not test.standing.decided)}{'better' if two else 'best'}"
+    )
     verdict = THIN if test.means.thin else verdict if chances[leader] > LIKELY else "Too close to call"
     if two:
         return f"{verdict}: the chance that B is better is {percent(chances[1])}."
@@ -111,14 +122,21 @@ def _saw(test: "ABTest", footprints: Quantities, arm: int) -> str:
     so = "; like for like," if means.within_days else ", so"
     if isinstance(means, Rates):
         return f"{test.labels[arm]} saw {means.counts[arm]}{so} its rate is about {mean}."
-    return f"{test.labels[arm]} saw {count(int(means.visitors[arm]), 'visitor')}{so} its mean is about {mean}."
+    return (
+        f"{test.labels[arm]} saw {count(int(means.visitors[arm]), 'visitor')}{so} its mean is about {mean}."
+    )
 
 
 def _breakdown(test: "ABTest", footprints: Quantities) -> list[str]:
     lines = []
-    for name, what, say in (("buyers", "the share who buy", _percents), ("order size", "a buyer's spend", _figures)):
+    for name, what, say in (
+        ("buyers", "the share who buy", _percents),
+        ("order size", "a buyer's spend", _figures),
+    ):
         part = _between(_figures(estimate(footprints[f"from {name}"]), signed=True))
-        before, after = (say(estimate(footprints[f"{name} {test.labels[arm]}"]))[0] for arm in (0, test.rival))
+        before, after = (
+            say(estimate(footprints[f"{name} {test.labels[arm]}"]))[0] for arm in (0, test.rival)
+        )
         lines.append(f"From {name} comes {part}: {what} goes from {before} to {after}.")
     return lines
 

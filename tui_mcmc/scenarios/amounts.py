@@ -1,8 +1,8 @@
 """The mean of an amount, such as revenue a visitor: mostly zeros, with a long tail.
 
-No family is assumed. The mean is the data's own, and so is its standard error. But a long tail's usual sample
-lacks its rare large values, so it has a low mean and a small error at once, and a normal interval falls short.
-Two things mend that: the error allows for a value larger than any yet seen, and the posterior leans upwards.
+No family is assumed. The mean is the data's own, and so is its standard error. But a long tail's usual
+sample lacks its rare large values, so it has a low mean and a small error at once, and a normal interval
+falls short. So the error allows for a value larger than any yet seen, and the posterior leans upwards.
 """
 
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ FEWEST_BUYERS = 5
 
 
 class Leaning(NamedTuple):
-    """Shifted log-normals, one an arm: the value at normal score z is centre + doubt·(exp(lean·z) − 1)/lean."""
+    """A shifted log-normal an arm. At normal score z it is centre + doubt·(exp(lean·z) − 1)/lean."""
 
     centre: Array
     doubt: Array

@@ -1,19 +1,69 @@
 """The checked answer: many tuned walkers, run until they agree and are worth enough independent draws."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.out import check_out, write_json, write_table
 from tui_mcmc.core.seed import MADE_UP
+from tui_mcmc.core.series import Series
 from tui_mcmc.sampling.driver import Run, sample
 from tui_mcmc.scenarios.scenario import DICE, Checkable, Quantities
+
+if TYPE_CHECKING:
+    from tui_mcmc.changes.detect import Detail
 
 WALKERS, WORTH = 128, 20_000
 
 
-@dataclass(frozen=True, eq=False)
-class Checked:
+class Answer(ABC):
+    """What the four questions give back."""
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """The command's JSON."""
+
+    @abstractmethod
+    def _rows(self, document: dict[str, Any]) -> list[dict[str, Any]]: ...
+
+    def to_columns(self) -> dict[str, list[Any]]:
+        """As a table. An estimate takes a column for each of its figures: `slope_low`, `slope_high`..."""
+        document = self.to_dict()
+        rows = [_flat(row) | {"notes": " ".join(document["notes"]) or None} for row in self._rows(document)]
+        names = dict.fromkeys(name for row in reversed(rows) for name in row)
+        return {
+            name: [row.get(name) for row in rows]
+            for name in names
+            if any(row.get(name) is not None for row in rows)
+        }
+
+    def save(self, *paths: str | Path) -> Self:
+        """Write it in the format that each path's ending names."""
+        for path in map(check_out, paths):
+            if path.suffix.lower() == ".json":
+                write_json(path, self.to_dict())
+            else:
+                write_table(path, self.to_columns())
+        return self
+
+
+def _flat(fields: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat = {}
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            flat |= _flat(value, f"{prefix}{name}_")
+        elif not isinstance(value, list | tuple):
+            flat[prefix + name] = value
+    return flat
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Checked(Answer):
     scenario: Checkable
     footprints: Quantities
     run: Run
@@ -27,6 +77,15 @@ class Checked:
     def notes(self) -> list[str]:
         doubt = ["The walkers did not converge, so do not trust these figures.", *self.run.notes]
         return [*[MADE_UP] * self.scenario.made_up, *self.scenario.notes, *([] if self.converged else doubt)]
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        return self.scenario.conclusion(self.footprints)
+
+    @cached_property
+    def table(self) -> list[list[str]]:
+        """A heading and its rows, or nothing."""
+        return self.scenario.table(self.footprints)
 
     @property
     def method(self) -> str:
@@ -45,8 +104,51 @@ class Checked:
             | {"made_up": self.scenario.made_up, **self.scenario.reading}
         )
 
-    def __str__(self) -> str:
-        return "\n".join([*self.scenario.conclusion(self.footprints), *self.notes])
+    def _rows(self, document: dict[str, Any]) -> list[dict[str, Any]]:
+        return self.scenario.rows(document)
+
+    def __repr__(self) -> str:
+        return "\n".join([*self.sentences, *self.notes])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ChartAnswer(Answer):
+    """The checked answer for one chart."""
+
+    series: Series
+    chart: "Detail"
+    seed: int
+    made_up: bool = False
+
+    @property
+    def converged(self) -> bool:
+        return self.chart.result.converged is not False
+
+    @property
+    def notes(self) -> list[str]:
+        return [*[MADE_UP] * self.made_up, *self.chart.result.notes]
+
+    def to_dict(self) -> dict[str, Any]:
+        own = {"notes": self.notes, "ess": self.chart.worth, "seed": self.seed, "made_up": self.made_up}
+        origin = self.series.origin
+        return self.chart.result.to_dict() | own | {"columns": origin and origin.to_dict()}
+
+    def _rows(self, document: dict[str, Any]) -> list[dict[str, Any]]:
+        about = {name: document[name] for name in ("name", "n", "verdict", "p_change")}
+        return [about | change for change in document["changes"] or [{}]]
+
+    def __repr__(self) -> str:
+        result = self.chart.result
+        return "\n".join([*([*map(str, result.changes)] or [result.reason]), *self.notes])
+
+
+def check_chart(series: Series, seed: int, made_up: bool = False) -> ChartAnswer:
+    from tui_mcmc.changes.detect import checked
+
+    chart = checked(series, seed)
+    if chart.result.verdict == "skipped":
+        raise InputError(f"{series.name}: {chart.result.notes[-1]}")
+    return ChartAnswer(series, chart, seed, made_up)
 
 
 def check(scenario: Checkable, seed: int) -> Checked:

@@ -33,6 +33,7 @@ class Key(NamedTuple):
     points: str = ""
     line: str = ""
     guess: str = "guess"
+    fan: str = "plausible guesses"
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,6 +159,11 @@ class Scenario(ABC):
 
 class Checkable(Scenario):
     """A question whose checked answer comes from many walkers on this same ground."""
+
+    @property
+    def subject(self) -> str:
+        """What the report's histogram is of."""
+        return self.shown[0].name.capitalize()
 
     @abstractmethod
     def conclusion(self, footprints: Quantities) -> list[str]:

@@ -6,6 +6,7 @@ MOST_BYTES = 2_000_000_000
 MOST_CELLS = 300_000_000  # of a Parquet file
 MOST_ROWS = 50_000_000  # held at once
 MOST_POINTS = 5_000_000  # in one chart
+MOST_ARMS = 100  # of an A/B test: each keeps a column of footprints
 # Exports pack to between a third and a thirtieth of their size. Deflate's own limit is a thousandth.
 MOST_GROWTH = 200
 ALWAYS_ALLOWED = 10_000_000  # bytes or cells

@@ -1,14 +1,11 @@
 """One chart drawn large: its points and fitted levels, and under them the chance of each position."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 from rich.console import Group
 
-from tui_mcmc.changes.detect import Detail
 from tui_mcmc.core.figures import moment, percent
-from tui_mcmc.core.seed import MADE_UP
-from tui_mcmc.core.series import Series
+from tui_mcmc.scenarios.checked import ChartAnswer
 from tui_mcmc.views.plot.marks import Plot
 from tui_mcmc.views.report import report, sentences
 from tui_mcmc.views.scan.chart import Chosen, aligned, levels_plot, position_plot
@@ -19,25 +16,6 @@ UNLIKELY = 0.25
 def chart_plot(chosen: Chosen) -> Plot:
     """The position's posterior goes underneath, where there is a change to place."""
     return replace(levels_plot(chosen), below=position_plot(chosen) if chosen.result.p_change > 0.2 else None)
-
-
-@dataclass(frozen=True, eq=False)
-class ChartAnswer:
-    """The checked answer for one chart."""
-
-    series: Series
-    chart: Detail
-    seed: int
-    made_up: bool = False
-
-    @property
-    def notes(self) -> list[str]:
-        return [*[MADE_UP] * self.made_up, *self.chart.result.notes]
-
-    def to_dict(self) -> dict[str, Any]:
-        own = {"notes": self.notes, "ess": self.chart.worth, "seed": self.seed, "made_up": self.made_up}
-        origin = self.series.origin
-        return self.chart.result.to_dict() | own | {"columns": origin and origin.to_dict()}
 
 
 def chart_report(answer: ChartAnswer, width: int) -> Group:

@@ -54,10 +54,9 @@ def test_a_table_of_words_alone(saved):
     [
         (export() + "9,old,2\n", ("variant", "bought"), 'line 11.*"2" is not an outcome'),
         (export() + "9,old,maybe\n", ("variant", "bought"), 'line 11.*"maybe" is not an outcome'),
-        (export() + "9,newer,1\n", ("variant", "bought"), '3 groups.*"new", "newer", "old"'),
         (export(), ("variant", "bought", "older"), 'Give --control one of "new", "old"'),
         (export("1", "0").replace("variant,bought", "page,won"), (), 'Give --group one of "page", "won"'),
-        ("arm,device,bought\nA,pc,1\nB,mac,0\nC,pc,0\nA,mac,0\n", (), '"arm" has 3 groups'),
+        ("arm,bought\nA,1\nA,0\nA,0\n", ("arm", "bought"), '"arm" has 1 group'),
         ("hue,device,won\nred,pc,1\ntan,mac,0\nblue,pc,0\nred,mac,0\n", (), 'one of "hue", "device"'),
         ("arm,won\nA,1\nA,0\nA,0\nB,1\nB,\nB,\n", (), "no or not known"),
         ("arm,mobile,plan\nA,1,free\nA,1,free\nB,0,paid\n", (), '"plan" could be the outcome'),

@@ -13,7 +13,9 @@ from tui_mcmc.tables.source import read_table
 from tui_mcmc.tables.table import Table, listed, quoted, tidy
 
 HOW_MANY = re.compile(r"count|freq|frequency|n|size|total|tosses|flips", re.IGNORECASE)
-MONEY = re.compile(r"revenue|amount|sales|spen[dt]|paid|profit|gmv|(order|purchase|basket).?(value|total)", re.I)
+MONEY = re.compile(
+    r"revenue|amount|sales|spen[dt]|paid|profit|gmv|(order|purchase|basket).?(value|total)", re.I
+)
 TAKINGS = re.compile(rf"{MONEY.pattern}|orders|purchases|clicks", re.IGNORECASE)
 LARGEST = 1e100
 _YES_OR_NO = re.compile(r"(ed|bought|won|conversion|outcome|success)$|^(is|has|did)[\W_]", re.IGNORECASE)
@@ -99,7 +101,9 @@ def names_an_outcome(table: Table, name: str, yes: str | None) -> bool:
     return any(word in pair and distinct <= set(pair) for pair in _WORDS)
 
 
-def settle_blanks(table: Table, name: str, said: pl.Series, arms: pl.Series, no: str = "no") -> tuple[pl.Series, list[str]]:
+def settle_blanks(
+    table: Table, name: str, said: pl.Series, arms: pl.Series, no: str = "no"
+) -> tuple[pl.Series, list[str]]:
     """A blank is no where nothing else says no. Among more noes than blanks, it is unknown and stays."""
     if not said.has_nulls():
         return said, []

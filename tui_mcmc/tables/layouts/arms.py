@@ -25,7 +25,10 @@ _REASONS = {
     "no_outcome": "with no outcome",
     "unmatched": "who came when only one arm ran",
 }
-_WITH_MORE_ARMS = {"both_arms": "seen in more than one arm", "unmatched": "who came when some arm did not run"}
+_WITH_MORE_ARMS = {
+    "both_arms": "seen in more than one arm",
+    "unmatched": "who came when some arm did not run",
+}
 
 
 @dataclass(frozen=True)
@@ -121,7 +124,11 @@ def _spending(people: pl.DataFrame, keys: list[str], period: pl.Expr, by_day: bo
     people = people.select("arm", "won", period=period)
     people = people.filter(pl.col("arm").n_unique().over("period") == len(keys))
     people = people.with_columns(day=pl.col("period").rank("dense").fill_null(0).cast(pl.Int64))
-    arms = people.with_columns(pl.col("day") - pl.min("day")).sort("day", "won").partition_by("arm", as_dict=True)
+    arms = (
+        people.with_columns(pl.col("day") - pl.min("day"))
+        .sort("day", "won")
+        .partition_by("arm", as_dict=True)
+    )
     amounts, days = ([arms[key,][name].to_numpy() for key in keys] for name in ("won", "day"))
     return Spending(amounts, days if by_day else None)
 
@@ -167,8 +174,12 @@ def _once_each(table: Table, rows: pl.DataFrame, found: Tallies) -> tuple[pl.Dat
     # A word with a crowd of rows, in both arms, is a stand-in such as "guest".
     stand_in = who.str.contains(r"^(\D*|0|-1)$") & (pl.len().over("who") >= CROWD) & (arms.over("who") > 1)
     rows = rows.with_columns(row=pl.when(who.is_null() | stand_in).then(pl.int_range(pl.len())))
-    won, how = _merged_outcome(rows) if found.amount else (pl.max("won"), "as converted if any of their rows is")
-    people = rows.group_by("who", "row").agg(pl.max("arm", "seen"), won, _PERIODS.min(), arms=arms + marked.any())
+    won, how = (
+        _merged_outcome(rows) if found.amount else (pl.max("won"), "as converted if any of their rows is")
+    )
+    people = rows.group_by("who", "row").agg(
+        pl.max("arm", "seen"), won, _PERIODS.min(), arms=arms + marked.any()
+    )
     if (both := (people["arms"] > 1).sum()) > 2 * (people["arms"] == 1).sum():
         raise table.error(
             f"{both:,} of the {people.height:,} ids in {quoted(column)} are in more than one arm. "

@@ -9,7 +9,18 @@ import polars as pl
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.tables.cells.labels import CONTROL, arm_names
 from tui_mcmc.tables.cells.numbers import numbers_in, numeric_columns, read_numbers
-from tui_mcmc.tables.cells.outcomes import HOW_MANY, MONEY, TAKINGS, amounts, holds_amounts, holds_outcomes, legible, names_an_outcome, only, outcomes
+from tui_mcmc.tables.cells.outcomes import (
+    HOW_MANY,
+    MONEY,
+    TAKINGS,
+    amounts,
+    holds_amounts,
+    holds_outcomes,
+    legible,
+    names_an_outcome,
+    only,
+    outcomes,
+)
 from tui_mcmc.tables.layouts.days import Days, day_columns
 from tui_mcmc.tables.table import Table, listed, quoted
 
@@ -90,7 +101,9 @@ def tallies(table: Table, asked: Columns, yes: str | None) -> Tallies:
     if table.height == 2 or summed:
         return _by_spread(table, columns, numbers) or _by_crowd(table, columns, numbers, days)
 
-    value = columns.value or (_outcome(table, answers, free, yes) if answers else _amount(table, numbers, free, yes))
+    value = columns.value or (
+        _outcome(table, answers, free, yes) if answers else _amount(table, numbers, free, yes)
+    )
     if yes is None and holds_amounts(table, value):
         return _by_amount(table, replace(columns, value=value), numbers, days)
     if names_an_outcome(table, value, yes) and group in table.columns[group].cast(pl.String):
@@ -155,7 +168,15 @@ def _by_amount(table: Table, columns: Columns, numbers: list[str], days: dict[st
     if columns.visitors or crowds:
         raise _no_spread(table, value)
     told = f"the outcome is the amount in {quoted(value)}"
-    return Tallies(columns, pl.ones(table.height, pl.Int64, eager=True), amounts(table, value), False, days, told, amount=True)
+    return Tallies(
+        columns,
+        pl.ones(table.height, pl.Int64, eager=True),
+        amounts(table, value),
+        False,
+        days,
+        told,
+        amount=True,
+    )
 
 
 def _no_spread(table: Table, value: str) -> InputError:

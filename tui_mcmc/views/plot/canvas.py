@@ -24,6 +24,7 @@ SYMBOLS = {
     "cross": "×",
     "fault": "✗",
     "pointer": "▼",
+    "diamond": "◆",
 }
 _SOLID = [ord(glyph) for glyph in "█•"]
 

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.axis import Axis
 
-Symbol = Literal["ball", "bead", "ring", "small ring", "cross", "fault", "pointer"]
+Symbol = Literal["ball", "bead", "ring", "small ring", "cross", "fault", "pointer", "diamond"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -300,11 +300,19 @@ Mark = (
 )  # fmt: skip
 
 
+class KeyEntry(NamedTuple):
+    """What one kind of mark stands for."""
+
+    look: Symbol | Literal["line", "whiskers", "band"]
+    text: str
+    role: str
+
+
 @dataclass(frozen=True, eq=False)
 class Plot:
     """`backdrop` goes under `marks`. A back end may keep its drawing, while it is given the very same marks.
 
-    `below` is a strip under the plot, on the same x axis.
+    `below` is a strip under the plot, on the same x axis. `key` is its legend, the most needed first.
     """
 
     x: Axis
@@ -312,6 +320,7 @@ class Plot:
     marks: Sequence[Mark] = ()
     backdrop: tuple[Mark, ...] = ()
     below: "Plot | None" = None
+    key: Sequence[KeyEntry] = ()
 
     def plus(self, *marks: Mark) -> "Plot":
         return replace(self, marks=(*self.marks, *marks))

@@ -1,5 +1,7 @@
 """The terminal's back end: a plot's marks, drawn in character cells."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import assert_never
 
@@ -10,9 +12,14 @@ from tui_mcmc.views.plot import bins, lanes, marks, pointing
 from tui_mcmc.views.plot.canvas import SYMBOLS, Canvas
 from tui_mcmc.views.plot.marks import Lanes, Mark, Plot
 
+_KEY_NEEDS = 3  # rows, of which it takes one
+_SAMPLES = SYMBOLS | {"line": "──", "whiskers": "├┤", "band": "  "}
+
 
 def draw(plot: Plot, width: int, height: int, gutter: int | None = None) -> Canvas:
     """`width` includes the `gutter` for the y labels, which by default is as wide as they need."""
+    if plot.key and height >= _KEY_NEEDS:
+        return _keyed(plot.key, draw(replace(plot, key=()), width, height - 1, gutter))
     strip = max(height // 4, 1) if plot.below and height > 3 else 0
     still = plot.x, plot.y, plot.backdrop, width, height - strip, gutter
     canvas = _kept(*still).copy() if plot.backdrop else _backdrop(*still)
@@ -21,6 +28,19 @@ def draw(plot: Plot, width: int, height: int, gutter: int | None = None) -> Canv
     if plot.below and strip:
         canvas.extend(draw(plot.below, width, strip, canvas.gutter))
     return canvas
+
+
+def _keyed(key: Sequence[marks.KeyEntry], canvas: Canvas) -> Canvas:
+    """Under a row of the entries that fit."""
+    head, column = Canvas(canvas.gutter + canvas.columns, 1, canvas.x, gutter=canvas.gutter), 1
+    for look, text, role in key:
+        sample = _SAMPLES[look]
+        if column + len(sample) + 1 + len(text) <= head.columns:
+            head.write(column, 0, sample, role, role if look == "band" else None)
+            head.write(column + len(sample) + 1, 0, text, "muted")
+            column += len(sample) + len(text) + 3
+    head.extend(canvas)
+    return head
 
 
 def _backdrop(

@@ -1,7 +1,8 @@
 """The data, with the guess and a fan of plausible guesses drawn on it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from types import MappingProxyType
 
 import numpy as np
 from rich.text import Text
@@ -10,14 +11,31 @@ from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.figures import figure, printable
 from tui_mcmc.scenarios.exact import exact
 from tui_mcmc.scenarios.scenario import DICE, Picture, Quantities, Scenario
+from tui_mcmc.tables.limits import MOST_ARMS
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.glyphs import meter
 from tui_mcmc.views.plot.canvas import gutter_for
-from tui_mcmc.views.plot.marks import Band, Dots, Label, Line, Mark, Plot, Rule
+from tui_mcmc.views.plot.marks import (
+    Band,
+    Dots,
+    KeyEntry,
+    Lanes,
+    Line,
+    Mark,
+    Named,
+    Pin,
+    Plot,
+    Rule,
+    Symbol,
+    Whiskers,
+)
 from tui_mcmc.views.plot.terminal import draw
 from tui_mcmc.walk.player import Phase, Player
 
 FAN = 24
+ENOUGH = 2000  # footprints, to place a 95% interval to within a column
+_NOBODY: Mapping[str, Array] = MappingProxyType({})
+_PINS: dict[str, Symbol] = {"walker": "ball", "proposal": "ring"}
 
 
 @lru_cache(maxsize=8)
@@ -33,25 +51,70 @@ def _observed(picture: Picture) -> tuple[Mark, ...]:
     return (*points, *([Line(*picture.line, "data")] if picture.line else []))
 
 
-def data_plot(scenario: Scenario, fan: Quantities, guesses: Iterable[Mark] = ()) -> Plot:
-    """The data, with `guesses` on it and a fan of plausible ones behind it."""
-    picture, marks = scenario.picture, list(guesses)
+def data_plot(
+    scenario: Scenario, footprints: Quantities, guesses: Mapping[str, Array] = _NOBODY, rows: int = MOST_ARMS
+) -> Plot:
+    """The data, with a fan of the `footprints` behind it, and on it the position in `guesses` of each role.
+
+    Where the data is in lanes, at most `rows` of them are drawn.
+    """
+    picture = scenario.picture
     assert picture
-    if fan and (sketch := scenario.sketch(fan)):
+    if picture.lanes:
+        return _lanes_plot(scenario, picture, footprints, guesses, rows)
+    marks = [mark for role, position in guesses.items() for mark in _guess(scenario, position, role)]
+    if footprints and (sketch := scenario.sketch(_some(footprints, FAN))):
         marks.append(Line(sketch.x, sketch.y, "heat0", lies="behind"))
-    marks += [Label(x, y, text, "data") for x, y, text in picture.labels]
-    return Plot(picture.x, picture.y, marks, _observed(picture))
+    return Plot(picture.x, picture.y, marks, _observed(picture), key=_key(picture, footprints, guesses))
 
 
-def guess_plot(player: Player) -> Plot:
+def _some(footprints: Quantities, most: int) -> Quantities:
+    return {name: column[:: -(-len(column) // most)] for name, column in footprints.items()}
+
+
+def _key(picture: Picture, footprints: Quantities, guesses: Mapping[str, Array]) -> list[KeyEntry]:
+    if not (words := picture.key):
+        return []
+    entries = [
+        KeyEntry("line", words.line, "data"),
+        KeyEntry("line", words.guess if guesses else "", "walker"),
+        KeyEntry("bead", words.points, "data"),
+        KeyEntry("line", ("past guesses" if guesses else words.fan) if footprints else "", "heat0"),
+    ]
+    return [entry for entry in entries if entry.text]
+
+
+def _lanes_plot(
+    scenario: Scenario, picture: Picture, footprints: Quantities, guesses: Mapping[str, Array], rows: int
+) -> Plot:
+    lanes = [lane for lane in picture.lanes if lane.priority < rows]
+    guessed = {role: _guessed(scenario, position) for role, position in guesses.items()}
+    marks: list[Mark] = []
+    for place, lane in enumerate(lanes):
+        if footprints:
+            low, high = np.quantile(footprints[lane.quantity], [0.025, 0.975])
+            marks.append(Whiskers(place, low, high, "footprint"))
+        marks.append(Pin(place, lane.seen, "diamond", "data"))
+        marks += [Pin(place, at[lane.quantity][0], _PINS[role], role) for role, at in guessed.items()]
+    key = [
+        KeyEntry("diamond", "seen", "data"),
+        *[KeyEntry("ball", "guess", "walker")] * bool(guesses),
+        *[KeyEntry("whiskers", "95% of guesses" if guesses else "95% interval", "footprint")]
+        * bool(footprints),
+    ]
+    return Plot(picture.x, Lanes([Named(printable(lane.name), "data") for lane in lanes]), marks, key=key)
+
+
+def guess_plot(player: Player, rows: int = MOST_ARMS) -> Plot:
     """The data, with the walker's guess and its proposal."""
     walk, card = player.walk, player.card
-    guesses: list[Mark] = []
+    guesses = {}
     if not player.hidden:
         if player.phase < Phase.SETTLED and card and np.isfinite(card.proposal_score[0]):
-            guesses += _guess(walk.scenario, card.proposal[:1], "proposal")
-        guesses += _guess(walk.scenario, walk.position[:1], "walker")
-    return data_plot(walk.scenario, walk.footprints.some(FAN), guesses)
+            guesses["proposal"] = card.proposal[:1]
+        guesses["walker"] = walk.position[:1]
+    in_lanes = walk.scenario.picture and walk.scenario.picture.lanes
+    return data_plot(walk.scenario, walk.footprints.some(ENOUGH if in_lanes else FAN), guesses, rows)
 
 
 def data_card(player: Player, width: int, height: int) -> Card:
@@ -61,13 +124,18 @@ def data_card(player: Player, width: int, height: int) -> Card:
     note = Text() if player.hidden else score_meter(player, width)
     title = Text.assemble("Data", (f" {printable(scenario.picture.caption)}", "caption"))
     title.truncate(max(width - note.cell_len - 3, 4), overflow="ellipsis")
-    return Card(title, draw(guess_plot(player), width, height, shared_gutter(scenario)), note)
+    return Card(
+        title, draw(guess_plot(player, max(height - 1, 2)), width, height, shared_gutter(scenario)), note
+    )
+
+
+def _guessed(scenario: Scenario, position: Array) -> Quantities:
+    """Dials that are not on the map are drawn afresh at each spot, and hold still while the walker does."""
+    return scenario.quantities(position, [np.random.default_rng(position.view(np.uint64).ravel())] * DICE)
 
 
 def _guess(scenario: Scenario, position: Array, role: str) -> Iterator[Mark]:
-    # The dials that are not on the map are drawn afresh at each spot, and hold still while the walker does.
-    dice = [np.random.default_rng(position.view(np.uint64).ravel())] * DICE
-    sketch = scenario.sketch(scenario.quantities(position, dice))
+    sketch = scenario.sketch(_guessed(scenario, position))
     if not sketch:
         return
     if role == "walker" and sketch.spread is not None:

@@ -46,8 +46,8 @@ def _backdrop(scenario: Scenario, revealed: bool) -> tuple[Mark, ...]:
         marks.append(Hill(*land, "exact") if len(scenario.axes) == 1 else Terrain(*land))
     if scenario.diagonal:
         marks += [
-            Caption("B is better", "faint", "top left"),
-            Caption("A is better", "faint", "bottom right"),
+            Caption(scenario.diagonal[0], "faint", "top left"),
+            Caption(scenario.diagonal[1], "faint", "bottom right"),
         ]
     return tuple(marks)
 

@@ -1,27 +1,23 @@
-"""The printed answers to the four questions."""
+"""The checked answers to the four questions: as plots, and as printed."""
 
-import numpy as np
-from rich.console import Group
+from rich.console import Group, RenderableType
+from rich.table import Table
 from rich.text import Text
 
 from tui_mcmc.core.figures import printable
 from tui_mcmc.scenarios.checked import Checked
 from tui_mcmc.scenarios.exact import axis_for
 from tui_mcmc.scenarios.trend import Trend
-from tui_mcmc.views.plot.marks import Plot
+from tui_mcmc.views.plot.marks import Lanes, Plot
 from tui_mcmc.views.plot.terminal import draw
 from tui_mcmc.views.report import report, sentences
-from tui_mcmc.views.walk.data import FAN, data_plot
+from tui_mcmc.views.walk.data import data_plot
 from tui_mcmc.views.walk.histogram import histogram_plot
 
 
 def fan_plot(checked: Checked) -> Plot:
-    """The data, with a fan of plausible guesses."""
-    fan = {
-        name: column[np.linspace(0, len(column) - 1, FAN, dtype=int)]
-        for name, column in checked.footprints.items()
-    }
-    return data_plot(checked.scenario, fan)
+    """The data, with the plausible guesses."""
+    return data_plot(checked.scenario, checked.footprints)
 
 
 def answer_plot(checked: Checked) -> Plot:
@@ -30,18 +26,33 @@ def answer_plot(checked: Checked) -> Plot:
     return histogram_plot(values, axis_for(checked.scenario, shown, values), shown.split)
 
 
-def checked_report(checked: Checked, width: int) -> Group:
-    scenario, footprints = checked.scenario, checked.footprints
+def checked_plots(checked: Checked) -> dict[str, Plot]:
+    """The data and the answer, each under its title."""
+    scenario = checked.scenario
     assert scenario.picture
-    plots: list[Group] = []
-    gutter = None
-    if scenario.picture.y:
-        canvas = draw(fan_plot(checked), width, 9)
-        plots.append(Group(Text(printable(scenario.picture.caption), "faint"), canvas))
-        gutter = canvas.gutter
-    plots.append(Group(Text(scenario.shown[0].name, "faint"), draw(answer_plot(checked), width, 6, gutter)))
-    answer = sentences(scenario.conclusion(footprints))
-    charts = [scenario.series] if isinstance(scenario, Trend) else []
+    return {f"Data: {scenario.picture.caption}": fan_plot(checked), scenario.subject: answer_plot(checked)}
+
+
+def checked_report(checked: Checked, width: int) -> Group:
+    (caption, data), (subject, answer) = checked_plots(checked).items()
+    above = draw(data, width, 1 + len(data.y.names) if isinstance(data.y, Lanes) else 11)
+    below = draw(answer, width, 6, None if isinstance(data.y, Lanes) else above.gutter)
+    parts: list[RenderableType] = [
+        Group(Text(printable(caption), "faint"), above),
+        Group(Text(printable(subject), "faint"), below),
+        sentences(checked.sentences),
+        *([_table(*checked.table)] if checked.table else []),
+    ]
+    charts = [checked.scenario.series] if isinstance(checked.scenario, Trend) else []
     return report(
-        scenario.question, *plots, answer, notes=checked.notes, method=checked.method, charts=charts
+        checked.scenario.question, *parts, notes=checked.notes, method=checked.method, charts=charts
     )
+
+
+def _table(heading: list[str], *rows: list[str]) -> Table:
+    table = Table(box=None, pad_edge=False, header_style="faint")
+    for place, name in enumerate(heading):
+        table.add_column(name, justify="right" if place else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(Text, row))
+    return table
