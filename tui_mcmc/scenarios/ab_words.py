@@ -61,7 +61,8 @@ def so_far(test: "ABTest", footprints: Quantities) -> list[str]:
     else:
         name, (gain, low, high) = "Difference", _figures(estimate(footprints["difference"]), signed=True)
     if len(labels) == 2:
-        lines = [f"Chance B is better: {percent(best[1])}", f"{name} {gain}", f"95% from {low} to {high}"]
+        better = np.mean(test.better * footprints["difference"] > 0)
+        lines = [f"Chance B is better: {percent(better)}", f"{name} {gain}", f"95% from {low} to {high}"]
     else:
         lines = [f"Chance {labels[arm]} is best: {percent(best[arm])}" for arm in order[:2]]
         lines += [f"{name} of {labels[test.rival]} {gain}", f"95% from {low} to {high}"]
@@ -88,10 +89,8 @@ def so_far(test: "ABTest", footprints: Quantities) -> list[str]:
 def conclusion(test: "ABTest", footprints: Quantities) -> list[str]:
     control, rival, unit = test.labels[0], test.labels[test.rival], " points" * test.is_rate
     difference = _figures(estimate(footprints["difference"] * (100 if test.is_rate else 1)), signed=True)
-    lines = [
-        _verdict(test),
-        f"{'B' if len(test.labels) == 2 else 'It'} differs from {control} by {_between(difference, unit or ' a visitor')}.",
-    ]
+    it, by = "B" if len(test.labels) == 2 else "It", _between(difference, unit or " a visitor")
+    lines = [_verdict(test), f"{it} differs from {control} by {by}."]
     if lift := test.lift(footprints, test.rival):
         lines.append(f"That is a lift of {_between(_percents(lift, signed=True))}.")
     if test.orders:
