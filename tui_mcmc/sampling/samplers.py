@@ -7,6 +7,7 @@ import numpy as np
 
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.sampling.adaptation.covariance import CovarianceWarmup
+from tui_mcmc.sampling.adaptation.shortcuts import steered
 from tui_mcmc.sampling.adaptation.stan import StanWarmup
 from tui_mcmc.sampling.adaptation.team import TeamWarmup
 from tui_mcmc.sampling.adaptation.windows import WindowWarmup
@@ -104,11 +105,15 @@ def hmc(
     target, share = with_gradient(target), kick_share(start.shape[1]) if steps is None else 0.5
     state = at_rest(target, start)
     tuning = TeamWarmup(state, warmup, team or len(start), accept, paired=share != 0.5)
+    metric = None
     while True:
+        if tuning.metric is not metric:
+            metric = tuning.metric
+            ground, state = steered(target, state, metric)
         lengths = tuning.leapfrog_steps(rng) if steps is None else np.full(len(start), steps)
         stride = tuning.stride(rng)
         momentum = mirrored_momentum(state, rng) if tuning.arrived else rng.standard_normal(start.shape)
-        step, state = hmc_step(target, state._replace(momentum=momentum), stride, lengths, rng, share, show)
+        step, state = hmc_step(ground, state._replace(momentum=momentum), stride, lengths, rng, share, show)
         yield step._replace(strained=steps is None and tuning.strained)
         tuning.observe(step, state)
 

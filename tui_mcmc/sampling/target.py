@@ -14,6 +14,9 @@ class Target:
     score: Callable[[Array], Array]
     score_and_gradient: Callable[[Array], tuple[Array, Array]] | None = None
     gradient: Callable[[Array], Array] | None = None  # worth giving when it is quicker without the score
+    # Quicker gradients, quickest first, that may be too rough on some ground. A call overwrites the last's
+    # result, and leaves NumPy's warnings to its caller.
+    shortcuts: tuple[Callable[[Array], Array], ...] = ()
 
     def among(self, walkers: Rows) -> "Target":
         """The target to ask when only these walkers need a score, so that the arena can bill them alone."""

@@ -6,6 +6,7 @@ from tests.models.files import with_body, written
 from tui_mcmc.models.fitting.preparing import prepare
 from tui_mcmc.models.gradients.choice import agrees
 from tui_mcmc.models.gradients.recording import record
+from tui_mcmc.models.gradients.replaying import as_recorded
 from tui_mcmc.models.language.loading import load
 
 RECORDED = [
@@ -116,7 +117,7 @@ def test_a_replay_skips_what_the_result_does_not_need():
         noisy(x)
         return np.exp(1 * x + 0) / np.arange(1, 4)
 
-    replay = record(function, np.zeros(3), longest=99)
+    replay = as_recorded(record(function, np.zeros(3), longest=99))
     calls.clear()
     assert replay(np.log([2.0, 4.0, 9.0])) == pytest.approx([2, 2, 3])
     assert not calls

@@ -56,7 +56,8 @@ def prepare(
         gradient = find_gradient(posterior, Guard(posterior).score, guesses, rng)
     if gradient.at is not None:
         slope = preceded(gradient.at, check_time) if check_time else gradient.at
-        target = replace(target, score_and_gradient=lambda x: (guard.score(x), slope(x)), gradient=slope)
+        shortcuts = tuple(preceded(each, check_time) if check_time else each for each in gradient.shortcuts)
+        target = Target(target.names, guard.score, lambda x: (guard.score(x), slope(x)), slope, shortcuts)
         suspects = np.flatnonzero(np.ptp(slope(guesses), axis=0) < 0.1)
     checks.check_constrained(posterior, guesses[0], suspects)
     guard.forget()

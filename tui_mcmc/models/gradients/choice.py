@@ -3,14 +3,20 @@
 A gradient only steers. Whether a walker moves is always decided by the user's code, run as written.
 """
 
+import math
 from collections.abc import Callable
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.figures import printable
+from tui_mcmc.models.gradients.graph import Node
 from tui_mcmc.models.gradients.recording import TooLong, record
+from tui_mcmc.models.gradients.replaying import as_recorded, in_place
+from tui_mcmc.models.gradients.simplifying import simplified
+from tui_mcmc.models.gradients.work import work
 from tui_mcmc.models.language.posterior import BUFFER, Posterior
 from tui_mcmc.models.language.source import line_of, place
 from tui_mcmc.sampling.targets.gradient import finite_differences
@@ -29,6 +35,8 @@ class Gradient(NamedTuple):
     at: OnGuesses | None
     recorded: bool = False
     note: str = ""
+    shortcuts: tuple[OnGuesses, ...] = ()  # as a Target has them
+    work: float = 0.0  # of a recorded gradient for one walker, in passes over a value
 
 
 def find_gradient(
@@ -51,7 +59,12 @@ def _quickest(posterior: Posterior, score: OnGuesses, guesses: Array, rng: np.ra
     try:
         replay = _Replay(posterior, guesses[0])
         if agrees(replay(guesses), score, guesses, rng):
-            return Gradient("gradients by autograd", _or_else(replay, differences), recorded=True)
+            exact = _or_else(replay, differences)
+            found = Gradient("gradients by autograd", exact, recorded=True)
+            if posterior.log_prob:
+                return found
+            quick = (_or_else(partial(replay.quickly, each), exact) for each in (np.float32, np.float64))
+            return found._replace(shortcuts=tuple(quick), work=work(replay.graph(len(guesses))))
     except TooLong:
         obstacle = "it takes too many steps to record"
     except Exception as error:  # whatever autograd cannot follow, the plain score has already been run
@@ -113,26 +126,38 @@ class _Replay:
 
     def __init__(self, posterior: Posterior, guess: Array) -> None:
         self._posterior, self._guess = posterior, guess
-        self._recordings: dict[int, OnGuesses] = {}
+        self._longest = _LONGEST_FOR_FEW if len(guess) <= FEW_DIALS and not posterior.log_prob else _LONGEST
+        self.graph = cache(self._record)
+        self._plain = cache(lambda rows: as_recorded(self.graph(rows)))
+        self._simple = cache(lambda rows: simplified(self.graph(rows)))
+        self._quick = cache(self._in_place)
 
     @np.errstate(all="ignore")
     def __call__(self, guesses: Array) -> Array:
         np.setbufsize(BUFFER)
         if self._posterior.log_prob:
-            replay = self._recording(0)
+            replay = self._plain(0)
             return np.array([replay(guess) for guess in guesses])
         walkers = len(guesses)
         rows = 1 << (max(walkers, 4) - 1).bit_length()  # few recordings serve every count
         if rows == walkers:
-            return self._recording(rows)(guesses)
-        return self._recording(rows)(guesses.take(np.arange(rows), axis=0, mode="clip"))[:walkers]
+            return self._plain(rows)(guesses)
+        return self._plain(rows)(guesses.take(np.arange(rows), axis=0, mode="clip"))[:walkers]
 
-    def _recording(self, rows: int) -> OnGuesses:
-        if rows not in self._recordings:
-            example = np.tile(self._guess, (rows, 1)) if rows else self._guess
-            few = rows and len(self._guess) <= FEW_DIALS and not self._recordings
-            self._recordings[rows] = record(self._gradient, example, _LONGEST_FOR_FEW if few else _LONGEST)
-        return self._recordings[rows]
+    def quickly(self, precision: type, guesses: Array) -> Array:
+        return self._quick(len(guesses), precision)(guesses)
+
+    def _in_place(self, rows: int, precision: type) -> OnGuesses:
+        try:
+            return in_place(self._simple(rows), precision)
+        except Exception:  # a call in a form that no rule foresaw costs speed, and nothing else
+            return self
+
+    @np.errstate(all="ignore")
+    def _record(self, rows: int) -> list[Node]:
+        example = np.tile(self._guess, (rows, 1)) if rows else self._guess
+        nodes, self._longest = record(self._gradient, example, self._longest), _LONGEST
+        return nodes
 
     def _gradient(self, guesses: Any) -> Any:
         from tui_mcmc.models.gradients.derivatives import differentiate
@@ -151,7 +176,8 @@ def _or_else(first: OnGuesses, second: OnGuesses) -> OnGuesses:
             slopes = first(guesses)
         except Exception:  # a singular matrix at one wild guess, say, which the guarded score can step around
             return second(guesses)
-        slopes[np.isnan(slopes)] = 0  # beyond an edge, as under a square root, coast
+        if math.isnan(slopes.item(slopes.argmax())):  # the first NaN counts as the largest
+            slopes[np.isnan(slopes)] = 0  # beyond an edge, as under a square root, coast
         return slopes
 
     return gradient

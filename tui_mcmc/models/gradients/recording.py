@@ -1,20 +1,20 @@
-"""Record the NumPy calls that a function makes, and replay those that matter as one flat function.
+"""Record the NumPy calls that a function makes, as a graph.
 
 Whatever does not depend on the input is worked out once, while recording. A branch is recorded as it was
 taken, so a replay may steer a walker but never scores one.
 """
 
 import operator
-from collections.abc import Callable, Iterator
-from functools import partial
-from typing import Any, NamedTuple, NoReturn
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from tui_mcmc.core.arrays import Array
-
-_SMALL = 2**14  # values that fit in the cache with room to spare
+from tui_mcmc.models.gradients.graph import Node, needed_for, replaced
 
 # For each operation: the constant that changes nothing, and the places where it may stand.
 _NEUTRAL: dict[Any, tuple[float, tuple[int, ...]]] = {
@@ -26,56 +26,43 @@ _NEUTRAL: dict[Any, tuple[float, tuple[int, ...]]] = {
 }
 
 
-class Call(NamedTuple):
-    function: Callable[..., Any]
-    args: tuple[Any, ...]
-    named: dict[str, Any]
-
-
-class Tape(list[Call]):
-    def __init__(self, longest: int) -> None:
-        self.longest = longest
-
-
 class TooLong(Exception):
     pass
 
 
+@dataclass
+class Tape:
+    left: int  # calls
+
+
 class Recorded(NDArrayOperatorsMixin):
-    """Stands in for an array, and notes on the tape how each array made from it was made."""
+    """Stands in for an array, and notes how each array made from it was made."""
 
-    __slots__ = ("place", "tape", "value")
+    __slots__ = ("node", "tape", "value")
 
-    def __init__(self, value: Any, tape: Tape, call: Call) -> None:
-        if len(tape) > tape.longest:
+    def __init__(self, value: Any, tape: Tape, node: Node) -> None:
+        tape.left -= 1
+        if tape.left < 0:
             raise TooLong
-        self.value, self.tape, self.place = value, tape, len(tape)
-        tape.append(call)
+        self.value, self.tape, self.node = value, tape, node
 
     def _call(self, function: Callable[..., Any], *args: Any, **named: Any) -> Any:
         value = function(*_values(args), **{name: _values(each) for name, each in named.items()})
         if function in (np.sum, np.reshape) and np.shape(value) == np.shape(args[0]):
             return args[0]
         if function in _NEUTRAL and not named:
-            whole = any(isinstance(arg, Recorded) and arg.shape == value.shape for arg in args)
-            args = tuple(arg if isinstance(arg, Recorded) else _fitted(arg, value, whole) for arg in args)
             neutral, places = _NEUTRAL[function]
             for place in places:
                 constant, other = args[place], args[1 - place]
-                same = isinstance(other, Recorded) and (other.shape, other.dtype) == (
-                    value.shape,
-                    value.dtype,
-                )
-                if same and not isinstance(constant, Recorded) and np.all(constant == neutral):
+                whole = isinstance(other, Recorded) and other.shape == value.shape
+                if whole and other.dtype == value.dtype and _is_all(constant, neutral):
                     return other
-        return self._note(value, _quicker(Call(function, args, named)))
-
-    def _note(self, value: Any, call: Call) -> Any:
+        call = function, _nodes(args), {name: _nodes(each) for name, each in named.items()}
         if isinstance(value, np.ndarray | np.generic):
-            return Recorded(value, self.tape, call)
+            return Recorded(value, self.tape, Node(*call, value.shape, value.dtype))
         if isinstance(value, tuple | list) and value and isinstance(value[0], np.ndarray | np.floating):
-            whole = Recorded(value, self.tape, call)
-            return getattr(value, "_make", type(value))([whole[place] for place in range(len(value))])
+            parts = Recorded(value, self.tape, Node(*call, (), None))
+            return getattr(value, "_make", type(value))([parts[place] for place in range(len(value))])
         return value  # a shape or a type, which is the same at every replay
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *args: Any, **named: Any) -> Any:
@@ -96,7 +83,7 @@ class Recorded(NDArrayOperatorsMixin):
             raise AttributeError(name)
         if name == "T":
             return np.transpose(self)
-        return partial(self._call, lambda value, *args, **named: getattr(value, name)(*args, **named), self)
+        return partial(self._call, _method(name), self)
 
     def __getitem__(self, index: Any) -> Any:
         return self._call(operator.getitem, self, index)
@@ -111,63 +98,29 @@ class Recorded(NDArrayOperatorsMixin):
         raise TypeError("it needs plain numbers")
 
 
-def record(function: Callable[[Any], Any], example: Array, longest: int) -> Callable[[Array], Array]:
-    """`function` for inputs shaped like `example`. It may make at most `longest` calls."""
-    tape = Tape(longest)
-    result = function(Recorded(example, tape, Call(np.asarray, (), {})))
-    if not isinstance(result, Recorded):
-        return lambda _: np.array(result)
-    constants: dict[str, Any] = {}
+def record(function: Callable[[Any], Any], example: Array, longest: int) -> list[Node]:
+    """The calls that `function`'s result needs, for inputs shaped like `example`. It may make `longest`."""
+    given = Node(np.asarray, (), {}, example.shape, example.dtype)
+    result = function(Recorded(example, Tape(longest), given))
+    if isinstance(result, Recorded):
+        return needed_for(result.node)
+    return [given, Node(np.array, (result,), {}, np.shape(result), example.dtype)]
 
-    def spelt(thing: Any) -> str:
-        if isinstance(thing, Recorded):
-            return f"v{thing.place}"
-        if type(thing) in (list, tuple):
-            return ("[{}]" if isinstance(thing, list) else "({})").format(
-                "".join(f"{spelt(t)}," for t in thing)
-            )
-        constants[name := f"c{len(constants)}"] = thing
-        return name
 
-    # Backwards, so that a call that nothing needs is left out, and an array is freed after its last use.
-    needed, lines = {0, result.place}, [f"return v{result.place}"]
-    for place in range(result.place, 0, -1):
-        if place in needed:
-            call, args, named = tape[place]
-            last_uses = set(_places([args, list(named.values())])) - needed
-            needed |= last_uses
-            lines += [f"del v{used}" for used in last_uses]
-            given = [*map(spelt, args), *(f"{name}={spelt(value)}" for name, value in named.items())]
-            lines.append(f"v{place} = {spelt(call)}({', '.join(given)})")
-    tape.clear()
-    exec("def replay(v0):\n " + "\n ".join(reversed(lines)), constants)
-    return constants["replay"]
+@cache
+def _method(name: str) -> Callable[..., Any]:
+    if name in ("sum", "cumsum", "swapaxes", "ravel"):  # these take the same arguments as the functions
+        return getattr(np, name)
+    return lambda value, *args, **named: getattr(value, name)(*args, **named)
 
 
 def _values(thing: Any) -> Any:
-    if type(thing) in (list, tuple):
-        return type(thing)(map(_values, thing))
-    return thing.value if isinstance(thing, Recorded) else thing
+    return replaced(thing, Recorded, lambda recorded: recorded.value)
 
 
-def _places(thing: Any) -> Iterator[int]:
-    if isinstance(thing, Recorded):
-        yield thing.place
-    elif type(thing) in (list, tuple):
-        for part in thing:
-            yield from _places(part)
+def _nodes(thing: Any) -> Any:
+    return replaced(thing, Recorded, lambda recorded: recorded.node)
 
 
-def _quicker(call: Call) -> Call:
-    """Summing rows is the commonest step of a gradient, and a product with ones does it in half the time."""
-    if call.function is np.sum and call.named == {"axis": 1, "keepdims": True} and call.args[0].ndim == 2:
-        return Call(np.dot, (call.args[0], np.ones((call.args[0].shape[1], 1))), {})
-    return call
-
-
-def _fitted(constant: Any, result: Any, whole: bool) -> Any:
-    """A constant in the form that NumPy is quickest with: one number, or else with nothing to broadcast."""
-    constant = np.asarray(constant, dtype=result.dtype)
-    if whole and constant.size and (constant == constant.flat[0]).all():
-        return np.array(constant.flat[0])
-    return np.array(np.broadcast_to(constant, result.shape) if result.size < _SMALL else constant, order="C")
+def _is_all(thing: Any, number: float) -> bool:
+    return not isinstance(thing, Recorded) and bool(np.equal(thing, number).all())

@@ -4,7 +4,8 @@ Walkers learn in teams of neighbours. A learner takes footprints and gradients a
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,15 +27,35 @@ class Metric(NamedTuple):
     scale: Array  # (walkers, dials)
     turn: Array | None = None  # (teams, dials, dials), or (teams, k, dials) with axes
     axes: Array | None = None  # (teams, dials, k)
+    twice: Array | None = None  # in the place of `turn`, these make the matrix's square and its inverse
+    back: Array | None = None
 
     def push(self, round_step: Array) -> Array:
-        return self.scale * self._turned(round_step)
+        return self.scale * _turned(round_step, self.turn, self.axes)
 
     def pull(self, gradient: Array) -> Array:
-        return self._turned(self.scale * gradient)
+        return _turned(self.scale * gradient, self.turn, self.axes)
+
+    def rounded(self, step: Array) -> Array:
+        """The inverse of `push`."""
+        return _turned(step / self.scale, self.back, self.axes)
+
+    def kicker(self, precision: Any, share: float = 1.0) -> Callable[[Array], Array]:
+        """`share` of push(pull(gradient)), with one product, and in the gradient's own precision."""
+        before, after, twice, axes = (
+            None if part is None else part.astype(precision, copy=False)
+            for part in (self.scale, share * self.scale, self.twice, self.axes)
+        )
+
+        def kick(gradient: Array) -> Array:
+            pushed = _turned(before * gradient, twice, axes)
+            pushed *= after
+            return pushed
+
+        return kick
 
     def times(self, step_size: Array) -> "Metric":
-        return Metric(self.scale * step_size[:, None], self.turn, self.axes)
+        return Metric(self.scale * step_size[:, None], *self[1:])
 
     def among(self, walkers: Rows) -> "Metric":
         """For these walkers alone, who must be whole teams."""
@@ -42,7 +63,7 @@ class Metric(NamedTuple):
             return Metric(self.scale[walkers])
         team = len(self.scale) // len(self.turn)
         teams = walkers[::team] // team
-        return Metric(self.scale[walkers], self.turn[teams], None if self.axes is None else self.axes[teams])
+        return Metric(self.scale[walkers], *(None if part is None else part[teams] for part in self[1:]))
 
     def matrices(self, every: int = 1) -> Array:
         """(walkers / every, dials, dials), such that push(z) is matrix @ z. `every` must divide a team."""
@@ -60,13 +81,29 @@ class Metric(NamedTuple):
             squares += 1 + 2 * (self.axes * self.turn.mT).sum(axis=2)
         return self.scale * np.repeat(np.sqrt(squares), len(self.scale) // len(squares), axis=0)
 
-    def _turned(self, rows: Array) -> Array:
-        if self.turn is None:
-            return rows
-        teams = rows.reshape(len(self.turn), -1, rows.shape[1])
-        if self.axes is None:
-            return (teams @ self.turn).reshape(rows.shape)
-        return rows + (teams @ self.axes @ self.turn).reshape(rows.shape)
+
+def _turned(rows: Array, turn: Array | None, axes: Array | None) -> Array:
+    if turn is None:
+        return rows
+    teams = rows.reshape(len(turn), -1, rows.shape[1])
+    if axes is None:
+        return (teams @ turn).reshape(rows.shape)
+    turned = (teams @ axes @ turn).reshape(rows.shape)
+    turned += rows
+    return turned
+
+
+def _stretched(scale: Array, axes: Array, stretch: Array) -> Metric:
+    """The metric that stretches a round step along each of these orthogonal axes."""
+    dials = scale.shape[1]
+    if stretch.shape[1] == dials:
+        turn, twice, back = (axes * stretch[:, None] ** power @ axes.mT for power in (1, 2, -1))
+        return Metric(scale, turn, None, twice, back)
+    changes = [np.ascontiguousarray((axes * (stretch[:, None] ** power - 1)).mT) for power in (1, 2, -1)]
+    if dials > _ALWAYS_DENSE and 3 * stretch.shape[1] < dials:
+        return Metric(scale, changes[0], axes, *changes[1:])
+    turn, twice, back = (np.eye(dials) + axes @ change for change in changes)
+    return Metric(scale, turn, None, twice, back)
 
 
 def from_variances(old: Metric, footprints: Array) -> Metric:
@@ -88,7 +125,7 @@ def from_covariance(old: Metric, footprints: Array) -> Metric:
     root = before @ _power(blend, 0.5)
     scale = np.linalg.norm(root, axis=2)
     axes, stretch, _ = np.linalg.svd(root / scale[..., None])
-    return Metric(_for_walkers(scale, old), axes * stretch[:, None] @ axes.mT)
+    return _stretched(_for_walkers(scale, old), axes, stretch)
 
 
 def enough_points(dials: int) -> float:
@@ -134,10 +171,7 @@ def from_gradients(old: Metric, footprints: Array, gradients: Array) -> Metric:
         stretch, axes = stretch[:, wanted], np.ascontiguousarray(axes[..., wanted])
         if not wanted.any():
             return diagonal
-    turn = np.ascontiguousarray((axes * (stretch[:, None] - 1)).mT)
-    if dials > _ALWAYS_DENSE and 3 * stretch.shape[1] < dials:
-        return Metric(diagonal.scale, turn, axes)
-    return Metric(diagonal.scale, np.eye(dials) + axes @ turn)
+    return _stretched(diagonal.scale, axes, stretch)
 
 
 def _balance(of_footprints: Array, of_gradients: Array) -> tuple[Array, Array]:

@@ -67,6 +67,10 @@ class TeamWarmup:
             self._tuning.learn(state.position, state.gradient)
 
     @property
+    def metric(self) -> Metric:
+        return self._tuning.metric
+
+    @property
     def arrived(self) -> bool:
         return self._steps > self._arrival
 
@@ -105,7 +109,7 @@ class TeamWarmup:
     def _learn(self, step: Step, state: State) -> None:
         tuning, team = self._tuning, self._team
         chance = np.where(step.walled, _AT_A_WALL * self._accept, step.chance)
-        if tuning.observe(chance, state.position, state.gradient):
+        if tuning.observe(chance, state.position, state.gradient.astype(float)):
             slowest = (tuning.spread / tuning.metric.widths()).max(axis=1)[::team]
             self._duration, self._own = self._reach * np.fmax(slowest, 1), np.sqrt(self._own)
         if not self._climbing:

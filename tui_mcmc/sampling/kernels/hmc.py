@@ -4,7 +4,7 @@ import numpy as np
 
 from tui_mcmc.core.arrays import Array, Rows
 from tui_mcmc.sampling.adaptation.metric import Metric
-from tui_mcmc.sampling.kernels.leapfrog import DIVERGENCE, State, Trajectory
+from tui_mcmc.sampling.kernels.leapfrog import DIVERGENCE, State, Trajectory, glide
 from tui_mcmc.sampling.step import Step, decide
 from tui_mcmc.sampling.target import Target
 
@@ -25,12 +25,15 @@ def hmc_step(
     show: bool = False,
 ) -> tuple[Step, State]:
     """Follow the momentum for `lengths` leapfrog steps, and move to the end unless energy was lost."""
-    trajectory, fewest = Trajectory(target, stride, first, share), lengths.min()
-    path = [first]
-    for number in range(lengths.max()):
-        last = trajectory.leapfrog(None if number < fewest else number < lengths, scored=number + 1 >= fewest)
-        if show:
-            path.append(last)
+    fewest, most, path = int(lengths.min()), int(lengths.max()), [first]
+    if fewest == most and not show:
+        last = glide(target, stride, first, most, share)
+    else:
+        trajectory = Trajectory(target, stride, first, share)
+        for number in range(most):
+            last = trajectory.leapfrog(None if number < fewest else number < lengths, number + 1 >= fewest)
+            if show:
+                path.append(last)
     spent = first.kinetic() - last.kinetic()
     step = decide(first.position, first.score, last.position, last.score, rng, spent)
     # A trajectory that ends calmly outside the support has met a wall: it is refused, but has not diverged.

@@ -73,6 +73,26 @@ class Trajectory:
         return self.state
 
 
+def glide(target: Target, stride: Metric, first: State, steps: int, share: float = 0.5) -> State:
+    """Where a `Trajectory` would end, for less work: in place, and with one product by the metric a step.
+
+    Whatever the gradient's precision, position and velocity keep theirs, so that the way can be retraced.
+    """
+    assert target.score_and_gradient is not None
+    feel, slope = target.score_and_gradient, target.gradient
+    position, velocity = first.position.copy(), stride.push(first.momentum)
+    even = stride.kicker(first.gradient.dtype, 2 * share)
+    odd = even if share == 0.5 else stride.kicker(first.gradient.dtype, 2 - 2 * share)
+    velocity += 0.5 * even(first.gradient)
+    position += velocity
+    for number in range(1, steps):
+        velocity += (odd if number % 2 else even)(slope(position) if slope else feel(position)[1])
+        position += velocity
+    score, gradient = feel(position)
+    velocity += 0.5 * (odd if steps % 2 else even)(gradient)
+    return State(position, stride.rounded(velocity), score, gradient)
+
+
 def at_rest(target: Target, start: Array) -> State:
     assert target.score_and_gradient is not None
     return State(start, np.zeros(start.shape), *target.score_and_gradient(start))

@@ -1,0 +1,256 @@
+"""A recorded gradient, rewritten to pass over the rows of the data as seldom as it can.
+
+Each rule knows one NumPy function, in the form that autograd calls it. Any other call is kept as it is.
+"""
+
+import operator
+from collections import Counter
+from collections.abc import Callable
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+
+from tui_mcmc.core.arrays import Rows
+from tui_mcmc.models.gradients import linear
+from tui_mcmc.models.gradients.algebra import FLOAT, Algebra, Product
+from tui_mcmc.models.gradients.graph import Node, Shape, needed_for
+
+_SMALL_MATRIX = 8192  # entries, up to which a dense product beats the cost of calling a sparse one
+_LONG_ROW = 48  # values, from which a running sum is quicker in blocks
+
+
+@np.errstate(all="ignore")
+def simplified(nodes: list[Node]) -> list[Node]:
+    """The same calculation. The input's first axis is the walkers'."""
+    rewriter = _Rewriter(nodes[0])
+    uses = Counter(used for node in nodes for used in node.inputs())
+    for node in nodes[1:]:
+        form = rewriter.forms[node] = rewriter.rewritten(node)
+        if uses[node] > 1:
+            rewriter.shared.update(form.powers)
+    result = rewriter.whole(nodes[-1])
+    return [nodes[0], *(node for node in needed_for(result) if node is not nodes[0])]
+
+
+class _Rewriter(Algebra):
+    """A rule takes a node and its arguments, and gives its new form, or None if it does not apply."""
+
+    def __init__(self, given: Node) -> None:
+        super().__init__()
+        self.forms = {given: Product.of(given)}  # of each recorded node, short of broadcasting
+        self._walkers = given.shape[0]
+        self._scatters: dict[Any, Any] = {}
+        self._rules: dict[Any, Callable[..., Product | None]] = {
+            np.add: lambda _, a, b: self.add([self.form(a), self.form(b)]),
+            np.subtract: lambda _, a, b: self.add([self.form(a), self.form(b).scaled(-1)]),
+            np.negative: lambda _, a: self.form(a).scaled(-1),
+            np.multiply: lambda _, a, b: self.multiply(self.form(a), self.form(b)),
+            np.divide: lambda _, a, b: self.multiply(self.form(a), self.form(b).raised(-1)),
+            np.square: lambda _, a: self.multiply(self.form(a), self.form(a)),
+            np.broadcast_to: lambda _, a, *__, **___: self.form(a),
+            np.power: self._raised,
+            np.sum: self._sum,
+            np.cumsum: self._cumsum,
+            np.matmul: self._matmul,
+            np.reshape: self._reshape,
+            np.take: self._picked,
+            operator.getitem: self._picked,
+        }
+
+    def rewritten(self, node: Node) -> Product:
+        function, is_ufunc = node.function, isinstance(node.function, np.ufunc)
+        plain = not (is_ufunc and node.named) and node.dtype is not None and node.size > 0
+        rule = self._rules.get(function) if plain and node.dtype == FLOAT else None
+        if rule and (form := rule(node, *node.args, **node.named)):
+            return form
+        if plain and node.elementwise:
+            return self._elementwise(node, function)
+        return Product.of(self.once(Node(function, *node.arguments(self.whole), node.shape, node.dtype)))
+
+    def form(self, arg: Any) -> Product:
+        """As floats, since a mask does not add or negate as a number does."""
+        if not isinstance(arg, Node):
+            return Product.of(arg)
+        if arg.dtype == FLOAT:
+            return self.forms[arg]
+        return Product.of(self.each(np.multiply, self.value(self.forms[arg]), np.ones(())))
+
+    def whole(self, recorded: Node) -> Node:
+        return self._spread(self.forms[recorded], recorded.shape)
+
+    def value(self, product: Product) -> Any:
+        """A factor for each walker goes on the groups before they are picked, and not on the rows after."""
+        rows, each_walker = product.split(_has_columns)
+        picked = next((n for n, p in rows.powers.items() if n.function is linear.pick and p == 1), None)
+        if picked and each_walker.powers and len(rows.powers) == 1 and len(product.shape) == 2:
+            groups = super().value(each_walker.times(Product.of(picked.args[0])))
+            if groups.size < picked.size:
+                product = Product(rows.constant, {self._pick(groups, picked.args[1]): 1})
+        return super().value(product)
+
+    def _spread(self, form: Product, shape: Shape) -> Node:
+        value = self.value(form)
+        if isinstance(value, Node) and value.shape == shape:
+            return value
+        return self.call(np.positive, value, shape=shape, dtype=value.dtype)
+
+    def _elementwise(self, node: Node, ufunc: Any) -> Product:
+        args = [self.value(self.forms[a]) if isinstance(a, Node) else np.asarray(a) for a in node.args]
+        if (
+            ufunc.nin == 1
+            and not hasattr(np, ufunc.__name__)
+            and (form := self._once_a_count(ufunc, args[0]))
+        ):
+            return form
+        return Product.of(self.each(ufunc, *args, dtype=node.dtype))
+
+    def _once_a_count(self, special: np.ufunc, arg: Any) -> Product | None:
+        """A slow function of counts plus a dial, such as digamma(k + shape), for each different count."""
+        terms = self.terms.get(arg, []) if isinstance(arg, Node) and arg.ndim == 2 else []
+        rows = [term for term in terms if _has_columns(term.shape)]
+        if len(rows) != 1 or rows[0].powers or rows[0].size != arg.shape[1]:
+            return None
+        counts, columns = np.unique(rows[0].constant.ravel(), return_inverse=True)
+        if 2 * len(counts) > len(columns):
+            return None
+        few = self.add(Product.of(counts) if term is rows[0] else term for term in terms)
+        return Product.of(self._pick(self.each(special, self.value(few)), columns))
+
+    def _raised(self, _: Node, base: Any, exponent: Any) -> Product | None:
+        power = self.form(exponent)
+        if power.powers or power.constant.ndim or not 0 < abs(power.constant) <= 4 or power.constant % 0.5:
+            return None
+        if power.constant % 1:
+            root = self.each(np.sqrt, self.value(self.form(base)))
+            return Product.of(root).raised(int(2 * power.constant))
+        return self.multiply(self.form(base).raised(int(power.constant)), Product.of(1.0))
+
+    def _sum(self, node: Node, source: Node, axis: Any = None, *more: Any, **named: Any) -> Product | None:
+        if axis is None or more or named.keys() - {"keepdims"}:
+            return None
+        form, shape = self.form(source), list(source.shape)
+        for each in normalize_axis_tuple(axis, source.ndim):
+            form, shape[each] = self._sum_along(form, tuple(shape), each), 1
+        return self._reshaped(form, tuple(shape), node.shape)
+
+    def _sum_along(self, form: Product, shape: Shape, axis: int) -> Product:
+        back, length = axis - len(shape), shape[axis]
+        inside, outside = form.split(lambda own: len(own) >= -back and own[back] > 1)
+        if inside.size == 1:
+            return form.scaled(length)
+        if not inside.powers:
+            return outside.scaled(inside.constant.sum(axis=back, keepdims=True))
+        for node, power in inside.powers.items():
+            if node.function is linear.pick and power == 1 and back == -1 and len(shape) == 2:
+                groups, columns = node.args  # the rows' sum for each group is needed anyway
+                rest = self._scattered(inside.times(Product.of(node).raised(-1)), columns, groups.shape[1])
+                return self._sum_along(rest.times(Product.of(groups)), groups.shape, 1).times(outside)
+        own = inside.shape
+        kept = tuple(1 if place == len(own) + back else size for place, size in enumerate(own))
+        last = Product.of(max(inside.powers, key=lambda node: (inside.powers[node] > 0, node.size)))
+        rest = inside.times(last.raised(-1))
+        if back == -1 and rest.powers and max(inside.powers.values()) > 0:
+            total = self.call(linear.row_dot, self.value(rest), self.value(last), shape=kept)
+            return Product.of(total).times(outside)
+        weights = np.ones(length)
+        if inside.constant.size == length:
+            weights, inside = inside.constant.ravel(), Product(np.ones(()), inside.powers)
+        rows = self._spread(inside, own)
+        if len(own) == 2 and back == -1:
+            return Product.of(self.call(np.matmul, rows, weights[:, None], shape=kept)).times(outside)
+        total = self.call(linear.weighted_sum, rows, weights, len(own) + back, shape=kept)
+        return Product.of(total).times(outside)
+
+    def _cumsum(self, node: Node, source: Node, axis: Any = None, **named: Any) -> Product | None:
+        if named or source.ndim != 2 or axis not in (1, -1):
+            return None
+        (rows, each_walker), length = self.form(source).split(_has_columns), node.shape[1]
+        if length < _LONG_ROW:
+            return self._matmul(node, source, np.triu(np.ones((length, length))))
+        total = self.call(linear.running_sum, self._spread(rows, source.shape), shape=node.shape)
+        return Product.of(total).times(each_walker)
+
+    def _matmul(self, _: Node, source: Any, matrix: Any) -> Product | None:
+        if not isinstance(matrix, np.ndarray) or matrix.ndim != 2 or source.ndim != 2:
+            return None
+        rows, each_walker = self.form(source).split(_has_columns)
+        if rows.constant.shape in ((len(matrix),), (1, len(matrix))):
+            rows, matrix = Product(np.ones(()), rows.powers), rows.constant.reshape(-1, 1) * matrix
+        shape = (source.shape[0], matrix.shape[1])
+        product = self.call(np.matmul, self._spread(rows, source.shape), matrix.astype(float), shape=shape)
+        return Product.of(product).times(each_walker)
+
+    def _reshape(self, node: Node, source: Node, *_: Any, **named: Any) -> Product | None:
+        """The gradient of picking arrives as reshape(bincount(origins, ravel(rows)))."""
+        if source.function is np.bincount and len(source.args) == 3 and not source.named:
+            origins, flat, _size = source.args
+            if isinstance(flat, Node) and flat.function is np.ravel and isinstance(origins, np.ndarray):
+                rows = flat.args[0]
+                if (columns := self._columns(origins, node.shape, rows.shape)) is not None:
+                    width = node.size // self._walkers
+                    if np.array_equal(columns, np.arange(width)):
+                        return self._reshaped(self.form(rows), rows.shape, node.shape)
+                    table = self._reshaped(self.form(rows), rows.shape, (self._walkers, len(columns)))
+                    return self._reshaped(
+                        self._scattered(table, columns, width), (self._walkers, width), node.shape
+                    )
+        return (
+            None
+            if named.get("order", "C") != "C"
+            else self._reshaped(self.form(source), source.shape, node.shape)
+        )
+
+    def _reshaped(self, form: Product, old: Shape, new: Shape) -> Product:
+        if old == new:
+            return form
+        rest, number = form.split(lambda own: own != ())
+        return Product.of(self.call(np.reshape, self._spread(rest, old), new, shape=new)).times(number)
+
+    def _picked(self, node: Node, source: Any, *args: Any, **named: Any) -> Product | None:
+        if node.inputs() != [source] or source.ndim != 2 or node.ndim != 2:
+            return None
+        places = np.arange(source.size).reshape(source.shape)
+        origins = node.function(places, *args, **named)
+        columns = self._columns(origins, source.shape, node.shape)
+        if columns is None or np.may_share_memory(origins, places):  # a slice is free as it is
+            return None
+        return Product.of(self._pick(self.whole(source), columns))
+
+    def _pick(self, groups: Node, columns: Rows) -> Node:
+        return self.call(linear.pick, groups, columns, shape=(groups.shape[0], len(columns)))
+
+    def _columns(self, origins: Rows, source: Shape, picked: Shape) -> Rows | None:
+        """Where in its own row each value comes from, if that is the same for every walker."""
+        if not (source[:1] == picked[:1] == (self._walkers,) and origins.size == prod(picked) > 0):
+            return None
+        columns = origins.reshape(self._walkers, -1) - prod(source[1:]) * np.arange(self._walkers)[:, None]
+        return (
+            columns[0].copy() if (columns == columns[0]).all() and columns.max() < prod(source[1:]) else None
+        )
+
+    def _scattered(self, form: Product, columns: Rows, width: int) -> Product:
+        """Each of a table's columns added to its place among `width`."""
+        length, shape = len(columns), (self._walkers, width)
+        if length == 1:
+            return form.scaled(1.0 * (np.arange(width) == columns[0]))
+        (rows, each_walker), weights = form.split(_has_columns), np.ones(length)
+        if length * width > _SMALL_MATRIX and (np.diff(columns) == 1).all():
+            table = self._spread(rows, (self._walkers, length))
+            return Product.of(self.call(linear.pad, table, int(columns[0]), shape=shape)).times(each_walker)
+        if rows.constant.shape in ((length,), (1, length)):
+            weights, rows = rows.constant.ravel(), Product(np.ones(()), rows.powers)
+        table = self._spread(rows, (self._walkers, length))
+        if length * width <= _SMALL_MATRIX:
+            matrix = weights[:, None] * (columns[:, None] == np.arange(width))
+            return Product.of(self.call(np.matmul, table, matrix, shape=shape)).times(each_walker)
+        from scipy.sparse import csc_array
+
+        made = csc_array((weights, columns, np.arange(length + 1)), shape=(width, length))
+        sparse = self._scatters.setdefault((width, columns.tobytes(), weights.tobytes()), made)
+        return Product.of(self.call(linear.scatter, table, sparse, shape=shape)).times(each_walker)
+
+
+def _has_columns(shape: Shape) -> bool:
+    return shape[-1:] not in ((), (1,))
