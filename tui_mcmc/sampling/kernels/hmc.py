@@ -26,8 +26,9 @@ def hmc_step(
 ) -> tuple[Step, State]:
     """Follow the momentum for `lengths` leapfrog steps, and move to the end unless energy was lost."""
     fewest, most, path = int(lengths.min()), int(lengths.max()), [first]
-    if fewest == most and not show:
-        last = glide(target, stride, first, most, share)
+    if fewest == most:
+        last = glide(target, stride, first, most, share, path if show else None)
+        path.append(last)
     else:
         trajectory = Trajectory(target, stride, first, share)
         for number in range(most):

@@ -73,10 +73,18 @@ class Trajectory:
         return self.state
 
 
-def glide(target: Target, stride: Metric, first: State, steps: int, share: float = 0.5) -> State:
+def glide(
+    target: Target,
+    stride: Metric,
+    first: State,
+    steps: int,
+    share: float = 0.5,
+    path: list[State] | None = None,
+) -> State:
     """Where a `Trajectory` would end, for less work: in place, and with one product by the metric a step.
 
     Whatever the gradient's precision, position and velocity keep theirs, so that the way can be retraced.
+    The states on the way are added to `path`, if there is one.
     """
     assert target.score_and_gradient is not None
     feel, slope = target.score_and_gradient, target.gradient
@@ -86,7 +94,11 @@ def glide(target: Target, stride: Metric, first: State, steps: int, share: float
     velocity += 0.5 * even(first.gradient)
     position += velocity
     for number in range(1, steps):
-        velocity += (odd if number % 2 else even)(slope(position) if slope else feel(position)[1])
+        gradient = slope(position) if slope else feel(position)[1]
+        kick = (odd if number % 2 else even)(gradient)
+        if path is not None:
+            path.append(State(position.copy(), stride.rounded(velocity + kick / 2), first.score, gradient))
+        velocity += kick
         position += velocity
     score, gradient = feel(position)
     velocity += 0.5 * (odd if steps % 2 else even)(gradient)
