@@ -63,8 +63,11 @@ def _quickest(posterior: Posterior, score: OnGuesses, guesses: Array, rng: np.ra
             found = Gradient("gradients by autograd", exact, recorded=True)
             if posterior.log_prob:
                 return found
-            quick = (_or_else(partial(replay.quickly, each), exact) for each in (np.float32, np.float64))
-            return found._replace(shortcuts=tuple(quick), work=work(replay.graph(len(guesses))))
+            graph = replay.graph(len(guesses))
+            # A difference of digammas is all rounding in single precision, out in a tail that no check sees.
+            precisions = [np.float64] if any(node.special for node in graph) else [np.float32, np.float64]
+            quick = tuple(_or_else(partial(replay.quickly, each), exact) for each in precisions)
+            return found._replace(shortcuts=quick, work=work(graph))
     except TooLong:
         obstacle = "it takes too many steps to record"
     except Exception as error:  # whatever autograd cannot follow, the plain score has already been run

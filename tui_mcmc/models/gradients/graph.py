@@ -34,6 +34,11 @@ class Node:
     def elementwise(self) -> bool:
         return isinstance(self.function, np.ufunc) and self.function.signature is None
 
+    @property
+    def special(self) -> bool:
+        """Whether it is one of SciPy's special functions."""
+        return self.elementwise and not hasattr(np, self.function.__name__)
+
     def inputs(self) -> list["Node"]:
         return list(_nodes_in([self.args, list(self.named.values())]))
 

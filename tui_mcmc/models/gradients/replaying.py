@@ -88,11 +88,7 @@ def in_place(nodes: list[Node], precision: type) -> Callable[[Array], Array]:
             if node.elementwise:
                 release(node)  # it may write over its own input
             out = arrays[node] = make(node)
-            if function in linear.STEPS or (
-                isinstance(function, np.ufunc) and function.nout == 1 and not named
-            ):
-                steps.append(partial(function, *args, out))
-            elif function is np.concatenate:
+            if function in (*linear.STEPS, np.concatenate) or getattr(function, "nout", 0) == 1:
                 steps.append(partial(function, *args, **named, out=out))
             else:
                 steps.append(partial(_stored, partial(function, *args, **named), out))

@@ -98,11 +98,7 @@ class _Rewriter(Algebra):
 
     def _elementwise(self, node: Node, ufunc: Any) -> Product:
         args = [self.value(self.forms[a]) if isinstance(a, Node) else np.asarray(a) for a in node.args]
-        if (
-            ufunc.nin == 1
-            and not hasattr(np, ufunc.__name__)
-            and (form := self._once_a_count(ufunc, args[0]))
-        ):
+        if ufunc.nin == 1 and node.special and (form := self._once_a_count(ufunc, args[0])):
             return form
         return Product.of(self.each(ufunc, *args, dtype=node.dtype))
 

@@ -34,7 +34,7 @@ def _work(node: Node) -> float:
         return largest.size * largest.shape[-1]
     if node.function is np.matmul:
         return node.size * np.shape(node.args[0])[-1] * _IN_A_PRODUCT
-    return largest.size * (_SPECIAL if node.elementwise and not hasattr(np, node.function.__name__) else 1)
+    return largest.size * (_SPECIAL if node.special else 1)
 
 
 def _waste(node: Node, order: Order) -> float:
