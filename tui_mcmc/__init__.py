@@ -18,6 +18,7 @@ _HOMES = {
     "trend": "api.questions",
     "compare": "api.compare",
     "fit": "api.fit",
+    "read_draws": "api.draws",
     "model": "models.language.definition",
     "InputError": "core.errors",
     "Target": "sampling.target",

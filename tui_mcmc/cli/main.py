@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from tui_mcmc.cli.arena import arena
+from tui_mcmc.cli.draws import draws
 from tui_mcmc.cli.fit import fit
 from tui_mcmc.cli.learn import learn
 from tui_mcmc.cli.mark import mark
@@ -29,6 +30,7 @@ COMMANDS: list[Callable[..., None]] = [
     scan,
     mark,
     fit,
+    draws,
     arena,
 ]
 

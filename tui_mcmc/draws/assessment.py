@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
 from tui_mcmc.core.arrays import Array, Mask, Rows
-from tui_mcmc.core.figures import printable
+from tui_mcmc.core.figures import count, printable
 from tui_mcmc.draws.diagnostics import Diagnostics, ess_text, rhat_text
 from tui_mcmc.draws.draws import Draws
 from tui_mcmc.draws.formats.writing import draws_destination, write_draws
@@ -19,7 +19,7 @@ from tui_mcmc.draws.summary import Estimate, estimates
 
 _PRINTED = 20
 
-Stage = Literal["Warming up", "Walking", "Scouting"]
+Stage = Literal["Warming up", "Walking", "Scouting", "Reading", "Judging"]
 
 
 class Progress(NamedTuple):
@@ -33,6 +33,8 @@ class Progress(NamedTuple):
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Assessment(ABC):
     """Until there is a `verdict`, the draws are still coming and the diagnostics may describe fewer."""
+
+    WALKER: ClassVar[str] = "walker"  # what its sampler calls one
 
     title: str
     sample: Draws
@@ -99,6 +101,10 @@ class Assessment(ABC):
         return np.argsort(-self.shortfall, kind="stable")
 
     @property
+    def walker_names(self) -> list[str]:
+        return [f"walker {number}" for number in range(self.sample.walkers)]
+
+    @property
     def has_figures(self) -> bool:
         return bool(np.isfinite(self.diagnostics.rhat).any() or self.diagnostics.stuck.any())
 
@@ -106,6 +112,22 @@ class Assessment(ABC):
         found = self.diagnostics
         figures = f"R-hat {rhat_text(found.rhat[place])}, ESS {ess_text(found.ess_bulk[place])}"
         return f"{self.names[place]} ({'stuck' if found.stuck[place] else figures})"
+
+    def worst(self) -> list[str]:
+        """A sentence that names those that fail, if any does."""
+        failing = [int(place) for place in self.worst_first if not self.passes[place]]
+        more = f" and {count(len(failing) - 3, 'other')}" if failing[3:] else ""
+        return [f"Worst: {', '.join(map(self.standing, failing[:3]))}{more}."] if failing else []
+
+    def not_finite(self) -> list[str]:
+        """A sentence that names those that were excused for it, if any was."""
+        places = [p for p in np.flatnonzero(self.exempt) if not np.isfinite(self.values[..., p]).all()]
+        verb = "is" if len(places) == 2 else "are"
+        others = f", as {verb} {count(len(places) - 1, 'other')}" if places[1:] else ""
+        return [
+            f"{self.names[p]} is infinite or NaN in some draws{others}, so it has no mean."
+            for p in places[:1]
+        ]
 
     def digest(self, most: int) -> list[int]:
         """The places of about `most` quantities: the start of each long one, and the worst that fail."""

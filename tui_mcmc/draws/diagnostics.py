@@ -62,7 +62,7 @@ def rhat_text(rhat: float) -> str:
 
 
 def ess_text(ess: float) -> str:
-    return figure(np.floor(ess), 100)
+    return figure(np.floor(ess), 10)
 
 
 @np.errstate(all="ignore")

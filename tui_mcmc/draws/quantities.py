@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 _ELEMENT = re.compile(r"(.+?)\[(.+)\]", re.DOTALL)
+_DOTTED = re.compile(r"([^.]+)((?:\.\d+)+)")
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
 
@@ -84,6 +85,12 @@ def gather(names: Iterable[str]) -> tuple[tuple[Quantity, ...], list[int]]:
         quantities.append(Quantity(base, labels or None))
         order += [places[label] for label in labels] or [places[None]]
     return tuple(quantities), order
+
+
+def stan_name(name: str) -> str:
+    """Stan's files write theta.1.2 for theta[1,2]."""
+    found = _DOTTED.fullmatch(name)
+    return f"{found[1]}[{found[2][1:].replace('.', ',')}]" if found else name
 
 
 def _row_major(labels: list[str]) -> tuple[str, ...]:

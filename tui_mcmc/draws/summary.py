@@ -9,6 +9,10 @@ from numpy.typing import ArrayLike
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.figures import figure
 
+# The sd as a share of the 95% interval: 0.26 for a normal, 0.5 for a fair coin, and about 2 for 4,000
+# draws of a Cauchy.
+_HEAVY = 0.6
+
 
 def plain(value: float | np.floating) -> float | None:
     """A number as strict JSON holds it: None where it does not exist."""
@@ -24,6 +28,11 @@ class Estimate:
     median: float
     low: float
     high: float
+
+    @property
+    def heavy_tailed(self) -> bool:
+        """A few far draws set the mean and the sd, so that only the median and the interval say much."""
+        return 0 < _HEAVY * (self.high - self.low) < self.sd
 
     def to_dict(self) -> dict[str, float | None]:
         return {name: plain(getattr(self, name)) for name in self.__slots__}

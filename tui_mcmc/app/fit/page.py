@@ -1,218 +1,26 @@
-"""The Fit screen: every dial, the chosen one drawn large, and the verdict."""
+"""The Fit screen: one of our own samplers at work on a model."""
 
-import gc
-from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache, partial
-from time import monotonic
-from typing import ClassVar
-
-import numpy as np
-from rich.console import Group, RenderableType
-from rich.text import Text
-from textual import events, on
-from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical
-from textual.widget import Widget
+from collections.abc import Sequence
 
 from tui_mcmc.api.fit import FitJob
-from tui_mcmc.app.filtered import FilteredPage
-from tui_mcmc.app.fit.table import FIGURES, ORDERS, columns, ordered
+from tui_mcmc.app.fit.dials import DialsPage
 from tui_mcmc.app.page import Page
-from tui_mcmc.app.pane import Pane
-from tui_mcmc.app.rows import Rows
-from tui_mcmc.app.watching import JobPage
-from tui_mcmc.core.figures import count, printable
-from tui_mcmc.models.fitting.result import Fit
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.figures import printable
 from tui_mcmc.models.fitting.stages import Fitting, Settings
 from tui_mcmc.models.language.loading import load
-from tui_mcmc.views.card import Card
-from tui_mcmc.views.fit import plots
-from tui_mcmc.views.fit.cells import Dial
-from tui_mcmc.views.fit.verdict import explanation, verdict_lines
-
-REORDER_SECONDS = 2.0
-TABS = ("Overview", "Dials", "Traces", "Map")
 
 
 def demo(seed: int) -> Page:
     return FitPage(FitJob(Fitting(load("fleet"), Settings(ess=8000, seed=seed), live=True)))
 
 
-class FitPage(FilteredPage, JobPage):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "stop", "stop", tooltip="Stop walking, and keep the draws so far"),
-        Binding("o", "order", "order", tooltip="Order the dials another way"),
-        Binding("enter", "pin", "pin", key_display="⏎", tooltip="Put this dial on the map's upright axis"),
-        Binding("x", "other", "map", tooltip="Another dial on the map's upright axis"),
-        Binding("s", "save", "save", tooltip="Save the draws"),
-        Binding("t", "traces", show=False, tooltip="The traces, drawn large"),
-        Binding("right", "turn_tab(1)", show=False, key_display="←→", tooltip="Another tab"),
-        Binding("left", "turn_tab(-1)", show=False),
-    ]
-    AUTO_FOCUS = "Rows"
-
+class FitPage(DialsPage):
     job: FitJob
-
-    def __init__(self, job: FitJob) -> None:
-        super().__init__(job)
-        self.fit: Fit | None = None
-        self.places: list[int] = []  # of the table's rows among the fit's names
-        self.order, self.pinned = 0, 0
-        self.rows = Rows((), self._cell, id="dials")
-        self.verdict = Pane(self._verdict, id="outcome")
-        self._dial: Callable[[int], Dial]
-        self._drawn = lru_cache(1024)(lambda draw, *args: draw(*args))
-        self._figures = 8  # the widest number met so far
-        self._steered = self._cramped = False
-        self._next_reorder = 0.0
-
-    # What is on the screen
-
-    def body(self) -> Iterable[Widget]:
-        histogram = Pane(partial(self._plot, plots.histogram_card), id="spread")
-        traces = Pane(partial(self._plot, plots.traces_card), id="traces")
-        yield self.rows
-        yield Horizontal(Vertical(histogram, traces, id="one"), Pane(self._map, id="pair"), id="chosen")
-        yield self.verdict
-
-    def tabs(self) -> Sequence[str]:
-        return TABS
 
     def status(self) -> Sequence[str]:
         title, seed = printable(self.job.fitting.posterior.title), f"seed {self.job.fitting.settings.seed}"
         return [f"{self.fit.progress.seconds:.1f} s", title, seed] if self.fit else [title, seed]
 
-    def explain(self) -> RenderableType:
-        return explanation(self.fit)
-
-    @property
-    def place(self) -> int | None:
-        """The dial under the cursor."""
-        return self.rows.chosen(self.places)
-
-    @property
-    def other(self) -> int:
-        """The map's upright axis: the pinned dial, or the next if the cursor is on that."""
-        return (self.pinned + (self.pinned == self.place)) % len(self.fit.names) if self.fit else 0
-
-    def _cell(self, row: int, column: int, width: int) -> Text:
-        heading = self.rows.columns[column].title
-        cell = self._drawn(Dial.cell, self._dial(self.places[row]), heading, width)
-        if heading in FIGURES and cell.cell_len > width:
-            self._figures, self._cramped = max(self._figures, cell.cell_len), True
-        return cell
-
-    def _plot(self, draw: Callable[[Dial, int, int], Card], width: int, height: int) -> Card:
-        if self.place is None:
-            return plots.waiting("Traces" if draw is plots.traces_card else "Histogram")
-        return self._drawn(draw, self._dial(self.place), width, height)
-
-    def _map(self, width: int, height: int) -> Card:
-        if self.place is None or self.place == self.other:
-            return plots.waiting("Map", "A map needs two dials.") if self.places else plots.waiting("Map")
-        return self._drawn(plots.map_card, self._dial(self.place), self._dial(self.other), width, height)
-
-    def _lines(self, width: int) -> list[Text]:
-        if self._over and not self.fit:
-            return [Text("Stopped before the first step.", "refused")]
-        return verdict_lines(self.fit, width)
-
-    def _verdict(self, width: int, height: int) -> Card:
-        lines = [line for text in self._lines(width) for line in text.wrap(self.app.console, width)]
-        foot = "? for the rest" if len(lines) > height else ""
-        return Card("Verdict", Group(*lines), self.fit.method if self.fit else "", foot)
-
-    def _arrange(self, reorder: bool = True) -> None:
-        """Fill the table, keeping the cursor on the dial that it was moved to, and share out the height."""
-        fit, rows, kept, (width, height) = self.fit, self.rows, self.place, self.app.size
-        if fit:
-            if reorder:
-                self.places = ordered(fit, self.order, self.filter)
-                rows.cursor = self.places.index(kept) if self._steered and kept in self.places else 0
-            derived = len(fit.names) - fit.dials
-            rows.title = count(fit.dials, "dial") + (f", {derived:,} derived" if derived else "")
-            passing = f"{np.count_nonzero(fit.passes):,} of {len(fit.names):,} pass · "
-            query = f'"{printable(self.filter)}" · ' if self.filter else ""
-            rows.note = (query or passing * fit.has_figures) + ORDERS[self.order]
-            rows.columns, rows.count = columns(fit, self._figures, width), len(self.places)
-        rows.title = rows.title or "Dials"
-        rows.empty = "No name fits the filter." if fit else ""
-        needed = sum(len(line.wrap(self.app.console, max(width - 4, 1))) for line in self._lines(width - 4))
-        self.verdict.styles.height = 2 + min(needed, max(height // 6, 1))
-        most = (height - 4) * (45 if TABS[self.tab] == "Overview" else 25) // 100
-        whole = TABS[self.tab] == "Dials" or height < 16
-        rows.styles.height = "1fr" if whole else max(min(3 + len(fit.names) if fit else most, most), 4)
-        if height < 9:
-            rows.styles.height, self.verdict.styles.height = 0, "1fr"
-        self.query_one("#chosen").display = not whole
-        self.set_class(fit is not None and len(fit.names) == 1, "-lone")
-        for tab in TABS:
-            self.set_class(tab == TABS[self.tab], f"-{tab.lower()}")
-
-    # The fit in the background
-
-    def on_mount(self) -> None:
-        self._arrange()
-
-    def on_resize(self) -> None:
-        self._arrange(reorder=False)
-
-    def animate_frame(self) -> None:
-        if self._cramped:
-            self._cramped = False
-            self._arrange(reorder=False)
-            self.rows.repaint()
-        super().animate_frame()
-
-    def take(self, latest: Fit | None) -> None:
-        self.job.pause(0.02)
-        now, first, self.fit = monotonic(), self.fit is None, latest
-        if first:
-            gc.freeze()  # or the collector would stop the screen to look through SciPy's modules
-        if self.fit:
-            self._dial = lru_cache(None)(partial(Dial, self.fit, trail=self.job.fitting.trail))
-            self._drawn.cache_clear()
-        # Rows that jumped about under the cursor would be impossible to read.
-        reorder = first or self._over or (now > self._next_reorder and not self._steered)
-        if reorder:
-            self._next_reorder = now + REORDER_SECONDS
-        self._arrange(reorder)
-
-    # Keys
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "save":
-            return bool(self.fit and len(self.fit.values))
-        return not self._over if action == "stop" else super().check_action(action, parameters)
-
-    @on(events.Key)
-    def _give_way(self) -> None:
-        self.job.pause(0.1)
-
-    def on_rows_moved(self) -> None:
-        self._steered = True
-        self.paint()
-
-    def action_tab(self, index: int) -> None:
-        super().action_tab(index)
-        self._arrange(reorder=False)
-
-    def action_traces(self) -> None:
-        self.action_tab(0 if TABS[self.tab] == "Traces" else TABS.index("Traces"))
-
-    def action_order(self) -> None:
-        self.order, self._steered = (self.order + 1) % len(ORDERS), False
-        self._arrange()
-
-    def action_pin(self) -> None:
-        if self.place is not None:
-            self.pinned = self.place
-            self.say(f"Move to another dial to map it against {self._dial(self.place).name}.")
-
-    def action_other(self) -> None:
-        if self.fit:
-            self.pinned = (self.other + 1) % len(self.fit.names)
-
-    def filtered(self) -> None:
-        self._steered = self._steered or not self.filter
-        self._arrange()
+    def trail(self) -> tuple[Array, ...]:
+        return self.job.fitting.trail

@@ -1,21 +1,21 @@
 """ArviZ's groups of labelled arrays, in memory and as netCDF."""
 
 from collections.abc import Mapping
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.out import atomic
 from tui_mcmc.draws.draws import Draws
+from tui_mcmc.draws.formats.source import need
 from tui_mcmc.draws.quantities import Quantity
+
+OUR_LIBRARY = "mcmc-tui"
 
 
 def need_netcdf(what: str) -> None:
-    if not all(map(find_spec, ("arviz_base", "h5netcdf", "h5py"))):
-        raise InputError(f"{what} needs an extra. Type: pip install 'mcmc-tui[netcdf]'")
+    need(what, "netcdf", "arviz_base", "h5netcdf", "h5py")
 
 
 def to_tree(draws: Draws, attributes: Mapping[str, str]) -> Any:
@@ -23,6 +23,8 @@ def to_tree(draws: Draws, attributes: Mapping[str, str]) -> Any:
     need_netcdf("ArviZ's layout")
     from arviz_base import dict_to_dataset
     from xarray import DataTree
+
+    attributes = {"inference_library": OUR_LIBRARY, "ensemble": str(draws.ensemble), **attributes}
 
     def dataset(arrays: Mapping[Quantity, Any], along: list[str]) -> Any:
         """A dimension that is named like a variable, or that has other labels elsewhere, is renamed."""
@@ -58,3 +60,7 @@ def write_netcdf(path: Path, draws: Draws, attributes: Mapping[str, str]) -> Non
 def _legal(name: str) -> str:
     """A slash would begin a group."""
     return f"{name}_" if name in ("chain", "draw") else name.replace("/", "∕")
+
+
+def original_name(name: str) -> str:
+    return name[:-1] if name in ("chain_", "draw_") else name.replace("∕", "/")

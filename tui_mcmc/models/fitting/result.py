@@ -23,7 +23,7 @@ class Fit(Assessment):
 
     @property
     def attributes(self) -> dict[str, str]:
-        return {"inference_library": "mcmc-tui", "seed": str(self.seed), **super().attributes}
+        return {"seed": str(self.seed), **super().attributes}
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -11,11 +11,12 @@ from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.axis import Axis
 from tui_mcmc.core.figures import figure, printable
 from tui_mcmc.draws.assessment import Assessment
-from tui_mcmc.draws.diagnostics import RHAT_LIMIT, ess_text, rhat_text
+from tui_mcmc.draws.diagnostics import FEWEST_DRAWS, RHAT_LIMIT, ess_text, rhat_text
 from tui_mcmc.draws.summary import Estimate, estimate, quantiles
 from tui_mcmc.views.glyphs import RISING
 
 HEADINGS = ("dial", "mean", "sd", "95% from", "to", "footprints", "ESS", "R-hat")
+HEAVY = "~ is the median of a quantity whose tail is too heavy for its mean and sd to say much."
 _HUGE = 1e150  # beyond this, drawing would overflow
 _GOLDEN = 0.6180339887  # its multiples fill a unit more evenly than dice do
 _DRAWN, _DRAWN_LIVE = 16_384, 4096  # footprints enough for any picture, and for one that is soon redrawn
@@ -65,8 +66,13 @@ class Dial:
         ends = np.array([max(least, low - room), min(most, high + room)])
         return Axis.around(ends if np.ptp(ends) > 1e-12 * abs(most) else ends[:1], margin=0.03)
 
+    @property
+    def heavy_tailed(self) -> bool:
+        return len(self.fit.sample) >= FEWEST_DRAWS and self.estimate.heavy_tailed
+
     def say(self, value: float) -> str:
-        return figure(value, self.estimate.sd)
+        found = self.estimate
+        return figure(value, (found.high - found.low) / 30 if self.heavy_tailed else found.sd)
 
     @cached_property
     @np.errstate(all="ignore")
@@ -100,5 +106,7 @@ class Dial:
             role = "taken" if self.fit.passes[place] else "caution" if rhat < 1.1 else "refused"
             mark = {"taken": " ✓", "caution": " !", "refused": " ✗"}[role]
             return Text.assemble((rhat_text(rhat), "muted" if rhat < RHAT_LIMIT else role), (mark, role))
+        if self.heavy_tailed and heading in ("mean", "sd"):
+            return Text(f"~{self.say(found.median)}") if heading == "mean" else Text("heavy", "caution")
         value = {"mean": found.mean, "sd": found.sd, "95% from": found.low, "to": found.high}[heading]
         return Text(self.say(value), "faint" if self.warming else "" if heading == "mean" else "muted")

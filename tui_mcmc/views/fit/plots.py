@@ -21,6 +21,11 @@ def waiting(title: str, why: str = "Nothing to draw yet.") -> Card:
     return Card(title, Text(why, "faint"))
 
 
+def walker_role(walker: int, walkers: int) -> str:
+    """A few walkers keep a colour each, in every panel."""
+    return HUES[walker] if walkers <= len(HUES) else "footprint"
+
+
 def dial_plot(dial: Dial) -> Plot:
     if dial.warming:
         return Plot(dial.axis, marks=[Histogram(dial.spread, "warmup")])
@@ -52,7 +57,9 @@ def traces_plot(dial: Dial, columns: int = COLUMNS, rows: int = ROWS) -> Plot:
         order = np.arange(walkers) if settled else np.argsort(dial.footprints.mean(axis=0))
     followed = order[[0, -1]] if rows > 7 or not settled else order[:1]
     shown = np.unique(np.linspace(0, steps - 1, max(2 * columns // 3, 2)).round().astype(int))
-    hues = zip(followed[::-1], HUES[2 - len(followed) :], strict=False)
+    hues = list(zip(followed[::-1], HUES[2 - len(followed) :], strict=False))
+    if walkers <= len(HUES):
+        hues = [(each, walker_role(each, walkers)) for each in (order if rows > 11 else followed)]
     lines = [Line(times[shown], dial.footprints[shown, walker], hue) for walker, hue in hues]
     return Plot(Axis(first, last, "step"), dial.axis, [dusting, *lines])
 
@@ -63,7 +70,7 @@ def traces_card(dial: Dial, width: int, height: int) -> Card:
         return waiting("Traces")
     plot = traces_plot(dial, columns_for(dial.axis, width, height), height)
     followed = sum(isinstance(mark, Line) for mark in plot.marks)
-    note = "warming up" if dial.warming else f"{followed} of {count(walkers, 'walker')}"
+    note = "warming up" if dial.warming else f"{followed} of {count(walkers, dial.fit.WALKER)}"
     return Card("Traces", draw(plot, width, height), note)
 
 
@@ -77,8 +84,9 @@ def pair_plot(across: Dial, up: Dial, columns: int = COLUMNS, rows: int = ROWS) 
         plot = plot.plus(Symbols(x[-1, : max(rows, 4)], y[-1, : max(rows, 4)], "ball", "walker"))
     if across.warming:
         return plot
-    steps, walkers = np.argwhere(across.fit.sample.diverged)[:100].T
-    diverged = across.fit.values[steps, walkers]
+    steps, walkers = np.argwhere(across.fit.sample.diverged).T
+    some = slice(None, None, len(steps) // 100 + 1)
+    diverged = across.fit.values[steps[some], walkers[some]]
     return plot.plus(Symbols(diverged[:, across.place], diverged[:, up.place], "cross", "refused"))
 
 

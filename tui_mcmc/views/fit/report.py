@@ -9,7 +9,7 @@ from rich.text import Text
 
 from tui_mcmc.core.figures import count, printable
 from tui_mcmc.draws.assessment import Assessment
-from tui_mcmc.views.fit.cells import HEADINGS, Dial
+from tui_mcmc.views.fit.cells import HEADINGS, HEAVY, Dial
 from tui_mcmc.views.fit.verdict import conclusion, verdict
 from tui_mcmc.views.report import report
 
@@ -23,6 +23,8 @@ def fit_report(fit: Assessment, width: int, every: bool = False, saved: Sequence
     steps = len(fit.sample)
     places = list(range(len(fit.names))) if every else fit.digest(_LISTED)
     parts: list[RenderableType] = [_tables(fit, places, width)] if steps else []
+    if any(Dial(fit, place).heavy_tailed for place in places):
+        parts.append(Text(HEAVY, "muted"))
     if steps and len(places) < len(fit.names):
         parts.append(Text(f"{len(fit.names) - len(places):,} more: add --all, --json or --out.", "muted"))
     written = [Text(f"The draws are in {printable(str(path))}.", "muted") for path in saved]

@@ -5,11 +5,13 @@ from rich.text import Text
 
 from tui_mcmc.core.figures import count, printable
 from tui_mcmc.draws.assessment import Assessment
+from tui_mcmc.views.fit.cells import HEAVY
 from tui_mcmc.views.glyphs import meter
 
 
 def verdict(fit: Assessment) -> Text:
-    word, colon, rest = printable(" ".join(fit.verdict)).partition(":")
+    between = "\n" if len(fit.verdict) > 3 else " "  # a list of faults is easier to read as a list
+    word, colon, rest = between.join(map(printable, fit.verdict)).partition(":")
     mark, role = ("✓", "taken") if fit.converged else ("✗", "refused")
     return Text.assemble((f"{mark} {word}{colon}", role), rest)
 
@@ -20,26 +22,32 @@ def conclusion(fit: Assessment) -> Text:
 
 def verdict_lines(fit: Assessment | None, width: int) -> list[Text]:
     if fit is None:
-        return [_progress("Checking", 0, width), Text("Looking for mistakes, and for a gradient.", "muted")]
+        return [
+            progress_line("Checking", 0, width),
+            Text("Looking for mistakes, and for a gradient.", "muted"),
+        ]
     if fit.verdict:
         notes = [Text.assemble(("! ", "caution"), (printable(note), "muted")) for note in fit.notes]
         return [*([conclusion(fit)] if fit.conclusion else []), verdict(fit), *notes]
     run, walkers = fit.progress, count(fit.values.shape[1], "walker")
     if run.stage == "Warming up":
         doing = f"{walkers} are learning the ground. These steps are not counted."
-        return [_progress("Warming up", run.share, width), Text(doing, "muted")]
+        return [progress_line("Warming up", run.share, width), Text(doing, "muted")]
     if run.stage == "Scouting":
-        return [_progress("Scouting", 1, width), Text("Looking for any far hill that was missed.", "muted")]
+        return [
+            progress_line("Scouting", 1, width),
+            Text("Looking for any far hill that was missed.", "muted"),
+        ]
     doing = f"{walkers} have left {fit.sample.size:,} footprints."
     if fit.has_figures and not fit.passes.all():
         doing += f" Waiting for {printable(fit.standing(fit.worst_first[0]))}."
     line = Text(doing, "muted")
     if fit.divergences:
         line.append(f" {count(fit.divergences, 'step')} diverged.", "caution")
-    return [_progress("Walking", run.share, width, "footprint"), line]
+    return [progress_line("Walking", run.share, width, "footprint"), line]
 
 
-def _progress(doing: str, share: float, width: int, role: str = "warmup") -> Text:
+def progress_line(doing: str, share: float, width: int, role: str = "warmup") -> Text:
     return Text.assemble((f"{doing:11}", "strong"), meter(share, max(width - 16, 0), role), f"{share:5.0%}")
 
 
@@ -54,6 +62,11 @@ def explanation(fit: Assessment | None) -> Group:
         "(rank-normalised and split). Under 1.01, they tell one story.",
         "Diverged": "A step that flew off where the ground narrows, marked × on the map. "
         "Many in one place mean that the walkers cannot go there.",
+        "Ranks": "All the draws are put in order, and a walker's line is its excess share below each rank. "
+        "Walkers that mix stay in the band. An arch keeps low, a dip high, and a wave has another width.",
+        "Energy": "A Hamiltonian step should change the energy by about as much as it varies. When the line "
+        "is far narrower than the bars (E-BFMI under 0.3), the tails are seldom reached.",
+        "Heavy": HEAVY,
     }
     if fit:
         ideas["This fit"] = printable(" ".join([f"{fit.method}.", *fit.verdict, *fit.notes]))

@@ -1,0 +1,168 @@
+"""Files of draws, read to their end or for as long as they grow."""
+
+import math
+import time
+import zlib
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from threading import Event
+from typing import Any
+
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import printable
+from tui_mcmc.core.job import Throttle
+from tui_mcmc.draws.aligning import Aligned, align
+from tui_mcmc.draws.formats.opening import files_named, open_source
+from tui_mcmc.draws.formats.source import Rewritten, Source
+from tui_mcmc.draws.reading import ESS, Reading, concluded, judged, unjudged
+from tui_mcmc.tables.named import is_path
+
+POLL_SECONDS = 0.5
+# Seconds without a write, after which a run is taken to have ended if its files do not say.
+QUIET = 60.0
+_JUST_WRITTEN = 3.0  # likewise, when nobody asked to follow and nothing has been seen to grow
+_ABANDONED = 600.0  # likewise, when nobody asked to follow but the files say that there is more to come
+_PACE_POLLS = 120  # over which the pace is taken
+
+
+class Following:
+    """Iterate to read. Another thread may take the `result()` at any moment.
+
+    `follow` is None on a screen, which follows by itself if the files are still growing.
+    """
+
+    def __init__(
+        self, files: Sequence[Any], follow: bool | None = False, ess: float = ESS, warmup: int | None = None
+    ) -> None:
+        if not 0 < ess < math.inf:
+            raise InputError(f"--ess is {ess:g}. Give a number above zero.")
+        if warmup is not None and warmup < 0:
+            raise InputError(f"--warmup is {warmup}. Give a number of draws, or 0.")
+        if not files:
+            raise InputError("There are no draws to read. Name a file.")
+        with _explained():
+            self.files = files_named(files)
+        self._follow, self._ess, self._warmup = follow, ess, warmup
+        self.live = False  # whether anything is shown on the way
+        self.whole = False  # whether it was read to the end
+        self._latest: tuple[Reading, Sequence[Source], int] | None = None
+        self._stopped = Event()
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def result(self) -> Reading | None:
+        """All that has been read and judged."""
+        return self._latest and concluded(*self._latest)
+
+    def aligned(self) -> Aligned:
+        """The draws as they stand, without the cost of judging them."""
+        with _explained():
+            sources = [open_source(file, growing=False) for file in self.files]
+            deque(_catch_up(sources), maxlen=0)
+            return align(sources, self._warmup)
+
+    def __iter__(self) -> Iterator[Reading | None]:
+        with _explained():
+            while not (self.whole or self._stopped.is_set()):
+                try:
+                    yield from self._read()
+                except Rewritten:
+                    self._stopped.wait(POLL_SECONDS)
+
+    def _read(self) -> Iterator[Reading | None]:
+        while self._follow and not all(map(_has_begun, self.files)):
+            yield None
+            if self._stopped.wait(POLL_SECONDS):
+                return
+        sources = [open_source(file, self._may_be_growing(file)) for file in self.files]
+        yield from self._first_look(sources)
+        reading, grown, judging = self._judge(sources), False, Throttle()
+        seen = deque([(time.monotonic(), len(reading.sample))], maxlen=_PACE_POLLS)
+        longest_gap, behind = 0.0, False
+        while (idle := time.time() - max(s.modified for s in sources)) < self._patience(
+            reading, grown, longest_gap
+        ):
+            (then, had), (now, has) = seen[0], seen[-1]
+            pace = max(has - had, 0) / (now - then or 1)
+            yield replace(reading, pace=pace, idle=idle) if reading.names else None
+            if self._stopped.wait(POLL_SECONDS):
+                return
+            endings = [source.finished for source in sources]
+            if any(list(_catch_up(sources))):
+                behind, grown, longest_gap = True, True, max(longest_gap, idle)
+            if endings != [source.finished for source in sources] or (behind and judging.due):
+                with judging.turn():
+                    reading, behind = self._judge(sources), False
+                seen.append((time.monotonic(), len(reading.sample)))
+        if behind:
+            self._judge(sources)
+        self._refuse_empty(sources)
+        self.whole = True
+
+    def _may_be_growing(self, file: Any) -> bool:
+        if self._follow is None and is_path(file) and Path(file).is_file():
+            return time.time() - Path(file).stat().st_mtime < _JUST_WRITTEN
+        return bool(self._follow)
+
+    def _first_look(self, sources: Sequence[Source]) -> Iterator[Reading | None]:
+        """A large run is shown from its first rows, while the rest are read."""
+        shown = None
+        for _ in _catch_up(sources):
+            share = min(source.share_read for source in sources)
+            if self.live and share < 1 and not (shown and len(shown.sample)):
+                shown = unjudged(sources, align(sources, self._warmup), self._ess)
+                shown = shown if shown.names else None
+            yield shown and replace(shown, progress=shown.progress._replace(stage="Reading", share=share))
+        if shown:
+            yield replace(shown, progress=shown.progress._replace(stage="Judging", share=1))
+
+    def _judge(self, sources: Sequence[Source]) -> Reading:
+        aligned = align(sources, self._warmup)
+        reading = judged(unjudged(sources, aligned, self._ess))
+        self._latest = reading, sources, aligned.burn_in
+        return reading
+
+    def _patience(self, reading: Reading, grown: bool, longest_gap: float) -> float:
+        """How long the files may be idle before the run is taken to have ended."""
+        if self._follow is False or reading.finished:
+            return -math.inf
+        wanted = self._follow or grown
+        if reading.finished is False:
+            return math.inf if wanted else _ABANDONED
+        return max(QUIET, 3 * longest_gap) if wanted else _JUST_WRITTEN
+
+    def _refuse_empty(self, sources: Sequence[Source]) -> None:
+        assert self._latest
+        reading = self._latest[0]
+        if reading.used and not len(reading.sample):
+            raise InputError(f"--warmup is {self._warmup:,}, which leaves no draws. Give a smaller number.")
+        if not reading.used and (reading.finished is not False or not reading.names):
+            raise InputError(f"{sources[0].name}: it has no draws. If the run has only begun, add --follow.")
+
+
+def _catch_up(sources: Sequence[Source]) -> Iterator[bool]:
+    """Read a piece of each in turn, to its end, saying after each round whether there was anything."""
+    while sources:
+        yield any([source.read() for source in sources])  # noqa: C419
+        sources = [source for source in sources if source.share_read < 1]
+
+
+def _has_begun(file: Any) -> bool:
+    """Whether there is enough to tell its format by."""
+    if not (is_path(file) and Path(file).is_file()):
+        return True
+    with open(file, "rb") as stream:
+        return stream.readline(2**24).endswith(b"\n")
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, EOFError, zlib.error) as error:
+        name, cause = getattr(error, "filename", None) or "A file", getattr(error, "strerror", None) or error
+        raise InputError(printable(f"{name}: it cannot be read ({cause}). Check the file.")) from None

@@ -1,0 +1,178 @@
+"""Anyone's draws, judged as our own are."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from tui_mcmc.core.figures import count
+from tui_mcmc.draws import findings
+from tui_mcmc.draws.aligning import Aligned, chain_name
+from tui_mcmc.draws.assessment import Assessment, Progress
+from tui_mcmc.draws.diagnostics import FEWEST_DRAWS, beyond_judging, diagnose, ess_text, rhat_text
+from tui_mcmc.draws.formats.source import Chain, Source
+
+ESS = 400  # what Vehtari and others (2021) ask for before R-hat is believed
+MOST_DIVERGENT = 0.002  # of the steps
+_MARGIN = 1.1  # times the draws that would only just do, so that rounding never gives fewer
+_NOT_CONVERGED = "Not converged: do not rely on these figures."
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Reading(Assessment):
+    """Draws that were read from files."""
+
+    WALKER = "chain"
+
+    chains: tuple[Chain, ...]
+    used: tuple[Chain, ...]
+    finished: bool | None  # None if the files do not say
+    pace: float = 0.0  # draws a second, of each chain, while it has been watched
+    idle: float = 0.0  # seconds since anything was written
+
+    @property
+    def walker_names(self) -> list[str]:
+        return [f"chain {chain.label}" for chain in self.used or self.chains]
+
+    @property
+    def account(self) -> str:
+        warmup = f" after {self.progress.warmup:,} of warm-up" if self.progress.warmup else ""
+        size = f"{count(self.sample.walkers, 'chain')} × {count(len(self.sample), 'draw')}"
+        return f"{self.method} · {size}{warmup}"
+
+    @property
+    def too_divergent(self) -> bool:
+        return self.divergences > MOST_DIVERGENT * sum(len(chain.values) for chain in self.chains)
+
+    @property
+    def draws_needed(self) -> float:
+        """Of each chain, to two figures, for every dial to pass if things go on as they are."""
+        needed = _MARGIN * len(self.sample) * self.shortfall.max(initial=0)
+        return float(f"{needed:.2g}") if len(self.sample) else math.inf
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "model": self.title,
+            "dials": self.dials_to_dict(),
+            "method": self.method,
+            "converged": self.converged,
+            "verdict": " ".join(self.verdict),
+            "chains": self.sample.walkers,
+            "draws": len(self.sample),
+            "warmup": self.progress.warmup,
+            "divergences": self.divergences,
+            "finished": self.finished,
+            "notes": list(self.notes if self.converged else (*self.verdict, *self.notes)),
+        }
+
+
+def unjudged(sources: Sequence[Source], aligned: Aligned, goal: float) -> Reading:
+    """Quick, for a screen to show while the diagnostics are worked out."""
+    sample, chains, first = aligned.sample, aligned.chains, sources[0]
+    warmup = max(chain.warmup for chain in chains) + aligned.burn_in
+    done = sum(chain.warmed + len(chain.values) for chain in chains)
+    planned = sum(chain.warmup + (chain.planned or 0) for chain in chains)
+    share = min(done / planned, 1) if all(chain.planned for chain in chains) else 0
+    endings = {source.finished for source in sources}
+    return Reading(
+        title=first.title,
+        sample=sample,
+        dials=len(sample.names),
+        diagnostics=diagnose(sample.values[:0]),
+        exempt=np.zeros(len(sample.names), bool),
+        goal=goal,
+        method=first.program,
+        progress=Progress("Walking" if len(sample) else "Warming up", share, warmup + len(sample), warmup),
+        divergences=sum(np.count_nonzero(c.stats.get("diverging", [])[aligned.burn_in :]) for c in chains),
+        chains=chains,
+        used=aligned.used,
+        finished=False if False in endings else None if None in endings else True,
+    )
+
+
+def judged(reading: Reading) -> Reading:
+    """With its diagnostics, and notes on what is wrong so far.
+
+    A file does not say which names are dials, so any that is constant is excused, unless all are.
+    """
+    sample = reading.sample
+    exempt = beyond_judging(sample.values, 0)
+    exempt &= not exempt.all()
+    reading = replace(
+        reading, diagnostics=diagnose(sample.values, sample.ensemble).without(exempt), exempt=exempt
+    )
+    return replace(reading, notes=tuple(_faults(reading)))
+
+
+def concluded(reading: Reading, sources: Sequence[Source], burn_in: int) -> Reading:
+    """A judged reading, with its verdict."""
+    sample, faults = reading.sample, reading.notes
+    notes = [*_remarks(reading, burn_in), *dict.fromkeys(note for each in sources for note in each.notes)]
+    if len(sample) < FEWEST_DRAWS:
+        few = f"With {count(len(sample), 'draw')} a chain, there are too few to judge."
+        return replace(reading, verdict=(_NOT_CONVERGED, few), notes=tuple(notes))
+    names = [chain_name(chain) for chain in reading.used]
+    flaws = [
+        *findings.twins(sample, names),
+        *(
+            f"With only {count(len(chain.values), 'draw')}, {chain_name(chain)} is left out."
+            for chain in reading.chains
+            if chain not in reading.used
+        ),
+        *(f"The fit that wrote it said: {source.doubt}" for source in sources[:1] if source.doubt),
+    ]
+    notes += findings.sampler_strains(sample, names)
+    if reading.passes.all() and not flaws and not reading.too_divergent:
+        rhat, ess = np.nanmax(reading.diagnostics.rhat), np.nanmin(reading.diagnostics.ess_bulk)
+        who = f"the {sample.walkers} chains" if sample.walkers > 1 else "the chain's two halves"
+        trusted = (
+            f"Converged: {who} agree (R-hat {rhat_text(rhat)} at worst), "
+            f"and every dial is worth at least {ess_text(ess)} independent draws."
+        )
+        return replace(reading, converged=True, verdict=(trusted,), notes=(*faults, *notes))
+    verdict = (_NOT_CONVERGED, *reading.worst(), *flaws, *faults, *_advice(reading, bool(flaws)))
+    return replace(reading, verdict=verdict, notes=tuple(notes))
+
+
+def _faults(reading: Reading) -> Iterator[str]:
+    sample = reading.sample
+    if not reading.passes.all():
+        rhats = np.where(reading.diagnostics.stuck, np.inf, np.nan_to_num(reading.diagnostics.rhat))
+        worst = int(rhats.argmax())
+        yield from findings.odd_chains(sample, worst, rhats[worst], [chain_name(c) for c in reading.used])
+    if reading.divergences:
+        steps = sum(len(chain.values) for chain in reading.chains)
+        harm = "too many to trust the answer" if reading.too_divergent else "too few to matter much"
+        yield f"{reading.divergences:,} of {steps:,} steps diverged, {harm}."
+        yield from findings.where_divergences_gather(sample)
+
+
+def _advice(reading: Reading, flawed: bool) -> Iterator[str]:
+    if reading.too_divergent:
+        if any(_is_neck(reading, each) for each in findings.gatherings(reading.sample)):
+            yield "If that is a spread, write what it spreads as typical + spread * z, with z standard normal."
+        else:
+            yield "Take shorter steps (adapt_delta or target_accept), or look for an edge in the model there."
+    elif not flawed and reading.diagnostics.rhat[~reading.exempt].max() < 1.1:
+        yield f"About {reading.draws_needed:,.0f} draws a chain should be enough."
+
+
+def _is_neck(reading: Reading, gathering: findings.Gathering) -> bool:
+    """The low end of a positive dial."""
+    values = reading.values[..., gathering.place]
+    return bool(values.min() > 0 and gathering.high < np.median(values))
+
+
+def _remarks(reading: Reading, burn_in: int) -> Iterator[str]:
+    sample, lengths = reading.sample, [len(chain.values) for chain in reading.used]
+    if reading.finished is False:
+        yield "The run has not finished. Add --follow to watch it."
+    if burn_in:
+        yield f"Left out as burn-in: the first {count(burn_in, 'draw')} of each chain. --warmup sets how many."
+    if len(set(lengths)) > 1:
+        yield f"The chains have {min(lengths):,} to {max(lengths):,} draws, and all were cut to the shortest."
+    if sample.walkers == 1:
+        yield "There is only one chain, which cannot show a hill that it never found. Run four."
+    yield from reading.not_finite()
