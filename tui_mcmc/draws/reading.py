@@ -152,7 +152,7 @@ def _faults(reading: Reading) -> Iterator[str]:
 def _advice(reading: Reading, flawed: bool) -> Iterator[str]:
     if reading.too_divergent:
         if any(_is_neck(reading, each) for each in findings.gatherings(reading.sample)):
-            yield "If that is a spread, write what it spreads as typical + spread * z, with z standard normal."
+            yield "If that is a spread, write its effects as typical + spread * z, with z standard normal."
         else:
             yield "Take shorter steps (adapt_delta or target_accept), or look for an edge in the model there."
     elif not flawed and reading.diagnostics.rhat[~reading.exempt].max() < 1.1:
@@ -170,7 +170,7 @@ def _remarks(reading: Reading, burn_in: int) -> Iterator[str]:
     if reading.finished is False:
         yield "The run has not finished. Add --follow to watch it."
     if burn_in:
-        yield f"Left out as burn-in: the first {count(burn_in, 'draw')} of each chain. --warmup sets how many."
+        yield f"Left out as burn-in: the first {count(burn_in, 'draw')} of each chain. See --warmup."
     if len(set(lengths)) > 1:
         yield f"The chains have {min(lengths):,} to {max(lengths):,} draws, and all were cut to the shortest."
     if sample.walkers == 1:
