@@ -2,17 +2,27 @@
 
 import math
 from dataclasses import replace
+from typing import Any
 
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import printable
 from tui_mcmc.sampling.kernels.ensemble import ensemble_size, stretch_move
 from tui_mcmc.sampling.method import Method, Option, Sampler, plug_in
+from tui_mcmc.sampling.narrows import delayed, uncentred
 from tui_mcmc.sampling.samplers import adaptive, gibbs, hmc, nuts, tempering, tuned_metropolis
 
 __all__ = ["SAMPLERS", "Method", "Sampler", "choose"]
 
 _ACCEPT = Option(float, 0, 1)
 _SHORTER_STEPS = ({"accept": 0.95}, {"accept": 0.99})
+_FOR_NARROWS: dict[str, Any] = {
+    "needs": ("warmup", "show"),
+    "gradients": True,
+    "one_team": True,
+    "warmup": lambda dials: 200,
+    "walkers": lambda dials: 32 if dials <= 1000 else 16,
+    "offers": {"accept": _ACCEPT, "retries": Option(int, -1, 9)},
+}
 
 SAMPLERS = {
     method.name: method
@@ -83,6 +93,20 @@ SAMPLERS = {
             walkers=lambda dials: 8,
             offers={"depth": Option(int, 0, 16), "accept": _ACCEPT},
             cautions=_SHORTER_STEPS,
+        ),
+        Method(
+            "delayed",
+            "Delayed rejection",
+            delayed,
+            about="HMC that tries again with shorter steps wherever the ground is too narrow.",
+            **_FOR_NARROWS,
+        ),
+        Method(
+            "uncentred",
+            "Uncentred HMC",
+            uncentred,
+            about="Finds a funnel in warm-up, and rolls as if it were straight.",
+            **_FOR_NARROWS,
         ),
     )
 }

@@ -47,7 +47,8 @@ class Method:
     needs: tuple[Need, ...] = ("warmup",)
     gradients: bool = False
     about: str = ""  # what it is, in a sentence for a learner
-    built_in: bool = True  # or else what it gives must be checked, and its runs cannot share an array
+    built_in: bool = True  # or else what it gives must be checked
+    one_team: bool = False  # all its walkers may learn from one another, so runs cannot share an array
     warmup: Callable[[int], int] = lambda dials: 200 + 20 * dials + 2 * dials**2
     walkers: Callable[[int], int] = lambda dials: 64
     chain: Callable[[int], int] = lambda dials: 1  # walkers in an ensemble
@@ -93,5 +94,10 @@ def plug_in(function: Sampler) -> Method:
     name, parameters = getattr(inner, "__name__", "sampler"), inspect.signature(function).parameters
     possible: tuple[Need, ...] = ("warmup",) if inspect.isgeneratorfunction(inner) else ("warmup", "draws")
     return Method(
-        name, name, function, tuple(need for need in possible if need in parameters), built_in=False
+        name,
+        name,
+        function,
+        tuple(need for need in possible if need in parameters),
+        built_in=False,
+        one_team=True,
     )

@@ -1,0 +1,114 @@
+"""Find the funnels in a target, from some footprints and the way its curvature changes around them."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from tui_mcmc.core.arrays import Array, Rows
+from tui_mcmc.sampling.target import Target
+from tui_mcmc.sampling.warps.funnel import Funnel
+
+MOST_DIALS = 600  # the curvature is a full matrix
+_MOST_FUNNELS, _MOST_SUSPECTS = 12, 6  # in all; and tried in vain before giving up
+_SUSPICIOUS = 0.15  # a correlation between a dial and the log steepness along another
+_POINTS = 4  # at which the curvature is measured
+_ROWS = 256  # guesses in a call
+_FAINT = 1e-4  # of the largest, below which a change in curvature is rounding
+_WORTHWHILE = 0.05  # the gain in log density, a footprint, of a normal fitted after warping
+
+
+@np.errstate(all="ignore")
+def find_funnels(target: Target, footprints: Array) -> list[Funnel]:
+    """Each is found on the ground that those before it have warped. `footprints` is (points, dials)."""
+    funnels: list[Funnel] = []
+    tried = np.zeros(footprints.shape[1], bool)
+    if not 1 < len(tried) <= MOST_DIALS:
+        return funnels
+    suspicion = _suspicion(target, footprints)
+    while len(funnels) < _MOST_FUNNELS and tried.sum() - len(funnels) < _MOST_SUSPECTS:
+        spread = int(np.where(tried, 0, suspicion).argmax())
+        if tried[spread] or not suspicion[spread] > 0:
+            break
+        tried[spread] = True
+        with suppress(np.linalg.LinAlgError, ValueError):  # the curvature was not finite, or does not change
+            funnel = _measured(target, footprints, spread)
+            warped = funnel.warped(footprints)
+            gain = _log_volume(footprints) - _log_volume(warped) - funnel.real(warped)[1].mean()
+            if gain - np.linalg.slogdet(funnel.axes)[1] > _WORTHWHILE:
+                funnels.append(funnel)
+                target, footprints = funnel.over(target), warped
+                suspicion = _suspicion(target, footprints)
+    return funnels
+
+
+def _suspicion(target: Target, footprints: Array) -> Array:
+    """For each dial, how much it sets the steepness along the others."""
+    steepness = np.log(np.abs(_gradients(target, footprints)) + 1e-300)
+    x, s = ((rows - rows.mean(axis=0)) / rows.std(axis=0) for rows in (footprints, steepness))
+    correlations = np.nan_to_num(x.T @ s / len(x))
+    np.fill_diagonal(correlations, 0)
+    return (correlations**2 * (np.abs(correlations) > _SUSPICIOUS)).sum(axis=1)
+
+
+def _measured(target: Target, footprints: Array, spread: int) -> Funnel:
+    """The curvature at three values of the spread gives the rate, and parts A from B."""
+    origin, sd = footprints.mean(axis=0), footprints.std(axis=0)
+    others, gap = np.flatnonzero(np.arange(len(sd)) != spread), min(sd[spread], 1)
+    nearest = np.argsort(np.abs(footprints[:, spread] - origin[spread]))[:_POINTS]
+    points = footprints[nearest]
+    levels = []
+    for level in (-gap, 0, gap):
+        points[:, spread] = origin[spread] + level
+        levels.append(_quadratic(target, points, origin, sd, others))
+    below, middle, above = levels
+    rate = np.log(np.linalg.norm((below - middle)[1:]) / np.linalg.norm((middle - above)[1:])) / gap
+    tight = (below - above) / (2 * np.sinh(rate * gap))
+    loose = middle - tight
+
+    kin = _children(tight[1:])
+    own = np.ix_(1 + kin, kin)
+    whitened = np.linalg.inv(np.linalg.cholesky(tight[own])).T
+    firmness, turn = np.linalg.eigh(whitened.T @ loose[own] @ whitened)
+    axes = whitened @ turn
+    lines = np.concatenate([part[:, kin] @ axes for part in (loose, tight)], axis=1)
+    slopes = np.zeros((len(sd), lines.shape[1]))
+    slopes[others] = -lines[1:] / sd[others, None]
+    children = others[kin]
+    slopes[children] = 0
+    firmness = np.maximum(firmness, 0)
+    return Funnel(spread, children, rate, origin, sd[children, None] * axes, firmness, slopes, lines[0])
+
+
+def _quadratic(target: Target, points: Array, origin: Array, sd: Array, dials: Rows) -> Array:
+    """The score near the points, along these dials in sds: its slope at the origin, then its precision."""
+    nudges = np.eye(len(sd))[dials] * sd / 4
+    slopes = _gradients(target, points)[:, dials] * sd[dials]
+    precision = np.zeros((len(dials), len(dials)))
+    for point, slope, sign in zip(points, slopes, np.resize([1, -1], len(points)), strict=True):
+        precision += 4 * sign * (slope - _gradients(target, point + sign * nudges)[:, dials] * sd[dials])
+    precision = (precision + precision.T) / (2 * len(points))
+    offset = ((points.mean(axis=0) - origin) / sd)[dials]
+    return np.vstack([slopes.mean(axis=0) + offset @ precision, precision])
+
+
+def _children(tight: Array) -> Rows:
+    """The dials that the spread pulls on, less those that they are pulled towards, such as their mean."""
+    from scipy.linalg import qr
+
+    strength = np.diagonal(tight)
+    pulled = np.flatnonzero(strength > _FAINT * strength.max())
+    scale = np.sqrt(strength[pulled])
+    sizes, directions = np.linalg.eigh(tight[np.ix_(pulled, pulled)] / np.outer(scale, scale))
+    free = directions[:, sizes < _FAINT * sizes.max()]  # moves that the spread does not resist
+    parents = qr(free.T, pivoting=True)[-1][: free.shape[1]] if free.size else np.empty(0, int)
+    return np.delete(pulled, parents)
+
+
+def _gradients(target: Target, guesses: Array) -> Array:
+    feel = target.score_and_gradient
+    assert feel is not None
+    return np.concatenate([feel(guesses[at : at + _ROWS])[1] for at in range(0, len(guesses), _ROWS)])
+
+
+def _log_volume(points: Array) -> float:
+    return float(np.linalg.slogdet(np.cov(points.T))[1] / 2)
