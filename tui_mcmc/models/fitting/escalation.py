@@ -1,0 +1,168 @@
+"""Begin with the quickest sampler, and change to a stronger one only when the ground calls for it.
+
+    what is seen                      what follows
+    trajectories end off the ground   adaptive Metropolis, which needs no gradients
+    steps diverge, or crawl           funnels are straightened, and rough steps retried with shorter ones
+    there is another hill             tempering looks for more, and then all are walked at once
+
+Every change is made at a fixed step, so a seed still gives one answer. A sampler that the user chose is kept.
+"""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import NoReturn
+
+import numpy as np
+
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.errors import InputError
+from tui_mcmc.models.fitting.choosing import Walled, WallWatch, usual_method, walkers_for
+from tui_mcmc.models.fitting.hills import NEGLIGIBLE, scout
+from tui_mcmc.models.fitting.plugins import find_sampler
+from tui_mcmc.models.fitting.preparing import Prepared
+from tui_mcmc.models.fitting.survey import MOST_HILLS, hill_of_each, survey, tempered
+from tui_mcmc.sampling.adaptation.funnels import find_funnels
+from tui_mcmc.sampling.catalogue import SAMPLERS, Method, Sampler
+from tui_mcmc.sampling.driver import FEWEST_STEPS, divergence_level, stragglers
+from tui_mcmc.sampling.run import Run
+from tui_mcmc.sampling.step import Step
+from tui_mcmc.sampling.warps.hills import Hills, folding
+
+# How far apart the walkers keep over a stretch of steps: the variance between them over that within them.
+_APART = 1.0  # an R-hat of 1.4
+_CRAWLING = 0.3  # over 64 steps, about 20 steps to an independent draw, where HMC usually needs 1 or 2
+_DEEP_FUNNEL = 0.5  # its gain; the few dials that any noise level scales gain far less
+_MOST_TEMPERED = 12  # dials; with more, tempering takes long and seldom finds anything
+_MOST_FOLDED = 200  # dials; each hill needs a full covariance
+_MOST_FOLDS = 4
+_MOST_SCOUTED = 4  # hills from which scouts set out
+
+
+class ChangeOfPlan(Exception):
+    """The walk is to begin again, with the plan's new method."""
+
+
+class Plan:
+    """What walks now, from where, and what has been learned of the ground."""
+
+    def __init__(
+        self, prepared: Prepared, asked: str | Method | Sampler | None, rng: np.random.Generator
+    ) -> None:
+        self._prepared, self._rng, self.automatic = prepared, rng, asked is None
+        self._local = replace(usual_method(prepared), cautions=()) if asked is None else find_sampler(asked)
+        self.how = prepared.gradient.how
+        if asked is not None and self._local.gradients != bool(prepared.gradient.at):
+            self.how = "unverified finite differences" if self._local.gradients else "no gradients"
+        self.hills: Hills | None = None
+        self.notes: list[str] = []
+        self._folds = 0
+        self._reached: Array | None = None  # where the last walk got to
+        self._abandoned: list[Array] = []  # where walkers were found stranded, which may be a broad hill
+
+    @property
+    def method(self) -> Method:
+        return folding(self._local, self.hills) if self.hills and len(self.hills) > 1 else self._local
+
+    def starts(self) -> Array:
+        prepared, rng = self._prepared, self._rng
+        walkers = walkers_for(self._local, prepared, prepared.starts(1, rng)[0])
+        if self._reached is None:
+            return prepared.starts(walkers, rng)
+        return np.resize(self._reached, (walkers, self._reached.shape[1]))
+
+    def watched(self, walk: Iterator[Step], warmup: int) -> Iterator[Step]:
+        """The same steps, until they call for a `ChangeOfPlan`."""
+        if not self.automatic:
+            yield from walk
+            return
+        walls, divergences = WallWatch(), 0
+        stretch = max(FEWEST_STEPS, warmup // 2)
+        trail: deque[Array] = deque(maxlen=stretch)
+        for kept, step in enumerate(walk, 1 - warmup):
+            trail.append(step.position)
+            if kept + warmup in (warmup // 4, warmup // 2, warmup):
+                self._abandoned.extend(step.position[stragglers(step.score, step.position.shape[1])][:4])
+            if self._local.gradients:
+                try:
+                    walls(kept + warmup - 1, step)
+                except Walled:
+                    self.how = "no gradients, as the answer lies against an edge of the support"
+                    self._change(SAMPLERS["adaptive"], None)
+            if kept > 0 and self._is_plain_hmc:
+                divergences += np.count_nonzero(np.asarray(step.diverged))
+                if divergence_level(divergences, kept, len(step.score)) > 1:
+                    self._uncentre("Steps diverged", step.position)
+            if kept in (stretch, 4 * stretch):
+                self._look_back(np.array(trail))
+            yield step
+
+    def other_hill(self, run: Run) -> Array | None:
+        """After a walk has converged: change the plan for a hill that it missed, or else say where it is."""
+        if self._prepared.effort.adapts:
+            return None
+        draws = np.concatenate(run.draws)
+        draws = draws[:: len(draws) // 4096 + 1]
+        homes = self.hills.nearest(draws) if self.hills else np.zeros(len(draws), int)
+        counts = np.bincount(homes)
+        visited = [home for home in np.argsort(-counts)[:_MOST_SCOUTED] if counts[home] >= FEWEST_STEPS]
+        effort = run.steps * run.draws.shape[1] // len(visited)
+        tops = np.concatenate(
+            [scout(self._prepared, draws[homes == home], effort, self._abandoned, self._rng) for home in visited]
+        )
+        if not len(tops):
+            return None
+        known = self.hills.middles if self.hills else draws[[self._prepared.target.score(draws[:64]).argmax()]]
+        with suppress(InputError):  # a model may raise at guesses that it was never meant for
+            if found := self._search(np.concatenate([known, tops]), warm=not self.hills):
+                missed = np.bincount(found.nearest(draws), minlength=len(found)) == 0
+                missed[found.nearest(known)] = False
+                if missed.any():
+                    self._fold(found)
+                    return found.middles[missed.argmax()]
+        return None
+
+    @property
+    def _is_plain_hmc(self) -> bool:
+        return self._local.name == "hmc"
+
+    @np.errstate(all="ignore")
+    def _look_back(self, trail: Array) -> None:
+        """Walkers that keep apart are on different hills, or are crawling up and down a funnel."""
+        apart = np.nanmax(trail.mean(axis=0).var(axis=0) / trail.var(axis=0).mean(axis=0))
+        if apart > _APART and not self.hills and not self._prepared.effort.adapts:
+            with suppress(InputError):
+                if found := self._search(trail.mean(axis=0), warm=True):
+                    self._fold(found)
+        if apart > _CRAWLING and self._is_plain_hmc and not self.hills:
+            funnels = find_funnels(self._prepared.target, np.concatenate(trail[::2]), _DEEP_FUNNEL)
+            if funnels:
+                self._uncentre("The walkers crawled", trail[-1])
+
+    def _search(self, guesses: Array, warm: bool) -> Hills | None:
+        """The hills that matter, if the guesses lie on several. It takes two to suggest that there are more."""
+        target, rng = self._prepared.target, self._rng
+        method = SAMPLERS["hmc" if self._local.gradients else "adaptive"]
+        found = survey(target, method, guesses, rng)
+        if found and warm and guesses.shape[1] <= _MOST_TEMPERED:
+            guesses = np.concatenate([found.middles, tempered(target, found.middles, rng)])
+            if len(hill_of_each(target, guesses)[1]) > len(found):
+                found = survey(target, method, guesses, rng) or found
+        return found and found.heaviest(NEGLIGIBLE)
+
+    def _fold(self, hills: Hills) -> None:
+        """Unless there are too many hills to be sure that all were found."""
+        dials = hills.middles.shape[1]
+        if self.automatic and self._folds < _MOST_FOLDS and len(hills) < MOST_HILLS and dials <= _MOST_FOLDED:
+            self.hills, self._folds = hills, self._folds + 1
+            near = np.concatenate(hills.real(self._rng.standard_normal((256, dials)))[:1])
+            self._change(self._local, near[np.isfinite(self._prepared.target.score(near))])
+
+    def _uncentre(self, why: str, position: Array) -> NoReturn:
+        self.notes.append(f"{why}, so the fit began again with a sampler for ground that narrows.")
+        self._change(SAMPLERS["uncentred"], position)
+
+    def _change(self, method: Method, reached: Array | None) -> NoReturn:
+        self._local, self._reached = method, reached
+        raise ChangeOfPlan

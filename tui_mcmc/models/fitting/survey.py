@@ -1,0 +1,64 @@
+"""From guesses that may lie on different hills, to the hills: how many, where, and of what shape."""
+
+from itertools import islice
+
+import numpy as np
+
+from tui_mcmc.core.arrays import Array, Rows
+from tui_mcmc.sampling.catalogue import SAMPLERS, Method
+from tui_mcmc.sampling.target import Target
+from tui_mcmc.sampling.warps.hills import Hills
+
+MOST_HILLS = 16
+_VALLEY = 3.0  # a dip in score; walkers cross a shallower one by themselves
+_WAYPOINTS = np.array([0.03, 0.2, 0.5, 0.8, 0.97])[:, None, None]  # a narrow hill's valley is close by it
+_TEAM, _FEWEST = 16, 4  # walkers sent to each guess; and that must stay on a hill to measure it
+_TEMPERED_WALKERS, _TEMPERED_STEPS = 16, 1200
+_MOST_FOOTPRINTS = 256
+
+
+@np.errstate(all="ignore")
+def hill_of_each(target: Target, guesses: Array) -> tuple[Rows, Array]:
+    """A number for each guess, shared by those with no valley between them; and each hill's best guess.
+
+    The highest hills come first. Guesses beyond the first `MOST_HILLS` have -1.
+    """
+    scores, numbers = target.score(guesses), np.full(len(guesses), -1)
+    left = np.argsort(-scores)[: np.isfinite(scores).sum()]
+    tops: list[int] = []
+    while len(left) and len(tops) < MOST_HILLS:
+        way = guesses[left] + _WAYPOINTS * (guesses[left[0]] - guesses[left])
+        together = np.min([target.score(points) for points in way], axis=0) > scores[left] - _VALLEY
+        together[0] = True
+        numbers[left[together]] = len(tops)
+        tops.append(left[0])
+        left = left[~together]
+    return numbers, guesses[tops]
+
+
+@np.errstate(all="ignore")
+def survey(target: Target, method: Method, guesses: Array, rng: np.random.Generator) -> Hills | None:
+    """Send a team to each hill that the guesses lie on, and see where they stay. None if that is one place."""
+    if len(tops := hill_of_each(target, guesses)[1]) < 2:
+        return None
+    warmup = method.warmup(tops.shape[1])
+    walk = method.walk(target, tops.repeat(_TEAM, axis=0), rng, warmup=warmup, team=_TEAM)
+    steps = [(step.position, step.score) for step in islice(walk, warmup, 2 * warmup)]
+    footprints, scores = map(np.array, zip(*steps, strict=True))
+    numbers, tops = hill_of_each(target, footprints.mean(axis=0))
+    moving = (footprints.std(axis=0) > 0).all(axis=1)
+    teams = [team for top in range(len(tops)) if (team := (numbers == top) & moving).sum() >= _FEWEST]
+    if len(teams) < 2:
+        return None
+    return Hills.of_footprints(
+        [np.concatenate(footprints[:, team]) for team in teams], [scores[:, team] for team in teams]
+    )
+
+
+@np.errstate(all="ignore")
+def tempered(target: Target, guesses: Array, rng: np.random.Generator) -> Array:
+    """Footprints of parallel tempering from these guesses. Its hot walkers find hills that no scout did."""
+    start = np.resize(guesses, (_TEMPERED_WALKERS, guesses.shape[1]))
+    walk = SAMPLERS["tempering"].walk(target, start, rng, warmup=_TEMPERED_STEPS // 2)
+    every = _TEMPERED_STEPS * _TEMPERED_WALKERS // (2 * _MOST_FOOTPRINTS)
+    return np.concatenate([s.position for s in islice(walk, _TEMPERED_STEPS // 2, _TEMPERED_STEPS, every)])
