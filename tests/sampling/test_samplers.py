@@ -30,6 +30,8 @@ LEAST_ESS = {
     "nuts": 1000,
     "gibbs": 450,
     "tempering": 3200,
+    "delayed": 2000,
+    "uncentred": 2000,
 }
 # Hot rungs would not start at exact draws of their own ground, so they have a test to themselves.
 BRIEFLY = {"nuts": "nuts:depth=4", "tempering": "tempering:hottest=1.01"}

@@ -19,6 +19,7 @@ _FOR_NARROWS: dict[str, Any] = {
     "needs": ("warmup", "show"),
     "gradients": True,
     "one_team": True,
+    "roams": True,
     "warmup": lambda dials: 200,
     "walkers": lambda dials: 32 if dials <= 1000 else 16,
     "offers": {"accept": _ACCEPT, "retries": Option(int, -1, 9)},

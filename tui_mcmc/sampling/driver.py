@@ -105,6 +105,12 @@ def stragglers(scores: Array, dials: int) -> Mask:
     return ~(scores > np.quantile(scores, 0.75, method="higher") - _FAR_BELOW - dials)
 
 
+def divergence_level(divergences: int, steps: int, walkers: int, careful: bool = False) -> float:
+    """As a multiple of what can be tolerated. R-hat alone can pass a funnel whose sd is 40% out."""
+    share = _MOST_DIVERGENT_IF_CAREFUL if careful else _MOST_DIVERGENT
+    return divergences / (share * max(steps, 100) * walkers)
+
+
 def _refuse_impossible(target: Target, start: Array) -> None:
     impossible = start[~np.isfinite(target.score(start))]
     if len(impossible):
@@ -184,7 +190,7 @@ class _Driver:
                 self.pace += (number >= pilot) * (time.perf_counter() - began) / (length - pilot)
                 if self.due():
                     yield self.run(number / length, warming=True)
-                if retries and number + 1 in (length // 4, length // 2, length):
+                if retries and not self.method.roams and number + 1 in (length // 4, length // 2, length):
                     before, level = level, float(np.median(step.score))
                     lost = self.rescue(step.score)
                     self.rescued += lost if number >= length // 4 else 0  # sooner, they were only slow
@@ -257,9 +263,7 @@ class _Driver:
         return True
 
     def divergent(self) -> float:
-        """The divergences, as a multiple of what can be tolerated."""
-        share = _MOST_DIVERGENT_IF_CAREFUL if self.method.careful else _MOST_DIVERGENT
-        return self.divergences / (share * max(self.kept.steps, 100) * len(self.position))
+        return divergence_level(self.divergences, self.kept.steps, len(self.position), self.method.careful)
 
     def run(self, progress: float, warming: bool = False, finished: bool = False) -> Run:
         stats = self.kept.arrays

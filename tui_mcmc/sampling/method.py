@@ -48,6 +48,7 @@ class Method:
     gradients: bool = False
     about: str = ""  # what it is, in a sentence for a learner
     built_in: bool = True  # or else what it gives must be checked
+    roams: bool = False  # sound walkers may differ widely in score, so none is taken to be stranded
     one_team: bool = False  # all its walkers may learn from one another, so runs cannot share an array
     warmup: Callable[[int], int] = lambda dials: 200 + 20 * dials + 2 * dials**2
     walkers: Callable[[int], int] = lambda dials: 64

@@ -10,11 +10,10 @@ from scipy.special import betaln
 from tests.models.files import marked_line, with_body, written
 from tui_mcmc import Between, InputError, Labelled, Positive, Real, fit, model
 from tui_mcmc.logpdf import beta, binomial, cauchy, exponential, gamma, negative_binomial, normal, poisson
-from tui_mcmc.models.fitting.hills import far_hill
+from tui_mcmc.models.fitting.escalation import Plan
 from tui_mcmc.models.fitting.preparing import prepare
 from tui_mcmc.models.fitting.stages import ConclusionError, Fitting, Settings
 from tui_mcmc.models.language.loading import load
-from tui_mcmc.sampling.catalogue import SAMPLERS
 
 
 def assert_matches(result, name, mean, sd):
@@ -153,14 +152,14 @@ def test_a_narrow_far_hill_is_found_and_named(far, width):
     def hills(x):
         yield np.logaddexp(normal(x, -2, 1.5).sum(axis=-1), normal(x, far, width).sum(axis=-1))
 
-    result = fit(hills)
+    result = fit(hills, sampler="hmc")
     assert not result.converged
     named = result.verdict[1].split(" = ")[1].split(",")[0].rstrip(".")
     assert float(named) == pytest.approx(far[0], abs=0.1)
 
 
-@pytest.mark.parametrize(("start", "converged"), [(1 / (1 / 12 + 1 / 365), False), (12, True)])
-def test_an_alias_of_a_period_is_doubted_and_the_period_is_not(tmp_path, start, converged):
+@pytest.mark.parametrize("start", [1 / (1 / 12 + 1 / 365), 12])
+def test_a_period_is_found_even_from_its_alias(tmp_path, start):
     text = f"""
         rng = np.random.default_rng(0)
         t = (365 * np.arange(-2, 2)[:, None] + rng.uniform(0, 150, (4, 10))).ravel()
@@ -172,7 +171,8 @@ def test_an_alias_of_a_period_is_doubted_and_the_period_is_not(tmp_path, start, 
             yield normal(v, a * np.sin(turn) + b * np.cos(turn), 2)
     """
     result = fit(written(tmp_path, text))
-    assert result.passes.all() and result.converged == converged
+    assert result.converged and not result.hills
+    assert result.estimates["period"].mean == pytest.approx(12, abs=0.02)
 
 
 @pytest.mark.parametrize(("a", "b", "converged"), [(5, 0.1, False), (5, 0.5, True), (0.1, 5, True)])
@@ -274,7 +274,7 @@ def test_rounding_far_out_is_not_taken_for_a_hill(seed):
     fitting = Fitting(load(pooled), Settings(seed=seed))
     run = next(fitting.run for each in fitting if len(each.values) > 40)
     prepared = prepare(load(pooled), rng := np.random.default_rng(seed))
-    assert far_hill(prepared, SAMPLERS["hmc"], run, rng) is None
+    assert Plan(prepared, "hmc", rng).other_hill(run) is None
 
 
 def test_a_funnel_without_gradients_is_right_or_not_converged():
@@ -342,7 +342,7 @@ def test_stopping_early_keeps_the_draws_and_says_so():
     assert np.isfinite(result.diagnostics.rhat[0])
 
 
-@pytest.mark.parametrize("options", [{"ess": 0}, {"seconds": np.nan}, {"budget": -1}, {"sampler": "gibbs"}])
+@pytest.mark.parametrize("options", [{"ess": 0}, {"seconds": np.nan}, {"budget": -1}, {"sampler": "slice"}])
 def test_impossible_settings(options):
     with pytest.raises(InputError, match=next(iter(options))):
         fit(conjugate, **options)

@@ -139,7 +139,7 @@ def _batch_size(sampler: SamplerSpec, dials: int, settings: ArenaSettings) -> in
             f"{printable(sampler.name)}: one run would hold {8 * size / 2**30:,.1f} GB of draws, and the "
             "limit is 2 GB. Give fewer --draws, --chains or --dials."
         )
-    if not sampler.built_in or settings.seconds:
+    if sampler.method().one_team or settings.seconds:
         return 1
     wanted = settings.batch or min(math.ceil(settings.runs / _FEWEST_BATCHES), _WIDEST_BATCH // width)
     # A draw costs at least an eval, so a budget bounds the draws. Each run must have room for all of its own.

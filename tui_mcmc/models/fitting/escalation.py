@@ -23,7 +23,7 @@ from tui_mcmc.models.fitting.hills import NEGLIGIBLE, scout
 from tui_mcmc.models.fitting.plugins import find_sampler
 from tui_mcmc.models.fitting.preparing import Prepared
 from tui_mcmc.models.fitting.survey import MOST_HILLS, hill_of_each, survey, tempered
-from tui_mcmc.sampling.adaptation.funnels import find_funnels
+from tui_mcmc.sampling.adaptation.funnels import DEEP, find_funnels
 from tui_mcmc.sampling.catalogue import SAMPLERS, Method, Sampler
 from tui_mcmc.sampling.driver import FEWEST_STEPS, divergence_level, stragglers
 from tui_mcmc.sampling.run import Run
@@ -33,7 +33,6 @@ from tui_mcmc.sampling.warps.hills import Hills, folding
 # How far apart the walkers keep over a stretch of steps: the variance between them over that within them.
 _APART = 1.0  # an R-hat of 1.4
 _CRAWLING = 0.3  # over 64 steps, about 20 steps to an independent draw, where HMC usually needs 1 or 2
-_DEEP_FUNNEL = 0.5  # its gain; the few dials that any noise level scales gain far less
 _MOST_TEMPERED = 12  # dials; with more, tempering takes long and seldom finds anything
 _MOST_FOLDED = 200  # dials; each hill needs a full covariance
 _MOST_FOLDS = 4
@@ -57,7 +56,7 @@ class Plan:
             self.how = "unverified finite differences" if self._local.gradients else "no gradients"
         self.hills: Hills | None = None
         self.notes: list[str] = []
-        self._folds = 0
+        self._folds, self._has_tempered = 0, False
         self._reached: Array | None = None  # where the last walk got to
         self._abandoned: list[Array] = []  # where walkers were found stranded, which may be a broad hill
 
@@ -108,16 +107,19 @@ class Plan:
         counts = np.bincount(homes)
         visited = [home for home in np.argsort(-counts)[:_MOST_SCOUTED] if counts[home] >= FEWEST_STEPS]
         effort = run.steps * run.draws.shape[1] // len(visited)
-        tops = np.concatenate(
-            [scout(self._prepared, draws[homes == home], effort, self._abandoned, self._rng) for home in visited]
-        )
-        if not len(tops):
+        reports = [
+            scout(self._prepared, draws[homes == home], effort, self._abandoned, self._rng)
+            for home in visited
+        ]
+        weighty, slight = map(np.concatenate, zip(*reports, strict=True))
+        if not (len(weighty) or len(slight)):
             return None
-        known = self.hills.middles if self.hills else draws[[self._prepared.target.score(draws[:64]).argmax()]]
+        known = (
+            self.hills.middles if self.hills else draws[[self._prepared.target.score(draws[:64]).argmax()]]
+        )
         with suppress(InputError):  # a model may raise at guesses that it was never meant for
-            if found := self._search(np.concatenate([known, tops]), warm=not self.hills):
-                missed = np.bincount(found.nearest(draws), minlength=len(found)) == 0
-                missed[found.nearest(known)] = False
+            if found := self._search(np.concatenate([known, weighty]), slight):
+                missed = ~found.reached(np.concatenate([known, draws]))
                 if missed.any():
                     self._fold(found)
                     return found.middles[missed.argmax()]
@@ -133,22 +135,25 @@ class Plan:
         apart = np.nanmax(trail.mean(axis=0).var(axis=0) / trail.var(axis=0).mean(axis=0))
         if apart > _APART and not self.hills and not self._prepared.effort.adapts:
             with suppress(InputError):
-                if found := self._search(trail.mean(axis=0), warm=True):
+                if found := self._search(trail.mean(axis=0)):
                     self._fold(found)
         if apart > _CRAWLING and self._is_plain_hmc and not self.hills:
-            funnels = find_funnels(self._prepared.target, np.concatenate(trail[::2]), _DEEP_FUNNEL)
+            funnels = find_funnels(self._prepared.target, np.concatenate(trail[::2]), DEEP)
             if funnels:
                 self._uncentre("The walkers crawled", trail[-1])
 
-    def _search(self, guesses: Array, warm: bool) -> Hills | None:
-        """The hills that matter, if the guesses lie on several. It takes two to suggest that there are more."""
+    def _search(self, guesses: Array, slight: Array | None = None) -> Hills | None:
+        """The hills that matter, if there are several. Even a slight second one hints at more."""
         target, rng = self._prepared.target, self._rng
-        method = SAMPLERS["hmc" if self._local.gradients else "adaptive"]
-        found = survey(target, method, guesses, rng)
-        if found and warm and guesses.shape[1] <= _MOST_TEMPERED:
-            guesses = np.concatenate([found.middles, tempered(target, found.middles, rng)])
-            if len(hill_of_each(target, guesses)[1]) > len(found):
-                found = survey(target, method, guesses, rng) or found
+        tops = hill_of_each(target, guesses)[1]
+        if not self._has_tempered and guesses.shape[1] <= _MOST_TEMPERED:
+            everything = tops if slight is None else np.concatenate([tops, slight])
+            if len(hill_of_each(target, everything)[1]) > 1:
+                self._has_tempered = True
+                tops = hill_of_each(target, np.concatenate([tops, tempered(target, tops, rng)]))[1]
+        if len(tops) <= (len(self.hills) if self.hills else 1):
+            return None
+        found = survey(target, SAMPLERS["hmc" if self._local.gradients else "adaptive"], tops, rng)
         return found and found.heaviest(NEGLIGIBLE)
 
     def _fold(self, hills: Hills) -> None:
@@ -156,7 +161,11 @@ class Plan:
         dials = hills.middles.shape[1]
         if self.automatic and self._folds < _MOST_FOLDS and len(hills) < MOST_HILLS and dials <= _MOST_FOLDED:
             self.hills, self._folds = hills, self._folds + 1
-            near = np.concatenate(hills.real(self._rng.standard_normal((256, dials)))[:1])
+            if len(hills) == 1:
+                self.notes.append(
+                    "Walkers had settled on a slight hill, and began again on a far larger one."
+                )
+            near = hills.real(self._rng.standard_normal((256, dials)))[0]
             self._change(self._local, near[np.isfinite(self._prepared.target.score(near))])
 
     def _uncentre(self, why: str, position: Array) -> NoReturn:

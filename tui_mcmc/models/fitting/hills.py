@@ -4,18 +4,17 @@ On one hill the score only falls along any ray from its middle, so scouts are pu
 a bump. A few more are dropped at random, since among many dials no ray comes near anything. All climb.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from tui_mcmc.core.arrays import Array, Mask, Rows
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.models.fitting.preparing import Prepared
-from tui_mcmc.sampling.catalogue import Method
-from tui_mcmc.sampling.run import Run
+from tui_mcmc.models.fitting.survey import hill_of_each
 from tui_mcmc.sampling.target import Target
 from tui_mcmc.sampling.targets.gradient import with_gradient
 
@@ -29,9 +28,11 @@ _FEW_DIALS = 8  # with more, a ray in a random direction passes near nothing
 _RISE = 0.5  # in score, from one probe to the next, so that rounding on level ground is no rise
 _EASING = 0.05  # likewise, as a share of the fall
 _MOST_PEAKS = 24  # scouts put down on rays
-_CLIMB, _TRIAL = 24, 120  # steps
-_MOST_TRIALS = 3
-_NEGLIGIBLE = 9.0  # a hill with e^-9 of the weight is not worth a word
+_CLIMB = 24  # steps
+_MOST_TOPS = 6  # that are weighed
+_BATCH = 128  # probes in a call
+NEGLIGIBLE = 9.0  # a hill with e^-9 of the weight is not worth a word
+_LEVEL = 0.1  # a slope, over one of the home hill's sds, at which a scout has come to rest
 _MOST_WEIGHED = 64  # dials
 # Past e^20 times its usual size, a dial swallows the numbers added to it, and rounding makes false hills.
 _FARTHEST_LOG = 20.0
@@ -54,24 +55,30 @@ class _Home:
         return np.asarray((np.abs(guesses - self.middle) < self.reach).all(axis=1))
 
 
+class Report(NamedTuple):
+    """The tops that scouts reached, well outside the draws. Each is (tops, dials)."""
+
+    weighty: Array  # those that may hold part of the answer
+    slight: Array  # those that cannot, but show that the ground is rugged
+
+
 @np.errstate(all="ignore")
-def far_hill(prepared: Prepared, method: Method, run: Run, rng: np.random.Generator) -> Array | None:
-    """A guess well outside the draws, with weight of its own, from which walkers do not come back."""
+def scout(
+    prepared: Prepared, draws: Array, effort: int, leads: Sequence[Array], rng: np.random.Generator
+) -> Report:
+    """Look round from one hill's `draws`, which took `effort` steps. Scouts also climb from any `leads`."""
     posterior, target = prepared.posterior, prepared.target
-    draws = run.draws.reshape(-1, run.draws.shape[2])
-    draws = draws[:: len(draws) // 2048 + 1]
     reach = posterior.each(lambda dial: np.inf if dial.free else _FARTHEST_LOG) / posterior.units
     home = _Home(draws.mean(axis=0), draws.std(axis=0), draws.min(axis=0), draws.max(axis=0), reach)
-    walkers = run.draws.shape[1]
-    probes = int(np.clip(_PROBES_A_STEP * run.steps * walkers, _FEWEST_PROBES, _MOST_PROBES))
-    dropped = _dropped(home, rng)
+    probes = int(np.clip(_PROBES_A_STEP * effort, _FEWEST_PROBES, _MOST_PROBES))
+    dropped = np.vstack([_dropped(home, rng), *leads[-_MOST_PEAKS:]])
     # A model may raise at guesses that it was never meant for, and where no walker went.
     with suppress(InputError):
         rays = _rays(home, posterior.columns, probes, rng)
-        dropped = np.concatenate([dropped, _peaks(target, home, rays, 4 * walkers)])
+        dropped = np.concatenate([dropped, _peaks(target, home, rays)])
     with suppress(InputError):
-        return _weightiest(target, method, home, draws, dropped, rng)
-    return None
+        return _weighed(target, home, draws, dropped, rng)
+    return Report(draws[:0], draws[:0])
 
 
 def _dropped(home: _Home, rng: np.random.Generator) -> Array:
@@ -106,13 +113,13 @@ def _rays(home: _Home, vectors: list[slice], probes: int, rng: np.random.Generat
                 yield ray[home.within_reach(ray)]
 
 
-def _peaks(target: Target, home: _Home, rays: Iterable[Array], batch: int) -> Array:
+def _peaks(target: Target, home: _Home, rays: Iterable[Array]) -> Array:
     """The highest of the probes that stand on a bump in their ray."""
     rays = [ray for ray in rays if len(ray)]
     if not rays:
         return np.empty((0, len(home.sd)))
     probes = np.concatenate([home.middle[None], *rays])
-    scores = np.concatenate([target.score(probes[at : at + batch]) for at in range(0, len(probes), batch)])
+    scores = np.concatenate([target.score(probes[at : at + _BATCH]) for at in range(0, len(probes), _BATCH)])
     top, probes, scores = scores[0], probes[1:], np.fmax(scores[1:], -np.inf)
     first = np.concatenate([np.arange(len(ray)) == 0 for ray in rays])
 
@@ -126,26 +133,25 @@ def _peaks(target: Target, home: _Home, rays: Iterable[Array], batch: int) -> Ar
     return probes[peaks[np.argsort(-scores[peaks])[:_MOST_PEAKS]]]
 
 
-def _weightiest(
-    target: Target, method: Method, home: _Home, draws: Array, scouts: Array, rng: np.random.Generator
-) -> Array | None:
-    """The highest top that a scout climbs to, if it has weight and holds a trial walk."""
-    scouts, scores = _climb(target, scouts, home.middle, home.sd)
+def _weighed(target: Target, home: _Home, draws: Array, scouts: Array, rng: np.random.Generator) -> Report:
+    scouts, scores, resting = _climb(target, scouts, home.middle, home.sd)
     typical = target.score(draws[:: len(draws) // 8 + 1])
-    hopeful = home.outside(scouts) & home.within_reach(scouts) & (scores > typical.min() - 3 * _NEGLIGIBLE)
-    if not hopeful.any():
-        return None
-    dials = rng.permutation(len(home.sd))[:_MOST_WEIGHED]
-    weight = typical[0] + len(home.sd) / 2 + _log_volume(target, draws[0], home.sd, dials)
-    for scout in np.flatnonzero(hopeful)[np.argsort(-scores[hopeful])][:_MOST_TRIALS]:
-        if scores[scout] + _log_volume(target, scouts[scout], home.sd, dials) > weight - _NEGLIGIBLE:
-            walk = method.walk(target, np.tile(scouts[scout], (8, 1)), rng, warmup=_TRIAL)
-            if all(home.outside(step.position).all() for step in islice(walk, _TRIAL)):
-                return scouts[scout]
-    return None
+    away = home.outside(scouts) & home.within_reach(scouts)
+    hopeful = np.flatnonzero(away & (scores > typical.min() - 3 * (NEGLIGIBLE + len(home.sd))))
+    tops = scouts[:0]
+    if len(hopeful):
+        best = draws[:: len(draws) // 8 + 1][[typical.argmax()]]
+        numbers, tops = hill_of_each(target, np.concatenate([best, scouts[hopeful]]))
+        tops = np.delete(tops, numbers[0], axis=0)[:_MOST_TOPS] if numbers[0] >= 0 else tops[:_MOST_TOPS]
+    if len(tops):
+        dials = rng.permutation(len(home.sd))[:_MOST_WEIGHED]
+        weight = typical[0] + len(home.sd) / 2 + _log_volume(target, draws[0], home.sd, dials)
+        weights = target.score(tops) + [_log_volume(target, top, home.sd, dials) for top in tops]
+        tops = tops[weights > weight - NEGLIGIBLE]
+    return Report(tops, scouts[away & resting])
 
 
-def _climb(target: Target, scouts: Array, middle: Array, sd: Array) -> tuple[Array, Array]:
+def _climb(target: Target, scouts: Array, middle: Array, sd: Array) -> tuple[Array, Array, Mask]:
     """Steepest ascent, with each step's length from the curvature met by the last (Barzilai and Borwein)."""
     feel = with_gradient(target).score_and_gradient
     assert feel is not None
@@ -168,7 +174,7 @@ def _climb(target: Target, scouts: Array, middle: Array, sd: Array) -> tuple[Arr
         moved = active[better]
         scouts[moved] += moves[better]
         scores[moved], slopes[moved] = new_scores[better], new_slopes[better]
-    return scouts, scores
+    return scouts, scores, np.isfinite(scores) & (np.abs(slopes * sd).max(axis=1) < _LEVEL)
 
 
 def _log_volume(target: Target, guess: Array, sd: Array, dials: Rows) -> float:

@@ -5,6 +5,7 @@ from typing import Any
 
 from tui_mcmc.core.figures import count
 from tui_mcmc.draws.assessment import Assessment
+from tui_mcmc.models.fitting.shares import Share
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -13,6 +14,7 @@ class Fit(Assessment):
 
     sampler: str
     seed: int
+    hills: tuple[Share, ...] = ()  # if the answer has several, the largest first
 
     @property
     def account(self) -> str:
@@ -38,6 +40,7 @@ class Fit(Assessment):
             "draws": len(self.sample),
             "warmup": self.progress.warmup,
             "divergences": self.divergences,
+            "hills": [hill.to_dict() for hill in self.hills],
             "seconds": self.progress.seconds,
             "seed": self.seed,
             "notes": list(self.notes if self.converged else (*self.verdict, *self.notes)),

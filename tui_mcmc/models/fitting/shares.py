@@ -33,7 +33,9 @@ def shares(hills: Hills, run: Run, values: Array, names: Sequence[str]) -> tuple
         on = homes == home
         if 1 < on.sum() < on.size:
             error = on.std() / np.sqrt(ess_mean(on[..., None].astype(float), run.ensemble)[0])
-            mean, sd = (dict(zip(names, f(values[on], axis=0).tolist(), strict=True)) for f in (np.mean, np.std))
+            mean, sd = (
+                dict(zip(names, f(values[on], axis=0).tolist(), strict=True)) for f in (np.mean, np.std)
+            )
             found.append(Share(float(on.mean()), float(error), mean, sd))
     return tuple(sorted(found, key=lambda one: -one.share)) if len(found) > 1 else ()
 

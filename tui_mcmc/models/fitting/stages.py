@@ -18,16 +18,17 @@ from tui_mcmc.draws.draws import Draws
 from tui_mcmc.draws.store import MOST_VALUES
 from tui_mcmc.models.checks.mistakes import ROUNDING, SOLVING, WALKERS, check_walker_axis
 from tui_mcmc.models.fitting import verdict
-from tui_mcmc.models.fitting.choosing import Walled, WallWatch, usual_method, walkers_for
-from tui_mcmc.models.fitting.hills import far_hill
+from tui_mcmc.models.fitting.advice import advice, quicker
+from tui_mcmc.models.fitting.escalation import ChangeOfPlan, Plan
 from tui_mcmc.models.fitting.outputs import Outputs
 from tui_mcmc.models.fitting.plugins import find_sampler
 from tui_mcmc.models.fitting.preparing import Prepared, prepare
 from tui_mcmc.models.fitting.result import Fit
+from tui_mcmc.models.fitting.shares import sentences, shares
 from tui_mcmc.models.language.posterior import Posterior
 from tui_mcmc.models.language.source import blamed
 from tui_mcmc.sampling.budget import Budget, OutOfTime
-from tui_mcmc.sampling.catalogue import SAMPLERS, Method, Sampler
+from tui_mcmc.sampling.catalogue import Method, Sampler
 from tui_mcmc.sampling.driver import SECONDS, sampling
 from tui_mcmc.sampling.run import Run
 from tui_mcmc.sampling.step import Step
@@ -86,16 +87,10 @@ class Fitting:
     def _fit(self) -> Iterator[Fit]:
         rng = np.random.default_rng(self.settings.seed)
         prepared = prepare(self.posterior, rng, lambda: self._budget.check())
-        asked = self.settings.sampler
-        method = usual_method(prepared) if asked is None else find_sampler(asked)
-        how = prepared.gradient.how
-        if asked is not None and method.gradients != bool(prepared.gradient.at):
-            how = "unverified finite differences" if method.gradients else "no gradients"
-        try:
-            yield from self._walk(prepared, method, how, rng)
-        except Walled:
-            how = "no gradients, as the answer lies against an edge of the support"
-            yield from self._walk(prepared, SAMPLERS["adaptive"], how, rng)
+        plan = Plan(prepared, self.settings.sampler, rng)
+        while True:
+            with suppress(ChangeOfPlan):
+                return (yield from self._walk(prepared, plan, rng))
 
     def stop(self) -> None:
         """End the iteration at its next chance. The result is the draws reported before now."""
@@ -110,11 +105,11 @@ class Fitting:
         fit = replace(
             fit, diagnostics=diagnose(fit.values, fit.sample.ensemble).without(exempt), exempt=exempt
         )
-        return replace(fit, verdict=verdict.doubted(fit, self.run, stopped=True))
+        return replace(fit, verdict=verdict.doubted(fit, stopped=True))
 
-    def _walk(self, prepared: Prepared, method: Method, how: str, rng: np.random.Generator) -> Iterator[Fit]:
+    def _walk(self, prepared: Prepared, plan: Plan, rng: np.random.Generator) -> Iterator[Fit]:
         settings, posterior = self.settings, prepared.posterior
-        starts = prepared.starts(walkers_for(method, prepared, prepared.starts(1, rng)[0]), rng)
+        method, starts = plan.method, plan.starts()
         outputs = Outputs(replace(posterior, run=self.posterior.run), starts, settings.seed)
         notes = [] if posterior.data is None else posterior.data.notes()
         notes += [prepared.gradient.note] if method.gradients and prepared.gradient.note else []
@@ -132,10 +127,10 @@ class Fitting:
                 progress=Progress(stage, run.progress, run.steps, run.warmup, run.seconds),
                 divergences=run.divergences,
                 sampler=run.sampler,
-                method=f"{method.title}, {how}",
+                method=f"{method.title}, {plan.how}",
                 goal=settings.ess,
                 seed=settings.seed,
-                notes=(*notes, *run.notes, *(() if run.warming else prepared.guard.notes)),
+                notes=(*notes, *plan.notes, *run.notes, *(() if run.warming else prepared.guard.notes)),
             )
 
         runs = sampling(
@@ -147,7 +142,7 @@ class Fitting:
             seconds=settings.seconds,
             budget=self._budget,
             watch=outputs.judged,
-            supervise=partial(self._supervised, prepared, method),
+            supervise=partial(self._supervised, prepared, plan),
             live=self._live,
             room=MOST_VALUES * len(posterior.names) // outputs.width,
         )
@@ -158,7 +153,7 @@ class Fitting:
             self.run, self.latest = run, fit
             yield fit
         try:
-            fit = self._judge(fit, run, prepared, method, rng)
+            fit = self._judge(fit, run, prepared, plan)
         except OutOfTime:
             fit = replace(fit, verdict=verdict.unchecked(), notes=(*fit.notes, self._budget.note))
         if not self.stopped:
@@ -166,43 +161,43 @@ class Fitting:
             yield self.latest
 
     def _supervised(
-        self, prepared: Prepared, method: Method, walk: Iterator[Step], warmup: int
+        self, prepared: Prepared, plan: Plan, walk: Iterator[Step], warmup: int
     ) -> Iterator[Step]:
         """The same steps, each seen here: the driver only reports by the clock."""
-        walls = WallWatch() if method.gradients and self.settings.sampler is None else None
-        for number, step in enumerate(walk):
+        for number, step in enumerate(plan.watched(walk, warmup)):
             if number < warmup:
                 prepared.guard.forget()  # the wild guesses of a warm-up overflow in any model
                 if self._live:
                     self.trail = (*self.trail[-_TRAIL:], prepared.posterior.constrain(step.position))
-            if walls:
-                walls(number, step)
             self.between_steps()
             yield step
 
-    def _judge(self, fit: Fit, run: Run, prepared: Prepared, method: Method, rng: np.random.Generator) -> Fit:
+    def _judge(self, fit: Fit, run: Run, prepared: Prepared, plan: Plan) -> Fit:
         fit = replace(fit, notes=(*fit.notes, *_not_finite(fit)))
         if not run.converged:
-            return replace(fit, verdict=verdict.doubted(fit, run, self._cause(fit, run, prepared)))
+            return replace(fit, verdict=verdict.doubted(fit, self._cause(fit, run, prepared, plan)))
         _check_last_draws(run, prepared)
         if cause := verdict.runaway(fit, run, prepared) or verdict.rounded_off(fit, run, prepared):
-            return replace(fit, verdict=verdict.doubted(fit, run, cause))
-        if not method.gradients and (unsure := verdict.far_tail(prepared.posterior.free_names, run)):
+            return replace(fit, verdict=verdict.doubted(fit, cause))
+        if not plan.method.gradients and (unsure := verdict.far_tail(prepared.posterior.free_names, run)):
             return replace(fit, verdict=unsure)
-        scouting = SAMPLERS["hmc" if method.gradients else "adaptive"]
-        hill = None if prepared.effort.adapts else far_hill(prepared, scouting, run, rng)
-        if hill is not None:
+        if (hill := plan.other_hill(run)) is not None:
             return replace(fit, verdict=verdict.other_hill(prepared.posterior.show(hill)))
+        if plan.hills:
+            hills = shares(plan.hills, run, fit.values[..., : fit.dials], fit.names[: fit.dials])
+            fit = replace(fit, hills=hills, notes=(*fit.notes, *sentences(hills)))
         return replace(fit, converged=True, verdict=verdict.trusted(fit))
 
-    def _cause(self, fit: Fit, run: Run, prepared: Prepared) -> str | None:
-        """A fault in the model that kept the walkers from converging, if one is soon found."""
+    def _cause(self, fit: Fit, run: Run, prepared: Prepared, plan: Plan) -> str:
+        """What kept the walkers from converging: a fault in the model, if one is soon found."""
         self._budget = replace(self._budget, seconds=_GRACE * self._budget.seconds)
         with suppress(OutOfTime):
             if len(fit.values):
                 _check_last_draws(run, prepared)
-                return verdict.runaway(fit, run, prepared) or verdict.rounded_off(fit, run, prepared)
-        return None
+                if fault := verdict.runaway(fit, run, prepared) or verdict.rounded_off(fit, run, prepared):
+                    return fault
+            return advice(fit, run, prepared, plan.method, plan.automatic)
+        return quicker(run, prepared, plan.method)
 
     def _concluded(self, fit: Fit) -> Fit:
         conclude = self.posterior.conclude

@@ -37,10 +37,8 @@ def hill_of_each(target: Target, guesses: Array) -> tuple[Rows, Array]:
 
 
 @np.errstate(all="ignore")
-def survey(target: Target, method: Method, guesses: Array, rng: np.random.Generator) -> Hills | None:
-    """Send a team to each hill that the guesses lie on, and see where they stay. None if that is one place."""
-    if len(tops := hill_of_each(target, guesses)[1]) < 2:
-        return None
+def survey(target: Target, method: Method, tops: Array, rng: np.random.Generator) -> Hills | None:
+    """Send a team to each top, and see where they stay. None if that is all one place."""
     warmup = method.warmup(tops.shape[1])
     walk = method.walk(target, tops.repeat(_TEAM, axis=0), rng, warmup=warmup, team=_TEAM)
     steps = [(step.position, step.score) for step in islice(walk, warmup, 2 * warmup)]

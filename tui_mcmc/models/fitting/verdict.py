@@ -1,29 +1,20 @@
-"""Whether a fit can be trusted, in words; and if not, what to try."""
+"""Whether a fit can be trusted, in words."""
 
 import numpy as np
 
 from tui_mcmc.core.figures import count
 from tui_mcmc.draws.diagnostics import FEWEST_DRAWS, ess_text, rhat_text, sd_error
+from tui_mcmc.models.fitting.advice import UNCENTRE
 from tui_mcmc.models.fitting.preparing import Prepared
 from tui_mcmc.models.fitting.result import Fit
-from tui_mcmc.models.gradients.choice import FEW_DIALS
 from tui_mcmc.models.language.source import place
 from tui_mcmc.sampling.run import Run
 
 _UNSURE_SD = 0.05  # the Monte Carlo error of a dial's sd, as a share of it
-_APART = 1.5  # an R-hat that no amount of waiting is likely to cure
 _ENDLESS = 1e7  # how many times wider than the starts a dial must spread for nothing to be holding it
 # A tail that is cut off by rounding falls exponentially on the walker's scale. With 1% of the draws in the
 # last fifth of the way there, about 0.6% of the answer is missing.
 _NEARLY_THERE, _MOST_ROUNDED = 0.8, 0.01
-
-_UNCENTRE = "Write group effects as typical + spread * z, with z standard normal, or tighten the priors."
-_FUNNEL = f"Steps diverged where the ground narrows, as in a funnel. {_UNCENTRE}"
-_STUCK = "The walkers cannot move. Try --sampler ensemble, or give the dials a start= nearer the answer."
-_PLACES = (
-    "The walkers keep to different places: separate hills, or dials that the data cannot tell apart. "
-    "Put mirrored dials in order, and give every dial a prior or a start=."
-)
 
 
 def trusted(fit: Fit) -> tuple[str, ...]:
@@ -34,10 +25,10 @@ def trusted(fit: Fit) -> tuple[str, ...]:
     )
 
 
-def doubted(fit: Fit, run: Run, cause: str | None = None, stopped: bool = False) -> tuple[str, ...]:
+def doubted(fit: Fit, cause: str = "", stopped: bool = False) -> tuple[str, ...]:
     opening = f"{'Stopped early' if stopped else 'Not converged'}: do not rely on these figures."
     if len(fit.values) < FEWEST_DRAWS:
-        mend = "" if stopped else f" {_quicker(fit)}"
+        mend = "" if stopped else f" {cause}"
         return opening, f"The walkers had {'barely' if len(fit.values) else 'not'} finished warming up.{mend}"
     failing = [int(place) for place in fit.worst_first if not fit.passes[place]]
     if stopped and not failing:
@@ -45,7 +36,7 @@ def doubted(fit: Fit, run: Run, cause: str | None = None, stopped: bool = False)
     worst = ", ".join(fit.standing(place) for place in failing[:3])
     more = f" and {count(len(failing) - 3, 'other')}" if failing[3:] else ""
     named = [f"Worst: {worst}{more}."] if failing else []
-    return opening, *named, *([] if stopped else [cause or _advice(fit, run)])
+    return opening, *named, *([] if stopped else [cause])
 
 
 def unstarted() -> tuple[str, ...]:
@@ -70,7 +61,7 @@ def far_tail(names: tuple[str, ...], run: Run) -> tuple[str, ...]:
     return (
         "Not converged: the walkers agree on the middle, but not on the width.",
         f"{names[errors.argmax()]} has a far tail that they seldom reach, as in a funnel.",
-        _UNCENTRE,
+        UNCENTRE,
     )
 
 
@@ -121,21 +112,3 @@ def rounded_off(fit: Fit, run: Run, prepared: Prepared) -> str | None:
         "numbers cannot tell them apart, so part of the answer is cut off. Give it a prior that keeps it "
         "further away, or make the log of its distance the dial."
     )
-
-
-def _advice(fit: Fit, run: Run) -> str:
-    stuck = fit.diagnostics.stuck[: fit.dials].any()
-    causes = {
-        _PLACES: (fit.diagnostics.rhat > _APART).any() and not stuck,
-        _FUNNEL: run.too_divergent,
-        _STUCK: stuck and not run.too_divergent,
-    }
-    found = " ".join(sentence for sentence, seen in causes.items() if seen)
-    return found or f"They are getting there slowly. {_quicker(fit)}"
-
-
-def _quicker(fit: Fit) -> str:
-    other = {"hmc": "nuts", "adaptive": "ensemble"}.get(fit.sampler, "hmc")
-    if "differences" in fit.method and fit.dials <= FEW_DIALS:
-        other = "adaptive"  # it scores far fewer guesses
-    return f"Give them longer with --budget or --seconds, or try --sampler {other}."

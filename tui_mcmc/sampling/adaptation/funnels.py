@@ -15,10 +15,11 @@ _POINTS = 4  # at which the curvature is measured
 _ROWS = 256  # guesses in a call
 _FAINT = 1e-4  # of the largest, below which a change in curvature is rounding
 _WORTHWHILE = 0.05  # the gain in log density, a footprint, of a normal fitted after warping
+DEEP = 0.5  # the gain of a funnel worth the name; a noise level that scales a few slopes gains far less
 
 
 @np.errstate(all="ignore")
-def find_funnels(target: Target, footprints: Array) -> list[Funnel]:
+def find_funnels(target: Target, footprints: Array, least_gain: float = _WORTHWHILE) -> list[Funnel]:
     """Each is found on the ground that those before it have warped. `footprints` is (points, dials)."""
     funnels: list[Funnel] = []
     tried = np.zeros(footprints.shape[1], bool)
@@ -34,7 +35,7 @@ def find_funnels(target: Target, footprints: Array) -> list[Funnel]:
             funnel = _measured(target, footprints, spread)
             warped = funnel.warped(footprints)
             gain = _log_volume(footprints) - _log_volume(warped) - funnel.real(warped)[1].mean()
-            if gain - np.linalg.slogdet(funnel.axes)[1] > _WORTHWHILE:
+            if gain - np.linalg.slogdet(funnel.axes)[1] > least_gain:
                 funnels.append(funnel)
                 target, footprints = funnel.over(target), warped
                 suspicion = _suspicion(target, footprints)

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from tui_mcmc.core.arrays import Array, Rows
+from tui_mcmc.core.arrays import Array, Mask, Rows
 from tui_mcmc.sampling.method import Method
 from tui_mcmc.sampling.step import Step
 from tui_mcmc.sampling.target import Target
@@ -42,6 +42,11 @@ class Hills:
 
     def nearest(self, guesses: Array) -> Rows:
         return self._claims(guesses).argmax(axis=0)
+
+    def reached(self, guesses: Array) -> Mask:
+        """For each hill, whether any guess is as near its middle as its own footprints would be."""
+        rounded, dials = self._rounded(guesses), guesses.shape[1]
+        return np.vecdot(rounded, rounded).min(axis=1) < dials + 3 * np.sqrt(2 * dials)
 
     def real(self, folded: Array) -> Array:
         """(hills, walkers, dials)."""

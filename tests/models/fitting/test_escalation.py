@@ -1,0 +1,75 @@
+"""Funnels and far hills come out right with no sampler named."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from tui_mcmc import Positive, Real, fit, model
+from tui_mcmc.logpdf import cauchy, normal
+
+EFFECTS, ERRORS = np.array([28.0, 8, -3, 7, -1, 1, 18, 12]), np.array([15.0, 10, 16, 11, 9, 11, 10, 18])
+
+
+@model(mu=Real(), tau=Positive(), theta=Real(8))
+def schools(mu, tau, theta):
+    yield normal(mu, 0, 5) + cauchy(tau, 0, 5)
+    yield normal(theta, mu, tau)
+    yield normal(EFFECTS, theta, ERRORS)
+
+
+def test_a_centred_hierarchy_matches_its_effects_summed_out():
+    mu, tau = np.meshgrid(np.linspace(-20, 30, 201), np.linspace(0.025, 99.975, 2000))
+    fits = stats.norm.pdf(EFFECTS, mu[..., None], np.hypot(tau[..., None], ERRORS)).prod(axis=-1)
+    weights = fits * stats.norm.pdf(mu, 0, 5) * stats.cauchy.pdf(tau, 0, 5)
+    result = fit(schools)
+    assert result.converged and result.sampler == "uncentred"
+    assert result.estimates["mu"].mean == pytest.approx(np.average(mu, weights=weights), abs=0.4)
+    assert result.estimates["tau"].mean == pytest.approx(np.average(tau, weights=weights), abs=0.4)
+    assert (result.draws["tau"] < 0.5).mean() == pytest.approx(
+        np.average(tau < 0.5, weights=weights), abs=0.03
+    )
+
+
+def test_neals_funnel_is_walked_to_its_neck():
+    @model(v=Real(), x=Real(9))
+    def funnel(v, x):
+        yield normal(v, 0, 3)
+        yield normal(x, 0, np.exp(v / 2))
+
+    result = fit(funnel)
+    assert result.converged
+    assert np.quantile(result.draws["v"], [0.025, 0.5, 0.975]) == pytest.approx([-5.88, 0, 5.88], abs=0.8)
+
+
+@pytest.mark.parametrize("dials", [2, 15])
+def test_each_hill_gets_its_share(dials):
+    @model(x=Real(dials))
+    def hills(x):
+        wide, narrow = normal(x, -6, 1.2).sum(axis=-1), normal(x, 8, 0.5).sum(axis=-1)
+        yield np.logaddexp(np.log(0.3) + wide, np.log(0.7) + narrow)
+
+    result = fit(hills)
+    larger, smaller = result.to_dict()["hills"]
+    assert result.converged and "2 hills" in " ".join(result.notes)
+    assert larger["share"] == pytest.approx(0.7, abs=5 * larger["error"]) and larger["error"] < 0.015
+    assert (smaller["mean"]["x[0]"], smaller["sd"]["x[0]"]) == pytest.approx((-6, 1.2), abs=0.2)
+
+
+def test_an_easy_model_keeps_its_first_sampler():
+    @model(mean=Real(), sd=Positive())
+    def easy(mean, sd):
+        yield normal(EFFECTS, mean, sd)
+        yield normal(sd, 10, 3)
+
+    result = fit(easy)
+    assert (result.sampler, result.notes, result.hills) == ("hmc", (), ())
+
+
+def test_divergences_are_blamed_on_a_funnel_only_where_there_is_one():
+    @model(x=Real(), y=Real())
+    def wall(x, y):
+        yield normal(x) + normal(y) - np.exp(60 * (y - 1))
+
+    walled, funnelled = (fit(each, sampler="hmc:steps=6,accept=0.6", ess=100) for each in (wall, schools))
+    assert "steep walls" in walled.verdict[-1] and "funnel" not in walled.verdict[-1]
+    assert "tau narrows the ground" in funnelled.verdict[-1]
