@@ -11,6 +11,7 @@ class TableFile(str):
 
     sheet: str | None = None
     encoding: str | None = None
+    content: bytes | None = None  # if it has been read already
 
     @classmethod
     def of(cls, source: Any) -> "TableFile":
@@ -21,6 +22,11 @@ class TableFile(str):
         moved = TableFile(os.fspath(path))
         moved.sheet, moved.encoding = self.sheet, self.encoding
         return moved
+
+    def holding(self, content: bytes) -> "TableFile":
+        held = self.at(self)
+        held.content = content
+        return held
 
 
 def is_path(source: Any) -> bool:

@@ -53,16 +53,18 @@ def _from_file(file: TableFile) -> Table:
     given = str(file)
     name = "standard input" if given == "-" else printable(given)
     try:
+        if file.content is not None:
+            return _from_bytes(name, file.content, file)
         if given == "-":
             if sys.stdin is None or sys.stdin.isatty():
                 raise InputError(f"{name}: nothing is piped in. Pipe a table in, or name a file.")
-            return _from_stream(name, sys.stdin.buffer, file)
+            return _from_bytes(name, _read(name, sys.stdin.buffer), file)
         path = _locate(given)
         with path.open("rb") as stream:
             if path.is_file() and stream.peek(4).startswith(b"PAR1"):
                 return _from_parquet(name, path, path.stat().st_size)
             limits.check_size(name, path.stat().st_size)
-            return _from_stream(name, stream, file)
+            return _from_bytes(name, stream.read() if path.is_file() else _read(name, stream), file)
     except FileNotFoundError:
         raise InputError(
             f"{name}: there is no such file. Check the path, or try an example: nile, coal."
@@ -92,8 +94,7 @@ def _read(name: str, stream: Any, packed: int | None = None) -> bytes:
     return data.getvalue()
 
 
-def _from_stream(name: str, stream: Any, file: TableFile) -> Table:
-    data = _read(name, stream)
+def _from_bytes(name: str, data: bytes, file: TableFile) -> Table:
     size = len(data)
     if data.startswith(b"\x1f\x8b"):
         try:

@@ -21,6 +21,7 @@ from tui_mcmc.tables.cells.unread import Unread, holds_words
 from tui_mcmc.tables.formats.grid import TOTAL
 from tui_mcmc.tables.layouts.long import split_long
 from tui_mcmc.tables.layouts.order import in_order, to_charts, unreadable
+from tui_mcmc.tables.layouts.plain import PlainFiles
 from tui_mcmc.tables.layouts.roles import Roles, chart_keys, find_roles, may_name_charts
 from tui_mcmc.tables.named import TableFile, is_path
 from tui_mcmc.tables.source import is_plain_file, reading
@@ -73,12 +74,10 @@ def read_charts(
     if isinstance(sources, list | tuple) and sources and all(map(is_path, sources)):
         if len(sources) > 1:
             paths = list(dict.fromkeys(map(TableFile.of, sources)))
-            return _from_files(
-                paths,
-                partial(read_charts, names=names, time=time, value=value, label=label),
-                bool(names),
-                workers,
-            )
+            read: Reader = partial(read_charts, names=names, time=time, value=value, label=label)
+            if not (names or time or value or label):
+                read = partial(_plainly_if_possible, PlainFiles())
+            return _from_files(paths, read, bool(names), workers)
         sources = sources[0]
     if isinstance(sources, np.ndarray | list | tuple):
         return _from_array(sources)
@@ -87,6 +86,11 @@ def read_charts(
     if all(chart.fault for chart in charts):
         raise _refusal(table, min(charts, key=lambda chart: chart.words))
     return _with_twins(charts)
+
+
+def _plainly_if_possible(plain: PlainFiles, file: TableFile) -> list[Series]:
+    unasked = file.sheet is None and file.encoding is None and is_plain_file(file)
+    return (plain.read(Path(file)) if unasked else []) or read_charts(file)
 
 
 def _whole(table: Table) -> Table:

@@ -80,9 +80,11 @@ def split_long(table: Table, roles: Roles, keys: list[str], shared: tuple[str, .
 def _take_places(codes: NDArray[Any], free: NDArray[Any]) -> NDArray[Any]:
     """Where each row goes: the next free place of its chart. `free` moves on."""
     counts = np.bincount(codes, minlength=len(free))
-    places = np.empty(len(codes), np.intp)
-    skips = np.repeat(free - np.cumsum(counts) + counts, counts)
-    places[np.argsort(codes, kind="stable")] = skips + np.arange(len(codes))
+    places = np.repeat(free - np.cumsum(counts) + counts, counts)
+    places += np.arange(len(codes))
+    if (codes[1:] < codes[:-1]).any():
+        small = codes.astype(np.min_scalar_type(len(free)))  # NumPy sorts 16 bits by radix, far faster
+        places[np.argsort(small, kind="stable")] = places.copy()
     free += counts
     return places
 
@@ -92,12 +94,16 @@ def _name_rows(table: Table, keys: list[str]) -> tuple[list[str], list[NDArray[A
     seen, codes = None, []
     for part in table.parts(keys):
         frame = pl.DataFrame({str(place): part.columns[key] for place, key in enumerate(keys)})
+        # Where a chart's rows come together, the first of them speaks for the rest.
+        differs = frame.select(pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))).to_series()
+        starts = np.r_[0, 1 + np.flatnonzero(differs.to_numpy()[1:])]
+        frame = frame[starts] if len(starts) < part.height else frame
         seen = frame.clear() if seen is None else seen
         seen = pl.concat([seen, frame]).unique(maintain_order=True)
         coded = frame.join(
             seen.with_row_index(), frame.columns, "left", nulls_equal=True, maintain_order="left"
         )
-        codes.append(coded["index"].to_numpy().copy())
+        codes.append(np.repeat(coded["index"].to_numpy(), np.diff(starts, append=part.height)))
     assert seen is not None
     spelt = seen.select(pl.all().cast(pl.String).str.normalize("NFC").str.strip_chars().fill_null("")).rows()
     places = {words: place for place, words in enumerate(dict.fromkeys(spelt))}

@@ -44,6 +44,7 @@ _MONTHS = {name: str(number) for number, name in enumerate(MONTHS.split("|"), 1)
 _CLOCKS = ("time", "clock", "hour", "zeit", "uhrzeit", "heure", "hora")
 _PADDING = r" 00:00:00(\.0+)?$"  # what a workbook adds to a bare date
 _ONE_WAY = 0.72  # weekly dates rise in 77% of steps, by their day of the month; noise does in 50%
+_ROWS_COMPARED = 100_000  # about, to find the columns that name charts
 _COUNTER = re.compile(r"column 1|unnamed: 0|index|__index_level_0__|id|row|n|no\.?|#|", re.IGNORECASE)
 
 
@@ -269,9 +270,10 @@ def chart_keys(table: Table, roles: Roles) -> list[str]:
         times = table.columns[roles.label].cast(pl.String).fill_null("").alias("time")
     else:
         return []
-    chosen = times.is_in(
-        times.gather_every(len(times) // 2_000 + 1).unique(maintain_order=True)[:200].implode()
-    )
+    moments = times.gather_every(len(times) // 2_000 + 1).unique(maintain_order=True)
+    # All the rows of up to 200 times. Where each time has thousands of rows, a few of them tell as much.
+    most = int(np.clip(_ROWS_COMPARED * len(moments) // len(times), 12, 200))
+    chosen = times.is_in(moments[:most].implode())
     times = times.filter(chosen)
     if (told := times.n_unique()) > 0.9 * (rows := len(times)):
         return []
