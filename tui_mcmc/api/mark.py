@@ -6,7 +6,7 @@ from typing import Any
 
 from tui_mcmc.api.scan import Scanning
 from tui_mcmc.changes.detect import detect
-from tui_mcmc.changes.results import ChartResult
+from tui_mcmc.changes.results import ChartResult, short_label
 from tui_mcmc.changes.review.filters import read_time
 from tui_mcmc.changes.review.marks import Marks, Subject, subjects
 from tui_mcmc.changes.review.marks_file import Status, source_of
@@ -45,7 +45,9 @@ def _chosen(chart: ChartResult, at: str | None, dated: bool) -> Subject:
     """The only thing to mark, or the change whose time or interval holds `at`. It never guesses."""
     if not (found := subjects(chart)) or (at is not None and not chart.changes):
         raise InputError(f"{quoted(chart.name)} has no change to mark. {chart.reason}")
-    if at is not None:
+    if at and (labelled := [c for c in chart.changes if c.label and at in (c.label, short_label(c.label))]):
+        found = [*labelled]
+    elif at is not None:
         time = read_time(at, dated, "--at")
         exact = [change for change in chart.changes if change.time == time]
         near = [

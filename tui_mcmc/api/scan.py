@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -56,9 +56,8 @@ def scan(
     data = read_as(data, sheet, encoding)
     destination = Destination([] if out is None else [out], [*_paths(data), marks])
     with Workers(jobs, cluster) as workers, no_collection():
-        scanning = Scanning.prepare(
-            data, name, time, value, since, min_shift, marks, seed, workers, label, worse
-        )
+        request = Request(name, time, value, label, since, min_shift, worse, marks, seed)
+        scanning = Scanning.of(data, request, workers)
         return ScanJob(scanning, workers, destination, per_change).run().outcome()
 
 
@@ -67,6 +66,33 @@ def save(result: MarkedScan, path: Path, per_change: bool = False) -> None:
         write_json(path, result.to_dict())
     else:
         write_table(path, result.to_change_columns() if per_change else result.to_columns())
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a scan was asked, apart from where its data comes from and where its answer goes."""
+
+    name: str | Sequence[str] = ()
+    time: str | None = None
+    value: str | None = None
+    label: str | None = None
+    since: object = None
+    min_shift: object = None
+    worse: str | Sequence[str] = ()
+    marks: str | Path | None = None
+    seed: int = DEFAULT_SEED
+
+    @property
+    def columns(self) -> list[tuple[str, str]]:
+        """Each column that was named, with its option."""
+        names = [self.name] if isinstance(self.name, str) else self.name
+        given = [(self.time, "--time"), (self.value, "--value"), (self.label, "--label")]
+        return [(name, "--name") for name in names] + [(name, option) for name, option in given if name]
+
+    def read(self, data: Any, workers: Workers | None = None) -> list[Series]:
+        from tui_mcmc.tables.layouts.charts import read_charts
+
+        return read_charts(data, self.name, self.time, self.value, workers, self.label)
 
 
 @dataclass(eq=False, repr=False)
@@ -86,40 +112,37 @@ class Scanning:
     _unfiltered: dict[int, ChartResult] = field(default_factory=dict)
 
     @classmethod
-    def prepare(
-        cls,
-        data: Any = None,
-        name: str | Sequence[str] = (),
-        time: str | None = None,
-        value: str | None = None,
-        since: object = None,
-        min_shift: object = None,
-        marks: str | Path | None = None,
-        seed: int = DEFAULT_SEED,
-        workers: Workers | None = None,
-        label: str | None = None,
-        worse: str | Sequence[str] = (),
-    ) -> "Scanning":
-        """Read and check everything, so that any mistake is reported before the scan starts."""
-        started, paths = perf_counter(), _paths(data)
-        truths: Sequence[Truth] = ()
-        ways = Worse.of(worse)
-        if data is None:
-            if name or time or value or label:
-                raise InputError(
-                    "--name, --time, --value and --label choose columns. Name the file, or - for a pipe."
-                )
-            title, (series, truths) = "generated charts", generate(seed=seed)
-        else:
-            from tui_mcmc.tables.layouts.charts import read_charts
+    def prepare(cls, data: Any = None, **options: Any) -> "Scanning":
+        """`options` are a `Request`'s."""
+        return cls.of(data, Request(**options))
 
-            title, series = _title(paths), read_charts(data, name, time, value, workers, label)
-        ways.check([chart.name for chart in series])
-        keep, known = Filter.of(series, since, min_shift), _marks(marks, paths, series)
-        one_table = len(paths) == 1 or not isinstance(data, list | tuple)
-        job = cls(title, series, seed, keep, known, truths, Silences(series, one_table), ways)
-        job.seconds["read"] = perf_counter() - started
-        return job
+    @classmethod
+    def of(cls, data: Any, request: Request, workers: Workers | None = None) -> "Scanning":
+        """Read and check everything, so that any mistake is reported before the scan starts."""
+        started, worse = perf_counter(), Worse.of(request.worse)
+        if data is not None:
+            scanning = cls.over(request.read(data, workers), data, request)
+        elif request.columns:
+            raise InputError(
+                "--name, --time, --value and --label choose columns. Name the file, or - for a pipe."
+            )
+        else:
+            series, truths = generate(seed=request.seed)
+            scanning = replace(cls.over(series, None, request), title="generated charts", truths=truths)
+        worse.check([chart.name for chart in scanning.series])
+        scanning.seconds["read"] = perf_counter() - started
+        return scanning
+
+    @classmethod
+    def over(cls, series: list[Series], data: Any, request: Request) -> "Scanning":
+        """Of charts that have been read from `data`."""
+        paths = _paths(data)
+        keep, marks = (
+            Filter.of(series, request.since, request.min_shift),
+            _marks(request.marks, paths, series),
+        )
+        silences = Silences(series, one_table=len(paths) == 1 or not isinstance(data, list | tuple))
+        return cls(_title(paths), series, request.seed, keep, marks, (), silences, Worse.of(request.worse))
 
     @property
     def finished(self) -> bool:
@@ -181,6 +204,7 @@ class ScanJob(Job[MarkedScan]):
     """With no workers given, it has one of its own."""
 
     UNIT, USUAL_FILES = "chart", ("scan.csv",)
+    waiting: str | None = None  # of a scan that follows its data: why it has no charts, while it has none
     PART_STANDS_ALONE = False  # a chart that is missing from the table would pass for one that is fine
 
     def __init__(
@@ -208,6 +232,11 @@ class ScanJob(Job[MarkedScan]):
 
     def _write(self, result: MarkedScan, path: Path) -> None:
         save(result, path, self._per_change)
+
+    @property
+    def changed(self) -> bool:
+        """Whether the gate should fail."""
+        return self.result is not None and self.result.changed
 
     def progress(self) -> tuple[str, float]:
         return "Scanning", len(self.scanning.results) / max(len(self.scanning.series), 1)

@@ -91,7 +91,14 @@ class Change:
                 p for p in places if all(abs(round(s.median, p) - s.median) <= tolerance for s in self.sides)
             )
             precision = 50 * 10.0 ** -next(exact)
-        before, after = (figure(side.median, precision or None) for side in self.sides)
+        # A side that is surely not zero is never rounded to it.
+        before, after = (
+            figure(
+                side.median,
+                min(precision, abs(side.median) if side.low * side.high > 0 else math.inf) or None,
+            )
+            for side in self.sides
+        )
         return before, after
 
     def to_dict(self) -> dict[str, Any]:

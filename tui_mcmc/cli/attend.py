@@ -27,14 +27,16 @@ class Signalled(KeyboardInterrupt):
         self.number = number
 
 
-def attend(job: "Job[Any]", output: Output, page: "Callable[[], Page]", to_the_end: bool = False) -> None:
+def attend(
+    job: "Job[Any]", output: Output, page: "Callable[[], Page]", to_the_end: bool = False, bar: bool = True
+) -> None:
     """Return once the job is over and saved. Leaving the app stops it, unless it must go `to_the_end`."""
     try:
         with _interruptible(), no_keyboard():
             if output.app:
                 _in_the_app(job, output, page, to_the_end)
             else:
-                with progress_bar(job.progress) as update, redirect_stdout(sys.stderr):
+                with progress_bar(job.progress, bar) as update, redirect_stdout(sys.stderr):
                     job.run(update)
     except KeyboardInterrupt as error:
         job.error = job.error or error
@@ -124,7 +126,9 @@ def no_keyboard() -> Iterator[None]:
 
 
 @contextmanager
-def progress_bar(progress: str | Callable[[], tuple[str, float]]) -> Iterator[Callable[[], None]]:
+def progress_bar(
+    progress: str | Callable[[], tuple[str, float]], wanted: bool = True
+) -> Iterator[Callable[[], None]]:
     """On standard error, and only when that is a terminal. Gives a function that brings it up to date."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
@@ -135,7 +139,7 @@ def progress_bar(progress: str | Callable[[], tuple[str, float]]) -> Iterator[Ca
 
     console = Console(stderr=True)
     columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn()
-    shown = console.file.isatty() and console.is_interactive
+    shown = wanted and console.file.isatty() and console.is_interactive
     bar = Progress(*columns, console=console, transient=True, disable=not shown)
     task = bar.add_task("", total=1 if callable(progress) else None)
     update()

@@ -16,7 +16,7 @@ def mark(
         Literal["confirmed", "accepted", "dismissed", "cleared"],
         typer.Option("--as", help="An accepted or dismissed change no longer fails the gate."),
     ],
-    at: Annotated[str | None, option("WHEN", "Which change, where the chart has several.")] = None,
+    at: Annotated[str | None, option("WHEN", "Which change, by its time or its label.")] = None,
     note: Annotated[str | None, option("TEXT", "Why. It is kept with the mark.")] = None,
     marks: Annotated[str | None, option("FILE", "Where marks are kept. By default, beside the data.")] = None,
     name: Annotated[
@@ -24,6 +24,7 @@ def mark(
     ] = None,
     time: Time = None,
     value: Value = None,
+    label: Annotated[str | None, option("COL", "The column that names each row, such as a commit.")] = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
     seed: Seed = DEFAULT_SEED,
@@ -32,5 +33,7 @@ def mark(
     from tui_mcmc.api.mark import mark_change
     from tui_mcmc.core.figures import printable
 
-    options = {"marks": marks, "name": name or (), "time": time, "value": value, "seed": seed}
-    print(printable(mark_change(read_as(file, sheet, encoding), chart, status, at, note, **options)))
+    options = {"marks": marks, "name": name or (), "time": time, "value": value, "label": label}
+    print(
+        printable(mark_change(read_as(file, sheet, encoding), chart, status, at, note, seed=seed, **options))
+    )

@@ -37,6 +37,10 @@ def scan(
     worse: Annotated[
         list[str] | None, option("WAY", "Only up, or only down, fails the gate. Or PATTERN=down. Repeatable.")
     ] = None,
+    follow: Annotated[
+        bool,
+        typer.Option("--follow", help="Keep watching a pipe or a growing file, and tell each change once."),
+    ] = False,
     fail_on_change: Annotated[
         bool, typer.Option("--fail-on-change", help="Exit with 1 for a change, or 2 for a chart not read.")
     ] = False,
@@ -53,13 +57,16 @@ def scan(
     made_up: MadeUp = False,
 ) -> None:
     """Find what changed in thousands of charts, and which of them need a person."""
-    from tui_mcmc.api.scan import ScanJob, Scanning
+    from tui_mcmc.api.scan import Request, ScanJob, Scanning
     from tui_mcmc.core.out import Destination
     from tui_mcmc.core.workers import Workers
     from tui_mcmc.views.scan.report import scan_report
 
-    files = read_as(sources(files, made_up), sheet, encoding)
+    if follow and (made_up or len(files or ()) > 1):
+        raise InputError("--follow watches one file, or a pipe. A long table can hold all the charts.")
+    files = read_as((files or ["-"]) if follow else sources(files, made_up), sheet, encoding)
     destination = Destination(out or (), [*files, marks])
+    request = Request(name or (), time, value, label, since, min_shift, worse or (), marks, output.seed)
 
     def page() -> "Page":
         from tui_mcmc.app.scan.page import ScanPage
@@ -67,30 +74,23 @@ def scan(
         return ScanPage(job)
 
     with Workers(jobs, cluster, apart=output.app) as workers:
-        with progress_bar("Reading"):
-            scanning = Scanning.prepare(
-                files or None,
-                name or (),
-                time,
-                value,
-                since,
-                min_shift,
-                marks,
-                output.seed,
-                workers,
-                label,
-                worse or (),
-            )
-        job = ScanJob(scanning, workers, destination, per_change)
+        if follow:
+            from tui_mcmc.cli.follow import following
+
+            job: ScanJob = following(files[0], request, output, workers, destination, per_change)
+        else:
+            with progress_bar("Reading"):
+                job = ScanJob(Scanning.of(files or None, request, workers), workers, destination, per_change)
         # A file or an exit status must speak for every chart, even if the app was left early.
-        attend(job, output, page, to_the_end=bool(out) or fail_on_change)
+        attend(job, output, page, to_the_end=(bool(out) or fail_on_change) and not follow, bar=not follow)
     if output.app and job.whole:
         job.save_out()  # with the marks that were made since it ended
-    if (result := job.result) is not None and (job.whole or not job.error):
-        output.show(result, partial(scan_report, title=scanning.title, top=top, saved=job.saved))
+    result = job.result
+    if result is not None and (job.whole or not job.error) and (not follow or (output.app and result.charts)):
+        output.show(result, partial(scan_report, title=job.scanning.title, top=top, saved=job.saved))
     raise_any_trouble(job)
     assert result is not None
-    if fail_on_change and result.changed:
+    if fail_on_change and job.changed:
         raise typer.Exit(CHANGED)
     if fail_on_change and result.unjudged:
         raise InputError(result.unjudged)

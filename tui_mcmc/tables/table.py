@@ -38,6 +38,7 @@ class Table:
     proved: bool = True  # whether the format or some cell shows which mark it is
     first: int = 1  # the first row's number, when there are no `lines`
     rest: pl.LazyFrame | None = None  # all of a huge Parquet file, when `columns` are only its first part
+    keys: tuple[str, ...] = ()  # the columns that name its charts, where the format says so
 
     @property
     def height(self) -> int:

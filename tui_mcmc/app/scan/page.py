@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import ClassVar
 
@@ -17,7 +18,7 @@ from tui_mcmc.app.page import Page
 from tui_mcmc.app.pane import Pane
 from tui_mcmc.app.rows import Rows
 from tui_mcmc.app.scan import table
-from tui_mcmc.app.scan.panels import Panels
+from tui_mcmc.app.scan.panels import Panels, Shown
 from tui_mcmc.app.scan.shelves import Shelves
 from tui_mcmc.app.watching import JobPage
 from tui_mcmc.changes.results import GROUPS
@@ -27,6 +28,7 @@ from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import count, printable
 from tui_mcmc.views.bars import spread
 from tui_mcmc.views.scan import cells, words
+from tui_mcmc.views.scan.timeline import Entry
 
 
 def demo(seed: int) -> Page:
@@ -48,14 +50,20 @@ class ScanPage(FilteredPage, JobPage):
 
     def __init__(self, job: ScanJob) -> None:
         super().__init__(job)
-        self.scan = scan = job.scanning
-        self.shelves, self.panels = Shelves(scan), Panels(scan, lambda: self.place, self)
+        self.job: ScanJob = job
+        self.panels = Panels(job.scanning, self._shown, self)
         self.rows = Rows((), self._cell, id="charts")
-        self._cached_cell = lru_cache(2_000)(lambda place, _focus, *rest: table.cell(scan, place, *rest))
-        self._columns = lru_cache(10)(partial(table.columns, scan))
         self._kept: dict[int, int] = {}  # for each tab, the chart that the cursor was moved to
         self._marked: list[int] = []
         self._steered = False
+        self._look_at(job.scanning)
+
+    def _look_at(self, scan: Scanning) -> None:
+        self.scan, self.shelves = scan, Shelves(scan)
+        self._cached_cell = lru_cache(2_000)(lambda place, _focus, *rest: table.cell(scan, place, *rest))
+        self._entry_cell = lru_cache(2_000)(partial(table.entry_cell, scan))
+        self._with_focus = lru_cache(1)(lambda place, change: replace(scan.results[place], focus=change))
+        self._columns = lru_cache(10)(partial(table.columns, scan))
 
     # What is on the screen
 
@@ -65,11 +73,13 @@ class ScanPage(FilteredPage, JobPage):
         yield from self.panels.widgets()
 
     def tabs(self) -> Sequence[str]:
-        return [group.capitalize() for group in GROUPS]
+        return [group.capitalize() for group in words.TABS]
 
     def status(self) -> Sequence[str]:
         done, total = len(self.shelves), len(self.scan.series)
         progress = count(total, "chart") if done == total else f"{done:,} of {total:,}"
+        if self._following:
+            progress = f"following {count(total, 'chart')}"
         return [
             printable(self.scan.title),
             f"{self.scan.seconds['scan']:.1f} s",
@@ -78,19 +88,43 @@ class ScanPage(FilteredPage, JobPage):
         ]
 
     def explain(self) -> RenderableType:
-        chart = None if self.place is None else self.scan.results[self.place]
+        chart = shown[1] if (shown := self._shown()) else None
         return words.explanation(chart, self.scan.marks.path, self.scan.result().notes if self._over else ())
 
     @property
+    def _following(self) -> bool:
+        return self.job.waiting is not None and not self._over
+
+    @property
+    def _group(self) -> str:
+        return words.TABS[self.tab]
+
+    @property
     def places(self) -> list[int]:
-        return self.shelves[GROUPS[self.tab]]
+        return self.shelves[self._group]
 
     @property
     def place(self) -> int | None:
         """The chart under the cursor."""
         return self.rows.chosen(self.places)
 
+    def _shown(self) -> Shown | None:
+        if (place := self.place) is None:
+            return None
+        chart = self.scan.results[place]
+        if self._group == words.TIMELINE:
+            entry = self.shelves.timeline[min(max(self.rows.cursor, 0), len(self.places) - 1)]
+            chart = self._with_focus(place, entry.change)
+        return place, chart, self.shelves.event_of(chart)
+
+    def _state(self, entry: Entry) -> str:
+        chart = self.scan.results[entry.place]
+        return self.scan.marks.states(chart)[chart.changes.index(entry.change)]
+
     def _cell(self, row: int, column: int, width: int) -> Text:
+        if self._group == words.TIMELINE:
+            entry = self.shelves.timeline[row]
+            return self._entry_cell(entry, self.rows.columns[column].title, width, self._state(entry))
         place = self.places[row]
         chart = self.scan.results[place]
         title, state = self.rows.columns[column].title, self.scan.marks.state(chart)
@@ -106,22 +140,28 @@ class ScanPage(FilteredPage, JobPage):
 
     def _arrange(self) -> None:
         """Bring the table into line with the tab, keeping the cursor on the chart that it was moved to."""
-        group, places, kept = GROUPS[self.tab], self.places, self._kept.get(self.tab)
+        group, places, kept = self._group, self.places, self._kept.get(self.tab)
         self.rows.columns, self.rows.count = self._columns(group, self.app.size.width), len(places)
-        self.rows.follow(places.index(kept) if kept is not None and kept in places else 0)
+        if self.rows.title != group.capitalize() or self.place != kept:  # a timeline has a chart many times
+            self.rows.follow(places.index(kept) if kept is not None and kept in places else 0)
         self.rows.title = group.capitalize()
-        self.rows.empty = "Scanning…" if self.working() else words.EMPTY[group]
+        self.rows.empty = "Scanning…" if self.working() and not self._following else words.EMPTY[group]
+        if self._following and not self.scan.series:
+            self.rows.empty = printable(f"Waiting for rows. {self.job.waiting}")
         if self.shelves.query:
             self.rows.empty = "No name in this tab fits the filter."
         self._count_marks()
 
     def _to_first_filled(self) -> None:
-        self.tab = next((tab for tab, number in enumerate(self.shelves.counts.values()) if number), self.tab)
+        if (tab := self.shelves.most_pressing()) is not None:
+            self.tab = tab
 
     def _count_marks(self) -> None:
         charts = map(self.scan.results.__getitem__, self.places if self.tab < 2 else ())
         states = [self.scan.marks.state(chart) for chart in charts]
-        self.rows.note = words.table_note(GROUPS[self.tab], states, self.shelves.query)
+        if self._group == words.TIMELINE:
+            states = list(map(self._state, self.shelves.timeline))
+        self.rows.note = words.table_note(self._group, states, self.shelves.query)
 
     # The scan in the background
 
@@ -140,11 +180,28 @@ class ScanPage(FilteredPage, JobPage):
     def take(self, latest: object) -> None:
         if self.rows.cursor:  # a move whose message is still on its way
             self._stay()
+        if self.job.scanning is not self.scan:
+            self._move_on(self.job.scanning)
         self.shelves.add(list(self.scan.results)[len(self.shelves) :])  # they are in order of arrival
-        gc.freeze()  # or the collector would stop the screen to look through every result, again and again
+        if self.job.waiting is None:  # what is frozen is never freed, and a followed scan has no end
+            gc.freeze()  # or the collector would stop the screen to look through every result, again
+        elif not self._steered:
+            self._to_first_filled()
         if self._over:
             self._finish()
         self._arrange()
+
+    def _move_on(self, scan: Scanning) -> None:
+        """More rows have come. Charts may have new places, so they are found again by name."""
+        now = {chart.name: place for place, chart in enumerate(scan.series)}
+        moved = {old: now[chart.name] for old, chart in enumerate(self.scan.series) if chart.name in now}
+        self._kept = {tab: moved[place] for tab, place in self._kept.items() if place in moved}
+        self._marked = [moved[place] for place in self._marked if place in moved]
+        if self._marked:  # a mark may have been made since it read them
+            scan.marks = scan.marks.read_again()
+        self._look_at(scan)
+        self.shelves.search(self.filter)
+        self.panels.turn_to(scan)
 
     def _finish(self) -> None:
         if not self._steered:
@@ -158,9 +215,9 @@ class ScanPage(FilteredPage, JobPage):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("mark", "unmark"):
-            return self.tab < 2 and bool(self.places)
+            return self._group not in GROUPS[2:] and bool(self.places)
         if action == "open":
-            return bool(self.places) and GROUPS[self.tab] != "skipped"
+            return bool(self.places) and self._group != "skipped"
         return self.scan.finished if action == "save" else super().check_action(action, parameters)
 
     def on_rows_moved(self) -> None:
@@ -185,14 +242,14 @@ class ScanPage(FilteredPage, JobPage):
 
     def action_mark(self, mark: Status) -> None:
         """Mark the change on show, and show the next. A mark shows only once it is on the disk."""
-        if (place := self.place) is None:
+        if (shown := self._shown()) is None:
             return
         with self._refusing():
-            chart = self.scan.results[place]
+            place, chart, _ = shown
             self.scan.marks.put(chart, mark, chart.headline)
             self.scan.results[place] = self.scan.marks.focused(chart)
             self._marked.append(place)
-            self.rows.cursor += self.scan.marks.state(chart) in MARKED
+            self.rows.cursor += self._group == words.TIMELINE or self.scan.marks.state(chart) in MARKED
             self._stay()
             self._count_marks()
             if len(self._marked) == 1:

@@ -12,23 +12,30 @@ from textual.widget import Widget
 from tui_mcmc.api.scan import Scanning
 from tui_mcmc.app.pane import Pane
 from tui_mcmc.app.scan.details import Details
+from tui_mcmc.changes.results import ChartResult
+from tui_mcmc.changes.review.together import Event
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.scan.chart import Chosen, close_card, data_card, position_card
 from tui_mcmc.views.scan.verdict import reason, verdict_card
 
 _CARDS = {"Chart": data_card, "Position": position_card, "Verdict": verdict_card, "Close up": close_card}
+Shown = tuple[int, ChartResult, Event | None]
 _MORE = "… ? for the rest"
 
 
 class Panels:
-    """`place()` says which of the scan's charts to show, if any."""
+    """`shown()` says which of the scan's charts to show, if any: its place, its result and its event."""
 
-    def __init__(self, scan: Scanning, place: Callable[[], int | None], page: Widget) -> None:
-        self._scan, self._place, self._details = scan, place, Details(scan, page)
+    def __init__(self, scan: Scanning, shown: Callable[[], Shown | None], page: Widget) -> None:
+        self._shown, self._page = shown, page
+        self.turn_to(scan)
         self._card = lru_cache(12)(lambda name, chosen, *size: _CARDS[name](chosen, *size))
         self._console = Console()  # only to measure with
         self._chosen: Chosen | None = None
         self._drawn: dict[str, Chosen | None] = {}
+
+    def turn_to(self, scan: Scanning) -> None:
+        self._scan, self._details = scan, Details(scan, self._page)
 
     def widgets(self) -> Iterator[Widget]:
         data, position, verdict, close = (
@@ -49,14 +56,20 @@ class Panels:
     def _choose(self) -> Chosen | None:
         """The same object for as long as nothing about it changes, so that its cards are drawn once."""
         scan, was = self._scan, self._chosen
-        if (place := self._place()) is None:
+        if (shown := self._shown()) is None:
             self._chosen = None
             return None
-        chart = scan.results[place]
+        place, chart, event = shown
         states, detail = scan.marks.states(chart), self._details.of(place)
-        if not (was and was.result is chart and was.states == states and was.detail is detail):
+        if not (
+            was
+            and was.result is chart
+            and was.states == states
+            and was.detail is detail
+            and was.event is event
+        ):
             self._chosen = Chosen(
-                scan.series[place], chart, states, detail, scan.truths[place] if scan.truths else None
+                scan.series[place], chart, states, detail, scan.truths[place] if scan.truths else None, event
             )
         return self._chosen
 

@@ -47,6 +47,9 @@ class Marks:
         if others := sum(m.mark in MARKED for m in named) - sum(m.mark in MARKED for m in own):
             self.notes += (f"{path}: passed over {count(others, 'mark')} on other data with these names.",)
 
+    def read_again(self) -> "Marks":
+        return Marks(self.path, self._series.values(), self._source)
+
     def states(self, chart: ChartResult) -> list[str]:
         """One of STATES for each change, or for the doubt about a chart that lists none."""
         unseen = "new" if self.reviewed_before else "open"
@@ -66,6 +69,13 @@ class Marks:
     def rank(self, chart: ChartResult) -> tuple[int, int, float]:
         """A sort key, lowest first: what is new comes before the rest, and what is marked comes last."""
         return STATES.index(self.state(chart)), *chart.rank
+
+    def leads(self, sure: ChartResult, doubtful: ChartResult) -> bool:
+        """Whether a sure change should be met before a doubt: it ranks higher, and is the newer."""
+        ranks = self.rank(sure), self.rank(doubtful)
+        if ranks[0][0] != ranks[1][0] or not (sure.headline and doubtful.headline):
+            return ranks[0][0] < ranks[1][0]
+        return ranks[0] < ranks[1] and sure.headline.index / sure.n > doubtful.headline.index / doubtful.n
 
     def focused(self, chart: ChartResult) -> ChartResult:
         """The chart, headed by the weightiest of its changes in the most pressing state."""

@@ -11,6 +11,7 @@ import polars as pl
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.tables import limits
 from tui_mcmc.tables.formats.grid import is_value
+from tui_mcmc.tables.formats.prometheus import from_prometheus
 from tui_mcmc.tables.table import Table, distinct, listed
 
 _REMARKS = r"(?:\s*+(?:#|//|```).*+)*+\s*+"
@@ -24,8 +25,11 @@ def is_json(text: str) -> bool:
 
 def read_json(name: str, text: str) -> Table:
     """JSON Lines, one array of the same records, or one object in any of the layouts that pandas writes."""
-    if (records := _in_one_object(name, text)) is not None:
-        return Table(name, _by_key(name, records), unit="record")
+    held = _one_object(text)
+    if held and (table := from_prometheus(name, held)):
+        return table
+    if held:
+        return Table(name, _by_key(name, _in_one_object(name, held)), unit="record")
     whole = text.lstrip().startswith("[")
     records, lines = [], []
     for number, line in enumerate([text] if whole else text.split("\n"), 1):
@@ -62,14 +66,15 @@ def _all(items: Iterable[Any], kind: type) -> bool:
     return all(isinstance(item, kind) for item in items)
 
 
-def _in_one_object(name: str, text: str) -> list[Any] | None:
-    """The records, if the text is a single object."""
+def _one_object(text: str) -> dict[str, Any] | None:
     try:
-        held = _loads(text) if re.match(r"\s*\{", text) else None
+        return _loads(text) if re.match(r"\s*\{", text) else None
     except (ValueError, RecursionError):
         return None
-    if not held:
-        return None
+
+
+def _in_one_object(name: str, held: dict[str, Any]) -> list[Any]:
+    """The records of a file that is a single object."""
     lists = {key: item for key, item in held.items() if isinstance(item, list)}
     if {"columns", "data"} <= set(lists) and _all(held["data"], list):
         rows = [dict(zip(map(str, held["columns"]), row, strict=False)) for row in held["data"]]

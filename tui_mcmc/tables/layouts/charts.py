@@ -37,8 +37,8 @@ def read_series(
     """The one chart in `source`."""
     with reading(source) as table:
         table = _whole(table)
-    table, roles = _roles(table, time, value, (), label)
-    if keys := chart_keys(table, roles):
+    table, roles = _roles(table, time, value, table.keys, label)
+    if keys := [key for key in table.keys if table.columns[key].n_unique() > 1] or chart_keys(table, roles):
         raise table.error(
             f"it holds several charts, named by {listed(keys)}. Keep the rows of one, or use mcmc-tui scan."
         )
@@ -158,7 +158,7 @@ def _names_filled_down(table: Table, roles: Roles, names: list[str]) -> Table:
 def _from_table(
     table: Table, names: Sequence[str], time: str | None, value: str | None, label: str | None
 ) -> list[Series]:
-    keys = list(dict.fromkeys(table.find(name, "--name") for name in names))
+    keys = list(dict.fromkeys(table.find(name, "--name") for name in names or table.keys))
     if time is None and value is None and label is None and (charts := _from_rows(table, keys)):
         return charts
     table, roles = _roles(table, time, value, keys, label)

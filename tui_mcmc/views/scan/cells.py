@@ -4,7 +4,7 @@ import numpy as np
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from tui_mcmc.changes.results import GROUPS, Change, ChartResult
+from tui_mcmc.changes.results import GROUPS, Change, ChartResult, short_label
 from tui_mcmc.core.figures import SIZES, figure, moment, percent, printable
 from tui_mcmc.core.series import Series
 from tui_mcmc.views.bars import clickable
@@ -71,10 +71,10 @@ def spark(series: Series, chart: ChartResult, width: int) -> Text:
 
 def verdict(chart: ChartResult) -> Text:
     if len(chart.changes) > 1:
-        return Text(f"{len(chart.changes)} changes", INKS["changed"])
+        return Text(f"{len(chart.changes)} changes", _ink(chart.headline))
     if head := chart.headline:
         arrow = "↗" if head.kind == "slope" else "▲" if head.shift > 0 else "▼"
-        return Text(f"{arrow} {head.kind}", INKS["changed"])
+        return Text(f"{arrow} {'newest' if head.provisional else head.kind}", _ink(head))
     if chart.stopped:
         return Text("■ stopped", "caution")
     if chart.verdict == "drift":
@@ -84,6 +84,23 @@ def verdict(chart: ChartResult) -> Text:
     if chart.verdict in INKS and not chart.review:
         return Text(chart.verdict, INKS[chart.verdict])
     return Text("? unclear", "caution") if chart.review else Text("left out", "muted")
+
+
+def _ink(change: Change | None) -> str:
+    if change is None or change.worse is None:
+        return INKS["changed"]
+    return "caution" if change.worse else "taken"
+
+
+def row_label(change: Change | None) -> Text:
+    return Text(printable(short_label(change.label)) if change and change.label else "", "muted")
+
+
+def way(change: Change | None) -> Text:
+    """What --worse makes of it."""
+    if change is None or change.worse is None:
+        return Text()
+    return Text("worse" if change.worse else "better" if change.way else "same", _ink(change))
 
 
 def chance(chart: ChartResult) -> Text:

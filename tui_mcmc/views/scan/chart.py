@@ -9,6 +9,7 @@ from rich.text import Text
 from tui_mcmc.changes.detect import Detail
 from tui_mcmc.changes.generated import Truth
 from tui_mcmc.changes.results import ChartResult
+from tui_mcmc.changes.review.together import Event
 from tui_mcmc.core.axis import Axis
 from tui_mcmc.core.figures import printable
 from tui_mcmc.core.series import Series
@@ -17,6 +18,7 @@ from tui_mcmc.views.plot.canvas import Canvas, gutter_for
 from tui_mcmc.views.plot.marks import Chances, Dots, Levels, Mark, Plot, Pointer, Rule, Strays
 from tui_mcmc.views.plot.terminal import draw
 from tui_mcmc.views.scan import cells
+from tui_mcmc.views.scan.across import Across
 
 _DRAWN = 20_000  # points; more would only fill the same dots
 _CLOSE = 24  # points on each side of a change, in its close-up
@@ -32,6 +34,11 @@ class Chosen:
     states: list[str]
     detail: Detail | None = None
     truth: Truth | None = None  # of a generated chart
+    event: Event | None = None  # that the change on show is part of
+
+    @cached_property
+    def across(self) -> Across:
+        return Across.of(self.series.timeline)
 
     @cached_property
     def whole(self) -> tuple[Axis, Axis, np.ndarray]:
@@ -39,7 +46,7 @@ class Chosen:
 
     def view(self, start: int, stop: int) -> tuple[Axis, Axis, np.ndarray]:
         """The axes for these rows, and the rows to draw. A few spikes may not flatten the rest."""
-        x = Axis(start - 0.5, max(stop, 1) - 0.5, timeline=self.series.timeline)
+        x = self.across.axis(start, stop)
         rows = np.arange(start, stop, (stop - start) // _DRAWN + 1)
         known = np.sort(self.series.values[rows][np.isfinite(self.series.values[rows])])
         changes = [change for change in self.result.changes if start <= change.index < stop]
@@ -91,13 +98,14 @@ def levels_plot(chosen: Chosen) -> Plot:
 
 def _plot(chosen: Chosen, x: Axis, y: Axis, rows: np.ndarray) -> Plot:
     values, head = chosen.series.values[rows], chosen.result.headline
-    marks: list[Mark] = [Rule(change.index - 0.5, "trail") for change in chosen.result.changes]
-    marks.append(Dots(rows, values, "data"))
+    across = chosen.across
+    marks: list[Mark] = [Rule(across.before(change.index), "trail") for change in chosen.result.changes]
+    marks.append(Dots(across.places[rows], values, "data"))
     if detail := chosen.detail:
-        marks.append(Levels(detail.level, detail.spread, "walker"))
+        marks.append(Levels(across.held(detail.level), across.held(detail.spread), "walker"))
     if head:
-        marks.append(Rule(head.index - 0.5, "walker", solid=True))
-    return Plot(x, y, [*marks, Strays(rows, values, "caution")])
+        marks.append(Rule(across.before(head.index), "walker", solid=True))
+    return Plot(x, y, [*marks, Strays(across.places[rows], values, "caution")])
 
 
 def position_plot(chosen: Chosen) -> Plot:
@@ -105,11 +113,16 @@ def position_plot(chosen: Chosen) -> Plot:
     result, plot = chosen.result, Plot(chosen.whole[0])
     if chosen.detail is None:
         return plot
-    peaks = [(change.index, change.probability) for change in result.changes]
-    lit = [(change.low_index, change.high_index) for change in result.changes]
+    across = chosen.across
+    peaks = [(across.tick(change.index), change.probability) for change in result.changes]
+    lit = [(across.tick(change.low_index), across.tick(change.high_index)) for change in result.changes]
     return plot.plus(
         Chances(
-            chosen.detail.position, peaks or [(0, min(2 * result.p_change, 1))], lit, "footprint", "heat0"
+            across.summed(chosen.detail.position),
+            peaks or [(0, min(2 * result.p_change, 1))],
+            lit,
+            "footprint",
+            "heat0",
         ),
-        *(Pointer(row - 0.5, "exact") for row in (chosen.truth.changes if chosen.truth else ())),
+        *(Pointer(across.before(row), "exact") for row in (chosen.truth.changes if chosen.truth else ())),
     )

@@ -13,8 +13,10 @@ from tui_mcmc.changes.review.marks import MARKED, STATES, MarkedScan
 from tui_mcmc.core.figures import count, moment, printable
 from tui_mcmc.views.report import report
 from tui_mcmc.views.scan import cells
+from tui_mcmc.views.scan.timeline import event_line
 
 SPARK = 6, 24  # a sparkline's least and greatest width
+NAMED = 4  # of an event's charts
 
 
 def scan_report(
@@ -33,19 +35,44 @@ def scan_report(
         groups[chart.group].append(place)
     lists = [
         _listing(scan, group, places, top if group in GROUPS[:2] or total <= top else top // 3, width)
-        for group, places in groups.items()
-        if places and top and (group != "steady" or total <= top)
+        for group in _in_order(scan, groups)
+        if (places := groups[group]) and top and (group != "steady" or total <= top)
     ]
     method = f"Read in {scan.seconds['read']:.1f} s, scanned in {scan.seconds['scan']:.1f} s"
     method += printable(f", written to {' and '.join(map(str, saved))}") if saved else ""
     return report(
         f"Scan of {title}: {count(total, 'chart')}",
         Group(*summary),
+        *([_together(scan, top)] if scan.together and top else []),
         *lists,
         notes=[*_repairs(scan, top), *scan.notes],
         method=f"{method} · seed {scan.seed}",
         charts=scan.series,
     )
+
+
+def _in_order(scan: MarkedScan, groups: dict[str, list[int]]) -> Sequence[str]:
+    doubtful, sure = (
+        min((scan.charts[place] for place in groups[group]), key=scan.marks.rank, default=None)
+        for group in GROUPS[:2]
+    )
+    return (*GROUPS[1::-1], *GROUPS[2:]) if sure and doubtful and scan.marks.leads(sure, doubtful) else GROUPS
+
+
+def _together(scan: MarkedScan, top: int) -> Group:
+    shown = scan.together[: max(top // 2, 1)]
+    part = f"  the latest {len(shown):,} of {len(scan.together):,}" * (len(shown) < len(scan.together))
+    lines: list[RenderableType] = [Text.assemble(("Together", cells.INKS["changed"]), (part, "faint"))]
+    for event in shown:
+        more = f" and {len(event.charts) - NAMED:,} more" * (len(event.charts) > NAMED)
+        lines += [event_line(event), _aside(printable(", ".join(event.charts[:NAMED]) + more))]
+    return Group(*lines)
+
+
+def _aside(words: str) -> Table:
+    aside = Table.grid(padding=(0, 1))
+    aside.add_row(Text(" ╰", "faint"), Text(words, "muted"))
+    return aside
 
 
 def _listing(scan: MarkedScan, group: str, places: list[int], most: int, width: int) -> Group:
@@ -55,12 +82,17 @@ def _listing(scan: MarkedScan, group: str, places: list[int], most: int, width: 
     for place, line in zip(shown, _aligned(scan, shown, width), strict=True):
         chart = scan.charts[place]
         lines.append(line)
-        said = [chart.notes[-1]] if group == "skipped" else [*filter(None, [chart.review, _others(chart)])]
-        if said:
-            aside = Table.grid(padding=(0, 1))
-            aside.add_row(Text(" ╰", "faint"), Text(moment(printable(" ".join(said))), "muted"))
-            lines.append(aside)
+        said = (
+            [chart.notes[-1]] if group == "skipped" else [_where(chart), chart.review or "", _others(chart)]
+        )
+        if any(said):
+            lines.append(_aside(moment(printable(" ".join(filter(None, said))))))
     return Group(*lines)
+
+
+def _where(chart: ChartResult) -> str:
+    between = chart.headline.between if chart.headline else ""
+    return between and f"{between[0].upper()}{between[1:]}."
 
 
 def _others(chart: ChartResult) -> str:
@@ -82,6 +114,7 @@ def _aligned(scan: MarkedScan, places: list[int], width: int) -> list[Text]:
         "doubt": list(map(cells.doubt, series, charts)),
         "levels": [cells.levels(chart.headline) for chart in charts],
         "shift": [cells.shift(chart.headline) for chart in charts],
+        "way": [cells.way(chart.headline) for chart in charts],
     }
     sizes = {title: size for title, column in columns.items() if (size := max(c.cell_len for c in column))}
     longest = max(name.cell_len for name in names)

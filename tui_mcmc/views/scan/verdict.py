@@ -38,7 +38,9 @@ def verdict_card(chosen: Chosen, width: int, height: int) -> Card:
     if result.verdict != "skipped":
         facts: RenderableType = _facts(chosen, width)
         if len(result.changes) > 1:
-            spare = height - 3 - math.ceil(len(result.review or "") / max(width - 6, 1))
+            spare = (
+                height - 3 - len(_company(chosen)) - math.ceil(len(result.review or "") / max(width - 6, 1))
+            )
             facts = Group(facts, *_several(chosen, width, max(spare, 2)))
         parts.append(facts)
         if result.notes:
@@ -62,6 +64,8 @@ def _headline(chosen: Chosen) -> str:
     change = changes[0]
     what = f"The {change.kind} {'rose' if change.shift > 0 else 'fell'}"
     since = count(chosen.result.n - change.index, "point")
+    if change.provisional:
+        return f"{what} at the very end. This is provisional."
     return f"{'The trend turned' if change.kind == 'slope' else what}, {since} ago."
 
 
@@ -78,7 +82,20 @@ def _facts(chosen: Chosen, width: int) -> Table:
             facts.add_row("95%", Text(cells.between(change), "footprint"))
         for kind in ("level", "spread"):
             facts.add_row(kind, _sizes(change, kind))
+    for row in _company(chosen):
+        facts.add_row(*row)
     return facts
+
+
+def _company(chosen: Chosen) -> list[tuple[str, Text]]:
+    """The labels of the change on show, and the other charts that changed with it."""
+    rows, head = [], chosen.result.headline
+    if head and head.between:
+        word, _, labels = head.between.partition(" ")
+        rows.append((word, Text(printable(labels))))
+    if chosen.event:
+        rows.append(("with", Text(count(len(chosen.event.charts) - 1, "other chart"))))
+    return rows
 
 
 def _several(chosen: Chosen, width: int, rows: int) -> list[Text]:

@@ -13,6 +13,9 @@ from tui_mcmc.core.figures import printable
 from tui_mcmc.views.scan.cells import INKS, name
 from tui_mcmc.views.scan.verdict import notes_on, reason
 
+TIMELINE = "log"  # short, so that every tab has its name at 80 columns
+TABS = (*GROUPS, TIMELINE)
+
 # For each group: what it holds, how it is ordered, and what to say when it is empty.
 _MEANINGS = (
     "In doubt, for a stated reason: a middling chance, a wide or split interval, too few points since, "
@@ -22,15 +25,23 @@ _MEANINGS = (
     "Nothing but noise. Spikes, memory and a regular cycle are not changes.",
     "It could not be read, or is too short.",
 )
-_ORDERS = ("large and recent first", "large and recent first", "steepest first", "least certain first", "")
+_ORDERS = (
+    "large and recent first",
+    "large and recent first",
+    "steepest first",
+    "least certain first",
+    "",
+    "a row a change, newest first",
+)
 _EMPTY = (
     "Nothing needs a look.",
     "No chart changed.",
     "No chart drifts.",
     "No chart is steady.",
     "Every chart was read.",
+    "No chart changed.",
 )
-EMPTY = dict(zip(GROUPS, _EMPTY, strict=True))
+EMPTY = dict(zip(TABS, _EMPTY, strict=True))
 
 
 def table_note(group: str, states: Sequence[str], query: str) -> Text:
@@ -39,7 +50,7 @@ def table_note(group: str, states: Sequence[str], query: str) -> Text:
         parts.append(Text(f"{new:,} new", "lit"))
     if marked := sum(map(states.count, MARKED)):
         parts.append(Text(f"{marked:,} of {len(states):,} marked"))
-    return Text(" · ").join(parts) or Text(_ORDERS[GROUPS.index(group)])
+    return Text(" · ").join(parts) or Text(_ORDERS[TABS.index(group)])
 
 
 def where_kept(path: Path | None) -> str:
@@ -53,6 +64,9 @@ def explanation(chart: ChartResult | None, path: Path | None, notes: Sequence[st
     tabs.add_column(no_wrap=True)
     for group, meaning in zip(GROUPS, _MEANINGS, strict=True):
         tabs.add_row(Text(group, INKS[group]), Text(meaning))
+    tabs.add_row(
+        Text(TIMELINE, "walker"), Text("A row for each change. A bracket joins those that came together.")
+    )
     sections = {
         "This chart": chart and Text.assemble(name(chart), "\n", reason(chart), " ", notes_on(chart)),
         "How it did": Text(printable(" ".join(notes))) if notes else None,
@@ -64,7 +78,7 @@ def explanation(chart: ChartResult | None, path: Path | None, notes: Sequence[st
         "The columns": Text(
             "Chance is that of at least one abrupt change. When is the first point at the new level, and 95% "
             "is how much earlier or later it could be. A chart with several changes shows the weightiest "
-            "that has no mark."
+            "that has no mark. A change in the newest one or two points is provisional."
         ),
         "Marks": Text(
             "A mark is for one change: the one on show. The chart's next takes its place. An accepted or "
