@@ -5,8 +5,8 @@ from textwrap import dedent, indent
 HEAD = """\
 import math
 import numpy as np
-from scipy import special, stats
-from tui_mcmc import Between, Labelled, Positive, Real, model
+from scipy import linalg, special, stats
+from tui_mcmc import *
 from tui_mcmc.logpdf import *
 y = np.array([1.2, 0.4, 2.2, 1.9, 0.8])
 X = np.arange(15.0).reshape(5, 3) % 4

@@ -101,7 +101,7 @@ def beta(x: Values, a: Values, b: Values) -> Values:
 
 @family(
     draw=lambda rng, size, shape, scale: scale * rng.weibull(shape, size),
-    tail=lambda side, x, shape, scale: _hazard_tail(side, (np.maximum(x, 0) / scale) ** shape),
+    tail=lambda side, x, shape, scale: _hazard_tail(side, np.where(x <= 0, 0, (x / scale) ** shape)),
 )
 def weibull(x: Values, shape: Values, scale: Values) -> Values:
     """The chance of lasting beyond x is exp(-(x / scale) ** shape)."""

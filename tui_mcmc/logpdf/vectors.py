@@ -3,6 +3,7 @@
 import numpy as np
 
 from tui_mcmc.logpdf.arithmetic import (
+    LOG_ROOT_TAU,
     log_gamma,
     log_one_less_exp,
     log_one_plus_exp,
@@ -132,6 +133,17 @@ def _diagonal(matrix: Values) -> Values:
     return matrix[..., places, places]
 
 
+def _through_the_inverse(deviation: Values, covariance: Values) -> Values:
+    """The same score, whose gradient takes one inverse where that of Cholesky's root takes four solves."""
+    rows = deviation.ndim == covariance.ndim == 3
+    columns = np.swapaxes(deviation, 1, 2) if rows else deviation[..., None]
+    squares = (columns * np.linalg.solve(covariance, columns)).sum(axis=-2)
+    score = (
+        -0.5 * (squares + np.linalg.slogdet(covariance)[1][..., None]) - covariance.shape[-1] * LOG_ROOT_TAU
+    )
+    return score if rows else score[..., 0]
+
+
 def _draw_vectors(rng: np.random.Generator, size: Size, mean: Values, covariance: Values) -> Values:
     root, noise = _root(covariance), rng.standard_normal((*size, covariance.shape[-1]))
     return mean + (noise @ root.mT if noise.ndim == root.ndim == 3 else (root @ noise[..., None])[..., 0])
@@ -143,6 +155,8 @@ def multivariate_normal(x: Values, mean: Values, covariance: Values) -> Values:
 
     For a table of rows, give x - mean the shape (walkers, rows, n).
     """
+    if not plain(covariance):
+        return _through_the_inverse(x - mean, covariance)
     root, deviation = _root(covariance), x - mean
     log_root = np.log(_diagonal(root))
     if deviation.ndim == root.ndim == 3:

@@ -6,11 +6,10 @@ counts as used and is followed no further.
 
 import inspect
 import operator
-import sys
 import traceback
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from types import CodeType
@@ -21,10 +20,10 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.logpdf.family import watched_by
-from tui_mcmc.models.gradients.swapping import swapped
 from tui_mcmc.models.language.data import Codes
 from tui_mcmc.models.language.definition import Labelled
 from tui_mcmc.models.language.posterior import Posterior
+from tui_mcmc.models.language.rebinding import distribution_through
 from tui_mcmc.models.language.transforms import Interval
 
 _GRID = np.linspace(-4, 4, 17)  # across a dial's range, on the scale that the walker roams
@@ -67,6 +66,7 @@ class Density:
     """One call of a density, with plain arrays for its value and parameters."""
 
     name: str
+    family: Any  # a logpdf Family, or a method of scipy.stats
     value: Any
     parameters: tuple[Any, ...]
     named: dict[str, Any]
@@ -121,8 +121,16 @@ class Watch:
         result = self.note(score, formula, list(_watched_in([args, list(named.values())])))
         value = args[0] if args else named.get("x", named.get("k"))
         source = value.origin if isinstance(value, Watched) else None
-        result.origin.density = Density(name, _plain(value), plain[1:], plain_named, source, self.walkers)
+        result.origin.density = Density(
+            name, formula, _plain(value), plain[1:], plain_named, source, self.walkers
+        )
         return result
+
+    def scipy_method(self, family: Any, name: str, *args: Any, **named: Any) -> Any:
+        method = getattr(family, name)
+        if name in ("logpdf", "logpmf") and any(True for _ in _watched_in([args, list(named.values())])):
+            return self.density(f"{family.name}.{name}", method, *args, **named)
+        return method(*args, **named)
 
     def note(self, value: Any, function: Any, given: Iterable["Watched"]) -> "Watched":
         parents = tuple(each.origin for each in given)
@@ -209,7 +217,8 @@ def watch(posterior: Posterior, guesses: Array) -> Watch | None:
     """If the model insists on plain dials, only its densities are followed; None if it refuses those too."""
     for follow_dials in (True, False):
         seen = Watch(posterior, len(guesses))
-        with suppress(Exception), np.errstate(all="ignore"), _densities_watched(seen):
+        seen.posterior = posterior.rebound(partial(distribution_through, seen.scipy_method))
+        with suppress(Exception), np.errstate(all="ignore"), watched_by(seen.density):
             _run(seen, guesses, follow_dials)
             return seen
     return None
@@ -238,26 +247,6 @@ def _run(seen: Watch, guesses: Array, follow_dials: bool) -> None:
             if isinstance(value, Labelled) and isinstance(value.values, Watched):
                 seen.labelled.append((value.values.origin, tuple(map(str, value.labels))))
             seen.used.update(each.origin for each in _watched_in(value))
-
-
-@contextmanager
-def _densities_watched(seen: Watch) -> Iterator[None]:
-    """Ours, and those of scipy.stats, which would turn their arguments into plain arrays unseen."""
-
-    def reporting(method: Any) -> Callable[..., Any]:
-        def density(family: Any, *args: Any, **named: Any) -> Any:
-            if not any(True for _ in _watched_in([args, list(named.values())])):
-                return method(family, *args, **named)
-            return seen.density(f"{family.name}.{method.__name__}", partial(method, family), *args, **named)
-
-        return density
-
-    with ExitStack() as stack:
-        stack.enter_context(watched_by(seen.density))
-        if stats := sys.modules.get("scipy.stats"):
-            for family, name in ((stats.rv_continuous, "logpdf"), (stats.rv_discrete, "logpmf")):
-                stack.enter_context(swapped(family, name, reporting))
-        yield
 
 
 def ancestors(origins: Iterable[Origin]) -> set[Origin]:

@@ -2,9 +2,8 @@
 
 import ast
 import inspect
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -18,8 +17,10 @@ from tui_mcmc.draws.quantities import Quantity, numbered
 from tui_mcmc.models.examples import locate
 from tui_mcmc.models.language.data import Data
 from tui_mcmc.models.language.definition import Model, required
-from tui_mcmc.models.language.dials import Dial, Length, Real, checked_size
-from tui_mcmc.models.language.posterior import MOST_DIALS, Posterior
+from tui_mcmc.models.language.dials import Dial, Length, checked_size
+from tui_mcmc.models.language.handover import BALL, SAMPLED
+from tui_mcmc.models.language.log_prob import SCORES, STARTS, Sampled, fits, from_log_prob, middle, named
+from tui_mcmc.models.language.posterior import MOST_DIALS, Posterior, Run
 from tui_mcmc.models.language.script import trim
 from tui_mcmc.models.language.source import blamed, parse, place, run_file
 
@@ -48,8 +49,8 @@ def _from_file(path: str, names: dict[str, Any], data: Data | None) -> Posterior
         raise InputError(f"{place(path)}: it defines several models, {found}. Keep one in each file.")
     if own:
         return _from_model(own[0], data)
-    if callable(names.get("log_prob")):
-        return _from_emcee(path, names, data)
+    if SAMPLED in names or any(callable(names.get(name)) for name in SCORES):
+        return _from_script(path, names, data)
     raise InputError(
         f"{place(path)}: there is no model here. Decorate a function with @model, or define log_prob(theta) "
         "and start. `mcmc-tui fit failures --show` prints a model to copy."
@@ -71,19 +72,24 @@ def _from_model(model: Model, data: Data | None) -> Posterior:
     dials = {_quantity(name, dial): dial for name, dial in sized.items()}
     given = {"data": data} if "data" in takes and data is not None else {}
 
-    def run(values: dict[str, Any], rng: Any) -> Any:
-        return function(**values, **given, **({"rng": rng} if "rng" in takes else {}))
+    def callers(function: Callable[..., Any]) -> tuple[Run, None]:
+        def run(values: dict[str, Any], rng: Any) -> Any:
+            return function(**values, **given, **({"rng": rng} if "rng" in takes else {}))
+
+        return run, None
 
     last_line = max(number or line for *_, number in code.co_lines())
+    run, _ = callers(function)
     return Posterior(
         function.__name__,
         path,
         line,
         last_line,
         dials,
+        function,
+        callers,
         run,
         np.ones(size),
-        function.__globals__,
         data,
         model.conclude,
     )
@@ -119,7 +125,7 @@ def _quantity(name: str, dial: Dial) -> Quantity:
 
 
 def _check_data(where: str, function: Callable[..., Any], data: Data | None, sized: bool = False) -> None:
-    title = function.__name__
+    title = getattr(function, "__name__", "the function")
     if data is None and (sized or "data" in required(function)):
         raise InputError(f"{where}: {title} needs data. Give it a table with --data FILE.")
     if data is not None and not sized and "data" not in inspect.signature(function).parameters:
@@ -128,52 +134,58 @@ def _check_data(where: str, function: Callable[..., Any], data: Data | None, siz
         )
 
 
-def _from_emcee(path: str, names: dict[str, Any], data: Data | None) -> Posterior:
-    lines = _first_lines(parse(path))
-    log_prob, line = names["log_prob"], lines.get("log_prob", 1)
-    if extra := [name for name in required(log_prob)[1:] if name != "data"]:
-        raise InputError(
-            f"{place(path, line)}: log_prob takes {', '.join(extra)} as well as the guess. "
-            "Use the file's own variables instead, or give them defaults."
-        )
-    _check_data(place(path, line), log_prob, data)
-    if "start" not in names:
-        raise InputError(
-            f"{place(path, line)}: log_prob needs a first guess. Add a list, such as start = [0, 1]."
-        )
-    with blamed(path, lines.get("start")):
-        start = np.array(names["start"], dtype=float, ndmin=1)
-        if start.ndim != 1 or not 0 < start.size <= MOST_DIALS or not np.isfinite(start).all():
-            raise InputError(f"start must be one list of 1 to {MOST_DIALS:,} numbers, one for each dial")
-    with blamed(path, lines.get("names")):
-        dials = _named(start, names.get("names"))
-    bound = log_prob if data is None else partial(log_prob, data=data)
-
-    def one(theta: Any) -> Any:
-        score = bound(theta)
-        return score[0] if isinstance(score, tuple) else score  # the rest are emcee's blobs
-
-    def run(values: dict[str, Any], _: Any) -> Iterator[Any]:
-        scores = [one(theta) for theta in np.concatenate(list(values.values()), axis=-1)]
-        if odd := [s for s in scores if not isinstance(s, float) and (s is None or np.size(s) != 1)]:
-            gave = "nothing" if odd[0] is None else f"{np.size(odd[0])} numbers"
-            raise InputError(f"{place(path, line)}: log_prob returned {gave}. Return one number, the sum.")
-        yield np.array([s if isinstance(s, float) else np.ravel(s)[0] for s in scores], dtype=float)
-
-    return Posterior(
-        Path(path).stem, path, line, line, dials, run, np.ones(len(start)), names, data, log_prob=one
-    )
+def _from_script(path: str, names: dict[str, Any], data: Data | None) -> Posterior:
+    lines, sampled = _first_lines(parse(path)), _sampled(names)
+    line = lines.get(sampled.title, 1)
+    _check_data(place(path, line), sampled.log_prob_fn, data)
+    dials = _dials_of(sampled, names, path, line, lines)
+    return from_log_prob(sampled, dials, data, Path(path).stem, path, line)
 
 
-def _named(start: Any, names: Sequence[Any] | None) -> dict[Quantity, Dial]:
-    if names is None:
-        theta = _sized("theta", Real(len(start), start), None)
-        return {_quantity("theta", theta): theta}
-    if len({str(name) for name in names}) != len(start) or len(names) != len(start):
-        raise InputError(
-            f"names must hold {count(len(start), 'different name')}, one for each value in start"
-        )
-    return {Quantity(str(name)): Real(start=value) for name, value in zip(names, start, strict=True)}
+def load_log_prob(
+    function: Callable[..., Any],
+    data: Mapping[str, Any] | None = None,
+    start: Any = None,
+    args: Sequence[Any] | None = None,
+    names: Sequence[str] | None = None,
+) -> Posterior:
+    """A function written for emcee. With no `start`, it is looked for beside the function, as in a file."""
+    if inspect.isgeneratorfunction(function):
+        raise InputError(f"{function.__name__} yields terms, so declare its dials with @model(...).")
+    sampled, columns = Sampled(function, args), None if data is None else Data(data)
+    inner = getattr(function, "func", function)
+    code = getattr(inner, "__code__", None)
+    path, line = (code.co_filename, code.co_firstlineno) if code else (sampled.title, 0)
+    _check_data(place(path, line), function, columns)
+    beside = getattr(inner, "__globals__", {}) if start is None else {}
+    given = {name: value for name, value in {"start": start, "names": names}.items() if value is not None}
+    dials = _dials_of(sampled, {**beside, **given}, path, line, {})
+    return from_log_prob(sampled, dials, columns, sampled.title, path, line)
+
+
+def _sampled(names: dict[str, Any]) -> Sampled:
+    if SAMPLED in names:
+        return Sampled(**names[SAMPLED])
+    sampled = Sampled(next(names[name] for name in SCORES if callable(names.get(name))))
+    wanted = sampled.lacks() and isinstance(names.get("args"), tuple | list)
+    return replace(sampled, args=names["args"]) if wanted else sampled
+
+
+def _dials_of(
+    sampled: Sampled, names: Mapping[str, Any], path: str, line: int, lines: Mapping[str, int]
+) -> dict[Quantity, Dial]:
+    found = [name for name in (STARTS[0], BALL, *STARTS[1:]) if names.get(name) is not None]
+    if BALL in found and np.shape(names[found[0]])[-1:] != (sampled.ndim,):
+        found = [BALL]  # and `start` is something else, such as the time
+    if not found:
+        sentence = f"{sampled.title} needs a first guess. Give it a list, such as start = [0, 1]."
+        raise InputError(f"{place(path, line)}: {sentence}")
+    with blamed(path, lines.get(found[0], line)):
+        start = middle(names[found[0]])
+    labels = names.get("labels")  # which may as well label something else
+    given = sampled.parameter_names or names.get("names", labels if fits(labels, len(start)) else None)
+    with blamed(path, lines.get("names", line)):
+        return named(start, given)
 
 
 def _first_lines(tree: ast.Module) -> dict[str, int]:

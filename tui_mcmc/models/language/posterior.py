@@ -1,7 +1,7 @@
 """A model joined to its data: the score of any guess, and what a guess means in the user's units."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, NoReturn
 
@@ -16,11 +16,15 @@ from tui_mcmc.draws.quantities import Quantity, columns, numbered
 from tui_mcmc.models.language.data import Data
 from tui_mcmc.models.language.definition import Conclusion, Labelled
 from tui_mcmc.models.language.dials import Dial
+from tui_mcmc.models.language.rebinding import StandIn, rebound
 from tui_mcmc.models.language.source import place
 
 MOST_DIALS = 20_000  # and as many again in each returned quantity
 # NumPy's usual buffer makes it copy a broadcast dial, doubling the time on wide rows. errstate restores it.
 BUFFER = 256
+
+Run = Callable[[dict[str, Any], Any], Any]  # (the dials' values, rng) -> a generator of terms
+LogProb = Callable[[Any], Any]  # the score of one guess
 
 
 def free_form(quantity: Quantity, dial: Dial) -> Quantity:
@@ -52,13 +56,25 @@ class Posterior:
     line: int
     last_line: int  # where a model's `return` stands
     dials: Mapping[Quantity, Dial]
-    run: Callable[[dict[str, Any], Any], Any]  # (the dials' values, rng) -> a generator of terms
+    function: Callable[..., Any]  # as the user wrote it
+    callers: Callable[[Callable[..., Any]], tuple[Run, LogProb | None]]  # `run` and `log_prob`, given that
+    run: Run
     units: Array  # what a step of 1 in each dial of a guess is worth
-    scope: dict[str, Any]  # the globals of the model's file
     data: Data | None = None
     conclude: Conclusion | None = None
-    log_prob: Callable[[Any], Any] | None = None  # the score of one guess, for a file written for emcee
+    log_prob: LogProb | None = None  # for a function written for emcee
     load_notes: tuple[str, ...] = ()
+
+    @property
+    def scope(self) -> dict[str, Any]:
+        """The globals of the model's file."""
+        return getattr(self.function, "__globals__", {})
+
+    def rebound(self, stand_in: StandIn) -> "Posterior":
+        """The same model, calling stand-ins for library functions."""
+        function = rebound(self.function, stand_in)
+        run, log_prob = self.callers(function)
+        return replace(self, function=function, run=run, log_prob=log_prob)
 
     def notes(self) -> list[str]:
         """What was done to the model's file and its data."""
@@ -152,8 +168,6 @@ class Posterior:
 
     def derive(self, guesses: Array, rng: np.random.Generator) -> dict[Quantity, Array]:
         """What the model returns, each as (walkers, size)."""
-        if self.log_prob:
-            return {}
         with np.errstate(all="ignore"):
             running = self.run(self.values(self.split(guesses))[0], rng)
             try:
