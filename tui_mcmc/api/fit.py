@@ -1,11 +1,12 @@
 """The fit from end to end: a model and its data in, draws out."""
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from tui_mcmc.api.threads import one_thread
+from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.job import Job
 from tui_mcmc.core.out import Destination
 from tui_mcmc.core.seed import DEFAULT_SEED
@@ -13,7 +14,7 @@ from tui_mcmc.draws.formats.writing import draws_destination, write_draws
 from tui_mcmc.models.fitting.result import Fit
 from tui_mcmc.models.fitting.stages import BUDGET, ESS, Fitting, Settings
 from tui_mcmc.models.language.definition import Model
-from tui_mcmc.models.language.loading import load
+from tui_mcmc.models.language.loading import load, load_log_prob
 from tui_mcmc.models.language.posterior import Posterior
 from tui_mcmc.sampling.catalogue import Sampler
 
@@ -22,9 +23,12 @@ _SWITCH_SECONDS = 1e-4
 
 
 def fit(
-    model: Model | str | Path,
+    model: Model | str | Path | Callable[..., Any],
     data: Any = None,
     *,
+    start: Any = None,
+    args: Sequence[Any] | None = None,
+    names: Sequence[str] | None = None,
     sampler: str | Sampler | None = None,
     ess: float = ESS,
     seconds: float | None = None,
@@ -35,11 +39,13 @@ def fit(
     """Fit a model, as `mcmc-tui fit` does; the options are the command's. Always look at `.converged`.
 
     `model` is a `@model` function, a path or an example's name. `data` is a path, a frame or a dict.
+    Or it is a `log_prob(theta, *args)`, with a `start` and perhaps the dials' `names`.
     """
     settings = Settings(sampler, ess, seconds, budget, seed)
     destination = draws_destination([] if out is None else [out], model, data)
     with one_thread():
-        return FitJob(Fitting(read_model(model, data), settings), destination).run().outcome()
+        posterior = read_model(model, data, start=start, args=args, names=names)
+        return FitJob(Fitting(posterior, settings), destination).run().outcome()
 
 
 class FitJob(Job[Fit]):
@@ -83,9 +89,13 @@ class FitJob(Job[Fit]):
         super().stop()
 
 
-def read_model(model: Model | str | Path, data: Any = None) -> Posterior:
+def read_model(model: Model | str | Path | Callable[..., Any], data: Any = None, **emcee: Any) -> Posterior:
     if data is not None and not isinstance(data, Mapping):
         from tui_mcmc.tables.layouts.columns import read_columns
 
         data = read_columns(data)
+    if callable(model):
+        return load_log_prob(model, data, **emcee)
+    if given := [name for name, value in emcee.items() if value is not None]:
+        raise InputError(f"{given[0]}= goes with a log_prob function. A model or a file gives its own.")
     return load(model, data)

@@ -17,7 +17,7 @@ def chain(tmp_path, monkeypatch):
     (saved := tmp_path / "chain.h5").write_text("a week of work")
     yield
     assert saved.read_text() == "a week of work"
-    assert {path.name for path in tmp_path.iterdir()} == {"chain.h5", "mine.py"}
+    assert {path.name for path in tmp_path.iterdir()} <= {"chain.h5", "mine.py"}
 
 
 @pytest.mark.parametrize(

@@ -165,12 +165,7 @@ class _Replay:
     def _gradient(self, guesses: Any) -> Any:
         from tui_mcmc.models.gradients.derivatives import differentiate
 
-        posterior = self._posterior
-        if (log_prob := posterior.log_prob) is not None:
-            return differentiate(
-                lambda parts: log_prob(parts[0] * posterior.units), [guesses], posterior.scope
-            )
-        return differentiate(posterior.score_parts, posterior.split(guesses), posterior.scope)
+        return differentiate(self._posterior, guesses)
 
 
 def _or_else(first: OnGuesses, second: OnGuesses) -> OnGuesses:

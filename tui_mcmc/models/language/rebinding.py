@@ -42,8 +42,9 @@ class _Copier:
         return self._stand_in(thing)
 
     def _is_users(self, scope: dict[str, Any]) -> bool:
-        installed = str(scope.get("__file__", sys.prefix)).startswith((sys.prefix, sys.base_prefix))
-        return scope is self._home or not (installed or scope.get("__name__", "").startswith("tui_mcmc"))
+        package = scope.get("__name__", "").partition(".")[0]
+        library = package in ("tui_mcmc", *_LIBRARIES) or package in sys.stdlib_module_names
+        return scope is self._home or not (library or "-packages" in str(scope.get("__file__")))
 
     def _function(self, old: FunctionType) -> FunctionType:
         if id(old.__globals__) not in self._scopes:

@@ -77,7 +77,7 @@ class _Script:
         self._ready: set[str] = set()
 
     def _emcee_roots(self, tree: ast.Module, statements: list[ast.stmt]) -> set[str]:
-        """The names that a file for emcee is loaded for: what its sampler is given, or else the usual ones."""
+        """What a file for emcee is loaded for: what its sampler is given, or else the usual names."""
         defined = set[str]().union(*map(bound, statements))
         tree.body = noted(tree.body)
         notes = [
@@ -97,7 +97,7 @@ class _Script:
         return {*scores, *starts, "names", "args"} if scores else set()
 
     def afterwards(self, statements: list[ast.stmt]) -> list[ast.stmt]:
-        """After the run a script may reuse any name, as for a plot, so only its labels and start are taken."""
+        """After the run a script may reuse any name, as for a plot, so take only its labels and start."""
         known, kept = (self._ready | set(dir(builtins))) - self.sampled - self.shown, []
         for each in statements:
             wanted = isinstance(each, ast.Assign) and bound(each) & {*NAMES, "start"}
