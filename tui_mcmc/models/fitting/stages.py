@@ -111,7 +111,7 @@ class Fitting:
         settings, posterior = self.settings, prepared.posterior
         method, starts = plan.method, plan.starts()
         outputs = Outputs(replace(posterior, run=self.posterior.run), starts, settings.seed)
-        notes = [] if posterior.data is None else posterior.data.notes()
+        notes = posterior.notes()
         notes += [prepared.gradient.note] if method.gradients and prepared.gradient.note else []
 
         def so_far(run: Run) -> Fit:
