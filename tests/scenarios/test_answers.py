@@ -17,6 +17,7 @@ from tui_mcmc.scenarios.checked import check
 from tui_mcmc.scenarios.coin import Coin
 from tui_mcmc.scenarios.counts import Count, Rates, beta_moments, like_for_like
 from tui_mcmc.scenarios.exact import exact, survey
+from tui_mcmc.scenarios.noises import Noises
 from tui_mcmc.scenarios.trend import Trend
 from tui_mcmc.walk.walk import Settings, Walk
 
@@ -126,7 +127,7 @@ def test_the_trend_against_generalised_least_squares():
     lags = abs(t[:, None] - t)
     y = 3 + 0.2 * t + np.linalg.cholesky(0.7**lags) @ rng.standard_normal(len(t))
     trend, design = Trend(series(y, t)), np.column_stack([t, np.ones_like(t)])
-    phis = trend._fit.memories
+    phis = Noises(t).phi
     prior = np.append(1, np.gradient(phis[1:]) / np.gradient(phis[1:]).sum())
     logs, means, variances = [], [], []
     for phi in phis:
@@ -162,7 +163,7 @@ def test_trend_intervals_hold_the_truth_when_the_noise_has_memory():
 def test_the_slope_is_in_the_datas_units(unit, per, slope):
     times = (np.datetime64("2020-01", unit) + np.arange(120).astype(f"m8[{unit}]")).astype("M8[us]")
     trend = Trend(series(0.1 * np.arange(120) + np.random.default_rng(1).normal(0, 0.1, 120), times))
-    assert (trend.per, trend.origin[0]) == (per, pytest.approx(slope, rel=0.02))
+    assert (trend.clock.per, trend.origin[0]) == (per, pytest.approx(slope, rel=0.02))
 
 
 def test_the_order_of_replicates_does_not_matter():

@@ -60,7 +60,7 @@ def trend(
 ) -> Checked:
     """How steep is it, and when will it reach a value? `data` is a path, a frame, or the values in order."""
     destination = _destination(out, [data])
-    scenario = trend_data(read_as(data, sheet, encoding), time, value, reaches)
+    scenario = trend_data(read_as(data, sheet, encoding), time, value, reaches, seed)
     return check(scenario or Trend.invent(seed), seed).save(*destination.paths)
 
 
@@ -110,9 +110,13 @@ def changepoint_data(data: Any, time: str | None, value: str | None) -> Series |
     return _series(data, time, value, FEWEST_POINTS)
 
 
-def trend_data(data: Any, time: str | None, value: str | None, reaches: float | None) -> Trend | None:
+def trend_data(
+    data: Any, time: str | None, value: str | None, reaches: float | None, seed: int
+) -> Trend | None:
     series = _series(data, time, value, FEWEST)
-    return series and Trend(series)
+    if series is None and reaches is not None:
+        return Trend.invent(seed, reaches=reaches)
+    return series and Trend(series, reaches=reaches)
 
 
 def ab_data(

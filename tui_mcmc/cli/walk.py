@@ -61,13 +61,16 @@ def trend(
     value: Value = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
+    reaches: Annotated[float | None, option("VALUE", "Say when the series will first reach this.")] = None,
     out: Out = None,
 ) -> None:
     """How steep is it really?"""
     from tui_mcmc.api.questions import trend_data
 
     [data] = files = read_as(sources(file, start.made_up), sheet, encoding) or [None]
-    _ask("trend", trend_data(data, time, value, None), start, output, _destination(out, files))
+    _ask(
+        "trend", trend_data(data, time, value, reaches, output.seed), start, output, _destination(out, files)
+    )
 
 
 def ab(

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tui_mcmc.core.figures import count, figure, percent
-from tui_mcmc.draws.summary import Estimate, estimate
+from tui_mcmc.draws.summary import estimate
 from tui_mcmc.scenarios.amounts import Amounts
 from tui_mcmc.scenarios.arms import LIKELY, SURE, TRIFLE, more_visitors
 from tui_mcmc.scenarios.counts import Rates
 from tui_mcmc.scenarios.scenario import Quantities
+from tui_mcmc.scenarios.words import between, in_figures, in_percent
 
 if TYPE_CHECKING:
     from tui_mcmc.scenarios.ab import ABTest
@@ -57,9 +58,9 @@ def so_far(test: "ABTest", footprints: Quantities) -> list[str]:
     best = np.bincount(means.argmax(1), minlength=len(labels)) / len(means)
     losses, order = means.max(1).mean() - means.mean(0), np.argsort(-best, kind="stable")
     if test.has_lift:
-        name, (gain, low, high) = "Lift", _percents(estimate(footprints["lift"]), signed=True)
+        name, (gain, low, high) = "Lift", in_percent(estimate(footprints["lift"]), signed=True)
     else:
-        name, (gain, low, high) = "Difference", _figures(estimate(footprints["difference"]), signed=True)
+        name, (gain, low, high) = "Difference", in_figures(estimate(footprints["difference"]), signed=True)
     if len(labels) == 2:
         better = np.mean(test.better * footprints["difference"] > 0)
         lines = [f"Chance B is better: {percent(better)}", f"{name} {gain}", f"95% from {low} to {high}"]
@@ -67,7 +68,9 @@ def so_far(test: "ABTest", footprints: Quantities) -> list[str]:
         lines = [f"Chance {labels[arm]} is best: {percent(best[arm])}" for arm in order[:2]]
         lines += [f"{name} of {labels[test.rival]} {gain}", f"95% from {low} to {high}"]
     if test.orders:
-        parts = (_figures(estimate(footprints[f"from {part}"]), True)[0] for part in ("buyers", "order size"))
+        parts = (
+            in_figures(estimate(footprints[f"from {part}"]), True)[0] for part in ("buyers", "order size")
+        )
         lines.append("Buyers {}, order size {}".format(*parts))
     if (
         (means.max(1) - means[:, order[0]] < TRIFLE * abs(means[:, order[0]])).mean()
@@ -88,11 +91,11 @@ def so_far(test: "ABTest", footprints: Quantities) -> list[str]:
 
 def conclusion(test: "ABTest", footprints: Quantities) -> list[str]:
     control, rival, unit = test.labels[0], test.labels[test.rival], " points" * test.is_rate
-    difference = _figures(estimate(footprints["difference"] * (100 if test.is_rate else 1)), signed=True)
-    it, by = "B" if len(test.labels) == 2 else "It", _between(difference, unit or " a visitor")
+    difference = in_figures(estimate(footprints["difference"] * (100 if test.is_rate else 1)), signed=True)
+    it, by = "B" if len(test.labels) == 2 else "It", between(difference, unit or " a visitor")
     lines = [_verdict(test), f"{it} differs from {control} by {by}."]
     if lift := test.lift(footprints, test.rival):
-        lines.append(f"That is a lift of {_between(_percents(lift, signed=True))}.")
+        lines.append(f"That is a lift of {between(in_percent(lift, signed=True))}.")
     if test.orders:
         lines += _breakdown(test, footprints)
     if len(test.labels) == 2:
@@ -117,7 +120,7 @@ def _verdict(test: "ABTest") -> str:
 
 
 def _saw(test: "ABTest", footprints: Quantities, arm: int) -> str:
-    means, mean = test.means, _between(_mean(test, footprints, arm))
+    means, mean = test.means, between(_mean(test, footprints, arm))
     so = "; like for like," if means.within_days else ", so"
     if isinstance(means, Rates):
         return f"{test.labels[arm]} saw {means.counts[arm]}{so} its rate is about {mean}."
@@ -129,10 +132,10 @@ def _saw(test: "ABTest", footprints: Quantities, arm: int) -> str:
 def _breakdown(test: "ABTest", footprints: Quantities) -> list[str]:
     lines = []
     for name, what, say in (
-        ("buyers", "the share who buy", _percents),
-        ("order size", "a buyer's spend", _figures),
+        ("buyers", "the share who buy", in_percent),
+        ("order size", "a buyer's spend", in_figures),
     ):
-        part = _between(_figures(estimate(footprints[f"from {name}"]), signed=True))
+        part = between(in_figures(estimate(footprints[f"from {name}"]), signed=True))
         before, after = (
             say(estimate(footprints[f"{name} {test.labels[arm]}"]))[0] for arm in (0, test.rival)
         )
@@ -157,7 +160,7 @@ def table(test: "ABTest", footprints: Quantities) -> list[list[str]]:
     rows = [["arm", "visitors", "rate" if test.is_rate else "mean", gain, "best", "expected loss"]]
     for arm, label in enumerate(test.labels):
         lift, difference = test.lift(footprints, arm), footprints[test.dials[arm]] - footprints[test.dials[0]]
-        gains = _percents(lift, signed=True) if lift else _figures(estimate(difference), signed=True)
+        gains = in_percent(lift, signed=True) if lift else in_figures(estimate(difference), signed=True)
         rows.append(
             [
                 label,
@@ -172,22 +175,9 @@ def table(test: "ABTest", footprints: Quantities) -> list[list[str]]:
 
 
 def _mean(test: "ABTest", footprints: Quantities, arm: int) -> list[str]:
-    return (_percents if test.is_rate else _figures)(estimate(footprints[test.dials[arm]]))
+    return (in_percent if test.is_rate else in_figures)(estimate(footprints[test.dials[arm]]))
 
 
 def _loss(test: "ABTest", arm: int) -> str:
     loss = (100 if test.is_rate else 1) * test.standing.loss[arm]
     return figure(loss, max(loss / 10, (1 if test.is_rate else 0.01) * test.unit.min()))
-
-
-def _between(said: list[str], unit: str = "") -> str:
-    return f"{said[0]}{unit} (95% between {said[1]} and {said[2]})"
-
-
-def _figures(value: Estimate, signed: bool = False) -> list[str]:
-    return [figure(x, value.high - value.low, signed=signed) for x in (value.median, value.low, value.high)]
-
-
-def _percents(value: Estimate, signed: bool = False) -> list[str]:
-    width = min(100 * (value.high - value.low), 99)
-    return [figure(100 * x, width, signed=signed) + "%" for x in (value.median, value.low, value.high)]

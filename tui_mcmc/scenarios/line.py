@@ -1,11 +1,16 @@
-"""The score of a straight line through noise with AR(1) memory, whose size and memory are integrated out."""
+"""The score of a straight line. The noise's size and kind, and any other terms, are integrated out."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from tui_mcmc.core.arrays import Array, Mask
+from tui_mcmc.scenarios.noises import Noises
 from tui_mcmc.scenarios.scenario import Dice, normalised, pick, summed
+from tui_mcmc.scenarios.terms import Term, columns
 
-MEMORY_STEPS = 19
+NEGLIGIBLE = 1e-7  # of the answer: such a kind of noise is not worth scoring at every step
 WILD = 10  # robust standard deviations from a robust line
 CODES = (99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 99_999, 999_999, 32_768)  # for "no reading"
 
@@ -21,67 +26,88 @@ def wild(t: Array, y: Array) -> Mask:
     return far & (len(y) >= 20) & (coded | ((far & ~coded).sum() <= 1 + len(y) // 100))
 
 
-class NoisyLine:
-    """Lines are (slope, level at t = 0). Points at one time have no order, so ties switch the memory off."""
+class Fits(NamedTuple):
+    """Exact draws of everything, a row each."""
 
-    def __init__(self, t: Array, y: Array) -> None:
-        u = t / t[-1]
-        slope = (u - u.mean()) @ (y - y.mean()) / ((u - u.mean()) ** 2).sum()
-        residuals = y - y.mean() - slope * (u - u.mean())
+    slope: Array
+    level: Array
+    sizes: Array  # (draws, terms)
+    spread: Array
+    phi: Array
+    white: Array
+    carried: Array  # the part of the last point's noise that lingers
+
+
+class NoisyLine:
+    """Lines are (slope, level at t = 0), beside the `terms`. Every coefficient has a flat prior."""
+
+    def __init__(self, t: Array, y: Array, terms: Sequence[Term] = ()) -> None:
+        self.terms, self._power = terms, (len(y) - len(terms)) / 2
+        design = np.column_stack([t / t[-1], np.ones_like(t), columns(terms, t)])
+        plain = np.linalg.lstsq(design, y - y.mean())[0]
+        residuals = y - y.mean() - design @ plain
+        plain[1] += y.mean()
         floor = max(1e-13 * np.abs(y).max(), 1e-120)  # data on a line still has the noise of its last digit
         self.noiseless, self._noise = residuals.std() <= floor, max(residuals.std(), floor)
-        self._line = np.array([slope / t[-1], y.mean() - slope * u.mean()])  # by least squares
-        scale, self._power = self._noise * np.array([1 / t[-1], 1]), len(y) / 2
+        units = np.append(1 / t[-1], np.ones(1 + len(terms)))
+        self._plain, self._scale = plain * units, self._noise * units  # by least squares
 
-        # Half the prior is on no memory. The rest is even in φ, up to a memory as long as the series.
-        phi = np.exp(-1 / np.geomspace(0.5, len(y), MEMORY_STEPS))
-        kept = 1 if self.noiseless or not np.diff(t).all() else None
-        self.memories = np.append(0.0, phi)[:kept]
-        prior = np.append(1.0, np.gradient(phi) / np.gradient(phi).sum())[:kept]
-        gram, volume = self._weigh(np.column_stack([u, np.ones_like(u), residuals / self._noise]), np.diff(t))
-        self._base = np.log(prior) - volume
+        noises = Noises(t, memory=not self.noiseless)
+        gram, base, carried, doubt = noises.weigh(np.column_stack([design, residuals / self._noise]))
+        covariance, pull = np.linalg.inv(gram[:, :-1, :-1]), gram[:, :-1, -1]
+        best = np.einsum("mij,mj->mi", covariance, pull)
+        least = np.maximum(gram[:, -1, -1] - (best * pull).sum(1), len(y) * (floor / self._noise) ** 2)
+        weights = normalised(base - (self._power - 1) * np.log(least) + np.linalg.slogdet(covariance)[1] / 2)
 
-        precision, pull = gram[:, :2, :2], gram[:, :2, 2]
-        best = np.linalg.solve(precision, pull[..., None])[..., 0]
-        self._least = np.maximum(gram[:, 2, 2] - (best * pull).sum(1), len(y) * (floor / self._noise) ** 2)
-        # The misfit as a sum of two squares, so that one matrix product scores every memory.
+        kept = weights > NEGLIGIBLE
+        self._weights, self._best, self._least = weights[kept] / weights[kept].sum(), best[kept], least[kept]
+        self._phi, self._white, self._covariance = noises.phi[kept], noises.white[kept], covariance[kept]
+        self._carried, self._carried_doubt = carried[kept], doubt[kept]
+        self._base = base[kept] - np.linalg.slogdet(gram[kept, 2:-1, 2:-1])[1] / 2
+
+        # The misfit as a sum of two squares, so that one matrix product scores every kind of noise.
+        precision = np.linalg.inv(self._covariance[:, :2, :2])
         roots = np.linalg.cholesky(precision)
-        self._roots = (roots / scale[:, None]).transpose(1, 2, 0).reshape(2, -1)
-        self._centres = np.einsum("md,mdk->km", best, roots).ravel()
+        self._roots = (roots / self._scale[:2, None]).transpose(1, 2, 0).reshape(2, -1)
+        self._centres = np.einsum("md,mdk->km", self._best[:, :2], roots).ravel()
 
-        widths = np.linalg.slogdet(precision)[1] / 2
-        weights = normalised(self._base - (self._power - 1) * np.log(self._least) - widths)
-        doubts = np.sqrt(self._least[:, None] / (len(y) - 2) * np.linalg.inv(precision).diagonal(0, 1, 2))
-        self.centre, self.doubt = (
-            self._line + weights @ best * scale,
-            np.exp(weights @ np.log(doubts)) * scale,
-        )
+        doubts = np.sqrt(self._least[:, None] / (2 * self._power - 2) * self._covariance.diagonal(0, 1, 2))
+        means = self._plain + self._weights @ self._best * self._scale
+        self.centre, self.sizes = means[:2], means[2:]
+        self.doubt = (np.exp(self._weights @ np.log(doubts)) * self._scale)[:2]
+        ties = np.einsum("m,mtd,mde->et", self._weights, self._covariance[:, 2:, :2], precision)
+        self._ties = ties * self._scale[2:] / self._scale[:2, None]
 
-    def _weigh(self, columns: Array, spacing: Array) -> tuple[Array, Array]:
-        """For each memory, the columns' products with the memory taken out, and the noise's log volume."""
-        gaps = np.clip(np.rint(spacing / np.median(spacing[spacing > 0])), 1, None)
-        gaps = np.where(gaps > 16, 2 ** np.rint(np.log2(gaps)), gaps)
-        gram = np.tile(np.outer(columns[0], columns[0]), (len(self.memories), 1, 1))
-        volume, changes = np.zeros(len(self.memories)), np.diff(columns, axis=0)
-        for gap in np.unique(gaps):  # memory fades across a gap
-            here, change = columns[:-1][gaps == gap], changes[gaps == gap]
-            lost, cross = 1 - self.memories[:, None, None] ** gap, change.T @ here
-            fresh = lost * (2 - lost)
-            gram += (change.T @ change + lost * (cross + cross.T) + lost**2 * (here.T @ here)) / fresh
-            volume += len(here) / 2 * np.log(fresh[:, 0, 0])
-        return gram, volume
-
-    def _by_memory(self, lines: Array) -> tuple[Array, Array]:
-        squares = np.square((lines - self._line) @ self._roots - self._centres)
+    def _by_kind(self, lines: Array) -> tuple[Array, Array]:
+        squares = np.square((lines - self._plain[:2]) @ self._roots - self._centres)
         misfit = self._least + squares[:, : len(self._least)] + squares[:, len(self._least) :]
         return self._base - self._power * np.log(misfit), misfit
 
     def score(self, lines: Array) -> Array:
-        return summed(self._by_memory(lines)[0])
+        return summed(self._by_kind(lines)[0])
 
     def draw_noise(self, lines: Array, dice: Dice) -> tuple[Array, Array]:
-        """A spread and a memory for each line."""
-        scores, misfit = self._by_memory(lines)
-        memory = pick(scores, dice[0])
-        variance = misfit[np.arange(len(lines)), memory] / 2 / dice[1].standard_gamma(self._power, len(lines))
-        return self._noise * np.sqrt(variance), self.memories[memory]
+        """For each line, a spread, and the correlation of one point's noise with the next one's."""
+        scores, misfit = self._by_kind(lines)
+        kind = pick(scores, dice[0])
+        variance = misfit[np.arange(len(lines)), kind] / 2 / dice[1].standard_gamma(self._power, len(lines))
+        return self._noise * np.sqrt(variance), (self._phi * (1 - self._white))[kind]
+
+    def sizes_given(self, lines: Array) -> Array:
+        """The terms' sizes that best go with each line, as (lines, terms)."""
+        return self.sizes + (lines - self.centre) @ self._ties
+
+    def fitted(self, t: Array) -> Array:
+        return self.centre[0] * t + self.centre[1] + columns(self.terms, t) @ self.sizes
+
+    def draw(self, count: int, rng: np.random.Generator) -> Fits:
+        kind = rng.choice(len(self._weights), count, p=self._weights)
+        spread = np.sqrt(self._least[kind] / 2 / rng.standard_gamma(self._power - 1, count))
+        drawn = rng.standard_normal((count, len(self._plain))) * spread[:, None]
+        for each in np.unique(kind):
+            root = np.linalg.cholesky(self._covariance[each])
+            drawn[kind == each] = self._best[each] + drawn[kind == each] @ root.T
+        carried = self._carried[kind, -1] - (self._carried[kind, :-1] * drawn).sum(1)
+        carried += spread * self._carried_doubt[kind] * rng.standard_normal(count)
+        drawn, noise = self._plain + drawn * self._scale, (self._phi[kind], self._white[kind])
+        return Fits(*drawn.T[:2], drawn[:, 2:], self._noise * spread, *noise, self._noise * carried)

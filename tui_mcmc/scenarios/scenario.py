@@ -36,6 +36,18 @@ class Key(NamedTuple):
     fan: str = "plausible guesses"
 
 
+class Future(NamedTuple):
+    """The median and central 95% of values to come, and a value that they may reach at about `when`."""
+
+    x: Array
+    middle: Array
+    low: Array
+    high: Array
+    value: float
+    name: str
+    when: float
+
+
 @dataclass(frozen=True, eq=False)
 class Picture:
     """The data as the screen shows it."""
@@ -47,6 +59,7 @@ class Picture:
     line: tuple[Array, Array] | None = None
     lanes: Sequence[Lane] = ()
     key: Key | None = None
+    future: Future | None = None
 
 
 class Sketch(NamedTuple):

@@ -48,7 +48,19 @@ def shared_gutter(scenario: Scenario) -> int:
 @lru_cache(maxsize=4)
 def _observed(picture: Picture) -> tuple[Mark, ...]:
     points = [Dots(*picture.points, "data", large=True)] if picture.points else []
-    return (*points, *([Line(*picture.line, "data")] if picture.line else []))
+    return (*_future(picture), *points, *([Line(*picture.line, "data")] if picture.line else []))
+
+
+def _future(picture: Picture) -> list[Mark]:
+    if not (future := picture.future):
+        return []
+    return [
+        Band(future.x, future.low, future.high),
+        Line([picture.x.low, picture.x.high], [future.value] * 2, "refused"),
+        Line(future.x, np.array([future.low, future.high]), "heat0", lies="among"),
+        Line(future.x, future.middle, "heat2", lies="among"),
+        Rule(future.when, "refused"),
+    ]
 
 
 def data_plot(
@@ -78,6 +90,8 @@ def _key(picture: Picture, footprints: Quantities, guesses: Mapping[str, Array])
     entries = [
         KeyEntry("line", words.line, "data"),
         KeyEntry("line", words.guess if guesses else "", "walker"),
+        KeyEntry("line", picture.future.name if picture.future else "", "refused"),
+        KeyEntry("line", "forecast, with 95% of values" if picture.future else "", "heat2"),
         KeyEntry("bead", words.points, "data"),
         KeyEntry("line", ("past guesses" if guesses else words.fan) if footprints else "", "heat0"),
     ]
