@@ -21,6 +21,7 @@ from tui_mcmc.scenarios.scenario import Checkable, Dice, Lane, Picture, Quantiti
 from tui_mcmc.tables.limits import MOST_ARMS
 
 PROBABLY = 0.75  # the chance that `more_visitors` settle it
+MAP_REACH = 4.5  # doubts from its centre
 OTHERS_SHOWN = 4  # in the histogram, beside the map's two
 
 
@@ -49,7 +50,11 @@ class ABTest(Checkable):
             raise InputError(f"There are {len(arms):,} arms. Give at most {MOST_ARMS}.")
         self.means, self.size, self.better = means, size, better
         self.names = list(names) or [letter(arm) for arm in arms]
-        self.labels = ["A", "B"] if len(arms) == 2 else [*map(printable, self.names)]
+        self.labels = (
+            ["A", "B"]
+            if len(arms) == 2
+            else [f"arm {name}" if name.isdigit() else printable(name) for name in self.names]
+        )
         self.is_rate = isinstance(means, Rates)
         self.dials = [f"{'rate' if self.is_rate else 'mean'} {label}" for label in self.labels]
         self.orders = means.orders if isinstance(means, Amounts) else None
@@ -77,11 +82,10 @@ class ABTest(Checkable):
 
     def _frame(self) -> None:
         means, kind = self.means, "percent" if self.is_rate else "number"
-        reach = 4.5 * means.doubt * max(self.size, 1) ** 0.5
-        lows, highs = np.clip([means.centre - reach, means.centre + reach], *means.limits)
+        lows, highs = means.ends(MAP_REACH * max(self.size, 1) ** 0.5)
         every = Axis(lows.min(), highs.max(), "conversion rate" if self.is_rate else "mean a visitor", kind)
         lows, highs = lows[self._walked], highs[self._walked]
-        if highs.max() - lows.min() < 5 * reach[self._walked].min():  # one scale, where that hides neither
+        if highs.max() - lows.min() < 2.5 * (highs - lows).min():  # one scale, where that hides neither
             lows[:], highs[:] = lows.min(), highs.max()
         self.axes = tuple(
             Axis(low, high, self.dials[arm], kind)
@@ -112,6 +116,13 @@ class ABTest(Checkable):
 
     def score(self, guesses: Array) -> Array:
         return self.means.score(guesses, self._walked)
+
+    def starts(self, walkers: int, rng: np.random.Generator) -> Array:
+        """On one scale, a corner of the map may hold amounts that an arm's mean cannot be."""
+        starts = super().starts(walkers, rng)
+        if self.is_rate:
+            return starts
+        return self.positions(np.clip(self.guesses(starts), *self.means.ends(MAP_REACH)[:, self._walked]))
 
     def cells(self) -> list[Array]:
         return [np.unique(dial.clip(*self.means.limits)) for dial in super().cells()]

@@ -87,6 +87,10 @@ class Amounts:
     def thin(self) -> bool:
         return bool((self.visitors if self.buyers is None else self.buyers).min() < FEWEST_BUYERS)
 
+    def ends(self, reach: float) -> Array:
+        scores = np.array([[-reach], [reach]])
+        return self.posterior.at(scores / (1 + np.maximum(self.posterior.lean * np.sign(scores), 0)))
+
     def score(self, means: Array, arms: list[int]) -> Array:
         these = self.posterior.take(arms)
         z = these.scores(means)

@@ -30,6 +30,9 @@ class Means(Protocol):
     def thin(self) -> bool:
         """Whether an arm has seen too little to speak for itself."""
 
+    def ends(self, reach: float) -> Array:
+        """The least and the greatest of each mean, as (2, arms), about so many doubts from its centre."""
+
     def score(self, means: Array, arms: list[int]) -> Array:
         """Log scores of (guesses, `arms`)."""
 

@@ -71,6 +71,9 @@ class Rates:
         expected = np.outer(outcomes.sum(1), outcomes.sum(0)) / outcomes.sum()
         return bool((np.maximum(outcomes, expected) < 3).any())
 
+    def ends(self, reach: float) -> Array:
+        return np.clip(self.centre + np.array([[-reach], [reach]]) * self.doubt, *self.limits)
+
     def score(self, means: Array, arms: list[int]) -> Array:
         return rate_score(means, self.hits[arms], self._misses[arms])
 
