@@ -29,7 +29,7 @@ LEVEL, NEIGHBOURS, RECENT, HISTORY = 10, 5, 60, 500  # points behind the level, 
 # These four were set on every other benchmark of three projects' CI histories, for the most slowdowns caught
 # with under 3% of untouched runs red: see benchmarks/scan_newest.py.
 FAR, CLEAR, PAST_BLIPS = 3.0, 1.0, 1.5  # times the usual error, twice; and times the second largest blip
-FURTHER = 1.2  # times FAR, for several points in a row: noise with a memory strays so
+FURTHER = 0.2  # of FAR, for each further point in a run: noise with a memory strays so
 FEWEST_BEFORE = 3  # points since the last listed change
 SHORT_HISTORY = 12  # points at which the usual error is doubled, for being so little known
 ROUNDING = 1e-9  # of the level
@@ -71,10 +71,14 @@ def drawn_to_the_end(points: Points, detail: Detail) -> Detail:
 
 
 def _usual_error(recent: Array) -> Array:
-    """Each row's median miss, when a point is foretold by the median of the three before it."""
+    """Each row's median miss, when a point is foretold by the median of the three before it.
+
+    Coarsely rounded values mostly miss by nothing at all. For them it is the ninth decile.
+    """
     a, b, c = recent[:, :-3], recent[:, 1:-2], recent[:, 2:-1]
     misses = np.sort(np.abs(recent[:, 3:] - np.clip(c, np.minimum(a, b), np.maximum(a, b))))
-    return misses[:, (misses.shape[1] - 1) // 2] + ROUNDING * np.abs(recent[:, -1])
+    median, ninth_decile = misses[:, (misses.shape[1] - 1) * np.array([5, 9]) // 10].T
+    return np.where(median > 0, median, ninth_decile) + ROUNDING * np.abs(recent[:, -1])
 
 
 def _leaps(recent: Array, run: int, error: Array) -> Array:
@@ -94,7 +98,7 @@ def _leaps(recent: Array, run: int, error: Array) -> Array:
 
 
 def _far(run: int) -> float:
-    return FAR * (FURTHER if run > 1 else 1)
+    return FAR * (1 + FURTHER * (run - 1))
 
 
 def _median(rows: Array) -> Array:
@@ -123,15 +127,16 @@ def _judged(points: Points, result: ChartResult, leaps: Array, error: float, log
     since = len(rows) - int(np.searchsorted(rows, result.changes[-1].index)) if result.changes else len(rows)
     for run in (np.flatnonzero(leaps[: max(since - FEWEST_BEFORE, 0)])[::-1] + 1).tolist():
         before, after = values[-min(since, run + LEVEL) : -run], values[-run:]
-        if since < min(len(rows), RECENT):  # a young level may be noisier than the points before it
+        if since < min(len(rows), 2 * LEVEL):  # a young level may be noisier than the points before it
             error = max(error, NORMAL_ERROR * before.std(ddof=1) * (1 + FEWEST_BEFORE / len(before)))
         leap, blips = leaps[run - 1], _blips(values[:-run], run)
-        # Where most points are equal, as small counts are, the smallest blip is the usual error.
-        grain = min(np.abs(blips[blips != 0]), default=0.0) * (error < 2 * ROUNDING * abs(values[-1]))
+        # Where nearly all points are equal, as rare counts are, even one blip shows what is ordinary.
+        exact = error <= 2 * ROUNDING * abs(values[-1])
+        grain = min(filter(None, np.abs(_blips(values[:-run], 1))), default=0.0) if exact else 0.0
         bar = max(PAST_BLIPS * np.sort(blips * np.sign(leap))[-2], PAST_BLIPS * grain, _far(run) * error)
         if abs(leap) > bar:
             # Blips thin out about as the square of their size. Even a huge point may be a first blip.
-            chance = 0.5 + 0.5 * (1 - (bar / leap) ** 2) * (1 - 0.5**run)
+            chance = 0.5 + 0.5 * (1 - (bar / leap) ** 2) * (1 - 0.5 ** min(run, PROVISIONAL))
             return _change(points, int(rows[-run]), before, after, error / NORMAL_ERROR, chance, logs)
     return None
 

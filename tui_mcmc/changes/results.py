@@ -12,6 +12,7 @@ from tui_mcmc.draws.summary import Estimate, plain
 
 GROUPS = ("needs a look", "changed", "drifting", "steady", "skipped")
 NOISELESS = 1e-6  # of a shift; less than this is rounding in the sums
+SPREAD_SHOWS = 20  # points since, at which a new spread has half its weight: a few spikes can pass for one
 FOR_THE_BETTER = 0.25  # of a change's weight, if --worse says that it is no harm
 _HASH = re.compile(r"[0-9a-f]{32,64}")
 
@@ -91,14 +92,9 @@ class Change:
                 p for p in places if all(abs(round(s.median, p) - s.median) <= tolerance for s in self.sides)
             )
             precision = 50 * 10.0 ** -next(exact)
-        # A side that is surely not zero is never rounded to it.
-        before, after = (
-            figure(
-                side.median,
-                min(precision, abs(side.median) if side.low * side.high > 0 else math.inf) or None,
-            )
-            for side in self.sides
-        )
+        elif all(side.low * side.high > 0 for side in self.sides):  # so neither may be rounded to zero
+            precision = min(precision, *(abs(side.median) for side in self.sides))
+        before, after = (figure(side.median, precision or None) for side in self.sides)
         return before, after
 
     def to_dict(self) -> dict[str, Any]:
@@ -192,6 +188,8 @@ class ChartResult:
         """Large, sure and recent changes weigh most. Weight falls fourfold from the last row to the first."""
         sure = change.probability**4  # so that at 80% even a huge change weighs less than a plain, sure one
         harm = FOR_THE_BETTER if change.worse is False else 1
+        if change.kind == "spread":
+            sure *= 1 - SPREAD_SHOWS / (self.n - change.index + SPREAD_SHOWS)
         return sure * harm * math.log1p(change.size) * 4 ** (change.index / self.n - 1)
 
     @property

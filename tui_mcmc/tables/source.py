@@ -17,6 +17,7 @@ import polars as pl
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import printable
 from tui_mcmc.tables import limits
+from tui_mcmc.tables.formats.bulk import read_bulk
 from tui_mcmc.tables.formats.delimited import read_delimited
 from tui_mcmc.tables.formats.records import is_json, read_frame, read_json
 from tui_mcmc.tables.formats.text import decode, decode_as
@@ -33,9 +34,12 @@ def read_table(source: Any) -> Table:
 
 
 @contextmanager
-def reading(source: Any) -> Iterator[Table]:
-    """The table in `source`, of which only a part may have been read so far."""
-    table = _from_file(TableFile.of(source)) if is_path(source) else read_frame(source)
+def reading(source: Any, charts: bool = False) -> Iterator[Table]:
+    """The table in `source`, of which only a part may have been read so far.
+
+    A table of `charts` need not keep its values and times as they were written.
+    """
+    table = _from_file(TableFile.of(source), charts) if is_path(source) else read_frame(source)
     if not table.columns or not table.height:
         raise table.error("it has no rows of data. Check that the export finished.")
     try:
@@ -49,7 +53,7 @@ def is_plain_file(path: str | os.PathLike[str]) -> bool:
     return Path(path).is_file() and not Path(path).is_relative_to("/dev")
 
 
-def _from_file(file: TableFile) -> Table:
+def _from_file(file: TableFile, charts: bool) -> Table:
     given = str(file)
     name = "standard input" if given == "-" else printable(given)
     try:
@@ -60,6 +64,9 @@ def _from_file(file: TableFile) -> Table:
                 raise InputError(f"{name}: nothing is piped in. Pipe a table in, or name a file.")
             return _from_bytes(name, _read(name, sys.stdin.buffer), file)
         path = _locate(given)
+        unasked = file.sheet is None and file.encoding is None
+        if charts and unasked and is_plain_file(path) and (table := read_bulk(name, str(path))):
+            return table
         with path.open("rb") as stream:
             if path.is_file() and stream.peek(4).startswith(b"PAR1"):
                 return _from_parquet(name, path, path.stat().st_size)

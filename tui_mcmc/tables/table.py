@@ -110,7 +110,7 @@ def listed(names: Sequence[str], most: int = 12) -> str:
 
 
 def is_text(cells: pl.Series) -> bool:
-    return cells.dtype in (pl.String, pl.Categorical, pl.Enum)
+    return isinstance(cells.dtype, pl.String | pl.Categorical | pl.Enum)
 
 
 def plainly(cells: pl.Series, pattern: re.Pattern[str]) -> bool:

@@ -81,7 +81,7 @@ def read_charts(
         sources = sources[0]
     if isinstance(sources, np.ndarray | list | tuple):
         return _from_array(sources)
-    with reading(sources) as table:
+    with reading(sources, charts=True) as table:
         charts = _from_table(table, names, time, value, label)
     if all(chart.fault for chart in charts):
         raise _refusal(table, min(charts, key=lambda chart: chart.words))

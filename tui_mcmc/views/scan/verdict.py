@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from tui_mcmc.changes.results import Change, ChartResult
+from tui_mcmc.changes.results import Change, ChartResult, short_label
 from tui_mcmc.changes.review.marks import MARKED, STATES
 from tui_mcmc.core.figures import count, figure, moment, percent, printable
 from tui_mcmc.views.card import Card
@@ -80,19 +80,20 @@ def _facts(chosen: Chosen, width: int) -> Table:
         facts.add_row("when", _said(change.at, "walker"))
         if change.low != change.high:
             facts.add_row("95%", Text(cells.between(change), "footprint"))
-        for kind in ("level", "spread"):
-            facts.add_row(kind, _sizes(change, kind))
     for row in _company(chosen):
         facts.add_row(*row)
+    if len(result.changes) == 1:
+        for kind in sorted(("level", "spread"), key=lambda kind: kind != change.kind):
+            facts.add_row(kind, _sizes(change, kind))
     return facts
 
 
 def _company(chosen: Chosen) -> list[tuple[str, Text]]:
     """The labels of the change on show, and the other charts that changed with it."""
     rows, head = [], chosen.result.headline
-    if head and head.between:
-        word, _, labels = head.between.partition(" ")
-        rows.append((word, Text(printable(labels))))
+    if head and head.label:
+        labels = dict.fromkeys(map(short_label, filter(None, [head.label_before, head.label])))
+        rows.append(("label", Text(printable(" → ".join(labels)), no_wrap=True)))
     if chosen.event:
         rows.append(("with", Text(count(len(chosen.event.charts) - 1, "other chart"))))
     return rows
