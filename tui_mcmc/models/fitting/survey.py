@@ -14,6 +14,9 @@ _VALLEY = 3.0  # a dip in score; walkers cross a shallower one by themselves
 _WAYPOINTS = np.array([0.03, 0.2, 0.5, 0.8, 0.97])[:, None, None]  # a narrow hill's valley is close by it
 _TEAM, _FEWEST = 16, 4  # walkers sent to each guess; and that must stay on a hill to measure it
 _TEMPERED_WALKERS, _TEMPERED_STEPS = 16, 1200
+# Heated, a heavy tail has no finite mass, so the hot walkers are fenced in: on their own scale, and as a
+# multiple of how far the known hills lie from their middle.
+_NEAREST_FENCE, _FENCE = 30.0, 4.0
 _MOST_FOOTPRINTS = 256
 
 
@@ -57,6 +60,12 @@ def survey(target: Target, method: Method, tops: Array, rng: np.random.Generator
 def tempered(target: Target, guesses: Array, rng: np.random.Generator) -> Array:
     """Footprints of parallel tempering from these guesses. Its hot walkers find hills that no scout did."""
     start = np.resize(guesses, (_TEMPERED_WALKERS, guesses.shape[1]))
-    walk = SAMPLERS["tempering"].walk(target, start, rng, warmup=_TEMPERED_STEPS // 2)
+    middle = guesses.mean(axis=0)
+    reach = max(_NEAREST_FENCE, _FENCE * np.abs(guesses - middle).max())
+
+    def fenced(guesses: Array) -> Array:
+        return np.where(np.abs(guesses - middle).max(axis=1) < reach, target.score(guesses), -np.inf)
+
+    walk = SAMPLERS["tempering"].walk(Target(target.names, fenced), start, rng, warmup=_TEMPERED_STEPS // 2)
     every = _TEMPERED_STEPS * _TEMPERED_WALKERS // (2 * _MOST_FOOTPRINTS)
     return np.concatenate([s.position for s in islice(walk, _TEMPERED_STEPS // 2, _TEMPERED_STEPS, every)])

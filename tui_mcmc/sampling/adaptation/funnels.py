@@ -11,7 +11,8 @@ from tui_mcmc.sampling.warps.funnel import Funnel
 MOST_DIALS = 600  # the curvature is a full matrix
 _MOST_FUNNELS, _MOST_SUSPECTS = 12, 6  # in all; and tried in vain before giving up
 _SUSPICIOUS = 0.15  # a correlation between a dial and the log steepness along another
-_POINTS = 4  # at which the curvature is measured
+_NUDGE = 0.125  # of a width; a gradient in single precision would lose a much smaller one
+_DEPTHS = (0, 2, 5, 5)  # logs of the pull, to which each look sends the next
 _ROWS = 256  # guesses in a call
 _FAINT = 1e-4  # of the largest, below which a change in curvature is rounding
 _WORTHWHILE = 0.05  # the gain in log density, a footprint, of a normal fitted after warping
@@ -52,20 +53,33 @@ def _suspicion(target: Target, footprints: Array) -> Array:
 
 
 def _measured(target: Target, footprints: Array, spread: int) -> Funnel:
-    """The curvature at three values of the spread gives the rate, and parts A from B."""
-    origin, sd = footprints.mean(axis=0), footprints.std(axis=0)
-    others, gap = np.flatnonzero(np.arange(len(sd)) != spread), min(sd[spread], 1)
-    nearest = np.argsort(np.abs(footprints[:, spread] - origin[spread]))[:_POINTS]
-    points = footprints[nearest]
-    levels = []
-    for level in (-gap, 0, gap):
-        points[:, spread] = origin[spread] + level
-        levels.append(_quadratic(target, points, origin, sd, others))
-    below, middle, above = levels
-    rate = np.log(np.linalg.norm((below - middle)[1:]) / np.linalg.norm((middle - above)[1:])) / gap
-    tight = (below - above) / (2 * np.sinh(rate * gap))
-    loose = middle - tight
+    """Measured on the line of the neck, where even children with heavy tails are nearly normal.
 
+    The steepest footprints show roughly where that is. Each look finds it better, and the next goes deeper.
+    """
+    origin, sd = footprints.mean(axis=0), footprints.std(axis=0)
+    others, gap = np.flatnonzero(np.arange(len(sd)) != spread), min(sd[spread], 0.5)
+    ends = np.array_split(footprints[np.argsort(footprints[:, spread])], 10)[::9]
+    neck = max(ends, key=lambda end: np.median(np.abs(_gradients(target, end) * sd).sum(axis=1))).mean(axis=0)
+
+    def at(level: float, rate: float) -> Array:
+        point = np.where(np.arange(len(sd)) == spread, origin + level, neck)
+        return _quadratic(target, point, origin, sd, others, _NUDGE * np.exp(rate * level / 2))
+
+    rate = centre = 0.0
+    for depth in _DEPTHS:
+        # The curvature at three values of the spread gives the rate, and parts A from B.
+        below, middle, above = (at(centre + level, rate) for level in (-gap, 0, gap))
+        rate = np.log(np.linalg.norm((below - middle)[1:]) / np.linalg.norm((middle - above)[1:])) / gap
+        tight = (below - above) / (2 * np.sinh(rate * gap)) * np.exp(rate * centre)
+        funnel = _funnel(spread, rate, origin, sd, at(0, rate) - tight, tight)
+        neck, centre = funnel.neck(neck), -depth / rate
+    return funnel
+
+
+def _funnel(spread: int, rate: float, origin: Array, sd: Array, loose: Array, tight: Array) -> Funnel:
+    """From the two parts of the score, each as `_quadratic` gives it."""
+    others = np.flatnonzero(np.arange(len(sd)) != spread)
     kin = _children(tight[1:])
     own = np.ix_(1 + kin, kin)
     whitened = np.linalg.inv(np.linalg.cholesky(tight[own])).T
@@ -80,16 +94,13 @@ def _measured(target: Target, footprints: Array, spread: int) -> Funnel:
     return Funnel(spread, children, rate, origin, sd[children, None] * axes, firmness, slopes, lines[0])
 
 
-def _quadratic(target: Target, points: Array, origin: Array, sd: Array, dials: Rows) -> Array:
-    """The score near the points, along these dials in sds: its slope at the origin, then its precision."""
-    nudges = np.eye(len(sd))[dials] * sd / 4
-    slopes = _gradients(target, points)[:, dials] * sd[dials]
-    precision = np.zeros((len(dials), len(dials)))
-    for point, slope, sign in zip(points, slopes, np.resize([1, -1], len(points)), strict=True):
-        precision += 4 * sign * (slope - _gradients(target, point + sign * nudges)[:, dials] * sd[dials])
-    precision = (precision + precision.T) / (2 * len(points))
-    offset = ((points.mean(axis=0) - origin) / sd)[dials]
-    return np.vstack([slopes.mean(axis=0) + offset @ precision, precision])
+def _quadratic(target: Target, point: Array, origin: Array, sd: Array, dials: Rows, nudge: float) -> Array:
+    """The score near a point, along these dials in sds: its slope at the origin, and then its precision."""
+    nudges = np.eye(len(sd))[dials] * sd * nudge
+    slopes = _gradients(target, point + np.vstack([0 * sd, -nudges, nudges]))[:, dials] * sd[dials]
+    precision = np.subtract(*np.split(slopes[1:], 2)) / (2 * nudge)
+    precision = (precision + precision.T) / 2
+    return np.vstack([slopes[0] + ((point - origin) / sd)[dials] @ precision, precision])
 
 
 def _children(tight: Array) -> Rows:

@@ -41,6 +41,10 @@ class Funnel:
         warped[:, self.children] = (np.linalg.solve(self.axes, offsets.T).T - middle) / width
         return warped
 
+    def neck(self, guess: Array) -> Array:
+        """The guess, with its children where they would be with no spread at all."""
+        return self._placed(guess[None], self._given(guess[None])[1])[0]
+
     def over(self, target: Target) -> Target:
         """The same posterior, with z in place of the children."""
 
