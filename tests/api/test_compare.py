@@ -141,3 +141,44 @@ def test_a_damaged_file_is_refused(damage, message):
     Path("a.json").write_text(damage(Path("a.json").read_text()))
     with pytest.raises(InputError, match=message):
         compare("a.json")
+
+
+@pytest.mark.parametrize("budget", [{"draws": 50, "warmup": 20}, {"evals": 4000}])
+def test_a_plug_in_may_run_to_completion_and_is_billed_for_the_counted_run_alone(budget):
+    def whole(target, start, rng, warmup, draws):
+        positions = rng.standard_normal((warmup + draws, *start.shape))
+        target.score(np.concatenate(positions))
+        return positions[warmup:]
+
+    one = compare("normal", whole, runs=3, **budget).problems[0].samplers[0]
+    assert [run.evals for run in one.finished] == [budget.get("evals", 4 * 70)] * 3
+    assert all(run.evals == 4 * (run.warmup + run.draws) and run.rmse < 0.15 for run in one.finished)
+
+
+def test_draws_of_the_wrong_shape_fail_the_run():
+    (failure,) = (
+        compare("normal", lambda target, start, rng, draws: start, **SMALL).problems[0].samplers[0].failures
+    )
+    assert "Return (draws, walkers, dials), which is (30, 4, 10)" in failure
+
+
+def test_each_entrant_may_have_its_own_walkers_and_is_saved_so():
+    entrants = ["hmc", "hmc:walkers=6", "ensemble:walkers=20", f"{known.__file__}:independent:walkers=3"]
+    result = compare("normal", entrants, dials=2, out="own.json", **SMALL)
+    runs = [one.finished[0] for one in result.problems[0].samplers]
+    assert [len(run.chain_evals) for run in runs] == [4, 6, 1, 3]
+    assert (runs[2].evals, runs[3].evals) == (20 * 51, 3 * 50)
+    assert compare("own.json").to_dict() == result.to_dict()
+
+
+@pytest.mark.parametrize("name", ["emcee", "nutpie", "walnutpie", "blackjax"])
+def test_other_libraries_enter_by_name(name):
+    pytest.importorskip(name)
+    one = compare("normal", name, dials=2, chains=2, runs=2, draws=150, warmup=100).problems[0].samplers[0]
+    assert [run.rmse < 0.3 and run.chain_evals.min() > 500 for run in one.finished] == [True, True]
+
+
+def test_a_missing_library_names_the_line_to_type(monkeypatch):
+    monkeypatch.setattr("tui_mcmc.sampling.peers.is_installed", lambda name: False)
+    with pytest.raises(InputError, match="pip install nutpie"):
+        compare("normal", "nutpie")

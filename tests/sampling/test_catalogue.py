@@ -14,8 +14,8 @@ def test_options_are_read_and_named():
     ("text", "mend"),
     [
         ("slice", "Choose from metropolis, adaptive"),
-        ("hmc:depth=3", "It has steps and accept"),
-        ("adaptive:steps=3", "It has none"),
+        ("hmc:depth=3", "It has steps, accept and walkers"),
+        ("adaptive:steps=3", "It has only walkers"),
         ("hmc:steps=2.5", "whole number above 0"),
         ("hmc:steps", "whole number above 0"),
         ("nuts:accept=nan", "above 0 and below 1"),

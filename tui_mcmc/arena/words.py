@@ -47,7 +47,8 @@ def verdict(pairs: dict[str, Pair]) -> list[str]:
             f"A fair contest needs each within {BUDGET_TOLERANCE:.0%}. Give a larger budget, or use --draws.",
         ]
     if error.reason:
-        return [f"{error.contender.title} and {error.baseline.title} have no runs to compare yet."]
+        late = [side.title for side in (error.contender, error.baseline) if not side.records]
+        return [f"Nothing to compare until {' and '.join(late)} {'have' if late[1:] else 'has'} made a run."]
     lost = error.p_better < 0.5
     one, other = (error.baseline, error.contender) if lost else (error.contender, error.baseline)
     if not one.finished:

@@ -21,7 +21,9 @@ _TARGETS = (
     "changepoint, trend, ab, coin; a model's .py file; or a saved .json."
 )
 _SAMPLERS = (
-    "nuts, hmc, adaptive, ensemble, metropolis or FILE.py:FUNCTION. Repeatable: the first is the baseline."
+    "nuts, hmc, delayed, uncentred, adaptive, ensemble, gibbs, tempering, metropolis; "
+    "emcee, nutpie, walnutpie or blackjax, if installed; or FILE.py:FUNCTION. "
+    "Options as hmc:walkers=16. Repeatable: the first is the baseline."
 )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import printable
+from tui_mcmc.sampling import peers
 from tui_mcmc.sampling.kernels.ensemble import ensemble_size, stretch_move
 from tui_mcmc.sampling.method import Method, Option, Sampler, plug_in
 from tui_mcmc.sampling.narrows import delayed, uncentred
@@ -112,6 +113,28 @@ SAMPLERS = {
     )
 }
 
+_THEIRS: dict[str, Any] = {"built_in": False, "one_team": True}
+_THEIR_NUTS: dict[str, Any] = {"needs": ("warmup", "draws"), "gradients": True, **_THEIRS}
+# Each is named after the library that it needs.
+PEERS = {
+    method.name: method
+    for method in (
+        Method(
+            "emcee",
+            "emcee",
+            peers.emcee,
+            ("ensemble",),
+            walkers=SAMPLERS["ensemble"].walkers,
+            chain=ensemble_size,
+            **_THEIRS,
+        ),
+        Method("nutpie", "nutpie", peers.nutpie, **_THEIR_NUTS),
+        Method("walnutpie", "walnutpie", peers.walnutpie, **_THEIR_NUTS),
+        Method("blackjax", "BlackJAX", peers.blackjax, **_THEIR_NUTS),
+    )
+}
+_WALKERS = Option(int, 0, 1025)  # every sampler has this option
+
 
 def choose(wanted: str | Method | Sampler) -> Method:
     """The method for a name with options, such as `hmc:steps=20,accept=0.9`, or for a generator function."""
@@ -121,21 +144,27 @@ def choose(wanted: str | Method | Sampler) -> Method:
         return plug_in(wanted)
     name, _, listed = wanted.strip().lower().partition(":")
     place = f'Sampler "{printable(wanted)}"'
-    if name not in SAMPLERS:
-        raise InputError(f"{place}: there is no such sampler. Choose from {', '.join(SAMPLERS)}.")
-    method = SAMPLERS[name]
-    options = dict(_option(place, method, text) for text in listed.replace(":", ",").split(",") if text)
+    known = SAMPLERS | PEERS
+    if (method := known.get(name)) is None:
+        raise InputError(
+            f"{place}: there is no such sampler. Choose from {', '.join(known)}, or FILE.py:FUNCTION."
+        )
+    if name in PEERS and not peers.is_installed(name):
+        raise InputError(f"{place}: {name} is not installed. Install it: pip install {name}")
+    options = dict(read_option(place, method, text) for text in listed.replace(":", ",").split(",") if text)
     suffix = ":" + ",".join(f"{key}={value:g}" for key, value in options.items()) if options else ""
+    if "walkers" in options:
+        method = method.with_walkers(int(options.pop("walkers")))
     return replace(method, name=name + suffix, title=method.title + suffix, options=options)
 
 
-def _option(place: str, method: Method, text: str) -> tuple[str, float]:
+def read_option(place: str, method: Method, text: str) -> tuple[str, float]:
     key, _, value = text.partition("=")
-    key, known = key.strip().replace("-", "_"), list(method.offers)
-    if key not in known:
-        mend = f"It has {' and '.join(known)}." if known else "It has none, so leave it out."
+    key, offers = key.strip().replace("-", "_"), {**method.offers, "walkers": _WALKERS}
+    if key not in offers:
+        mend = f"It has {', '.join(method.offers)} and walkers." if method.offers else "It has only walkers."
         raise InputError(f'{place}: {method.name} has no option "{printable(key)}". {mend}')
-    kind, low, high = method.offers[key]
+    kind, low, high = offers[key]
     try:
         number = kind(value)
     except ValueError:

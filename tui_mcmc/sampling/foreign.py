@@ -1,8 +1,8 @@
 """What a user's own sampler gives, checked, and made into the steps that the driver takes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,13 @@ from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.sampling.step import Step
 from tui_mcmc.sampling.target import Target
+
+
+class Finished(NamedTuple):
+    """What a sampler that runs to completion returns. The draws alone will do."""
+
+    draws: Array  # (draws, walkers, dials), without the warm-up
+    divergences: int = 0
 
 
 def checked_walk(walk: Any) -> Iterator[Any]:
@@ -40,19 +47,18 @@ def checked_position(yielded: Any, shape: tuple[int, ...], number: int) -> Array
     return position
 
 
-def checked_draws(returned: Any, shape: tuple[int, ...]) -> Array:
-    """The draws of a sampler that runs to completion."""
+def checked_draws(returned: Any, shape: tuple[int, ...]) -> Finished:
     draws = np.asarray(getattr(returned, "draws", returned))
     if draws.shape != shape:
         raise InputError(f"it returned shape {draws.shape}. Return (draws, walkers, dials), which is {shape}")
     if not _finite(draws):
         raise InputError("it returned NaN or infinity. Refuse such proposals")
-    return draws
+    return Finished(draws, int(getattr(returned, "divergences", 0)))
 
 
-def as_steps(walk: Any, target: Target, start: Array) -> Iterator[Step]:
+def as_steps(begin: Callable[[], Any], target: Target, start: Array) -> Iterator[Step]:
     """Bare positions are scored, and recorded as moves that were certain."""
-    walk, here, score = checked_walk(walk), start, target.score(start)
+    walk, here, score = checked_walk(begin()), start, target.score(start)
     for number in count(1):
         yielded = next(walk, StopIteration)
         position = checked_position(yielded, start.shape, number).astype(float)  # a copy: it may be reused

@@ -53,6 +53,7 @@ class Method:
     warmup: Callable[[int], int] = lambda dials: 200 + 20 * dials + 2 * dials**2
     walkers: Callable[[int], int] = lambda dials: 64
     chain: Callable[[int], int] = lambda dials: 1  # walkers in an ensemble
+    fixed_walkers: int | None = None  # in a run, if the user has said
     offers: Mapping[str, Option] = field(default_factory=dict)
     options: Mapping[str, Any] = field(default_factory=dict)  # those that have been set
     cautions: tuple[Mapping[str, Any], ...] = ()  # options to try in turn when steps diverge
@@ -63,15 +64,20 @@ class Method:
         if "draws" in self.needs:
             raise InputError(
                 f"{printable(self.name)}: it returns all its draws at once, which only the arena can use. "
-                "Have it `yield` the positions at each step"
+                "Choose one that yields the positions at each step."
             )
-        return as_steps(self.call(target, start.copy(), rng, **offered), target, start)
+        return as_steps(lambda: self.call(target, start.copy(), rng, **offered), target, start)
 
     def call(self, target: Target, start: Array, rng: np.random.Generator, **offered: Any) -> Any:
         """Whatever the sampler itself gives, when it is told what it needs."""
         offered = {"ensemble": self.ensemble(start), **offered}
         told: dict[str, Any] = {need: offered[need] for need in self.needs if need in offered}
         return self.sampler(target, start, rng, **{**told, **self.options})
+
+    def with_walkers(self, walkers: int) -> "Method":
+        """Walkers that move by one another become a single ensemble."""
+        chain = (lambda dials: walkers) if "ensemble" in self.needs else self.chain
+        return replace(self, fixed_walkers=walkers, walkers=lambda dials: walkers, chain=chain)
 
     def ensemble(self, start: Array) -> int:
         """How many of these walkers count as one chain: all, if they do not make whole ensembles."""

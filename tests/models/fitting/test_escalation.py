@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tui_mcmc import Positive, Real, fit, model
+from tests.arena import known
+from tui_mcmc import InputError, Positive, Real, fit, model
 from tui_mcmc.logpdf import cauchy, normal
 
 EFFECTS, ERRORS = np.array([28.0, 8, -3, 7, -1, 1, 18, 12]), np.array([15.0, 10, 16, 11, 9, 11, 10, 18])
@@ -73,3 +74,16 @@ def test_divergences_are_blamed_on_a_funnel_only_where_there_is_one():
     walled, funnelled = (fit(each, sampler="hmc:steps=6,accept=0.6", ess=100) for each in (wall, schools))
     assert "steep walls" in walled.verdict[-1] and "funnel" not in walled.verdict[-1]
     assert "tau narrows the ground" in funnelled.verdict[-1]
+
+
+def test_a_sampler_from_a_file_fits_a_model_and_its_mistakes_are_named():
+    @model(x=Real(2))
+    def standard(x):
+        yield normal(x)
+
+    result = fit(standard, sampler=f"{known.__file__}:independent")
+    assert result.converged and result.estimates["x[0]"].sd == pytest.approx(1, abs=0.05)
+    with pytest.raises(InputError, match=r"known.py.*at step 2 it yielded NaN"):
+        fit(standard, sampler=f"{known.__file__}:yields_nan")
+    with pytest.raises(InputError, match=r"known.py, line \d+: SystemExit"):
+        fit(standard, sampler=f"{known.__file__}:exits")

@@ -12,7 +12,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from tui_mcmc.arena.problems.problem import Problem, ProblemSpec
-from tui_mcmc.arena.running.budget import DrawPlan, warm_up
+from tui_mcmc.arena.running.budget import DrawPlan, warm_up, whole_run
 from tui_mcmc.arena.running.samplers import SamplerSpec
 from tui_mcmc.arena.running.walk import MeteredWalk
 from tui_mcmc.arena.settings import ArenaSettings
@@ -47,6 +47,12 @@ def run_batch(batch: Batch) -> list[Record]:
         spare = partial(new_walk, 1, np.random.default_rng([*key, 2]))
         warmup = None
         try:
+            if walk.runs_to_completion:
+                rehearsal = partial(new_walk, 1, np.random.default_rng([*key, 3, batch.number]))
+                warmup, length = whole_run(rehearsal, batch.settings)
+                draws, divergences = walk.complete(warmup, length)
+                record = replace(_costed(batch, walk, [0], warmup)[0], draws=length, divergences=divergences)
+                return [_scored(record, problem.constrain(draws), batch.truth, walk.team)]
             plan = warm_up(walk, spare, batch.settings)
             warmup = walk.steps
             return _sample(batch, problem, walk, plan)

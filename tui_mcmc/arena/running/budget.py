@@ -18,6 +18,7 @@ _FEWEST_TUNING_STEPS = 20  # in fewer, Stan's warm-up learns no metric
 _MOST_STEPS = 20_000  # of tuning, and of the pilot, for a sampler that costs next to nothing
 _FREE_DRAWS = 200_000  # for one that costs nothing at all
 _TRIAL_STEPS, _TRIALS = 40, 8
+_TRIAL_WARMUP = 100
 
 
 class DrawPlan(NamedTuple):
@@ -58,6 +59,28 @@ def warm_up(walk: MeteredWalk, spare: Callable[[], MeteredWalk], settings: Arena
     plan = DrawPlan(draws.astype(int), (walk.costs().evals - before) / pilot)
     walk.advance(gap)
     return plan
+
+
+def whole_run(spare: Callable[[], MeteredWalk], settings: ArenaSettings) -> tuple[int, int]:
+    """The warm-up and draws for a sampler that runs to completion, and so cannot pause for a pilot.
+
+    A short uncounted run sets the warm-up, and then an uncounted rehearsal at full length sets the draws.
+    """
+    if not (budget := settings.allowance):
+        return settings.warmup or 0, settings.draws or 0
+
+    def affordable(warmup: int, draws: int) -> int:
+        walk = spare()
+        walk.complete(warmup, draws)
+        price = max(walk.spent()[0] / walk.steps, budget.amount / _FREE_DRAWS)
+        return int(min(budget.amount / price, BUDGETED_VALUES // walk.start.size))
+
+    steps = affordable(_TRIAL_WARMUP, 2 * _TRIAL_WARMUP)
+    tuning = settings.warmup
+    if tuning is None:
+        tuning = int(np.clip(_TUNING_SHARE * steps, _FEWEST_TUNING_STEPS, _MOST_STEPS))
+    steps = affordable(tuning, max(steps - tuning, FEWEST_DRAWS))
+    return tuning, max(steps - tuning, FEWEST_DRAWS)
 
 
 def _trial_price(spare: Callable[[], MeteredWalk], budget: float) -> float:

@@ -53,7 +53,8 @@ class Contest:
         results, remarks = [], []
         for place, (spec, problem) in enumerate(zip(specs, problems, strict=True)):
             dials, able = len(problem.target.names), _able(entered, problem)
-            sizes = [_batch_size(sampler, dials, settings) for sampler in able]
+            own = [sampler.settings(settings, dials) for sampler in able]
+            sizes = [_batch_size(sampler, dials, rules) for sampler, rules in zip(able, own, strict=True)]
             truth, basis, error = reference_for(problem, reference, settings.seed)
             columns = []
             for column, (sampler, batch_size) in enumerate(zip(able, sizes, strict=True)):
@@ -63,7 +64,9 @@ class Contest:
                     )
                 )
                 for number, runs in enumerate(_shared_out(settings.runs, batch_size)):
-                    self._batches.append((place, column, Batch(spec, truth, sampler, settings, number, runs)))
+                    self._batches.append(
+                        (place, column, Batch(spec, truth, sampler, own[column], number, runs))
+                    )
             results.append(
                 ProblemResult(problem.name, problem.title, problem.target.names, basis, error, tuple(columns))
             )
@@ -131,7 +134,8 @@ def _able(entered: list[SamplerSpec], problem: Problem) -> list[SamplerSpec]:
 
 def _batch_size(sampler: SamplerSpec, dials: int, settings: ArenaSettings) -> int:
     """How many runs share one array. It never depends on the workers, so neither do the draws."""
-    team = sampler.method().chain(dials) if sampler.built_in else 1
+    method = sampler.method()
+    team = method.chain(dials)
     width = settings.chains * dials
     size = width * team * (settings.draws or 1000)
     if size > _LARGEST_RUN:
@@ -139,7 +143,7 @@ def _batch_size(sampler: SamplerSpec, dials: int, settings: ArenaSettings) -> in
             f"{printable(sampler.name)}: one run would hold {8 * size / 2**30:,.1f} GB of draws, and the "
             "limit is 2 GB. Give fewer --draws, --chains or --dials."
         )
-    if sampler.method().one_team or settings.seconds:
+    if method.one_team or settings.seconds:
         return 1
     wanted = settings.batch or min(math.ceil(settings.runs / _FEWEST_BATCHES), _WIDEST_BATCH // width)
     # A draw costs at least an eval, so a budget bounds the draws. Each run must have room for all of its own.

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from tui_mcmc.arena.settings import ArenaSettings
 from tui_mcmc.models.fitting.plugins import find_sampler
 from tui_mcmc.sampling.method import Method
 
@@ -17,11 +18,19 @@ class SamplerSpec:
     source: Any
     name: str
     title: str
-    built_in: bool
     gradients: bool
 
     def method(self) -> Method:
         return find_sampler(self.source)
+
+    def settings(self, shared: ArenaSettings, dials: int) -> ArenaSettings:
+        """The contest's settings, with this sampler's own number of chains if it was given `walkers=`."""
+        method = self.method()
+        return (
+            replace(shared, chains=method.fixed_walkers // method.chain(dials))
+            if method.fixed_walkers
+            else shared
+        )
 
 
 def sampler_specs(sources: Sequence[Any]) -> list[SamplerSpec]:
@@ -31,11 +40,7 @@ def sampler_specs(sources: Sequence[Any]) -> list[SamplerSpec]:
         method = find_sampler(source)
         twins = sum(re.sub(r" \(\d+\)$", "", other.name) == method.name for other in entered)
         suffix = f" ({twins + 1})" if twins else ""
-        entered.append(
-            SamplerSpec(
-                source, method.name + suffix, method.title + suffix, method.built_in, method.gradients
-            )
-        )
+        entered.append(SamplerSpec(source, method.name + suffix, method.title + suffix, method.gradients))
     # Functions of one name in different files are told apart by their files.
     titles = Counter(one.title for one in entered)
     return [replace(one, title=one.name) if titles[one.title] > 1 else one for one in entered]

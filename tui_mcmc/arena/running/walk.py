@@ -1,8 +1,6 @@
 """The walkers of a batch, with the meter and the stopwatch on them."""
 
-import inspect
 from collections.abc import Iterator
-from pathlib import Path
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -13,7 +11,8 @@ from tui_mcmc.arena.running.meter import Meter
 from tui_mcmc.arena.running.samplers import SamplerSpec
 from tui_mcmc.arena.settings import ArenaSettings
 from tui_mcmc.core.arrays import Array
-from tui_mcmc.sampling.foreign import checked_position, checked_walk
+from tui_mcmc.models.fitting.plugins import blame
+from tui_mcmc.sampling.foreign import Finished, checked_draws, checked_position, checked_walk
 
 
 class RunCosts(NamedTuple):
@@ -34,7 +33,8 @@ class MeteredWalk:
         runs: int,
         rng: np.random.Generator,
     ) -> None:
-        self._method, self.built_in = sampler.method(), sampler.built_in
+        self._method = sampler.method()
+        self.runs_to_completion = "draws" in self._method.needs
         self._settings, self._rng = settings, rng
         self.team = self._method.chain(len(problem.target.names))
         self._shape = (runs, settings.chains, self.team)
@@ -65,6 +65,18 @@ class MeteredWalk:
             self.diverged = 0 if (diverged := getattr(step, "diverged", None)) is None else diverged
         return position
 
+    def complete(self, warmup: int, draws: int) -> Finished:
+        """For a sampler that runs to completion, in place of `begin` and `advance`."""
+        began = perf_counter()
+        try:
+            returned = self._method.call(
+                self._meter.target, self.start.copy(), self._rng, warmup=warmup, draws=draws
+            )
+        finally:
+            self.seconds += perf_counter() - began
+        self.steps = warmup + draws
+        return checked_draws(returned, (draws, *self.start.shape))
+
     def costs(self) -> RunCosts:
         """So far. The batch's time is shared among its runs by their evals."""
         scores, gradients = self._meter.counts.reshape(2, *self._shape).sum(axis=3)
@@ -78,10 +90,5 @@ class MeteredWalk:
         return costs.seconds if self._settings.seconds else costs.evals.sum(axis=1)
 
     def blame(self, error: BaseException) -> str:
-        """Why the run failed, with the sampler's file and line. Results are shared, so not its folder."""
-        from tui_mcmc.models.language.source import describe, place
-
-        code = getattr(inspect.unwrap(self._method.sampler), "__code__", None)
-        path = code.co_filename if code else self._method.name
         frame = getattr(self._walk, "gi_frame", None)
-        return describe(error, path, frame and frame.f_lineno).replace(place(path), place(Path(path).name), 1)
+        return blame(self._method, error, frame and frame.f_lineno)

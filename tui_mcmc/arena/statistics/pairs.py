@@ -60,7 +60,7 @@ class Pair:
 def pair(contender: SamplerRuns, baseline: SamplerRuns, metric: RunMetric) -> Pair:
     sides = contender, baseline
     if not (contender.records and baseline.records):
-        return Pair(*sides, metric, reason="no runs yet")
+        return Pair(*sides, metric, reason="no baseline yet" if contender.records else "no runs yet")
     if contender.missed_budget or baseline.missed_budget:
         return Pair(*sides, metric, reason="budget missed")
     if metric.timed and contender.batch_size != baseline.batch_size:

@@ -20,7 +20,7 @@ from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.models.fitting.choosing import Walled, WallWatch, usual_method, walkers_for
 from tui_mcmc.models.fitting.hills import NEGLIGIBLE, scout
-from tui_mcmc.models.fitting.plugins import find_sampler
+from tui_mcmc.models.fitting.plugins import blaming, find_sampler
 from tui_mcmc.models.fitting.preparing import Prepared
 from tui_mcmc.models.fitting.survey import MOST_HILLS, hill_of_each, survey, tempered
 from tui_mcmc.sampling.adaptation.funnels import DEEP, find_funnels
@@ -74,7 +74,7 @@ class Plan:
     def watched(self, walk: Iterator[Step], warmup: int) -> Iterator[Step]:
         """The same steps, until they call for a `ChangeOfPlan`."""
         if not self.automatic:
-            yield from walk
+            yield from blaming(self._local, walk)
             return
         walls, divergences = WallWatch(), 0
         stretch = max(FEWEST_STEPS, warmup // 2)
