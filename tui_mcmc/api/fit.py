@@ -33,6 +33,9 @@ def fit(
     ess: float = ESS,
     seconds: float | None = None,
     budget: float = BUDGET,
+    walkers: int | None = None,
+    warmup: int | None = None,
+    jobs: int = 0,
     out: str | Path | None = None,
     seed: int = DEFAULT_SEED,
 ) -> Fit:
@@ -41,7 +44,7 @@ def fit(
     `model` is a `@model` function, a path or an example's name. `data` is a path, a frame or a dict.
     Or it is a `log_prob(theta, *args)`, with a `start` and perhaps the dials' `names`.
     """
-    settings = Settings(sampler, ess, seconds, budget, seed)
+    settings = Settings(sampler, ess, seconds, budget, seed, walkers, warmup, jobs)
     destination = draws_destination([] if out is None else [out], model, data)
     with one_thread():
         posterior = read_model(model, data, start=start, args=args, names=names)

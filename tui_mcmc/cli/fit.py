@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tui_mcmc.cli.attend import attend, raise_any_trouble, reserve_stdout
-from tui_mcmc.cli.options import Encoding, Sheet, option
+from tui_mcmc.cli.options import Encoding, Jobs, Sheet, option
 from tui_mcmc.cli.output import NOT_CONVERGED, Output, write
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.tables.named import read_as
@@ -37,6 +37,11 @@ def fit(
     ] = None,
     seconds: Annotated[float | None, option("S", "Walk for about this long instead.")] = None,
     budget: Annotated[float | None, option("S", "Give up after this many seconds: 120 unless told.")] = None,
+    walkers: Annotated[
+        int | None, option("N", "How many walk: fewer for a costly model, unless told.")
+    ] = None,
+    warmup: Annotated[int | None, option("N", "Steps for tuning, which are not counted.")] = None,
+    jobs: Jobs = 0,
     out: Annotated[
         list[str] | None, option("FILE", "Write the draws: .csv, .parquet, or .nc for ArviZ. Repeatable.")
     ] = None,
@@ -70,7 +75,9 @@ def fit(
     from tui_mcmc.views.fit.report import fit_report
 
     goal = {name: value for name, value in (("ess", ess), ("budget", budget)) if value is not None}
-    settings = Settings(sampler, seconds=seconds, seed=output.seed, **goal)
+    settings = Settings(
+        sampler, seconds=seconds, seed=output.seed, walkers=walkers, warmup=warmup, jobs=jobs, **goal
+    )
     destination = draws_destination(out or (), model, data)
     reserve_stdout(output)
     job = FitJob(

@@ -4,7 +4,7 @@ import math
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +21,7 @@ from tui_mcmc.sampling.method import Method, Sampler
 from tui_mcmc.sampling.run import Run
 from tui_mcmc.sampling.step import Step
 from tui_mcmc.sampling.target import Target
+from tui_mcmc.sampling.teams import Teams
 
 FEWEST_STEPS = 64
 SECONDS = 120.0  # the budget, unless one is given
@@ -82,6 +83,7 @@ def sampling(
     supervise: Supervisor = lambda walk, warmup: walk,
     live: bool = True,
     room: int = MOST_VALUES,
+    teams: Teams | None = None,
 ) -> Iterator[Run]:
     """The run as it grows, about twenty times a second, and lastly finished.
 
@@ -89,14 +91,16 @@ def sampling(
     `budget`, unconverged. With `seconds` it takes as many steps as warm-up says will fit, whatever the ESS.
     `watch` turns draws into the quantities to be judged. `live` renews the diagnostics between checks.
     `supervise` is given each walk and the length of its warm-up, and passes on its steps.
-    Past `room` values, the draws are thinned.
+    Past `room` values, the draws are thinned. In `teams`, the walkers can use several cores.
     """
     method = choose(sampler)
     warmup = method.warmup(start.shape[1]) if warmup is None else warmup
     max_steps = max_steps or _MOST_WARMUPS * max(warmup, FEWEST_STEPS) + int(_MOST_WARMUPS * ess / len(start))
     budget = budget or Budget(SECONDS)
     _refuse_impossible(target, start)
-    driver = _Driver(target, start, rng, method, ess, max_steps, budget, watch, supervise, live, room)
+    driver = _Driver(
+        target, start, rng, method, ess, max_steps, budget, watch, supervise, live, room, teams or Teams()
+    )
     return driver.drive(warmup, seconds)
 
 
@@ -133,6 +137,7 @@ class _Driver:
     supervise: Supervisor
     live: bool
     room: int
+    teams: Teams
 
     def __post_init__(self) -> None:
         self.ensemble = self.method.ensemble(self.position)
@@ -141,6 +146,7 @@ class _Driver:
         self.strained = False
         self.began = self.reported = time.perf_counter()
         self.pace = 0.0  # seconds a step, late in warm-up
+        self.walking = ExitStack()  # holds the latest walk, and so its other processes
         self.start_keeping()
 
     @property
@@ -156,7 +162,7 @@ class _Driver:
         self.judge = Judge(self.kept, self.ensemble, self.ess, self.watch)
 
     def drive(self, warmup: int, seconds: float | None) -> Iterator[Run]:
-        with suppress(OutOfTime):
+        with suppress(OutOfTime), self.walking:
             yield from self.walk(warmup, seconds)
         if self.kept.steps:
             self.judge.renew()
@@ -180,9 +186,9 @@ class _Driver:
         """It begins again, from where they stand, if walkers turn out to be stranded or still climbing."""
         pilot, climb = int(_PILOT * length), 5 + 2 * math.sqrt(self.position.shape[1])
         for retries in range(_MOST_RETRIES, -1, -1):
-            walk = self.supervise(
-                self.method.walk(self.target, self.position, self.rng, warmup=length), length
-            )
+            self.walking.close()
+            steps = self.teams.walk(self.method, self.target, self.position, self.rng, length)
+            walk = self.supervise(self.walking.enter_context(closing(steps)), length)
             level, self.pace = math.inf, 0.0
             for number in range(length):
                 began = time.perf_counter()

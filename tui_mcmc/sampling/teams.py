@@ -31,20 +31,34 @@ class Teams:
         if self.count == 1:
             yield from method.walk(target, start, rng, warmup=warmup)
             return
-        parts = zip(np.array_split(start, self.count), rng.spawn(self.count), strict=True)
+        starts = np.array_split(start, self.count)
+        parts = zip(starts, rng.spawn(self.count), strict=True)
         walks = [method.walk(target, walkers, dice, warmup=warmup) for walkers, dice in parts]
         shares = np.array_split(range(self.count), min(self.jobs, self.count) if CAN_FORK else 1)
         own, *others = (map(_joined, zip(*walks[each[0] : each[-1] + 1], strict=False)) for each in shares)
         with ExitStack() as running:
-            copies = [running.enter_context(closing(Ahead(walk))) for walk in others]
+            copies = [running.enter_context(closing(Ahead(map(_packed, walk)))) for walk in others]
+            heres = [np.concatenate(starts[each[0] : each[-1] + 1]) for each in shares[1:]]
             for step in own:
-                theirs = [next(copy) for copy in copies]
+                theirs = [_unpacked(next(copy), here) for copy, here in zip(copies, heres, strict=True)]
+                heres = [each.position for each in theirs]
                 for copy, each in zip(copies, theirs, strict=True):
                     if not copy.apart:
                         self.jobs = 1  # what failed once would fail after the next warm-up too
                     elif (failed := np.isnan(each.proposal_score)).any():
                         target.score(each.proposal[failed])  # a target may keep count of its failures
                 yield _joined([step, *theirs])
+
+
+def _packed(step: Step) -> Step:
+    """A third of the size, for the pipe: without where the walkers were, or the proposals that they took."""
+    return step._replace(here=np.empty(0), proposal=step.proposal[~step.moved])
+
+
+def _unpacked(step: Step, here: Array) -> Step:
+    proposal = step.position.copy()
+    proposal[~step.moved] = step.proposal
+    return step._replace(here=here, proposal=proposal)
 
 
 def _joined(steps: Sequence[Step]) -> Step:

@@ -1,16 +1,31 @@
 """Which sampler suits a model, and how many walkers."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.errors import InputError
 from tui_mcmc.models.fitting.preparing import Prepared
 from tui_mcmc.models.language.running import terms_at
 from tui_mcmc.sampling.catalogue import SAMPLERS, Method
 from tui_mcmc.sampling.step import Step
 
 FEWEST_WALKERS = 8
-_VALUES_A_CALL = 32_000  # up to about here, more walkers cost less than NumPy's overhead on each call
+_MOST_VALUES = 2**19  # walkers × dials; the shortest run of so many keeps a gigabyte
+
+# With a recorded gradient. These were set on benchmarks/fit_models, by the time to an answer.
+_WORK_A_TEAM = 400_000  # passes over a value; up to about here, more walkers cost less than NumPy's overhead
+_WORK_A_DIAL = 50  # the sampler's own, in the same units
+_LARGEST_TEAM, _CHEAP_TEAM = 128, 64  # a model that can afford the latter is done before a fork would pay
+_ESS_A_WALKER = 75  # what each must be worth for R-hat to pass; a goal beyond that is better met by more
+# A team learns its metric from its walkers' footprints, so many dials need many. Past 1,000 memory decides.
+_SMALLEST_TEAM = {12: 4, 50: 8, 1000: 16}  # by the most dials
+
+# Without one, only the size of the model's terms shows.
+_VALUES_A_CALL = 32_000
 _FOR_HIDDEN_WORK = 16  # walkers, for a model whose terms do not show the work of its loops
+
 _MOST_WALLED = 0.25
 
 
@@ -34,20 +49,67 @@ class WallWatch:
             raise Walled
 
 
-def walkers_for(method: Method, prepared: Prepared, guess: Array) -> int:
-    """Many while they come nearly free. R-hat needs each to walk far, so a costly model gets few."""
+class Crew(NamedTuple):
+    walkers: int
+    teams: int = 1
+
+
+def crew_for(
+    method: Method, prepared: Prepared, guess: Array, ess: float, walkers: int | None = None
+) -> Crew:
+    """Many walkers while they come nearly free. R-hat needs each to walk far, so a costly model gets few.
+
+    They are split into two teams if the model is worth a second core, whether or not there is one.
+    """
     dials = len(guess)
-    usual = method.walkers(dials)
     if method.chain(dials) > 1:
+        usual = Crew(method.walkers(dials))
+    elif method.gradients and prepared.gradient.work:
+        usual = _by_work(method, prepared.gradient.work + _WORK_A_DIAL * dials, dials, ess)
+    else:
+        usual = _by_terms(method, prepared, guess)
+    if walkers is None:
         return usual
-    if prepared.effort.loops:
-        return min(usual, FEWEST_WALKERS)
-    posterior = prepared.posterior
+    _check_asked(walkers, method, dials)
+    return Crew(walkers, max(1, walkers * usual.teams // usual.walkers) if "team" in method.needs else 1)
+
+
+def _by_work(method: Method, work: float, dials: int, ess: float) -> Crew:
+    fewest = next((size for most, size in _SMALLEST_TEAM.items() if dials <= most), FEWEST_WALKERS)
+    team = _power_of_two(np.clip(_WORK_A_TEAM / work, fewest, _LARGEST_TEAM))
+    if "team" not in method.needs:
+        return Crew(min(method.walkers(dials), max(2 * team, FEWEST_WALKERS)))
+    if team >= _CHEAP_TEAM and ess <= _ESS_A_WALKER * team:
+        return Crew(team)
+    return Crew(2 * team * (2 if ess > 4 * _ESS_A_WALKER * team else 1), 2)
+
+
+def _by_terms(method: Method, prepared: Prepared, guess: Array) -> Crew:
+    dials, posterior = len(guess), prepared.posterior
+    most = method.walkers(dials)
     values = sum(term.value.size for term in terms_at(posterior, guess[None]))
-    if method.gradients and not prepared.gradient.recorded:
+    if method.gradients:
         values *= 2 * dials
     values += 3 * dials + sum(map(np.size, posterior.derive(guess[None], np.random.default_rng(0)).values()))
-    if prepared.effort.adapts or (method.gradients and not prepared.gradient.recorded):
-        usual = min(usual, _FOR_HIDDEN_WORK)
-    affordable = 2 ** int(np.log2(max(_VALUES_A_CALL / values, FEWEST_WALKERS)))
-    return min(usual, affordable)
+    walkers = min(most, _power_of_two(max(_VALUES_A_CALL / values, FEWEST_WALKERS)))
+    if prepared.effort.loops:
+        walkers = min(walkers, FEWEST_WALKERS)
+    elif prepared.effort.adapts or method.gradients:
+        walkers = min(walkers, _FOR_HIDDEN_WORK)
+    # Footprints alone teach a metric slowly, so without gradients a team cannot be as small.
+    # A solver on a leash is kept in this process, which would score its failures again without one.
+    large_enough = not prepared.effort.adapts if method.gradients else walkers > FEWEST_WALKERS
+    splits = "team" in method.needs and walkers < most and large_enough
+    return Crew(walkers, 2 if splits else 1)
+
+
+def _check_asked(walkers: int, method: Method, dials: int) -> None:
+    fewest, most = max(2, method.chain(dials)), max(_MOST_VALUES // dials, method.walkers(dials))
+    if not fewest <= walkers <= most:
+        raise InputError(
+            f"--walkers is {walkers:,}. Give {fewest:,} to {most:,} for {method.name} on this model."
+        )
+
+
+def _power_of_two(most: float) -> int:
+    return 2 ** int(np.log2(most))

@@ -18,7 +18,7 @@ import numpy as np
 
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.errors import InputError
-from tui_mcmc.models.fitting.choosing import Walled, WallWatch, usual_method, walkers_for
+from tui_mcmc.models.fitting.choosing import Walled, WallWatch, crew_for, usual_method
 from tui_mcmc.models.fitting.hills import NEGLIGIBLE, scout
 from tui_mcmc.models.fitting.plugins import blaming, find_sampler
 from tui_mcmc.models.fitting.preparing import Prepared
@@ -64,12 +64,13 @@ class Plan:
     def method(self) -> Method:
         return folding(self._local, self.hills) if self.hills and len(self.hills) > 1 else self._local
 
-    def starts(self) -> Array:
+    def starts(self, ess: float, walkers: int | None = None) -> tuple[Array, int]:
+        """Where the walkers begin, and how many teams they make."""
         prepared, rng = self._prepared, self._rng
-        walkers = walkers_for(self._local, prepared, prepared.starts(1, rng)[0])
+        walkers, teams = crew_for(self.method, prepared, prepared.starts(1, rng)[0], ess, walkers)
         if self._reached is None:
-            return prepared.starts(walkers, rng)
-        return np.resize(self._reached, (walkers, self._reached.shape[1]))
+            return prepared.starts(walkers, rng), teams
+        return np.resize(self._reached, (walkers, self._reached.shape[1])), teams
 
     def watched(self, walk: Iterator[Step], warmup: int) -> Iterator[Step]:
         """The same steps, until they call for a `ChangeOfPlan`."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from numbers import Integral
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import count
 from tui_mcmc.core.seed import DEFAULT_SEED
+from tui_mcmc.core.workers import cores
 from tui_mcmc.draws.assessment import Progress, Stage
 from tui_mcmc.draws.diagnostics import diagnose
 from tui_mcmc.draws.draws import Draws
@@ -32,8 +34,10 @@ from tui_mcmc.sampling.catalogue import Method, Sampler
 from tui_mcmc.sampling.driver import SECONDS, sampling
 from tui_mcmc.sampling.run import Run
 from tui_mcmc.sampling.step import Step
+from tui_mcmc.sampling.teams import Teams
 
 ESS, BUDGET = 1000, SECONDS
+_WARMUP = range(20, 10**7 + 1)  # steps that may be asked for
 _TRAIL = 48  # steps of warm-up that the screen shows
 _OVERRUN = 3  # times `seconds`, should the steps prove slower than warm-up foretold
 _GRACE = 1.1  # times the budget, to find out why a walk that used all of it has failed
@@ -54,11 +58,21 @@ class Settings:
     seconds: float | None = None
     budget: float = BUDGET
     seed: int = DEFAULT_SEED
+    walkers: int | None = None
+    warmup: int | None = None
+    jobs: int = 0  # the most processes; 0 for one on every core
 
     def __post_init__(self) -> None:
         for name in ("ess", "seconds", "budget"):
             if (value := getattr(self, name)) is not None and not 0 < value < math.inf:
                 raise InputError(f"--{name} is {value:g}. Give a number above zero.")
+        for name in ("walkers", "warmup", "jobs"):
+            if (value := getattr(self, name)) is not None and not (
+                isinstance(value, Integral) and value >= 0
+            ):
+                raise InputError(f"--{name} is {value!r}. Give a whole number that is not negative.")
+        if self.warmup is not None and not _WARMUP[0] <= self.warmup <= _WARMUP[-1]:
+            raise InputError(f"--warmup is {self.warmup:,}. Give {_WARMUP[0]} to {_WARMUP[-1]:,} steps.")
         if self.sampler is not None:
             find_sampler(self.sampler)
 
@@ -109,7 +123,7 @@ class Fitting:
 
     def _walk(self, prepared: Prepared, plan: Plan, rng: np.random.Generator) -> Iterator[Fit]:
         settings, posterior = self.settings, prepared.posterior
-        method, starts = plan.method, plan.starts()
+        method, (starts, teams) = plan.method, plan.starts(settings.ess, settings.walkers)
         outputs = Outputs(replace(posterior, run=self.posterior.run), starts, settings.seed)
         notes = posterior.notes()
         notes += [prepared.gradient.note] if method.gradients and prepared.gradient.note else []
@@ -140,11 +154,13 @@ class Fitting:
             method,
             ess=settings.ess,
             seconds=settings.seconds,
+            warmup=settings.warmup,
             budget=self._budget,
             watch=outputs.judged,
             supervise=partial(self._supervised, prepared, plan),
             live=self._live,
             room=MOST_VALUES * len(posterior.names) // outputs.width,
+            teams=Teams(teams, settings.jobs or cores()),
         )
         for run in runs:
             fit = so_far(run)

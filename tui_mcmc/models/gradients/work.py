@@ -15,7 +15,7 @@ Order = Literal["C", "F"]  # in F, the walkers' values stand side by side in mem
 
 _ROW = 50  # starting NumPy's loop afresh, as it must for each row when it broadcasts
 _STRIDED = 4  # a value that is fetched by itself, not with its neighbours
-_SPECIAL = 100  # a value of one of SciPy's special functions
+_SPECIAL = 20  # a value of one of SciPy's special functions
 _IN_A_PRODUCT = 1 / 4  # a multiply and add
 
 
