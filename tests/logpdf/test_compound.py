@@ -39,6 +39,12 @@ def test_censored_by_flags_and_by_limits():
     assert (draws == 1).mean() == pytest.approx(stats.norm.sf(1), abs=0.03)
 
 
+def test_censored_between_two_times():
+    theirs, first, last = stats.weibull_min(1.5, scale=4), np.array([0, 1, 3, 5]), [1, 2, 3, np.inf]
+    expected = np.where(first == last, theirs.pdf(first), theirs.cdf(last) - theirs.cdf(first))
+    assert np.exp(censored(first, weibull, 1.5, 4, until=last)) == pytest.approx(expected)
+
+
 def test_censored_counts_sum_to_one():
     assert np.exp(censored(COUNTS[1:], poisson, 3, floor=1, ceiling=5)).sum() == pytest.approx(1)
     assert np.exp(censored(COUNTS[1:], truncated, poisson, 3, low=1, ceiling=5)).sum() == pytest.approx(1)

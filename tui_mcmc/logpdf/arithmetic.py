@@ -1,5 +1,6 @@
 """Pieces of log densities that stay right at the edges, and whose gradients do too."""
 
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -10,6 +11,7 @@ from tui_mcmc.logpdf.family import Values
 LOG_ROOT_TAU = 0.5 * np.log(2 * np.pi)
 
 
+@cache
 def special() -> Any:
     """scipy.special, which is slow to import, and which the commonest densities do without."""
     return import_module("scipy.special")

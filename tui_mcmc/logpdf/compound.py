@@ -102,9 +102,10 @@ def _draw_censored(
     right: Values = None,
     floor: Values = None,
     ceiling: Values = None,
+    until: Values = None,
     **named: Values,
 ) -> Values:
-    """A floor or ceiling applies to a new value too. `left` and `right` tell only of the old ones."""
+    """A floor or ceiling applies to a new value too. The others tell only of the old ones."""
     values = density.draw(rng, size, *args, **named)
     return np.clip(values, -np.inf if floor is None else floor, np.inf if ceiling is None else ceiling)
 
@@ -118,20 +119,24 @@ def censored(
     right: Values = None,
     floor: Values = None,
     ceiling: Values = None,
+    until: Values = None,
     **named: Values,
 ) -> Values:
     """Some values are only bounds: `censored(hours, weibull, shape, scale, right=still_running)`.
 
     Where `right` is true the real value is x or more, and where `left` is, x or less. A `floor` or `ceiling`
-    is an instrument's limit, and a value at it or beyond stands for all that are.
+    is an instrument's limit, and a value at it or beyond stands for all that are. Where `until` is above x,
+    the real value lies between the two.
     """
     density = _checked(density, "censored(y, normal, mu, sd, ceiling=100)")
-    if all(each is None for each in (left, right, floor, ceiling)):
-        raise InputError("censored needs left=, right=, floor= or ceiling=, to say which values are bounds")
+    if all(each is None for each in (left, right, floor, ceiling, until)):
+        raise InputError("censored needs left=, right=, floor=, ceiling= or until=, to say what is a bound")
     for name, flags, limit in (("left", left, "floor"), ("right", right, "ceiling")):
         if flags is not None and ((flags != 0) & (flags != 1)).any():
             raise InputError(f"{name}= takes true or false for each row. For a limit, write {limit}=")
     score = density(x, *args, **named)
+    if until is not None:
+        score = np.where(until > x, _log_mass(density, x, until, *args, **named), score)
     if left is not None:
         score = np.where(left == 1, _log_mass(density, None, x, *args, **named), score)
     if right is not None:
@@ -171,7 +176,7 @@ def _element(vectors: Values, place: int) -> Values:
 def _draw_mixture(rng: np.random.Generator, size: Size, weights: Values, *parts: Values) -> Values:
     weights, components = _components(weights, parts)
     values = np.stack([density.draw(rng, size, *args) for density, *args in components])
-    return np.take_along_axis(values, categorical.draw(rng, size, weights)[None], axis=0)[0]
+    return values[categorical.draw(rng, size, weights), *np.indices(size, sparse=True)]
 
 
 @family(draw=_draw_mixture, lists=True)

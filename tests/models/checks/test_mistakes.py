@@ -69,6 +69,13 @@ WHOLE_FILES = [
     ("@model(a=Real(), b=Real())  #!\ndef f(a, b):\n    yield normal(a)", "nothing constrains b"),
     ("@model(a=Real(), b=Positive())  #!\ndef f(a, b):\n    yield normal(a)", "nothing constrains b"),
     ("@model(z=Real(40))  #!\ndef f(z):\n    yield normal(z[:, :-1])", r"nothing constrains z\[39\]"),
+    ("@model(a=Ordered(2))\ndef f(a):\n    yield normal(a[:, :1]) + normal(y, a[:, 1:])  #!", "5 times"),
+    (
+        "@model(a=Simplex(2))\ndef f(a):\n    yield dirichlet(a, 2)[:, None] + normal(y, a[:, :1])  #!",
+        "5 times",
+    ),
+    ("@model(a=Simplex(2))\ndef f(a):\n    yield normal(np.log(a))  #!", "Jacobian"),
+    ("@model(a=Real((2, 5)))\ndef f(a):\n    yield normal(a)\n    yield normal(y, a[:, :1].mT)  #!", "stray"),
     ("@model(a=Positive(start=-1))  #!\ndef f(a):\n    yield normal(a)", "start -1 is outside"),
     ("@model(a=Between(0, 1, start=1))  #!\ndef f(a):\n    yield normal(a)", "start 1 is outside"),
     ("@model(a=Real(3, start=[1, 2]))  #!\ndef f(a):\n    yield normal(a)", "one for each"),
@@ -157,6 +164,18 @@ def test_groups_are_never_misnamed(tmp_path):
     assert_refused(path, "data.codes", {"shop": ["b", "a", "b"], "sold": [9, 2, 9]})
     numbered = fit(path, {"shop": [1, 0, 1], "sold": [9, 2, 9]}, ess=100)
     assert numbered.estimates["z[1]"].mean == pytest.approx(9, abs=0.05)
+
+
+def test_the_groups_of_a_matrix_are_never_misnamed(tmp_path):
+    text = """
+        @model(z=Real(("shop", ["a", "b"])))
+        def f(z, data):
+            yield normal(z)
+            yield normal(data.sold, z[:, data.codes("shop"), data.codes("kind", ["a", "b"])])
+            yield normal(data.sold, z[:, data.codes("kind"), 0])  #!
+    """
+    data = {"shop": ["York", "Bath", "York"], "kind": ["b", "a", "a"], "sold": [9, 2, 9]}
+    assert_refused(written(tmp_path, text), "z is named", data)
 
 
 def test_blanks_that_a_comparison_swallows_are_named(tmp_path):

@@ -97,6 +97,7 @@ RECORDED = [
     "truncated(X[0] + 1, negative_binomial, sd, 2, low=1) + censored(X[0], poisson, sd, ceiling=2)",
     "censored(y, truncated, weibull, 0.5 + sd / 9, np.exp(mu), low=[0, 0, 1, 1, 0], right=y > 1)",
     "censored(y, truncated, lognormal, mu, 1 + sd, low=[0, 0, 1, 1, 0], right=y > 1)",
+    "censored(X[0], weibull, 1 + sd / 9, 2 + sd, until=[1, 1, np.inf])",
     "mixture(y, special.softmax(z, axis=1), normal, z, 1 + sd)",
     "mixture(X[0], [special.expit(mu), special.expit(-mu)], (poisson, 0), (poisson, sd))",
     "ordered_logistic(X[0], z, np.hstack([mu, mu + sd])) + categorical_logit(X[0], z)",

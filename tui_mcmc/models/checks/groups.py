@@ -75,8 +75,8 @@ def _check_pick(seen: Watch, data: Data, picked: Origin, index: Any, axis: int) 
     """Picking from a named dial, or from a value made of one, must give each row its own label."""
     source = picked.parents[0]
     named = [
-        (name, labels)
-        for name, shape, _, labels in _named_axes(seen.posterior)
+        (name, length, labels)
+        for name, shape, length, labels in _named_axes(seen.posterior)
         if name in source.dials
         and source.shape[1:] in (shape, (len(labels),))
         and source.shape[axis] == len(labels)
@@ -85,18 +85,21 @@ def _check_pick(seen: Watch, data: Data, picked: Origin, index: Any, axis: int) 
         return
     if isinstance(index, Codes):
         column, levels = index.column, index.levels
-        for _, labels in named:
-            renamed = index.ordered and len(labels) == len(levels) and set(labels).isdisjoint(levels)
+        for _, length, labels in named:
+            if isinstance(length, str):
+                renamed = data.same_groups(length, index)
+            else:
+                renamed = index.ordered and len(labels) == len(levels) and set(labels).isdisjoint(levels)
             if renamed or [label.casefold() for label in labels[: len(levels)]] == [
                 level.casefold() for level in levels
             ]:
                 return
     else:
-        found = [data.contradicts(labels, np.asarray(index)) for _, labels in named]
+        found = [data.contradicts(labels, np.asarray(index)) for *_, labels in named]
         if not all(found):
             return
         column, levels = found[0], ()
-    name, labels = named[0]
+    name, _, labels = named[0]
     theirs = f"run {listed(levels)}" if levels else "are numbered another way"
     raise mistake_at(
         picked.site,

@@ -90,7 +90,7 @@ def _compare_alone(posterior: Posterior, guesses: Array, together: list[Term], t
 
 def check_constrained(posterior: Posterior, guess: Array, suspects: Rows) -> None:
     """Every dial with an open end must change the score. `suspects` are the places of those that may not."""
-    bounded = posterior.each(lambda dial: dial.transform.bounded)
+    bounded = posterior.each(lambda dial: dial.transform.span.bounded)
     idle = [int(place) for place in suspects if not bounded[place]]
     for nudge in (1.0, -1.0, 30.0, -30.0, 1e15, -1e15):
         batches = [idle[first : first + 256] for first in range(0, len(idle), 256)]

@@ -24,7 +24,6 @@ from tui_mcmc.models.language.data import Codes
 from tui_mcmc.models.language.definition import Labelled
 from tui_mcmc.models.language.posterior import Posterior
 from tui_mcmc.models.language.rebinding import distribution_through
-from tui_mcmc.models.language.transforms import Interval
 
 _GRID = np.linspace(-4, 4, 17)  # across a dial's range, on the scale that the walker roams
 
@@ -119,7 +118,8 @@ class Watch:
         plain, plain_named = _plain(args), {key: _plain(each) for key, each in named.items()}
         score = formula(*plain, **plain_named)
         result = self.note(score, formula, list(_watched_in([args, list(named.values())])))
-        value = args[0] if args else named.get("x", named.get("k"))
+        value = args[0] if args else next(named[key] for key in ("x", "k", "counts") if key in named)
+        plain_named = {key: each for key, each in plain_named.items() if key not in ("x", "k", "counts")}
         source = value.origin if isinstance(value, Watched) else None
         result.origin.density = Density(
             name, formula, _plain(value), plain[1:], plain_named, source, self.walkers
@@ -229,9 +229,8 @@ def _run(seen: Watch, guesses: Array, follow_dials: bool) -> None:
     values = posterior.values(posterior.split(guesses))[0]
     for (name, *_), dial in posterior.dials.items() if follow_dials else ():
         origin = Origin(None, (), frozenset([name]), values[name].shape, Site(posterior.path, posterior.line))
-        if isinstance(dial.transform, Interval):
-            grid = dial.transform.constrain(_GRID)[0]
-            origin.curve = Curve(name, values[name].copy(), grid, grid)
+        grid = dial.transform.span.constrain(_GRID)[0]
+        origin.curve = Curve(name, values[name].copy(), grid, grid)
         values[name] = Watched(values[name], origin, seen)
     running = posterior.run(values, np.random.default_rng(0))
     frame = running.gi_frame  # held, so that the model's names outlive its last line

@@ -2,6 +2,7 @@
 
 import dis
 import inspect
+import operator
 from collections.abc import Iterator
 from itertools import pairwise
 from math import prod
@@ -76,7 +77,9 @@ def _summands(term: Origin) -> Iterator[tuple[Origin, int]]:
         if entry in met:
             continue
         met.add(entry)
-        if origin.function in _SUMS:
+        if origin.function is operator.getitem and prod(origin.shape) == prod(origin.parents[0].shape):
+            waiting.append((origin.parents[0], times))  # as in lkj(link, 2)[:, None]
+        elif origin.function in _SUMS:
             size = prod(origin.shape)
             waiting += [(each, times * max(1, size // max(1, prod(each.shape)))) for each in origin.parents]
         else:

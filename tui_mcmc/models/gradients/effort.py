@@ -1,4 +1,7 @@
-"""How much work a model does for a guess, counted in calls: a clock would make a seed's answer vary."""
+"""How much work a model does for a guess, counted in calls: a clock would make a seed's answer vary.
+
+Only the interpreter's hooks can count a solver's steps, or stop one midway. They are set for single calls.
+"""
 
 import sys
 from collections.abc import Callable

@@ -117,6 +117,10 @@ class Data(Mapping[str, NDArray[Any]]):
         codes, by_sorting = self._grouped(name, None), np.unique(self._values(name), return_inverse=True)[1]
         return len(codes.levels) < len(codes) and not np.array_equal(codes, by_sorting)
 
+    def same_groups(self, name: str, codes: Codes) -> bool:
+        """Whether the column that `codes` come from numbers every row as this one does."""
+        return np.array_equal(self._grouped(name, None), self._grouped(codes.column, codes.levels))
+
     def shuffles(self, labels: Sequence[str]) -> str:
         """A column with one row for each of these labels in another order, if the model has not read it."""
         if self.coded() or not any(np.shape(column) == (len(labels),) for column in self._read.values()):

@@ -16,8 +16,8 @@ class Transform(Protocol):
     """Works on a dial's own axes, which come last. There may be fewer free numbers than values."""
 
     @property
-    def bounded(self) -> bool:
-        """Whether a flat prior on the values is a proper one."""
+    def span(self) -> "Interval":
+        """Where any one value may lie."""
 
     def free_shape(self, shape: Shape) -> Shape:
         """Of the free numbers that make values of this shape."""
@@ -38,7 +38,12 @@ class Interval:
 
     @property
     def bounded(self) -> bool:
+        """Whether a flat prior on it is a proper one."""
         return math.isfinite(self.high - self.low)
+
+    @property
+    def span(self) -> "Interval":
+        return self
 
     def free_shape(self, shape: Shape) -> Shape:
         return shape
@@ -66,7 +71,7 @@ class Interval:
 class Rising:
     """The first value, then the log of each gap."""
 
-    bounded = False
+    span = Interval()
 
     def free_shape(self, shape: Shape) -> Shape:
         return shape
@@ -86,7 +91,7 @@ class Shares:
     A reflection lays the k − 1 free numbers into that plane, so that no share is treated differently.
     """
 
-    bounded = True
+    span = Interval(0, 1)
 
     def free_shape(self, shape: Shape) -> Shape:
         return (*shape[:-1], shape[-1] - 1)
@@ -111,7 +116,7 @@ class Cosines:
     to the power i + 2, and multiplying out by the power k − 1 − i, so every row has the power k + 1.
     """
 
-    bounded = True
+    span = Interval(-1, 1)
 
     def free_shape(self, shape: Shape) -> Shape:
         return (*shape[:-2], math.comb(shape[-1], 2))
