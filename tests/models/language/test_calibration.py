@@ -1,4 +1,4 @@
-"""Simulation-based calibration (Talts and others, 2018): a truth drawn from the prior ranks evenly among draws.
+"""Simulation-based calibration (Talts and others, 2018): a truth from the prior ranks evenly among draws.
 
 The dials' first axis holds many data sets, so that one fit serves for all. NumPy and SciPy make the data.
 """

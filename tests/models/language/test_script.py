@@ -122,6 +122,14 @@ def test_other_ways_to_hand_over_a_score(tmp_path, text):
     assert posterior.score(np.zeros((2, 1))) == pytest.approx([-10.69] * 2)
 
 
+def test_the_last_of_several_samplers_is_fitted_and_named(tmp_path):
+    text = "".join(
+        f"emcee.EnsembleSampler(8, 1, lambda t: {n} - t[0] ** 2).run_mcmc([[0]], 9)\n" for n in "12"
+    )
+    posterior = load(written(tmp_path, text))
+    assert posterior.log_prob([0]) == 2 and "line 9: of the script's samplers" in posterior.notes()[1]
+
+
 def test_a_function_from_python():
     def log_prob(theta, centre):
         return -0.5 * np.sum((theta - centre) ** 2)

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,9 +16,19 @@ from tui_mcmc.models.language.posterior import Posterior
 from tui_mcmc.models.language.transforms import Shape
 
 
+class _Axis(NamedTuple):
+    """One of a dial's, whose labels are names or those of a column."""
+
+    dial: str
+    length: Length
+    labels: tuple[str, ...]
+    shape: Shape  # the dial's
+    place: int  # where the walkers' is 0
+
+
 def check_numbering(posterior: Posterior, data: Data) -> None:
     """A dial with a name for each group must line up with the rows when `data.codes` is not used."""
-    for name, _, length, labels in _named_axes(posterior):
+    for name, length, labels, *_ in _named_axes(posterior):
         if isinstance(length, str) and data.regrouped(length):
             column = printable(length)
             raise posterior.mistake(
@@ -32,12 +42,11 @@ def check_numbering(posterior: Posterior, data: Data) -> None:
             )
 
 
-def _named_axes(posterior: Posterior) -> Iterator[tuple[str, Shape, Length, tuple[str, ...]]]:
-    """Each axis whose labels are names or a column's, after its dial's name and shape."""
+def _named_axes(posterior: Posterior) -> Iterator[_Axis]:
     for quantity, dial in posterior.dials.items():
-        for length, labels in zip(dial.lengths, dial.axes, strict=True):
+        for place, (length, labels) in enumerate(zip(dial.lengths, dial.axes, strict=True), 1):
             if isinstance(length, list | str):
-                yield quantity.name, dial.shape, length, labels
+                yield _Axis(quantity.name, length, labels, dial.shape, place)
 
 
 def check_codes(seen: Watch, data: Data) -> None:
@@ -74,12 +83,11 @@ def check_codes(seen: Watch, data: Data) -> None:
 def _check_pick(seen: Watch, data: Data, picked: Origin, index: Any, axis: int) -> None:
     """Picking from a named dial, or from a value made of one, must give each row its own label."""
     source = picked.parents[0]
+    axis %= max(len(source.shape), 1)
     named = [
         (name, length, labels)
-        for name, shape, length, labels in _named_axes(seen.posterior)
-        if name in source.dials
-        and source.shape[1:] in (shape, (len(labels),))
-        and source.shape[axis] == len(labels)
+        for name, length, labels, shape, place in _named_axes(seen.posterior)
+        if name in source.dials and (source.shape[1:], axis) in ((shape, place), ((len(labels),), 1))
     ]
     if not named or not isinstance(index, np.ndarray | list) or np.asarray(index).dtype.kind not in "iu":
         return
@@ -87,7 +95,7 @@ def _check_pick(seen: Watch, data: Data, picked: Origin, index: Any, axis: int) 
         column, levels = index.column, index.levels
         for _, length, labels in named:
             if isinstance(length, str):
-                renamed = data.same_groups(length, index)
+                renamed = index.ordered and data.same_groups(length, index)
             else:
                 renamed = index.ordered and len(labels) == len(levels) and set(labels).isdisjoint(levels)
             if renamed or [label.casefold() for label in labels[: len(levels)]] == [

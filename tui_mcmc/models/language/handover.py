@@ -15,6 +15,10 @@ def noted(body: list[ast.stmt]) -> list[ast.stmt]:
     return list(_Notes().around(body))
 
 
+def samplers(tree: ast.Module) -> int:
+    return sum(isinstance(node, ast.Call) and callee(node) == "EnsembleSampler" for node in ast.walk(tree))
+
+
 class _Notes:
     def __init__(self) -> None:
         self._unrun = False
@@ -38,7 +42,8 @@ class _Notes:
             if callee(call) == "EnsembleSampler":
                 given = dict(zip(_POSITIONS, call.args, strict=False)) | named
                 if "log_prob_fn" in given and "None" not in given:  # which would be **options
-                    self._unrun, keys = True, [key for key in _WANTED if key in given]
+                    self._unrun, keys = True, ["line", *(key for key in _WANTED if key in given)]
+                    given["line"] = ast.Constant(call.lineno)
                     values = ast.Dict([ast.Constant(key) for key in keys], [given[key] for key in keys])
                     yield _assignment(SAMPLED, values, call)
             elif self._unrun and isinstance(call.func, ast.Attribute) and _is_a_run(call, named):

@@ -18,7 +18,7 @@ from tui_mcmc.models.examples import locate
 from tui_mcmc.models.language.data import Data
 from tui_mcmc.models.language.definition import Model, required
 from tui_mcmc.models.language.dials import Dial, Length, checked_size
-from tui_mcmc.models.language.handover import BALL, SAMPLED
+from tui_mcmc.models.language.handover import BALL, SAMPLED, samplers
 from tui_mcmc.models.language.log_prob import SCORES, STARTS, Sampled, fits, from_log_prob, middle, named
 from tui_mcmc.models.language.posterior import MOST_DIALS, Posterior, Run
 from tui_mcmc.models.language.script import trim
@@ -32,13 +32,16 @@ def load(source: str | Path | Model, data: Mapping[str, Any] | None = None) -> P
         return _from_model(source, columns)
     path = str(locate(source))
     tree = parse(path)
-    skipped = trim(tree, path)
-    posterior = _from_file(path, run_file(path, tree), columns)
-    if not skipped:
-        return posterior
-    lines = ", ".join(map(str, skipped[:12])) + ", ..." * (len(skipped) > 12)
-    note = f"{place(path)}: the script's own sampling, plotting and saving were not run (line {lines})."
-    return replace(posterior, load_notes=(note,))
+    several, skipped = samplers(tree) > 1, trim(tree, path)
+    names, notes = run_file(path, tree), []
+    if skipped:
+        lines = ", ".join(map(str, skipped[:12])) + ", ..." * (len(skipped) > 12)
+        notes.append(
+            f"{place(path)}: the script's own sampling, plotting and saving were not run (line {lines})."
+        )
+    if several and SAMPLED in names:
+        notes.append(f"{place(path, names[SAMPLED]['line'])}: of the script's samplers, this one was fitted.")
+    return replace(_from_file(path, names, columns), load_notes=tuple(notes))
 
 
 def _from_file(path: str, names: dict[str, Any], data: Data | None) -> Posterior:

@@ -36,6 +36,7 @@ class Sampled:
     blobs_dtype: Any = None
     parameter_names: Sequence[str] | None = None
     ndim: int | None = None
+    line: int | None = None  # of the script
 
     @property
     def title(self) -> str:
