@@ -3,7 +3,10 @@
 import json
 from pathlib import Path
 
-from tui_mcmc import compare, scan
+import polars as pl
+import pytest
+
+from tui_mcmc import compare, read_draws, scan
 
 STORED = Path(__file__).with_name("stored")
 
@@ -36,3 +39,11 @@ def test_arena_version_1():
     for was, now in zip(saved["targets"][0]["samplers"], opened["targets"][0]["samplers"], strict=True):
         assert len(was["runs"]) == 4
         assert all(old.items() <= new.items() for old, new in zip(was["runs"], now["runs"], strict=True))
+
+
+@pytest.mark.parametrize("ending", ["csv", "parquet", "nc"])
+def test_draws_version_1(ending):
+    opened, table = read_draws(STORED / f"draws-1.{ending}"), pl.read_csv(STORED / "draws-1.csv")
+    assert opened.names == tuple(table.columns[2:]) and opened.sample["gap"].shape == (3, 12, 2, 2)
+    assert opened.values.swapaxes(0, 1).reshape(36, -1).tolist() == table[:, 2:].to_numpy().tolist()
+    assert set(opened.sample.stats) == ({"lp", "diverging"} if ending == "nc" else set())

@@ -5,7 +5,9 @@ The definitions are those of Vehtari, Gelman, Simpson, Carpenter and Bürkner (2
 The walkers of an ensemble lean on each other, so for the ESS each ensemble counts as one chain.
 """
 
-from collections.abc import Iterator
+import os
+from collections import deque
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +19,8 @@ from tui_mcmc.draws.summary import plain, quantiles
 RHAT_LIMIT = 1.01
 FEWEST_DRAWS = 8
 _BLOCK = 2**16  # values worked on at a time, so that they stay in the cache
+# From this many values the blocks are shared among threads. The interpreter's part limits how many help.
+_SHARED, _MOST_THREADS = 2**20, 4
 
 
 @dataclass(frozen=True)
@@ -85,7 +89,9 @@ def diagnose(draws: Array, ensemble: int = 1) -> Diagnostics:
     stuck = _stuck(draws)
     size = len(draws) // 2 * 2 * draws.shape[1]
     normal = ndtri((np.arange(1, size + 0.5, 0.5) - 3 / 8) / (size + 1 / 4)).astype(np.float32)
-    for dials, halves in _blocks(draws, stuck):
+
+    def fill(dials: Rows) -> None:
+        halves = _halves(draws, dials)
         values = halves.reshape(len(dials), -1)
         order = values.argsort()
         order += size * np.arange(len(dials))[:, None]
@@ -105,14 +111,20 @@ def diagnose(draws: Array, ensemble: int = 1) -> Diagnostics:
         )
         standard, sd = _standardise(halves)
         mcse[dials] = sd / np.sqrt(_ess(standard, ensemble))
+
+    if draws.size < _SHARED:
+        deque(map(fill, _blocks(draws, stuck)), maxlen=0)
+    else:
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:
+            deque(threads.map(fill, _blocks(draws, stuck)), maxlen=0)
     return Diagnostics(rhat, bulk, tail, mcse, stuck)
 
 
 def ess_mean(draws: Array, ensemble: int = 1) -> Array:
     """The ESS that the chains claim for each dial's mean. It needs no ranks, so it is quick."""
     ess = np.full(draws.shape[2], np.nan)
-    for dials, halves in _blocks(draws, _stuck(draws)):
-        ess[dials] = _ess(_standardise(halves)[0], ensemble)
+    for dials in _blocks(draws, _stuck(draws)):
+        ess[dials] = _ess(_standardise(_halves(draws, dials))[0], ensemble)
     return ess
 
 
@@ -158,18 +170,20 @@ def _stuck(draws: Array) -> Mask:
     return stuck
 
 
-def _blocks(draws: Array, stuck: Mask) -> Iterator[tuple[np.ndarray, Array]]:
-    """A few moving dials at a time, with each walker cut in two: (dials, 2 × walkers, draws / 2)."""
+def _blocks(draws: Array, stuck: Mask) -> list[Rows]:
+    """The moving dials, a few at a time."""
     if len(draws) < FEWEST_DRAWS:
-        return
-    half, moving = len(draws) // 2, np.flatnonzero(~stuck)
-    width = max(1, _BLOCK // (len(draws) * draws.shape[1]))
-    for first in range(0, len(moving), width):
-        dials = moving[first : first + width]
-        block = draws.T[dials]
-        halves = np.empty((len(dials), 2, draws.shape[1], half))
-        halves[:, 0], halves[:, 1] = block[..., :half], block[..., -half:]
-        yield dials, halves.reshape(len(dials), -1, half)
+        return []
+    moving, width = np.flatnonzero(~stuck), max(1, _BLOCK // (len(draws) * draws.shape[1]))
+    return [moving[first : first + width] for first in range(0, len(moving), width)]
+
+
+def _halves(draws: Array, dials: Rows) -> Array:
+    """Each walker cut in two: (dials, 2 × walkers, draws / 2)."""
+    half, block = len(draws) // 2, draws.T[dials]
+    halves = np.empty((len(dials), 2, draws.shape[1], half))
+    halves[:, 0], halves[:, 1] = block[..., :half], block[..., -half:]
+    return halves.reshape(len(dials), -1, half)
 
 
 def _standardise(halves: Array) -> tuple[np.ndarray, Array]:
@@ -182,13 +196,14 @@ def _standardise(halves: Array) -> tuple[np.ndarray, Array]:
 
 def _normal_scores(ordered: Array, order: np.ndarray, normal: np.ndarray) -> np.ndarray:
     """Each value replaced by the normal quantile of its rank. `normal` has one for every half rank."""
-    fresh = np.ones(ordered.shape, bool)
-    fresh[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
-    first = np.flatnonzero(fresh)
-    ties = np.diff(first, append=fresh.size)
-    row_start = np.repeat(np.arange(0, fresh.size, fresh[0].size), fresh.sum(axis=1))
-    scores = np.empty(fresh.size, normal.dtype)
-    scores[order.ravel()] = np.repeat(normal[2 * (first - row_start) + ties - 1], ties)
+    size, repeated = ordered.shape[1], np.zeros(ordered.shape, bool)
+    repeated[:, 1:] = ordered[:, 1:] == ordered[:, :-1]
+    in_order, tied = np.tile(normal[::2], len(ordered)), np.flatnonzero(repeated)
+    firsts, lasts = tied[np.diff(tied, prepend=-2) > 1] - 1, tied[np.diff(tied, append=2 * repeated.size) > 1]
+    in_order[firsts] = shared = normal[firsts % size + lasts % size]
+    in_order[tied] = np.repeat(shared, lasts - firsts)
+    scores = np.empty_like(in_order)
+    scores[order.ravel()] = in_order
     return scores
 
 

@@ -70,7 +70,7 @@ def where_divergences_gather(sample: Draws) -> list[str]:
     if not (found := gatherings(sample)):
         return []
     also = f", and where {where(found[1])}" if found[1:] else ""
-    return [f"The divergences gather where {where(found[0])} (only {found[0].share:.0%} of the draws){also}."]
+    return [f"They gather where {where(found[0])} (only {found[0].share:.0%} of the draws){also}."]
 
 
 @np.errstate(all="ignore")

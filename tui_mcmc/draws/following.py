@@ -49,7 +49,7 @@ class Following:
         self.live = False  # whether anything is shown on the way
         self.whole = False  # whether it was read to the end
         self._latest: tuple[Reading, Sequence[Source], int] | None = None
-        self._stopped = Event()
+        self._stopped, self._failing_since = Event(), 0.0
 
     def stop(self) -> None:
         self._stopped.set()
@@ -72,13 +72,22 @@ class Following:
                     yield from self._read()
                 except Rewritten:
                     self._stopped.wait(POLL_SECONDS)
+                except InputError:
+                    # A file that is caught half written looks damaged, but not for long.
+                    self._failing_since = self._failing_since or time.monotonic()
+                    fresh = self._follow is not False and any(map(_just_written, self.files))
+                    if not fresh or time.monotonic() > self._failing_since + _JUST_WRITTEN:
+                        raise
+                    self._stopped.wait(POLL_SECONDS)
 
     def _read(self) -> Iterator[Reading | None]:
         while self._follow and not all(map(_has_begun, self.files)):
             yield None
             if self._stopped.wait(POLL_SECONDS):
                 return
-        sources = [open_source(file, self._may_be_growing(file)) for file in self.files]
+        sources = [
+            open_source(f, _just_written(f) if self._follow is None else self._follow) for f in self.files
+        ]
         yield from self._first_look(sources)
         reading, grown, judging = self._judge(sources), False, Throttle()
         seen = deque([(time.monotonic(), len(reading.sample))], maxlen=_PACE_POLLS)
@@ -87,6 +96,7 @@ class Following:
             reading, grown, longest_gap
         ):
             (then, had), (now, has) = seen[0], seen[-1]
+            self._failing_since = 0.0
             pace = max(has - had, 0) / (now - then or 1)
             yield replace(reading, pace=pace, idle=idle) if reading.names else None
             if self._stopped.wait(POLL_SECONDS):
@@ -102,11 +112,6 @@ class Following:
             self._judge(sources)
         self._refuse_empty(sources)
         self.whole = True
-
-    def _may_be_growing(self, file: Any) -> bool:
-        if self._follow is None and is_path(file) and Path(file).is_file():
-            return time.time() - Path(file).stat().st_mtime < _JUST_WRITTEN
-        return bool(self._follow)
 
     def _first_look(self, sources: Sequence[Source]) -> Iterator[Reading | None]:
         """A large run is shown from its first rows, while the rest are read."""
@@ -149,6 +154,10 @@ def _catch_up(sources: Sequence[Source]) -> Iterator[bool]:
     while sources:
         yield any([source.read() for source in sources])  # noqa: C419
         sources = [source for source in sources if source.share_read < 1]
+
+
+def _just_written(file: Any) -> bool:
+    return is_path(file) and Path(file).exists() and time.time() - Path(file).stat().st_mtime < _JUST_WRITTEN
 
 
 def _has_begun(file: Any) -> bool:

@@ -49,8 +49,9 @@ class Reading(Assessment):
     @property
     def draws_needed(self) -> float:
         """Of each chain, to two figures, for every dial to pass if things go on as they are."""
-        needed = _MARGIN * len(self.sample) * self.shortfall.max(initial=0)
-        return float(f"{needed:.2g}") if len(self.sample) else math.inf
+        if not len(self.sample):
+            return math.inf
+        return float(f"{_MARGIN * len(self.sample) * self.shortfall.max(initial=0):.2g}")
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -132,21 +133,32 @@ def concluded(reading: Reading, sources: Sequence[Source], burn_in: int) -> Read
             f"and every dial is worth at least {ess_text(ess)} independent draws."
         )
         return replace(reading, converged=True, verdict=(trusted,), notes=(*faults, *notes))
-    verdict = (_NOT_CONVERGED, *reading.worst(), *flaws, *faults, *_advice(reading, bool(flaws)))
+    verdict = (
+        _NOT_CONVERGED,
+        *reading.worst(),
+        *flaws,
+        *faults,
+        *_advice(reading, bool(flaws or _odd_chains(reading))),
+    )
     return replace(reading, verdict=verdict, notes=tuple(notes))
+
+
+def _odd_chains(reading: Reading) -> list[str]:
+    if reading.passes.all():
+        return []
+    rhats = np.where(reading.diagnostics.stuck, np.inf, np.nan_to_num(reading.diagnostics.rhat))
+    worst, names = int(rhats.argmax()), [chain_name(chain) for chain in reading.used]
+    return list(findings.odd_chains(reading.sample, worst, rhats[worst], names))
 
 
 def _faults(reading: Reading) -> Iterator[str]:
     sample = reading.sample
-    if not reading.passes.all():
-        rhats = np.where(reading.diagnostics.stuck, np.inf, np.nan_to_num(reading.diagnostics.rhat))
-        worst = int(rhats.argmax())
-        yield from findings.odd_chains(sample, worst, rhats[worst], [chain_name(c) for c in reading.used])
+    yield from _odd_chains(reading)
     if reading.divergences:
         steps = sum(len(chain.values) for chain in reading.chains)
         harm = "too many to trust the answer" if reading.too_divergent else "too few to matter much"
-        yield f"{reading.divergences:,} of {steps:,} steps diverged, {harm}."
-        yield from findings.where_divergences_gather(sample)
+        told = f"{reading.divergences:,} of {steps:,} steps diverged, {harm}."
+        yield " ".join([told, *findings.where_divergences_gather(sample)])
 
 
 def _advice(reading: Reading, flawed: bool) -> Iterator[str]:

@@ -21,6 +21,7 @@ class Store:
     def __init__(self, most: float = math.inf) -> None:
         self.steps = self._kept = 0  # offered, and held
         self.every = 1
+        self.expected = 0  # rows; knowing them saves copying as it grows
         self._most = most if math.isinf(most) else max(most // 2 * 2, 2)
         self._arrays: dict[str, NDArray[Any]] = {}
         self._room = 0
@@ -69,7 +70,7 @@ class Store:
             self.every, self._kept = 2 * self.every, self._kept // 2
         width = sum(math.prod(rows.shape[1:]) for rows in kept.values())
         least = min(_FIRST_ROWS, _FIRST_VALUES // max(width, 1))
-        self._room = int(min(self._most, max(least, 3 * self._kept, self._kept + due)))
+        self._room = int(min(self._most, max(least, self.expected, 3 * self._kept, self._kept + due)))
         larger = {name: np.empty((self._room, *rows.shape[1:]), rows.dtype) for name, rows in kept.items()}
         for name, rows in kept.items():
             larger[name][: self._kept] = rows

@@ -148,7 +148,7 @@ class DialsPage(FilteredPage, JobPage):
         rows.empty = "No name fits the filter." if fit else ""
         needed = sum(len(line.wrap(self.app.console, max(width - 4, 1))) for line in self.lines(width - 4))
         tab, above = TABS[self.tab], self.rows_above(height)
-        told = min(needed, max(height // (4 if tab == "Overview" else 8), 1))
+        told = min(needed, max(height // (4 if tab == "Overview" else 12), 1))
         self.verdict.styles.height, left = 2 + told, height - above - told
         most = left * (45 if tab == "Overview" else 22) // 100
         whole = tab == "Dials" or height < 16 or (tab == "Overview" and left < 17 and above > 0)

@@ -13,6 +13,7 @@ from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import printable
 from tui_mcmc.draws.diagnostics import ess_mean
+from tui_mcmc.draws.quantities import Quantity, gather, numbered
 from tui_mcmc.sampling.targets.grounds import Truth
 
 LONG_RUN_ESS = 50_000
@@ -66,16 +67,27 @@ def _of_draws(draws: Array, basis: str, ensemble: int = 1) -> Reference:
 
 
 def _from_draws(path: str, names: Sequence[str]) -> Reference:
-    from tui_mcmc.tables.layouts.columns import read_columns
+    from tui_mcmc.draws.following import Following
 
-    columns = read_columns(path)
-    dials = [columns[name] for name in _matched(path, names, columns)]
-    if any(dial.dtype.kind not in "if" for dial in dials):
-        raise InputError(f"{printable(path)}: a dial's column is not numbers. Give a row for each draw.")
-    draws = np.column_stack(dials).astype(float)
-    if "chain" in columns and "chain" not in names:  # rows of one chain must be neighbours, for its ESS
-        draws = draws[np.argsort(columns["chain"], kind="stable")]
-    return _of_draws(draws[:, None], f"the {len(draws):,} draws in {Path(path).name}")
+    sample = Following([path]).aligned().sample
+    places = {name: place for place, name in enumerate(sample.names)}
+    wanted = _as_the_file_has_them(names, sample.names)
+    draws = sample.values[..., [places[name] for name in _matched(path, wanted, places)]]
+    return _of_draws(draws, f"the {sample.size:,} draws in {Path(path).name}", sample.ensemble)
+
+
+def _as_the_file_has_them(names: Sequence[str], held: Sequence[str]) -> Sequence[str]:
+    """Stan counts from 1. emcee has no names, so its dials go by their order."""
+    known = set(held)
+    if known.isdisjoint(names) and list(held) == Quantity("theta", numbered(len(names))).names:
+        return held
+    found: dict[str, str] = {}
+    for quantity in gather(names)[0]:
+        if quantity.labels == numbered(*quantity.shape) and quantity.names[0] not in known:
+            from_one = tuple(",".join(str(i + 1) for i in index) for index in np.ndindex(quantity.shape))
+            if known.issuperset(shifted := Quantity(quantity.name, from_one).names):
+                found |= zip(quantity.names, shifted, strict=True)
+    return [found.get(name, name) for name in names]
 
 
 def _from_summary(path: str, names: Sequence[str]) -> Reference:
@@ -98,9 +110,9 @@ def _from_summary(path: str, names: Sequence[str]) -> Reference:
 
 
 def _matched(path: str, names: Sequence[str], held: Collection[str]) -> Sequence[str]:
-    if missing := [name for name in names if name not in set(held)]:
+    if missing := [name for name in names if name not in held]:
         raise InputError(
             f'{printable(path)}: it has no "{printable(missing[0])}". '
-            "It needs every dial of the model, named as `mcmc-tui fit --out` names them, counting from 0."
+            "It needs every dial of the model, named as `mcmc-tui fit --out` names them."
         )
     return names

@@ -113,6 +113,7 @@ class StanCsv(Source):
         deepest = self._number("max_depth") or self._number("max_treedepth")
         if deepest and "tree_depth" in stats:
             stats["reached_max_treedepth"] = stats["tree_depth"] >= deepest
+        self._kept.expected = self._lines.expected
         self._kept.add({"values": rows.take(self._order, axis=1), **stats})
 
     @property

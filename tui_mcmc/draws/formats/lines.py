@@ -43,6 +43,11 @@ class Lines:
         return 1.0 if self.torn or self._offset >= self._size else self._offset / self._size
 
     @property
+    def expected(self) -> int:
+        """Rather more lines than the file seems to have now."""
+        return int(1.2 * self.count / (self.share_read or 1))
+
+    @property
     def notes(self) -> list[str]:
         cut = f"{self.name}, line {self.count + 1}: it is cut short, and was left out."
         return [cut] if self.torn else []

@@ -20,7 +20,7 @@ from tui_mcmc.draws.store import Store
 # We put an underscore before ours when a dial has the name, so those come first.
 _CHAIN = ("__chain", "_chain", "chain__", ".chain", "chain", "walker", "chain_id")
 _DRAW = ("__draw", "_draw", "iter__", ".iteration", "draw", "iteration", "iter", "step")
-_ROW_NUMBERS = (".draw", "draw__", "", "unnamed: 0", "index")
+_ROW_NUMBERS = (".draw", "draw__", "", "column 1", "unnamed: 0", "index")
 _GUARDED = re.compile(r"^'(?=\s*[=+\-@])")  # the apostrophe that keeps a name from being run as a formula
 
 
@@ -57,7 +57,11 @@ class _Table(Source):
         self._chain, self._draw = counters(_CHAIN)[:1], counters(_DRAW)[:1]
         from_stan = "lp__" in self._columns
         others = {place for place, name in enumerate(folded) if name.endswith("__") and from_stan}
-        others |= {*self._chain, *self._draw, *counters(_ROW_NUMBERS)}
+        others |= {
+            *self._chain,
+            *self._draw,
+            *(p for p in counters(_ROW_NUMBERS) if _are_distinct(rows[:, p])),
+        }
         drawn = [place for place in range(len(folded)) if place not in others]
         if not drawn:
             raise InputError(f"{self.name}: it has no column of draws. Give each dial a column of numbers.")
@@ -76,7 +80,7 @@ class _Table(Source):
             own = rows[chain == number]
             # Numbers that come round again belong to chains that were set end to end.
             draw = own[:, self._draw[0]] if self._draw else np.arange(len(own))
-            repeats = len(np.unique(draw)) < len(draw)
+            repeats = not _are_distinct(draw)
             parts = (
                 np.split(own, np.flatnonzero(draw[1:] == draw[0]) + 1) if repeats else [own[draw.argsort()]]
             )
@@ -100,6 +104,7 @@ class PlainCsv(_Table):
             self.header = f"{self.name}, line {number}"
             _refuse_twins(self.header, self._columns)
         if lines:
+            self._kept.expected = self._lines.expected
             self._take(self._lines.numbers(lines, self._columns, ","))
         return bool(lines)
 
@@ -168,6 +173,10 @@ class AnyTable(_Table):
     @property
     def notes(self) -> list[str]:
         return self._notes
+
+
+def _are_distinct(numbers: Array) -> bool:
+    return len(np.unique(numbers)) == len(numbers)
 
 
 def _refuse_twins(place: str, names: Sequence[str]) -> None:

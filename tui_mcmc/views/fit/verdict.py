@@ -10,8 +10,9 @@ from tui_mcmc.views.glyphs import meter
 
 
 def verdict(fit: Assessment) -> Text:
-    between = "\n" if len(fit.verdict) > 3 else " "  # a list of faults is easier to read as a list
-    word, colon, rest = between.join(map(printable, fit.verdict)).partition(":")
+    opening, *more = map(printable, fit.verdict)
+    between = "\n" if len(more) > 2 else " "  # many faults are easier to read as a list
+    word, colon, rest = f"{opening} {between.join(more)}".rstrip().partition(":")
     mark, role = ("✓", "taken") if fit.converged else ("✗", "refused")
     return Text.assemble((f"{mark} {word}{colon}", role), rest)
 
