@@ -31,6 +31,7 @@ LEVEL, NEIGHBOURS, RECENT, HISTORY = 10, 5, 60, 500  # points behind the level, 
 FAR, CLEAR, PAST_BLIPS = 3.0, 1.0, 1.5  # times the usual error, twice; and times the second largest blip
 FURTHER = 0.2  # of FAR, for each further point in a run: noise with a memory strays so
 FEWEST_BEFORE = 3  # points since the last listed change
+WANDERS = 2.6  # times as far in LEVEL steps as in one: white noise goes 1, and a random walk 3.2
 SHORT_HISTORY = 12  # points at which the usual error is doubled, for being so little known
 ROUNDING = 1e-9  # of the level
 NORMAL_ERROR = 0.81  # the usual error of normal noise, in standard deviations
@@ -84,7 +85,7 @@ def _usual_error(recent: Array) -> Array:
 def _leaps(recent: Array, run: int, error: Array) -> Array:
     """How far each row's last `run` points stand from its level, or 0 where they fail rule 1 or 2."""
     earlier, leaps = recent.shape[1] - run, np.zeros(len(recent))
-    if earlier < max(NEIGHBOURS, 2 * run):
+    if earlier <= max(NEIGHBOURS, 2 * run):
         return leaps
     error = error * (1 + (SHORT_HISTORY / earlier) ** 2)
     steps = recent[:, earlier - NEIGHBOURS :].T.copy()  # a row a step, which NumPy reduces far faster
@@ -113,10 +114,15 @@ def _beyond(run: Array, *levels: Array) -> Array:
 
 
 def _blips(history: Array, run: int) -> Array:
-    """The size of each earlier run of this length, as far as it came back. A lasting change is no blip."""
+    """The size of each earlier run of this length, as far as it came back. A lasting change is no blip.
+
+    A chart that wanders or climbs never comes back, so there every leap counts.
+    """
     windows = sliding_window_view(np.pad(history, (LEVEL, NEIGHBOURS), "reflect"), LEVEL + run + NEIGHBOURS)
     before, own, after = np.split(windows, [LEVEL, LEVEL + run], axis=1)
-    return _beyond(own, _median(before), _median(before[:, -3:]), _median(after))
+    near, far = (_median(np.abs(history[lag:] - history[:-lag])) for lag in (1, min(LEVEL, len(history) - 1)))
+    later = [] if far > WANDERS * near else [_median(after)]
+    return _beyond(own, _median(before), _median(before[:, -3:]), *later)
 
 
 def _judged(points: Points, result: ChartResult, leaps: Array, error: float, logs: bool) -> Change | None:
