@@ -1,6 +1,6 @@
 """A slowdown in the newest of 60 real CI runs: how often the gate goes red, beside Apache Otava.
 
-python -m benchmarks.scan_newest FOLDER      needs: pip install apache-otava
+python -m benchmarks.scan_newest FOLDER
 
 Each CSV in the folder has the columns time, benchmark, value and unit. A project's benchmarks are sorted by
 name: the first, third, fifth... set the thresholds, and the others are held out. Rates become durations.
