@@ -6,7 +6,7 @@ import numpy as np
 
 from tui_mcmc.core.figures import count, figure, percent
 from tui_mcmc.draws.summary import estimate
-from tui_mcmc.scenarios.amounts import Amounts
+from tui_mcmc.scenarios.amounts import WHALE, Amounts
 from tui_mcmc.scenarios.arms import LIKELY, SURE, TRIFLE, more_visitors
 from tui_mcmc.scenarios.counts import Rates
 from tui_mcmc.scenarios.scenario import Quantities
@@ -33,9 +33,9 @@ def cautions(test: "ABTest") -> list[str]:
         said.append("With so few outcomes, the figures rest on the prior: uniform on each rate.")
     if isinstance(means, Amounts) and means.buyers is not None and means.buyers.min() < FEW_BUYERS:
         few = count(int(means.buyers.min()), "amount")
-        said.append(
-            f"An arm has only {few} other than zero: with a long tail, its interval may be too short."
-        )
+        said.append(f"An arm has {few} other than zero: with a long tail, its interval may be too short.")
+    elif isinstance(means, Amounts) and means.largest_share > WHALE / 2:
+        said.append(f"One visitor makes up {means.largest_share:.0%} of an arm's total. Check that amount.")
     sizes, share = means.visitors, 1 / len(means.visitors)
     error = (sizes.sum() * share * (1 - share)) ** 0.5
     if abs(sizes - sizes.mean()).max() > UNEVEN * error and not means.within_days:

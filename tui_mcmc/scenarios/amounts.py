@@ -23,6 +23,7 @@ UNSEEN_WEIGHT = 0.8
 TAIL = 4  # times the root of the number of values: how many of the largest the tail is fitted to
 POWERS = (0.001, 0.1, 0.2, 0.33, 0.5, 1.0)  # Box and Cox's: from log-normal, through gamma, to normal
 FEWEST_BUYERS = 5
+WHALE = 0.5  # of an arm's total: with more from one visitor, the verdict would be that visitor's
 
 
 class Leaning(NamedTuple):
@@ -63,7 +64,7 @@ class Amounts:
             raise InputError("The amounts do not vary within the arms, so there is no doubt to weigh.")
         self.posterior, self.visitors, self.buyers = posterior, visitors, buyers
         self.seen, self.centre, self.doubt = posterior.centre, posterior.centre, posterior.doubt
-        self.within_days = False
+        self.within_days, self.largest_share = False, 0.0  # one visitor's, of their arm's total
         self.orders: Orders | None = None
 
     @classmethod
@@ -75,6 +76,7 @@ class Amounts:
         weights = [by_day[day] for by_day, day in zip(day_weights(visitors), which, strict=True)]
         made = cls(_posterior(amounts, weights), visitors.sum(1), buyers.sum(1))
         made.within_days = days is not None
+        made.largest_share = max(abs(each).max() / (abs(each).sum() or 1) for each in amounts)
         if not made.thin and buyers.sum() < visitors.sum() and min(each.min() for each in amounts) >= 0:
             made.orders = Orders(amounts, weights, *like_for_like(buyers, visitors))
         return made
@@ -85,7 +87,8 @@ class Amounts:
 
     @property
     def thin(self) -> bool:
-        return bool((self.visitors if self.buyers is None else self.buyers).min() < FEWEST_BUYERS)
+        fewest = (self.visitors if self.buyers is None else self.buyers).min()
+        return bool(fewest < FEWEST_BUYERS or self.largest_share > WHALE)
 
     def ends(self, reach: float) -> Array:
         scores = np.array([[-reach], [reach]])
