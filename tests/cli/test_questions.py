@@ -137,3 +137,12 @@ def test_the_screen_the_report_and_the_json_compare_within_days(command_line, mo
 def test_an_ascii_report_keeps_its_lines(command_line):
     text = command_line("coin 61/100 --report --ascii")[1]
     assert text.isascii() and max(map(len, text.splitlines())) <= 110
+
+
+@pytest.mark.parametrize(
+    "line", ["changepoint nile", "trend --reaches 20", "ab 9/90 12/80 7/70", "coin 6/10"]
+)
+def test_out_holds_what_is_printed(command_line, line):
+    status, out, _ = command_line(f"{line} --json --out answer.json --out answer.csv")
+    assert status == 0 and json.loads(Path("answer.json").read_text()) == json.loads(out)
+    assert len(Path("answer.csv").read_text().splitlines()) == (4 if line.startswith("ab") else 2)

@@ -62,7 +62,7 @@ class Coin(Checkable):
         caption = f"{self.count} heads" + (", shuffled" if self._heads is None else "")
         each = (tossed, np.diff(heads, prepend=0) / batches) if tries <= TOSSES_DRAWN else None
         y = Axis(-0.02, 1.02, "heads", "percent")
-        key = Key("a toss: heads on top" if each else "", "share so far", "guessed bias", "plausible biases")
+        key = Key("toss" if each else "", "heads so far", "guess", "plausible biases")
         return Picture(caption, Axis(0, tries + 1, "tosses"), y, each, (tossed, heads / tossed), key=key)
 
     @classmethod

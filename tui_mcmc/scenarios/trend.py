@@ -54,7 +54,7 @@ class Trend(Checkable):
         self.shown.append(Shown("spread", percent=logs))
         forecast = None if reaches is None else Forecast(self.course)
         self.reaching = forecast.reaching(reaches) if forecast and reaches is not None else None
-        self.goal = "" if reaches is None else f"{reaches:,.12g}"
+        self.goal = "" if reaches is None else f"{reaches:,.12g}".replace("-", "−", reaches < 0)
         self._end = float(self.clock.t[-1])  # of the picture, whose x runs from 0 to 1
         self._frame(forecast and self._future(forecast))
 

@@ -155,3 +155,49 @@ def test_kinds_of_user_and_their_sessions_are_not_visitors(saved):
 def test_an_unclear_summary_is_refused(saved, text, message):
     with pytest.raises(InputError, match=message):
         read_arms(saved(text))
+
+
+def test_any_number_of_arms_in_their_natural_order_after_the_control(saved):
+    rows = [f"{name},{n % 2}" for name in ("v10", "v2", "control", "v1") for n in range(200)]
+    read = read_arms(saved("\n".join(["arm,converted", *rows, "contrl,1", "(not set),0", "$multiple,1"])))
+    assert read.arms == tuple(Arm(name, 100, 200) for name in ("control", "v1", "v2", "v10"))
+    assert sum(read.left_out.values()) == 3 and '"contrl"' in " ".join(read.notes)
+
+
+@pytest.mark.parametrize(
+    ("rows", "a", "b", "note"),
+    [
+        ("1,A,0 2,A,5.5 3,B,0 4,B,7", [0, 5.5], [0, 7], "the amount in"),
+        ("1,A, 2,A,$5.50 3,B, 4,B,$7", [0, 5.5], [0, 7], "0 is taken"),
+        ("1,A,0 2,A,2 2,A,3.5 3,B,0 4,B,7 5,A,9 5,B,9", [0, 5.5], [0, 7], "sum of their rows"),
+        ("1,A,0 2,A,5.5 2,A,5.5 3,B,0 4,B,7 4,B,7", [0, 5.5], [0, 7], "all their rows repeat"),
+        ("1,A,0 2,A,5.5 3,B,0 4,B,7 5,B,", [0, 5.5], [0, 7], "1 visitor with no outcome"),
+    ],
+)
+def test_amounts(saved, rows, a, b, note):
+    read = read_arms(saved("\n".join(["user_id,arm,revenue", *rows.split()])))
+    assert [each.tolist() for each in read.spending.amounts] == [a, b] and note in " ".join(read.notes)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "arm,n,mean,sd\nB,10,3,1\nA,5,2,2\n",
+        "variation,users,count,main_sum,main_sum_squares\nB,10,10,30,99\nA,5,5,10,36\n",
+    ],
+)
+def test_a_summary_of_amounts(saved, text):
+    read = read_arms(saved(text))
+    assert read.arms == (Arm("A", 10, 5), Arm("B", 30, 10)) and read.sd.tolist() == [2, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("arm,visitors,revenue\nA,900,510\nB,910,600\n", "hides how much they differ"),
+        ("arm,users,orders\nAll users,30,3\nA,10,1\nB,20,2\n", "sum of the other arms"),
+    ],
+)
+def test_totals_are_not_taken_for_more_than_they_are(saved, text, message):
+    with pytest.raises(InputError, match=message):
+        read_arms(saved(text))

@@ -32,7 +32,7 @@ def draw(plot: Plot, width: int, height: int, gutter: int | None = None) -> Canv
 
 def _keyed(key: Sequence[marks.KeyEntry], canvas: Canvas) -> Canvas:
     """Under a row of the entries that fit."""
-    head, column = Canvas(canvas.gutter + canvas.columns, 1, canvas.x, gutter=canvas.gutter), 1
+    head, column = Canvas(canvas.gutter + canvas.columns, 1, canvas.x, gutter=canvas.gutter), 0
     for look, text, role in key:
         sample = _SAMPLES[look]
         if column + len(sample) + 1 + len(text) <= head.columns:

@@ -113,8 +113,7 @@ def _lanes_plot(
     key = [
         KeyEntry("diamond", "seen", "data"),
         *[KeyEntry("ball", "guess", "walker")] * bool(guesses),
-        *[KeyEntry("whiskers", "95% of guesses" if guesses else "95% interval", "footprint")]
-        * bool(footprints),
+        *[KeyEntry("whiskers", "95%" if guesses else "95% interval", "footprint")] * bool(footprints),
     ]
     return Plot(picture.x, Lanes([Named(printable(lane.name), "data") for lane in lanes]), marks, key=key)
 
