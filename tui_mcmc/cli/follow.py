@@ -7,13 +7,12 @@ from typing import Any
 from tui_mcmc.api.follow import FollowJob
 from tui_mcmc.api.scan import Request
 from tui_mcmc.changes.review.news import Item
-from tui_mcmc.cli.output import Output, write
+from tui_mcmc.cli.output import Output
 from tui_mcmc.core.figures import printable
 from tui_mcmc.core.out import Destination, json_text
 from tui_mcmc.core.workers import Workers
 from tui_mcmc.tables.growing import Growing
 from tui_mcmc.tables.named import TableFile
-from tui_mcmc.views.glyphs import to_ascii
 
 
 def following(
@@ -36,7 +35,7 @@ class Bulletin:
             better = " It is not for the worse." * (item.change.worse is False)
             said = json_text(line) if self._output.json else printable(f"{item.name}: {item.change}{better}")
             with redirect_stdout(self._stdout):
-                write((to_ascii(said) if self._output.ascii else said) + "\n")
+                self._output.say(said)
 
     def wait(self, reason: str) -> None:
         self._remark(f"Waiting for more rows. So far, {reason}")

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from tui_mcmc.cli.options import Encoding, Seed, Sheet, Time, Value, option
+from tui_mcmc.cli.output import Output
 from tui_mcmc.core.seed import DEFAULT_SEED
 from tui_mcmc.tables.named import read_as
 
@@ -34,6 +35,6 @@ def mark(
     from tui_mcmc.core.figures import printable
 
     options = {"marks": marks, "name": name or (), "time": time, "value": value, "label": label}
-    print(
+    Output().say(
         printable(mark_change(read_as(file, sheet, encoding), chart, status, at, note, seed=seed, **options))
     )

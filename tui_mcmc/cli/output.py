@@ -71,6 +71,12 @@ class Output:
                 "No terminal, so this is the report. For the app, use a terminal (ssh -t).", file=sys.stderr
             )
 
+    def say(self, line: str) -> None:
+        """Print one line of any length, as it is."""
+        from tui_mcmc.views.glyphs import to_ascii
+
+        write((to_ascii(line) if self._plain else line) + "\n")
+
     def print(self, draw: "Callable[[int], RenderableType]") -> None:
         from rich.console import Console
 

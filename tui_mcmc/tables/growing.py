@@ -11,7 +11,7 @@ from tui_mcmc.core.figures import printable
 from tui_mcmc.tables.named import TableFile
 from tui_mcmc.tables.source import is_plain_file, read_table
 
-MOST_AT_ONCE = 16_000_000  # bytes; also the longest line
+MOST_AT_ONCE = 4_000_000  # bytes; also the longest line
 LULL, LONGEST_GATHER = 0.05, 0.5  # seconds
 _OVERLAP = 4_096  # bytes that a file must still hold where they were read, or it has been written anew
 _NOT_LINES = re.compile(rb"PAR1|PK\x03\x04|\xd0\xcf\x11\xe0|\x1f\x8b|\xff\xfe|\xfe\xff")
