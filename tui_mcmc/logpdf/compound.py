@@ -32,7 +32,8 @@ def _log_mass(density: Family, low: Values, high: Values, /, *args: Values, **na
     # Between two tails that are both nearly 1 there is only rounding, so take those of the other side.
     above, below = tail(1, short), tail(-1, high)
     upper = above < below
-    whole, part = np.where(upper, above, below), np.where(upper, tail(1, high), tail(-1, short))
+    whole: Values = np.where(upper, above, below)
+    part: Values = np.where(upper, tail(1, high), tail(-1, short))
     return unless(whole + log_one_less_exp(part - whole), whole == -np.inf)
 
 

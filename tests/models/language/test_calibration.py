@@ -81,7 +81,7 @@ def bounds(dice):
 def ranks(case, seed):
     """For each data set, the share of draws below each true value that is not fixed."""
     built, truth = case(np.random.default_rng(seed))
-    draws = fit(built, ess=100, seed=seed).draws["x"].reshape(-1, SETS, truth[0].size)
+    draws = fit(built, ess=100, walkers=8, jobs=1, seed=seed).draws["x"].reshape(-1, SETS, truth[0].size)
     return (draws < truth.reshape(SETS, -1)).mean(axis=0)[:, draws[:, 0].std(axis=0) > 0]
 
 

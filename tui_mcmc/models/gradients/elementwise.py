@@ -142,7 +142,7 @@ class Step(VJPNode):
             whole = [_stretched(arg, value) if place in places else arg for place, arg in enumerate(args)]
             plain = primitive_vjps[fun](places, value, whole, {})
             gathered = [unbroadcast_f(args[place], lambda slope: slope) for place in places]
-            self.vjp = lambda g: [
+            self.vjp = lambda g: [  # type: ignore[misc]
                 gather(np.where(g == 0, 0.0, slope)) for gather, slope in zip(gathered, plain(g), strict=True)
             ]
 

@@ -39,7 +39,7 @@ def _cho_solve(factor: tuple[Any, bool], b: Any, **_: Any) -> Any:
     return np.linalg.solve(root.mT, np.linalg.solve(root, b))
 
 
-_STAND_INS: dict[str, dict[str, Callable[..., Any]]] = {
+_STAND_INS: dict[str, dict[str, Any]] = {
     "math": {
         **{name: getattr(np, name) for name in _SAME_IN_NUMPY},
         "erf": partial(_special, "erf"),
@@ -75,7 +75,7 @@ def stand_in(thing: Any) -> Any:
     """What to call in place of a library's function, which still gets every call with plain numbers."""
     name = getattr(thing, "__name__", "") if callable(thing) else ""
     for library, ours in _STAND_INS.items():
-        if name in ours and getattr(sys.modules.get(library), name, None) is thing:
+        if name in ours and getattr(sys.modules.get(library), name, ours) is thing:
             return partial(_either, ours[name], thing)
     return distribution_through(_distribution, thing)
 

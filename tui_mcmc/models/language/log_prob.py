@@ -1,6 +1,6 @@
 """A posterior from a function written for emcee, which scores one guess at a time."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -92,7 +92,7 @@ def from_log_prob(
         result = result[0] if sampled.vectorize else result
         return result if isinstance(result, tuple | list) and result else (result,)
 
-    def run(function: Callable[..., Any], values: dict[str, Any], rng: Any) -> Iterator[Any]:
+    def run(function: Callable[..., Any], values: dict[str, Any], rng: Any) -> Any:
         rows = [returned(function, theta) for theta in np.concatenate(list(values.values()), axis=-1)]
         scores = [row[0] for row in rows]
         if odd := [s for s in scores if not isinstance(s, float) and (s is None or np.size(s) != 1)]:
