@@ -71,6 +71,7 @@ def test_a_covariance_that_is_not_positive_definite_spoils_only_its_own_walker()
 
 
 def test_edges():
+    assert logpdf.lognormal(2) == logpdf.lognormal(2, 0) == pytest.approx(stats.lognorm(1).logpdf(2))
     assert np.isnan([logpdf.binomial(3, 7.5, 0.5), logpdf.binomial_logit(3, 7.5, 0)]).all()
     assert logpdf.student_t(line, np.inf) == pytest.approx(stats.norm.logpdf(line))
     assert logpdf.bernoulli_logit([0, 1], np.inf).tolist() == [-np.inf, 0]

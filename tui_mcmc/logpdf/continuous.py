@@ -59,7 +59,7 @@ def cauchy(x: Values, centre: Values = 0.0, scale: Values = 1.0) -> Values:
 def lognormal(x: Values, log_mean: Values = 0.0, log_sd: Values = 1.0) -> Values:
     """log(x) is normal, with this mean and sd."""
     log = np.log(x)
-    return unless(normal(log, log_mean, log_sd) - log, x <= 0, ~(log_sd > 0))
+    return unless(normal(log, log_mean, log_sd) - log, x <= 0, np.logical_not(log_sd > 0))
 
 
 @family(

@@ -76,6 +76,14 @@ RECORDED = [
     "np.pad(z, ((0, 0), (1, 0))) + np.append(z, mu, axis=1)",
     "np.trapezoid(z**2, y[:3])[:, None] + np.ptp(z, axis=1, keepdims=True)",
     "np.stack([np.convolve(row, [0.5, 0.3], 'same') for row in z])",
+    "np.insert(z, 0, 0, axis=1) + np.c_[z, mu] + np.dstack([mu, sd]).sum(axis=-1)",
+    "np.choose([0, 1, 0], [z, 2 * z]) + np.broadcast_arrays(mu, z)[0]",
+    "np.percentile(z, 20, axis=1)[:, None]",
+    "np.linspace(mu[:, 0], sd[:, 0], 5, axis=1) + np.linalg.multi_dot([z, np.eye(3), X.T])",
+    "np.linalg.eigvalsh(np.diag(y[:3]) + sd[:, :, None])",
+    "np.linalg.matrix_power(X[:3] * mu[..., None], 2)[:, 0]",
+    "special.polygamma(1, 1 + sd) + special.comb(5 + sd, 2)",
+    "np.array([[stats.multivariate_normal.logpdf(row, y[:3], 1 + s)] for row, s in zip(z, sd[:, 0])])",
     "np.add.reduce(z, axis=1)[:, None] + np.add.accumulate(z, axis=1)",
     "np.maximum.reduce(z, axis=1)[:, None]",
     "np.subtract.outer(mu[:, 0], y) + np.outer(sd, y) + np.inner(z, X)",
@@ -175,6 +183,20 @@ def test_a_replay_skips_what_the_result_does_not_need():
     calls.clear()
     assert replay(np.log([2.0, 4.0, 9.0])) == pytest.approx([2, 2, 3])
     assert not calls
+
+
+def test_a_spline_and_a_neighbouring_file_are_followed(tmp_path):
+    (tmp_path / "my_helpers.py").write_text("import numpy as np\ndef twice(x):\n    return 2 * np.asarray(x)")
+    text = """
+        import my_helpers
+        from scipy.interpolate import CubicSpline
+        spline, prior = CubicSpline([-9, -1, 1, 9], [-9, 0, 1, 9]), stats.t(5, scale=2)
+        start = [0.0]
+        def log_prob(theta):
+            from scipy.special import softmax
+            return prior.logpdf(spline(my_helpers.twice(theta))).sum() + softmax([theta[0], 0])[0]
+    """
+    assert prepare(load(written(tmp_path, text)), np.random.default_rng(0)).gradient.recorded
 
 
 def test_logsumexp_is_followed_under_any_name_and_left_as_it_was(tmp_path):

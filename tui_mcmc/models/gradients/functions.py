@@ -138,10 +138,22 @@ def _trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: int = -1) -> Any:
     return np.sum(widths * (y[..., 1:] + y[..., :-1]), axis=-1) / 2
 
 
-def _pad(a: Any, pad_width: Any, mode: str = "constant", constant_values: float = 0) -> Any:
-    flat = np.concatenate([np.ravel(a), [constant_values]])
+def laid_out(arrange: Callable[..., Any], *parts: Any) -> Any:
+    """For any function that only places its parts' elements: see where it puts their numbers."""
+    parts = tuple(part if isbox(part) else np.asarray(part, float) for part in parts)
+    ends = np.cumsum([part.size for part in parts])
+    numbers = [np.arange(end - p.size, end).reshape(p.shape) for p, end in zip(parts, ends, strict=True)]
+    return np.concatenate([np.ravel(part) for part in parts])[arrange(*numbers)]
+
+
+def _pad(a: Any, pad_width: Any, mode: Any = "constant", constant_values: float = 0) -> Any:
     filling = {"constant_values": a.size} if mode == "constant" else {}
-    return flat[np.pad(np.arange(a.size).reshape(a.shape), pad_width, mode, **filling)]  # type: ignore[call-overload]
+    return laid_out(lambda a, _: np.pad(a, pad_width, mode, **filling), a, constant_values)  # type: ignore[call-overload]
+
+
+def _linspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True, *, axis: int = 0) -> Any:
+    shares = np.linspace(0, 1, num, endpoint).reshape(-1, *[1] * np.ndim(stop - start))
+    return np.moveaxis(start + shares * (stop - start), 0, axis)
 
 
 def _convolve(a: Any, v: Any, mode: str = "full") -> Any:
@@ -172,6 +184,8 @@ REPLACEMENTS: dict[Any, Callable[..., Any]] = {
         np.concatenate([np.ravel(a), np.ravel(b)]) if axis is None else np.concatenate([a, b], axis)
     ),
     np.average: _average,
+    np.broadcast_arrays: lambda *arrays: [a + 0 * sum(arrays) for a in arrays],
+    np.choose: lambda a, choices: laid_out(lambda *choices: np.choose(a, choices), *choices),
     np.clip: _clip,
     np.column_stack: lambda arrays: anp.concatenate([a if a.ndim > 1 else a[:, None] for a in arrays], 1),
     np.convolve: _convolve,
@@ -179,17 +193,26 @@ REPLACEMENTS: dict[Any, Callable[..., Any]] = {
     np.cumprod: _cumprod,
     np.diff: _diff,
     np.dot: lambda a, b: anp.matmul(a, b) if np.ndim(a) and np.ndim(b) else a * b,
+    np.dstack: lambda arrays: laid_out(lambda *arrays: np.dstack(arrays), *arrays),
     np.einsum: _einsum,
     np.inner: lambda a, b: np.dot(a, np.transpose(b)),
+    np.insert: lambda a, at, values, axis=None: laid_out(
+        lambda a, new: np.insert(a, at, new, axis), a, values
+    ),
     np.interp: _interp,
     np.linalg.diagonal: _diagonal,
+    np.linalg.eigvalsh: lambda a: np.linalg.eigh(a)[0],
+    np.linalg.matrix_power: lambda a, n: reduce(np.matmul, [a] * n),
+    np.linalg.multi_dot: partial(reduce, np.matmul),
     np.linalg.norm: _norm,
+    np.linspace: _linspace,
     np.matrix_transpose: lambda a: np.swapaxes(a, -1, -2),
     np.median: lambda a, axis=None, keepdims=False: _quantile(a, 0.5, axis, keepdims),
     np.nanmean: lambda a, *args, **named: _nansum(a, *args, **named) / np.sum(a == a, *args, **named),
     np.nansum: _nansum,
     np.outer: lambda a, b: np.ravel(a)[:, None] * np.ravel(b),
     np.pad: _pad,
+    np.percentile: lambda a, q, *args, **named: _quantile(a, q / 100, *args, **named),
     np.polyval: polyval,
     np.ptp: lambda a, *args, **named: np.max(a, *args, **named) - np.min(a, *args, **named),
     np.quantile: _quantile,
@@ -201,6 +224,8 @@ REPLACEMENTS: dict[Any, Callable[..., Any]] = {
     np.vecdot: lambda a, b, axis=-1: np.sum(a * b, axis=axis),
     np.where: where,
 }
+if hasattr(np, "matvec"):  # from NumPy 2.2
+    REPLACEMENTS[np.matvec] = lambda a, b: (a @ b[..., None])[..., 0]
 # What `ufunc.reduce` and `ufunc.accumulate` do.
 METHODS: dict[tuple[np.ufunc, str], Callable[..., Any]] = {
     (np.add, "accumulate"): np.cumsum,

@@ -4,18 +4,21 @@ import math
 import sys
 from collections.abc import Callable
 from functools import partial
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 from autograd.tracer import isbox
 
-from tui_mcmc.logpdf import normal
+from tui_mcmc.logpdf import multivariate_normal, normal
 from tui_mcmc.models.gradients.elementwise import elementwise
-from tui_mcmc.models.gradients.functions import array, logsumexp, polyval
+from tui_mcmc.models.gradients.functions import array, laid_out, logsumexp, polyval
 from tui_mcmc.models.gradients.recording import Recorded
 from tui_mcmc.models.language.rebinding import distribution_through
 
 _SAME_IN_NUMPY = ("exp", "expm1", "log1p", "log10", "sqrt", "sin", "cos", "tan", "tanh", "fabs", "isfinite")
+# Splines, polynomials and special functions work on each element alone. Any that does not fails its check.
+_CURVES = ("scipy.interpolate", "numpy.polynomial", "scipy.special._basic")
 _GIVEN_LISTS = ("sum", "mean", "prod", "max", "min", "cumsum", "diag", "dot", "polyval", "interp", "average")
 
 
@@ -53,6 +56,7 @@ _STAND_INS: dict[str, dict[str, Any]] = {
         "full": lambda shape, fill_value, dtype=None: fill_value + np.zeros(shape),
     },
     "numpy.polynomial.polynomial": {"polyval": lambda x, c: polyval(c[::-1], x)},
+    "scipy.integrate": {"trapezoid": np.trapezoid},
     "scipy.linalg": {
         "cho_factor": lambda a, lower=False, **_: (_cholesky(a, lower), lower),
         "cho_solve": _cho_solve,
@@ -77,7 +81,46 @@ def stand_in(thing: Any) -> Any:
     for library, ours in _STAND_INS.items():
         if name in ours and getattr(sys.modules.get(library), name, ours) is thing:
             return partial(_either, ours[name], thing)
+    if thing is np.c_ or thing is np.r_:
+        return _Joiner(thing)
+    if thing is getattr(sys.modules.get("scipy.stats"), "multivariate_normal", _STAND_INS):
+        return _Object(thing, logpdf=partial(_either, _multivariate_normal, thing.logpdf))
+    kind = thing if isinstance(thing, FunctionType) else type(thing)
+    if callable(thing) and str(kind.__module__).startswith(_CURVES):
+        return _Object(thing, __call__=partial(_either, partial(_curve, thing), thing))
     return distribution_through(_distribution, thing)
+
+
+class _Object:
+    """Another object, with some of its methods replaced."""
+
+    def __init__(self, theirs: Any, **ours: Any) -> None:
+        self._theirs, self._ours = theirs, ours
+
+    def __getattr__(self, name: str) -> Any:
+        return self._ours.get(name) or getattr(self._theirs, name)
+
+    def __call__(self, *args: Any, **named: Any) -> Any:
+        return self._ours.get("__call__", self._theirs)(*args, **named)
+
+
+class _Joiner(_Object):
+    """np.c_ or np.r_."""
+
+    def __getitem__(self, parts: Any) -> Any:
+        if not _followed(parts):
+            return self._theirs[parts]
+        return laid_out(lambda *parts: self._theirs[parts], *parts)
+
+
+def _curve(function: Callable[..., Any], *args: Any, **named: Any) -> Any:
+    return elementwise(partial(function, **named))(*args)
+
+
+def _multivariate_normal(x: Any, mean: Any = None, cov: Any = 1) -> Any:
+    x, cov = array(x), array(cov)
+    covariance = cov if np.ndim(cov) == 2 else cov * np.eye(np.shape(x)[-1])
+    return multivariate_normal(x, 0 if mean is None else array(mean), covariance)
 
 
 def _either(ours: Callable[..., Any], theirs: Callable[..., Any], *args: Any, **named: Any) -> Any:
