@@ -39,6 +39,7 @@ def test_cmdstan_matches_arviz():
     [
         lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
         lambda text: text.encode("utf-16"),
+        lambda text: text.replace(",", ";").replace("\n", ";\r").encode(),
         lambda text: gzip.compress(text.encode()),
         lambda text: text.replace("= true", "= 1").replace("# Adaptation terminated\n", "").encode(),
     ],

@@ -27,7 +27,7 @@ STATS = {
     "divergent__": "diverging",
     "energy__": "energy",
 }
-_SETTING = re.compile(r"#\s*(\w+)\s*=\s*(\S*)")
+_SETTING = re.compile(r"#\s*(\w+)\s*=\s*([^\s,;]*)")
 _METHODS = ("sample", "sampling", "generate_quantities")  # the second is RStan's word
 
 
@@ -38,6 +38,10 @@ def is_stan_csv(start: bytes) -> bool:
 def stan_stats(columns: Mapping[str, Array]) -> dict[str, NDArray[Any]]:
     stats = {STATS[name]: column for name, column in columns.items() if name in STATS}
     return {name: column > 0 if name == "diverging" else column for name, column in stats.items()}
+
+
+def _trimmed(line: TextLine) -> TextLine:
+    return TextLine(line.number, line.text.rstrip(b",;"))
 
 
 class StanCsv(Source):
@@ -79,7 +83,9 @@ class StanCsv(Source):
                 f"{self.name}: it comes from Stan's {printable(method)}, so it holds no Markov chain. "
                 "Run the model with `sample`."
             )
-        self._columns = line.text.decode(errors="replace").split(",")
+        # A spreadsheet may have saved it, with its own separator and one to spare.
+        self._separator = max(",;\t", key=lambda mark: line.text.count(mark.encode()))
+        self._columns = _trimmed(line).names(self._separator)
         if not all(name[:1].isalpha() for name in self._columns):
             raise InputError(f"{self.header}: the columns' names should stand here. Put the header back.")
         drawn = [place for place, name in enumerate(self._columns) if not name.endswith("__")]
@@ -108,7 +114,7 @@ class StanCsv(Source):
                 f"{self.name}, line {lines[0].number}: there is more after the run's end, on line "
                 f"{self._ended_at}. Give each chain a file of its own."
             )
-        rows = self._lines.numbers(lines, self._columns, ",")
+        rows = self._lines.numbers(list(map(_trimmed, lines)), self._columns, self._separator)
         stats = stan_stats({name: rows[:, place] for name, place in self._stats.items()})
         deepest = self._number("max_depth") or self._number("max_treedepth")
         if deepest and "tree_depth" in stats:

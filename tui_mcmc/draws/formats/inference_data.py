@@ -31,6 +31,7 @@ _STATS = {  # ours, and what nutpie and others call them
 _FLAGS = ("diverging", "reached_max_treedepth")
 # nutpie writes each variable apart, so one may lag behind the scores by a moment.
 _LAG_SECONDS = 0.3
+_CLOCK_TICK = 2.0  # seconds within which some disks give two changes one time
 
 
 def is_zarr(path: Path) -> bool:
@@ -55,10 +56,11 @@ class InferenceData(Source):
             return False
         if self._read_at is not None and not self._zarr:
             raise Rewritten
+        settled, before = time.time() > modified + _CLOCK_TICK, (self._warmed, list(map(len, self._kept)))
         with self._opened() as groups:
             self._take(groups)
-        self._read_at = modified
-        return True
+        self._read_at = modified if settled or not self._zarr else None
+        return before != (self._warmed, list(map(len, self._kept)))
 
     @contextmanager
     def _opened(self) -> Iterator[Mapping[str, Any]]:

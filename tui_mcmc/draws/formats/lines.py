@@ -1,6 +1,7 @@
 """Rows of numbers from a text file that may be growing. Only whole lines are taken, and each only once."""
 
 import codecs
+import csv
 import gzip
 import io
 from collections.abc import Sequence
@@ -28,6 +29,12 @@ class TextLine(NamedTuple):
     @property
     def is_comment(self) -> bool:
         return self.text.startswith(b"#")
+
+    def names(self, separator: str) -> list[str]:
+        return [
+            name.strip()
+            for name in next(csv.reader([self.text.decode(errors="replace")], delimiter=separator))
+        ]
 
 
 class Lines:
@@ -85,29 +92,34 @@ class Lines:
         self._size -= 0 if self.torn else len(piece) - end
         texts, first = whole.split(b"\n")[:-1], self.count + 1
         self.count += len(texts)
-        return [TextLine(n, text) for n, text in enumerate(map(bytes.strip, texts), first) if text]
+        return [
+            TextLine(n, text) for n, text in enumerate(map(bytes.strip, texts), first) if text.strip(b",;")
+        ]
 
     def numbers(self, lines: Sequence[TextLine], names: Sequence[str], separator: str | None) -> Array:
         """(lines, names). With no `separator`, the cells are parted by spaces."""
         try:
-            rows = np.loadtxt([line.text for line in lines], delimiter=separator, comments=None, ndmin=2)
+            rows = np.loadtxt(
+                [line.text for line in lines], delimiter=separator, comments=None, quotechar='"', ndmin=2
+            )
         except ValueError:
             rows = np.empty((0, 0))
         if rows.shape[1] != len(names):
             faults = (self._fault(line, names, separator) for line in lines)
-            raise InputError(f"{next(filter(None, faults))} Mend that line, or take it out.")
+            vague = f"{self.name}, from line {lines[0].number}: a row is not plain numbers."
+            raise InputError(f"{next(filter(None, faults), vague)} Mend that line, or take it out.")
         return rows
 
     def _fault(self, line: TextLine, names: Sequence[str], separator: str | None) -> str | None:
         cells, place = (
-            line.text.decode("ascii", "replace").split(separator),
+            line.text.decode(errors="replace").split(separator),
             f"{self.name}, line {line.number}",
         )
         if len(cells) != len(names):
             return f"{place}: it has {count(len(cells), 'value')} for {count(len(names), 'column')}."
         for name, cell in zip(names, cells, strict=True):
             try:
-                float(cell.replace("_", "?"))  # Python takes 1_000, and NumPy does not
+                float(cell.strip('"').replace("_", "?").encode())  # Python takes more than NumPy does
             except ValueError:
                 return f'{place}, column "{printable(name)}": "{printable(cell[:40])}" is not a number.'
         return None
@@ -116,9 +128,12 @@ class Lines:
         return self._path.open("rb") if self._unpacked is None else io.BytesIO(self._unpacked)
 
     def _unpack(self) -> bytes | None:
-        """All of a file that was packed or saved as UTF-16 afterwards, and so is not growing."""
+        """All of a file that was packed or saved another way afterwards, and so is not growing."""
         with self._path.open("rb") as file:
-            mark = file.peek(2)[:2]
+            start = file.peek()
+            mark = start[:2]
+            if start.startswith(b"#") and b"\r#" in start and b"\n" not in start:
+                return file.read().replace(b"\r", b"\n")
             if mark in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
                 return file.read().decode("utf-16", "replace").encode()
             if mark != _GZIP:

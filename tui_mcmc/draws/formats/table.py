@@ -1,6 +1,5 @@
 """A table with a row for each draw, such as our own --out, or a data frame of Stan's draws."""
 
-import csv
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -99,9 +98,8 @@ class PlainCsv(_Table):
     def read(self) -> bool:
         lines = self._lines.more()
         if lines and not self._columns:
-            number, text = lines.pop(0)
-            self._columns = [name.strip() for name in next(csv.reader([text.decode(errors="replace")]))]
-            self.header = f"{self.name}, line {number}"
+            header = lines.pop(0)
+            self._columns, self.header = header.names(","), f"{self.name}, line {header.number}"
             _refuse_twins(self.header, self._columns)
         if lines:
             self._kept.expected = self._lines.expected
@@ -164,6 +162,11 @@ class AnyTable(_Table):
             *table.notes,
             *([f"Left out, as they are not numbers: {listed(words)}."] * bool(words)),
         ]
+        if len(blanks := np.argwhere(np.isnan(numbers.values))):
+            place, row = blanks[0]
+            self._notes.append(
+                table.fault(self._columns[place], row, "is no draw, so the column is not judged.")
+            )
         return values.T
 
     @property
