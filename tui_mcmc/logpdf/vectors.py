@@ -159,6 +159,11 @@ def multivariate_normal(x: Values, mean: Values, covariance: Values) -> Values:
         return _through_the_inverse(x - mean, covariance)
     root, deviation = _root(covariance), x - mean
     log_root = np.log(_diagonal(root))
+    if root.ndim == 2 and deviation.ndim > 1:  # one solve serves every row, and not one each
+        whitened = np.linalg.solve(root, deviation.reshape(-1, deviation.shape[-1]).T).T.reshape(
+            deviation.shape
+        )
+        return np.sum(normal(whitened) - log_root, axis=-1)
     if deviation.ndim == root.ndim == 3:
         whitened = np.swapaxes(np.linalg.solve(root, np.swapaxes(deviation, 1, 2)), 1, 2)
         return np.sum(normal(whitened) - log_root[:, None], axis=-1)

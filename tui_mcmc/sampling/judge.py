@@ -1,5 +1,6 @@
 """Whether a run's footprints are enough yet, found with as little work as possible."""
 
+import math
 import time
 from collections.abc import Callable
 
@@ -9,7 +10,9 @@ from tui_mcmc.core.arrays import Array
 from tui_mcmc.draws.diagnostics import Diagnostics, diagnose, suspects
 from tui_mcmc.draws.store import Store
 
-_SUSPECTS = 12  # until these, the worst dials, pass, the others need not be looked at
+# Until the worst few dials pass, the others need not be looked at.
+_MOST_SUSPECTS, _SUSPECT_SHARE = 8, 1 / 4
+_MARGIN = 1.1  # on the length foretold, since a check that just fails costs as much as many steps
 
 
 class Judge:
@@ -31,14 +34,15 @@ class Judge:
         """How many times longer the run should be (1 when it is long enough), and the worst R-hat."""
         values = self._values()
         found = None
-        if values.shape[2] > 2 * _SUSPECTS:
-            found = diagnose(values[:, :, suspects(values, _SUSPECTS)], self._ensemble)
+        if values.shape[2] > 1:
+            few = min(math.ceil(_SUSPECT_SHARE * values.shape[2]), _MOST_SUSPECTS)
+            found = diagnose(values[:, :, suspects(values, few)], self._ensemble)
         if found is None or found.passes(self._ess).all():
             found = self.renew(values)
             if self.passed:
                 return 1.0, found.worst_rhat
         times = found.shortfall(self._ess).max()
-        return float(np.nan_to_num(np.clip(1.05 * times, 1.1, 1e6), nan=2)), found.worst_rhat
+        return float(np.nan_to_num(np.clip(_MARGIN * times, _MARGIN, 1e6), nan=2)), found.worst_rhat
 
     def renew(self, values: Array | None = None) -> Diagnostics:
         """Bring every dial's diagnostics up to date."""

@@ -5,6 +5,7 @@ A gradient only steers. Whether a walker moves is always decided by the user's c
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any, NamedTuple
 
@@ -26,6 +27,9 @@ OnGuesses = Callable[[Array], Array]
 FEW_DIALS = 12
 # Recorded calls. A long loop over few dials is quicker run once, with its nudged guesses stacked as walkers.
 _LONGEST_FOR_FEW, _LONGEST = 600, 60_000
+_SOON_SIMPLIFIED = 1000  # calls, at about 50 µs each
+_VERIFIED = 4  # guesses; so few are replayed just as they were recorded
+_ROUNDING = 1e-6
 _HALVINGS, _CLIFF = 30, 0.05
 _AXES = 16  # dials checked one by one; the rest are checked together, along random directions
 
@@ -57,13 +61,13 @@ def _quickest(posterior: Posterior, score: OnGuesses, guesses: Array, rng: np.ra
 
     where, obstacle = place(posterior.path, posterior.line), "its gradient did not match the scores"
     try:
-        replay = _Replay(posterior, guesses[0])
+        replay = _Replay(posterior, guesses)
         if agrees(replay(guesses), score, guesses, rng):
             exact = _or_else(replay, differences)
             found = Gradient("gradients by autograd", exact, recorded=True)
             if posterior.log_prob:
                 return found
-            graph = replay.graph(len(guesses))
+            graph = replay.graph(_VERIFIED)
             # A difference of digammas is all rounding in single precision, out in a tail that no check sees.
             precisions = [np.float64] if any(node.special for node in graph) else [np.float32, np.float64]
             quick = tuple(_or_else(partial(replay.quickly, each), exact) for each in precisions)
@@ -127,11 +131,12 @@ def jumps(gradient: OnGuesses, score: OnGuesses, guesses: Array) -> bool:
 class _Replay:
     """autograd's work on the model, recorded once for each number of walkers."""
 
-    def __init__(self, posterior: Posterior, guess: Array) -> None:
-        self._posterior, self._guess = posterior, guess
-        self._longest = _LONGEST_FOR_FEW if len(guess) <= FEW_DIALS and not posterior.log_prob else _LONGEST
+    def __init__(self, posterior: Posterior, guesses: Array) -> None:
+        self._posterior, self._guesses = posterior, guesses[:_VERIFIED]
+        few = guesses.shape[1] <= FEW_DIALS and not posterior.log_prob
+        self._longest = _LONGEST_FOR_FEW if few else _LONGEST
         self.graph = cache(self._record)
-        self._plain = cache(lambda rows: as_recorded(self.graph(rows)))
+        self._exact = cache(self._for_rows)
         self._simple = cache(lambda rows: simplified(self.graph(rows)))
         self._quick = cache(self._in_place)
 
@@ -139,16 +144,28 @@ class _Replay:
     def __call__(self, guesses: Array) -> Array:
         np.setbufsize(BUFFER)
         if self._posterior.log_prob:
-            replay = self._plain(0)
+            replay = self._exact(0)
             return np.array([replay(guess) for guess in guesses])
         walkers = len(guesses)
-        rows = 1 << (max(walkers, 4) - 1).bit_length()  # few recordings serve every count
+        rows = 1 << (max(walkers, _VERIFIED) - 1).bit_length()  # few recordings serve every count
         if rows == walkers:
-            return self._plain(rows)(guesses)
-        return self._plain(rows)(guesses.take(np.arange(rows), axis=0, mode="clip"))[:walkers]
+            return self._exact(rows)(guesses)
+        return self._exact(rows)(guesses.take(np.arange(rows), axis=0, mode="clip"))[:walkers]
 
     def quickly(self, precision: type, guesses: Array) -> Array:
         return self._quick(len(guesses), precision)(guesses)
+
+    def _for_rows(self, rows: int) -> OnGuesses:
+        """Simplified, if that is soon done and gives what the recording does at the verified guesses."""
+        graph = self.graph(rows)
+        if rows > _VERIFIED and len(graph) < _SOON_SIMPLIFIED:
+            with suppress(Exception):
+                quick, given = in_place(self._simple(rows), np.float64), self._guesses
+                known = np.resize(self(given), (rows, given.shape[1]))
+                error = np.abs(quick(np.resize(given, known.shape)) - known)
+                if (error <= _ROUNDING * (np.abs(known) + 1)).all():
+                    return lambda guesses: np.array(quick(guesses), order="C")
+        return as_recorded(graph)
 
     def _in_place(self, rows: int, precision: type) -> OnGuesses:
         try:
@@ -158,7 +175,7 @@ class _Replay:
 
     @np.errstate(all="ignore")
     def _record(self, rows: int) -> list[Node]:
-        example = np.tile(self._guess, (rows, 1)) if rows else self._guess
+        example = np.tile(self._guesses[0], (rows, 1)) if rows else self._guesses[0]
         nodes, self._longest = record(self._gradient, example, self._longest), _LONGEST
         return nodes
 

@@ -18,13 +18,14 @@ from tui_mcmc.models.gradients.algebra import FLOAT, Algebra, Product
 from tui_mcmc.models.gradients.graph import Node, Shape, needed_for
 
 _SMALL_MATRIX = 8192  # entries, up to which a dense product beats the cost of calling a sparse one
+_LONG_EINSUM = 2**20  # the result's size times the smaller operand's
 _LONG_ROW = 48  # values, from which a running sum is quicker in blocks
 
 
 @np.errstate(all="ignore")
 def simplified(nodes: list[Node]) -> list[Node]:
     """The same calculation. The input's first axis is the walkers'."""
-    rewriter = _Rewriter(nodes[0])
+    rewriter = _Rewriter(nodes)
     uses = Counter(used for node in nodes for used in node.inputs())
     for node in nodes[1:]:
         form = rewriter.forms[node] = rewriter.rewritten(node)
@@ -37,10 +38,12 @@ def simplified(nodes: list[Node]) -> list[Node]:
 class _Rewriter(Algebra):
     """A rule takes a node and its arguments, and gives its new form, or None if it does not apply."""
 
-    def __init__(self, given: Node) -> None:
+    def __init__(self, nodes: list[Node]) -> None:
         super().__init__()
+        given = nodes[0]
         self.forms = {given: Product.of(given)}  # of each recorded node, short of broadcasting
         self._walkers = given.shape[0]
+        self._inverted = {node.args[0] for node in nodes if node.function is np.linalg.inv}
         self._scatters: dict[Any, Any] = {}
         self._rules: dict[Any, Callable[..., Product | None]] = {
             np.add: lambda _, a, b: self.add([self.form(a), self.form(b)]),
@@ -54,6 +57,8 @@ class _Rewriter(Algebra):
             np.sum: self._sum,
             np.cumsum: self._cumsum,
             np.matmul: self._matmul,
+            np.einsum: self._einsum,
+            np.linalg.solve: self._solve,
             np.reshape: self._reshape,
             np.take: self._picked,
             operator.getitem: self._picked,
@@ -177,6 +182,33 @@ class _Rewriter(Algebra):
         shape = (source.shape[0], matrix.shape[1])
         product = self.call(np.matmul, self._spread(rows, source.shape), matrix.astype(float), shape=shape)
         return Product.of(product).times(each_walker)
+
+    def _einsum(self, node: Node, subscripts: Any, *operands: Any, **named: Any) -> Product | None:
+        """NumPy's own loop is ten times slower than a matrix product, which it takes long to find."""
+        if subscripts == "...ij,...jk->...ik" and not named:
+            first, second = operands
+            if np.shape(first)[-1] == 1:
+                return self.multiply(self.form(first), self.form(second))
+            return Product.of(self.call(np.matmul, *node.arguments(self.whole)[0][1:], shape=node.shape))
+        if len(operands) > 1 and node.size * min(map(np.size, operands)) > _LONG_EINSUM:
+            return Product.of(
+                self.call(np.einsum, *node.arguments(self.whole)[0], shape=node.shape, optimize=True)
+            )
+        return None
+
+    def _solve(self, node: Node, matrix: Any, right: Any) -> Product | None:
+        """By the inverse, if that is a constant or is needed anyway."""
+        if not isinstance(right, Node | np.ndarray) or right.ndim < 2:
+            return None
+        if not isinstance(matrix, Node):
+            inverse = np.linalg.inv(matrix)
+        else:
+            turned = matrix.function is np.swapaxes and set(matrix.args[1:]) == {-1, -2}
+            if (upright := matrix.args[0] if turned else matrix) not in self._inverted:
+                return None
+            inverse = self.call(np.linalg.inv, self.whole(upright), shape=matrix.shape)
+            inverse = self.call(np.swapaxes, inverse, -1, -2, shape=matrix.shape) if turned else inverse
+        return Product.of(self.call(np.matmul, inverse, node.arguments(self.whole)[0][1], shape=node.shape))
 
     def _reshape(self, node: Node, source: Node, *_: Any, **named: Any) -> Product | None:
         """The gradient of picking arrives as reshape(bincount(origins, ravel(rows)))."""

@@ -20,13 +20,16 @@ _FEWEST_STEPS, _FEWEST_FOOTPRINTS = 3, 24  # in a window
 _LARGE_TEAM = 8  # walkers whose starts alone give a useful metric
 
 # A trajectory's duration, in the slowest dial's sds.
-_REACH = 1.7  # a little over a quarter of that dial's swing, after which it has forgotten its start
-_REACH_FOR_MANY = 1.55  # a quarter exactly forgets widths best, and the worst of many widths decides R-hat
-_MANY = 100  # dials
+_REACH = 1.75  # a little over a quarter of that dial's swing, after which it has forgotten its start
+# Longer ones raise the bulk ESS, but mirror the walker and so keep its distance: R-hat then passes later.
 _VARIETY = 0.4  # either way, so that no dial swings back to its start every time
 # Leapfrog steps in each phase. Long trajectories are wasted until the metric is nearly right.
 _MOST_CLIMBING, _MOST_LEARNING, _MOST_SETTLED = 5, 32, 256
 _STRAINED = 64
+
+# Off normal ground, a dial such as a group's spread roams wider than its gradients suggest. Its steps are
+# lengthened by this power of the ratio, so that the other dials need not swing too far while it catches up.
+_CATCH_UP, _MOST_LAG = 0.7, 3
 
 _JITTER = 0.2  # of a step size, either way
 _RARELY, _SHORT = 0.03, 0.3  # a rare short step lets a walker out of a corner too tight for the usual one
@@ -60,8 +63,7 @@ class TeamWarmup:
             learn=from_gradients,
             windows=windows,
         )
-        self._reach = _REACH if dials <= _MANY else _REACH_FOR_MANY
-        self._duration = np.full(walkers // team, np.inf if windows else self._reach)
+        self._duration = np.full(walkers // team, np.inf if windows else _REACH)
         self._own = np.ones(walkers)
         if windows and team >= _LARGE_TEAM:
             self._tuning.learn(state.position, state.gradient)
@@ -110,8 +112,11 @@ class TeamWarmup:
         tuning, team = self._tuning, self._team
         chance = np.where(step.walled, _AT_A_WALL * self._accept, step.chance)
         if tuning.observe(chance, state.position, state.gradient.astype(float)):
+            if not self._climbing:
+                lag = np.fmin(np.fmax(tuning.spread / tuning.metric.widths(), 1), _MOST_LAG)
+                tuning.metric = tuning.metric._replace(scale=tuning.metric.scale * lag**_CATCH_UP)
             slowest = (tuning.spread / tuning.metric.widths()).max(axis=1)[::team]
-            self._duration, self._own = self._reach * np.fmax(slowest, 1), np.sqrt(self._own)
+            self._duration, self._own = _REACH * np.fmax(slowest, 1), np.sqrt(self._own)
         if not self._climbing:
             change = np.where(np.asarray(step.diverged), _AFTER_DIVERGING, _RECOVERY)
             self._own = np.minimum(self._own * change, 1)
