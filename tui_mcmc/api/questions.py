@@ -116,7 +116,7 @@ def trend_data(
     series = _series(data, time, value, FEWEST)
     if series is None and reaches is not None:
         return Trend.invent(seed, reaches=reaches)
-    return series and Trend(series, reaches=reaches)
+    return Trend(series, reaches=reaches) if series else None
 
 
 def ab_data(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from math import inf
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -81,7 +81,8 @@ class ABTest(Checkable):
         return f"{name.capitalize()} of {self.labels[self.rival]} {link} {self.labels[0]}"
 
     def _frame(self) -> None:
-        means, kind = self.means, "percent" if self.is_rate else "number"
+        means = self.means
+        kind: Literal["percent", "number"] = "percent" if self.is_rate else "number"
         lows, highs = means.ends(MAP_REACH * max(self.size, 1) ** 0.5)
         every = Axis(lows.min(), highs.max(), "conversion rate" if self.is_rate else "mean a visitor", kind)
         lows, highs = lows[self._walked], highs[self._walked]
@@ -188,7 +189,7 @@ class ABTest(Checkable):
     def fields(self, footprints: Quantities) -> dict[str, Any]:
         arms, thin = [self._arm(footprints, arm) for arm in range(len(self.names))], self.means.thin
         trifling = self.standing.not_worth_waiting and not thin
-        found = {
+        found: dict[str, Any] = {
             "outcome": "conversion" if self.is_rate else "amount",
             "arms": arms,
             "more_visitors": None if trifling or (self.standing.decided and not thin) else self.wait,

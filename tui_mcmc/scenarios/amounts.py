@@ -72,7 +72,9 @@ class Amounts:
         """Each arm's amounts, one a visitor. Given each visitor's day, from 0, it compares within days."""
         which = [np.zeros(len(each), int) for each in amounts] if days is None else days
         visitors = np.array([np.bincount(day) for day in which], float)
-        buyers = np.array([np.bincount(day, each != 0) for day, each in zip(which, amounts, strict=True)])
+        buyers = np.array(
+            [np.bincount(day, each != 0) for day, each in zip(which, amounts, strict=True)], float
+        )
         weights = [by_day[day] for by_day, day in zip(day_weights(visitors), which, strict=True)]
         made = cls(_posterior(amounts, weights), visitors.sum(1), buyers.sum(1))
         made.within_days = days is not None

@@ -53,7 +53,7 @@ class Answer(ABC):
 
 
 def _flat(fields: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in fields.items():
         if isinstance(value, dict):
             flat |= _flat(value, f"{prefix}{name}_")

@@ -56,6 +56,7 @@ class Rates:
     """The `Means` of a conversion: a beta for each arm, from a uniform prior."""
 
     limits = (0.0, 1.0)
+    hits: Array
 
     def __init__(self, counts: Sequence[Count], daily: Array | None = None) -> None:
         """Given `daily` counts, as (conversions and visitors, arms, days), it compares within days."""

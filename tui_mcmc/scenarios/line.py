@@ -109,5 +109,11 @@ class NoisyLine:
             drawn[kind == each] = self._best[each] + drawn[kind == each] @ root.T
         carried = self._carried[kind, -1] - (self._carried[kind, :-1] * drawn).sum(1)
         carried += spread * self._carried_doubt[kind] * rng.standard_normal(count)
-        drawn, noise = self._plain + drawn * self._scale, (self._phi[kind], self._white[kind])
-        return Fits(*drawn.T[:2], drawn[:, 2:], self._noise * spread, *noise, self._noise * carried)
+        drawn, spread, carried = (
+            self._plain + drawn * self._scale,
+            self._noise * spread,
+            self._noise * carried,
+        )
+        return Fits(
+            drawn[:, 0], drawn[:, 1], drawn[:, 2:], spread, self._phi[kind], self._white[kind], carried
+        )

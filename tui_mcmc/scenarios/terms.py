@@ -32,7 +32,7 @@ class LevelStep(NamedTuple):
     at: float
 
     def __call__(self, t: Array) -> Array:
-        return 1.0 * (t >= self.at)
+        return (t >= self.at).astype(float)
 
 
 class Bend(NamedTuple):
@@ -61,8 +61,8 @@ def waves(periods: Iterable[tuple[str, float]], t: Array) -> list[Term]:
 
 
 def bends(t: Array) -> list[Term]:
-    knots = np.unique(t[(KNOTS * len(t)).astype(int)]) if len(t) >= BEND_NEEDS else []
-    return [Bend(at, t[-1]) for at in knots if 0 < at < t[-1]]
+    knots = np.unique(t[(KNOTS * len(t)).astype(int)])
+    return [Bend(at, t[-1]) for at in knots if 0 < at < t[-1] and len(t) >= BEND_NEEDS]
 
 
 def choose(t: Array, y: Array, offered: Sequence[Term]) -> tuple[list[Term], float]:

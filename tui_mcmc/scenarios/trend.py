@@ -56,7 +56,7 @@ class Trend(Checkable):
         self.reaching = forecast.reaching(reaches) if forecast and reaches is not None else None
         self.goal = "" if reaches is None else f"{reaches:,.12g}".replace("-", "−", reaches < 0)
         self._end = float(self.clock.t[-1])  # of the picture, whose x runs from 0 to 1
-        self._frame(forecast and self._future(forecast))
+        self._frame(self._future(forecast) if forecast else None)
 
     def _future(self, forecast: Forecast) -> Future:
         """It moves the picture's end on, to take in the dates."""
@@ -107,7 +107,7 @@ class Trend(Checkable):
         return scenario
 
     def resized(self, seed: int, size: float) -> Self:
-        return self.invent(seed, size, self.reaching and self.reaching.value)
+        return self.invent(seed, size, self.reaching.value if self.reaching else None)
 
     def score(self, guesses: Array) -> Array:
         return self._fit.score(guesses)
@@ -190,7 +190,8 @@ class Trend(Checkable):
 
     def fields(self, footprints: Quantities) -> dict[str, Any]:
         names = {"slope": "slope", "level": "starting level", "spread": "spread", "memory": "memory"}
-        straight, logs, reaches = self.straight(footprints), self.shape.logs, None
+        straight, logs = self.straight(footprints), self.shape.logs
+        reaches: dict[str, Any] | None = None
         if self.reaching:
             reaches = {"value": self.reaching.value, "chance": self.reaching.chance}
             reaches |= dict(zip(("median", "low", "high"), self.dates(), strict=True))

@@ -17,7 +17,7 @@ from tui_mcmc.tables.source import read_table
 from tui_mcmc.tables.table import Table, listed, quoted
 
 MOST_UNDATED = 0.05  # with more blanks, a column may date something that only some visitors did
-STRAY = 0.01  # of the second largest arm: a label with fewer visitors, and under a crowd, is a slip
+STRAY = 0.05  # of the second largest arm: a label with fewer visitors, and under a crowd, is a slip
 _PERIODS = pl.selectors.starts_with("period:")  # one for each column that may hold the days
 _REASONS = {
     "both_arms": "seen in both arms",
