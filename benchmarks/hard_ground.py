@@ -15,12 +15,17 @@ BUDGET = 20  # seconds for a fit
 def funnels(runs, seed):
     """The first dial is the funnel's log variance, and the banana's length."""
     print(f"{'':10}{'':18}{'first dial':>11}{'all means':>11}{'evals':>10}{'diverged':>10}")
-    for problem in compare(["funnel", "banana", "normal"], CANDIDATES, runs=runs, seed=seed).problems:
-        for one in problem.samplers:
+    for target in ("funnel", "banana", "normal"):
+        for name in CANDIDATES:
+            (one,) = (
+                compare(target, name, runs=runs, batch=runs, draws=250, warmup=250, seed=seed)
+                .problems[0]
+                .samplers
+            )
             first = np.sqrt(np.mean([run.errors[0] ** 2 for run in one.finished]))
             error, evals = (one.spreads[name].mean for name in ("rmse", "evals"))
             diverged = f"{sum(run.divergences > 0 for run in one.finished)}/{len(one.finished)}"
-            print(f"{problem.name:10}{one.name:18}{first:11.3f}{error:11.3f}{evals:10,.0f}{diverged:>10}")
+            print(f"{target:10}{name:18}{first:11.3f}{error:11.3f}{evals:10,.0f}{diverged:>10}")
 
 
 def hills(seed):
@@ -43,7 +48,7 @@ def hills(seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("contest", choices=["funnels", "hills"])
-    parser.add_argument("--runs", type=int, default=10)
+    parser.add_argument("--runs", type=int, default=8)
     parser.add_argument("--seed", type=int, default=2027)
     given = parser.parse_args()
     return funnels(given.runs, given.seed) if given.contest == "funnels" else hills(given.seed)

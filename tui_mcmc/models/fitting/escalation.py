@@ -33,6 +33,7 @@ from tui_mcmc.sampling.warps.hills import Hills, folding
 # How far apart the walkers keep over a stretch of steps: the variance between them over that within them.
 _APART = 1.0  # an R-hat of 1.4
 _CRAWLING = 0.3  # over 64 steps, about 20 steps to an independent draw, where HMC usually needs 1 or 2
+_RUGGED = 5  # hills, however slight; a period has dozens of aliases, and an ordered mixture one or two ledges
 _MOST_TEMPERED = 12  # dials; with more, tempering takes long and seldom finds anything
 _MOST_FOLDED = 200  # dials; each hill needs a full covariance
 _MOST_FOLDS = 4
@@ -144,12 +145,12 @@ class Plan:
                 self._uncentre("The walkers crawled", trail[-1])
 
     def _search(self, guesses: Array, slight: Array | None = None) -> Hills | None:
-        """The hills that matter, if there are several. Even a slight second one hints at more."""
+        """The hills that matter, if there are several. Two, or many slight ones, hint at more."""
         target, rng = self._prepared.target, self._rng
         tops = hill_of_each(target, guesses)[1]
         if not self._has_tempered and guesses.shape[1] <= _MOST_TEMPERED:
             everything = tops if slight is None else np.concatenate([tops, slight])
-            if len(hill_of_each(target, everything)[1]) > 1:
+            if len(tops) > 1 or len(hill_of_each(target, everything)[1]) >= _RUGGED:
                 self._has_tempered = True
                 tops = hill_of_each(target, np.concatenate([tops, tempered(target, tops, rng)]))[1]
         if len(tops) <= (len(self.hills) if self.hills else 1):

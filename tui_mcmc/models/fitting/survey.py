@@ -13,7 +13,7 @@ MOST_HILLS = 16
 _VALLEY = 3.0  # a dip in score; walkers cross a shallower one by themselves
 _WAYPOINTS = np.array([0.03, 0.2, 0.5, 0.8, 0.97])[:, None, None]  # a narrow hill's valley is close by it
 _TEAM, _FEWEST = 16, 4  # walkers sent to each guess; and that must stay on a hill to measure it
-_TEMPERED_WALKERS, _TEMPERED_STEPS = 16, 1200
+_TEMPERED_WALKERS, _TEMPERED_STEPS = 8, 800
 # Heated, a heavy tail has no finite mass, so the hot walkers are fenced in: on their own scale, and as a
 # multiple of how far the known hills lie from their middle.
 _NEAREST_FENCE, _FENCE = 30.0, 4.0

@@ -9,8 +9,9 @@ from tui_mcmc.sampling.target import Target
 from tui_mcmc.sampling.warps.funnel import Funnel
 
 MOST_DIALS = 600  # the curvature is a full matrix
-_MOST_FUNNELS, _MOST_SUSPECTS = 12, 6  # in all; and tried in vain before giving up
+_MOST_FUNNELS, _MOST_SUSPECTS = 12, 4  # in all; and tried in vain before giving up
 _SUSPICIOUS = 0.15  # a correlation between a dial and the log steepness along another
+_LEAST_SWING = 0.15  # the sd of the log of the pull
 _NUDGE = 0.125  # of a width; a gradient in single precision would lose a much smaller one
 _DEPTHS = (0, 2, 5, 5)  # logs of the pull, to which each look sends the next
 _ROWS = 256  # guesses in a call
@@ -71,6 +72,8 @@ def _measured(target: Target, footprints: Array, spread: int) -> Funnel:
         # The curvature at three values of the spread gives the rate, and parts A from B.
         below, middle, above = (at(centre + level, rate) for level in (-gap, 0, gap))
         rate = np.log(np.linalg.norm((below - middle)[1:]) / np.linalg.norm((middle - above)[1:])) / gap
+        if not abs(rate) * sd[spread] > _LEAST_SWING:
+            raise ValueError("the pull hardly changes")
         tight = (below - above) / (2 * np.sinh(rate * gap)) * np.exp(rate * centre)
         funnel = _funnel(spread, rate, origin, sd, at(0, rate) - tight, tight)
         neck, centre = funnel.neck(neck), -depth / rate
