@@ -1,4 +1,8 @@
-"""Warm a sampler up, then run it until its walkers agree and are worth enough independent draws."""
+"""Warm a sampler up, then run it until its walkers agree and are worth enough independent draws.
+
+The driver second-guesses a warm-up, not the sampler: it rescues stranded walkers and warms up again. Its
+checks fall at fixed steps, so a live screen never changes the draws.
+"""
 
 import math
 import time

@@ -8,6 +8,10 @@ A sampler is a generator `f(target, start, rng, ...)` that yields a `Step` for e
     ensemble    how many neighbouring walkers move by one another, and so count as one chain
     draws       how many draws to return, as (draws, walkers, dials), instead of yielding for ever
     show        whether to add each step's path or shape, for the map
+
+`team` alone gives Stan's NUTS (teams of one), a fit (one team), and many independent arena runs in one array.
+An ensemble is averaged into one chain for the ESS, but R-hat compares its walkers one by one, since an
+average would hide those that keep apart.
 """
 
 import inspect

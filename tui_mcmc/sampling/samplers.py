@@ -101,7 +101,11 @@ def hmc(
     steps: int | None = None,
     accept: float = 0.9,
 ) -> Iterator[Step]:
-    """Trajectories whose length a team of walkers learns together, unless it is given in `steps`."""
+    """Trajectories whose length a team of walkers learns together, unless it is given in `steps`.
+
+    The metric comes from footprints and gradients both. On normal ground that is exact from a few points, so
+    a short warm-up copes with a correlation of −0.99999.
+    """
     target, share = with_gradient(target), kick_share(start.shape[1]) if steps is None else 0.5
     state = at_rest(target, start)
     tuning = TeamWarmup(state, warmup, team or len(start), accept, paired=share != 0.5)

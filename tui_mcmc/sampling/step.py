@@ -55,7 +55,8 @@ def decide(
 ) -> Step:
     """Move with chance min(1, new score / old score). A proposal that scores NaN is refused.
 
-    `correction` is the log Hastings ratio, for proposals that are easier to make than to undo.
+    `correction` is the log Hastings ratio, for proposals that are easier to make than to undo. Every
+    sampler ends here, even one that never refuses, so that one card can show them all.
     """
     chance = np.fmax(np.exp(np.minimum(proposal_score - here_score + correction, 0.0)), 0.0)
     dice = rng.random(len(here))

@@ -1,4 +1,7 @@
-"""A target that counts what each walker asks of it."""
+"""A target that counts what each walker asks of it.
+
+Since the target does the counting, each chain pays for its own steps, and any sampler is billed alike.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

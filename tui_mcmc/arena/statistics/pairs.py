@@ -75,6 +75,7 @@ def pair(contender: SamplerRuns, baseline: SamplerRuns, metric: RunMetric) -> Pa
     wins, losses = unit_means(wins, contender.units(metric)), unit_means(losses, baseline.units(metric))
     se = math.hypot(*(np.nan_to_num(Spread.of(shares).se) for shares in (wins, losses)))
     low, high = _interval(chance, se, len(wins), len(losses))
+    # The verdict is read off the interval, so that the two cannot disagree.
     verdict: Verdict = "better" if low > 0.5 else "worse" if high < 0.5 else "too close to call"
 
     top, bottom = (Spread.of(_logs(side, metric), side.units(metric)) for side in sides)

@@ -68,6 +68,7 @@ class Plan:
     def starts(self, ess: float, walkers: int | None = None) -> tuple[Array, int]:
         """Where the walkers begin, and how many teams they make."""
         prepared, rng = self._prepared, self._rng
+        walkers = walkers or self._local.fixed_walkers
         walkers, teams = crew_for(self.method, prepared, prepared.starts(1, rng)[0], ess, walkers)
         if self._reached is None:
             return prepared.starts(walkers, rng), teams

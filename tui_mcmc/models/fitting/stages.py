@@ -123,6 +123,7 @@ class Fitting:
 
     def _walk(self, prepared: Prepared, plan: Plan, rng: np.random.Generator) -> Iterator[Fit]:
         settings, posterior = self.settings, prepared.posterior
+        self.trail = ()  # a new plan may have another number of walkers
         method, (starts, teams) = plan.method, plan.starts(settings.ess, settings.walkers)
         outputs = Outputs(replace(posterior, run=self.posterior.run), starts, settings.seed)
         notes = posterior.notes()
@@ -198,7 +199,7 @@ class Fitting:
         if not plan.method.gradients and (unsure := verdict.far_tail(prepared.posterior.free_names, run)):
             return replace(fit, verdict=unsure)
         if (hill := plan.other_hill(run)) is not None:
-            return replace(fit, verdict=verdict.other_hill(prepared.posterior.show(hill)))
+            return replace(fit, verdict=verdict.other_hill(prepared.posterior.show(hill), plan.automatic))
         if plan.hills:
             hills = shares(plan.hills, run, fit.values[..., : fit.dials], fit.names[: fit.dials])
             fit = replace(fit, hills=hills, notes=(*fit.notes, *sentences(hills)))

@@ -65,11 +65,12 @@ def far_tail(names: tuple[str, ...], run: Run) -> tuple[str, ...]:
     )
 
 
-def other_hill(where: str) -> tuple[str, ...]:
+def other_hill(where: str, automatic: bool) -> tuple[str, ...]:
     return (
         "Not converged: the walkers agree, but all on one hill.",
         f"There is another that they never reach, near {where}.",
-        "If it mirrors this one, put the dials in order. If not, rule it out with a prior, or fit each.",
+        "If it mirrors this one, put the dials in order. If not, "
+        + ("rule it out with a prior, or fit each." if automatic else "leave out --sampler to walk both."),
     )
 
 
