@@ -219,6 +219,7 @@ def test_a_tour_plays_the_same_walk_when_the_machine_stalls(tmp_path):
             session.process.send_signal(signal.SIGCONT)
             assert session.finish() == 0
             assert "Done" in session.text
+            assert session.restored
             ends.append(session.text)
     assert ends[0] == ends[1]
 

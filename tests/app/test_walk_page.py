@@ -95,8 +95,8 @@ async def test_every_key(size, tmp_path, monkeypatch):
         assert page.walk.scenario.truth != truth
         assert [(await shown(pilot, "m"), page.walk.settings.title)[1] for _ in range(5)] == [
             "Adaptive",
-            "Gibbs",
             "Ensemble",
+            "Gibbs",
             "Tempering",
             "Metropolis",
         ]
@@ -163,3 +163,41 @@ async def test_several_changes_open_one_at_a_time():
     async with running(page=lambda: open_chart(series, 7)) as (_, pilot):
         screens = [await shown(pilot, *keys, seconds=30) for keys in ("", "c")]
         assert {screen.split("Most likely change: ")[1][:6] for screen in screens} == {"row 40", "row 80"}
+
+
+async def test_arrows_turn_the_beats_until_there_is_a_slider_to_move():
+    async with running(beat=0) as (page, pilot):
+        assert "2 of 12 A guess" in await shown(pilot, "right")
+        assert "1 of 12 A question" in await shown(pilot, "left", "left")
+    async with running(beat=8) as (page, pilot):
+        assert "9 of 12 Your turn" in await shown(pilot, "right")
+        assert page.walk.settings.step_size == 0.1
+
+
+async def test_one_panel_can_fill_the_screen():
+    async with running() as (page, pilot):
+        before = await shown(pilot, seconds=3)
+        await shown(pilot, "z")
+        assert {name: tuple(pane.size) for name, pane in page.stage.panes.items()} == {"map": (80, 22)}
+        assert "Map" not in await shown(pilot, "Z")
+        assert await shown(pilot, "z") == before
+
+
+async def test_the_camera_cuts_when_frames_are_scarce():
+    async with running(beat=4) as (page, _):
+        for _ in range(2):
+            page.advance(0.01, np.inf)
+        assert page.player.camera.easing
+        page._offered_at -= 1
+        page.animate_frame()
+        assert not page.player.camera.easing
+
+
+async def test_a_lesson_ends_in_free_play_with_keys_of_its_own_and_leads_to_the_next():
+    async with running(beat=0, lesson="hmc") as (_, pilot):
+        assert "Try this" in await shown(pilot, "escape")
+        assert "30 leapfrog steps" in await shown(pilot, "right_curly_bracket")
+        assert "divergence" in await shown(pilot, *["plus"] * 6, seconds=10)
+        assert "1 of 9 A funnel" in await shown(pilot, "L")
+        assert "u unfold" in await shown(pilot, "escape")
+        assert "non-centred" in await shown(pilot, "u", seconds=4)

@@ -2,59 +2,74 @@
 
 import re
 
+import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from rich.text import Text
 
-from tui_mcmc.lessons.walk import LESSON
+from tui_mcmc.lessons.walk import LANDINGS, LESSON
 from tui_mcmc.walk.player import Phase
 from tui_mcmc.walk.walk import Settings
 
 
-def told(story, index):
+def told(settings, index):
     beat = LESSON.beats[index]
-    scene = beat.stage(story).played()
+    scene = beat.stage(settings).played()
     words = Text.from_markup(beat.said(scene)).plain
     assert len(Text(words).wrap(None, 76)) <= 2, words
-    figures = [
-        float(n.replace(",", "").replace("−", "-")) for n in re.findall(r"−?\d[\d,]*(?:\.\d+)?", words)
-    ]
-    return scene.player, figures
+    figures = re.findall(r"−?\d[\d,]*(?:\.\d+)?", words)
+    return scene.player, [float(n.replace(",", "").replace("−", "-")) for n in figures]
 
 
-@settings(max_examples=10, deadline=None, derandomize=True)
-@given(st.integers(0, 10**6))
-def test_each_beat_shows_its_point(seed):
-    story = Settings(seed)
-    players, figures = zip(*(told(story, index) for index in range(12)), strict=True)
-    assert players[0].hidden
-    assert figures[1][-1] == pytest.approx(players[1].walk.score[0], abs=0.006)
-    assert players[2].phase == Phase.PROPOSED
-
-    up, won, lost = (player.card for player in players[3:6])
+@pytest.mark.parametrize("seed", range(100, 130))
+def test_the_single_steps_are_what_the_words_say_and_fill_the_view(seed):
+    players, figures = zip(*(told(Settings(seed), index) for index in range(1, 6)), strict=True)
+    up, won, lost = (player.card for player in players[2:])
+    assert figures[0] == pytest.approx([up.here_score[0]], abs=0.006)
+    assert players[1].phase == Phase.PROPOSED
     assert up.moved[0]
-    assert figures[3][:2] == pytest.approx([up.proposal_score[0], up.here_score[0]], abs=0.006)
-    assert figures[3][0] >= figures[3][1]
+    assert figures[2][:2] == pytest.approx([up.proposal_score[0], up.here_score[0]], abs=0.006)
+    assert figures[2][0] >= figures[2][1]
     assert (won.moved[0], lost.moved[0]) == (True, False)
-    for step, (chance, dice) in zip((won, lost), figures[4:6], strict=True):
-        assert step.proposal_score[0] < step.here_score[0]
-        assert (chance, dice) == pytest.approx((step.chance[0], step.dice[0]), abs=0.006)
+    for step, (chance, dice) in zip((won, lost), figures[3:], strict=True):
+        assert (chance, dice) == pytest.approx(
+            (np.exp(step.proposal_score[0] - step.here_score[0]), step.dice[0]), abs=0.011
+        )
         assert (dice < chance) == step.moved[0]
+    for player in players[1:]:
+        ends = player.walk.scenario.guesses(np.vstack([player.card.here, player.card.proposal]))
+        shares = np.array([axis.share(ends[:, dial]) for dial, axis in enumerate(player.camera.axes)])
+        assert ((shares > 0) & (shares < 1)).all()
+        assert np.linalg.norm(np.diff(shares)) > 0.15
 
-    assert figures[6] == [len(players[6].walk.footprints)]
-    small, big = (figures[index][0] / figures[index][1] for index in (8, 9))
-    assert small > 0.7
-    assert big < 0.1
-    day, early, counted, *_ = figures[10]
-    days = players[10].walk.footprints.quantities["change"].round() + 1
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_long_walks_are_what_the_words_say(seed):
+    players, figures = zip(*(told(Settings(seed), index) for index in range(6, 12)), strict=True)
+    assert figures[0] == [len(players[0].walk.footprints)]
+    assert figures[1][0] > 90
+    (small, tried, little), (big, _, less) = figures[2:4]
+    assert small / tried > 0.7
+    assert big / tried < 0.1
+    assert max(little, less) < 30
+    day, early, counted, *_ = figures[4]
+    days = players[4].walk.footprints.quantities["change"].round() + 1
     assert (early, counted) == ((days <= day).sum(), len(days))
+    assert players[5].walk.diagnostics().worst_rhat < 1.01
+
+
+def test_the_first_footprints_land_one_at_a_time():
+    scene, fell = LESSON.beats[6].stage(Settings(7)), set()
+    while scene.moving:
+        scene.advance(1 / 20)
+        if scene.player.falling:
+            fell.add(len(scene.player.walk.footprints))
+    assert fell >= set(range(1, LANDINGS + 1))
+    assert max(fell) < 2 * LANDINGS
 
 
 @pytest.mark.parametrize("given_settings", [Settings(1, 32, 0.01), Settings(1, 4, 20)])
 def test_a_lecturers_settings_carry_into_the_story(given_settings):
-    story = given_settings
-    won, lost = (told(story, index)[0] for index in (4, 5))
+    won, lost = (told(given_settings, index)[0] for index in (4, 5))
     assert (won.card.moved[0], lost.card.moved[0]) == (True, False)
     assert len(won.walk.position) == given_settings.walkers
-    assert told(story, 6)[0].walk.settings.step_size == given_settings.step_size
+    assert told(given_settings, 6)[0].walk.settings.step_size == given_settings.step_size

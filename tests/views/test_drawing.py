@@ -22,7 +22,8 @@ from tui_mcmc.views.plot.marks import Dots, Line, Plot, Symbols
 from tui_mcmc.views.plot.terminal import draw
 from tui_mcmc.views.traces import Traces
 from tui_mcmc.views.walk.decision import decision_card
-from tui_mcmc.views.walk.map import brightness, map_card
+from tui_mcmc.views.walk.map import map_card
+from tui_mcmc.views.walk.motion import brightness
 from tui_mcmc.views.walk.readouts import answer_card
 from tui_mcmc.walk.player import Phase, Player
 from tui_mcmc.walk.walk import Settings, Walk

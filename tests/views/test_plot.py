@@ -29,6 +29,7 @@ ON_AXES = [
     marks.Symbols(ROWS, ROWS, "ball", "walker", "band"),
     marks.Strays(ROWS, 3 * ROWS, "caution"),
     marks.Line(ROWS, ROWS, "data", "behind"),
+    marks.Flock(VALUES.reshape(-1, 2), VALUES[::-1].reshape(-1, 2), ["hue0", "hue1"]),
     marks.Arrow((1, 1), (7, 5), "walker"),
     marks.Beyond((1, 1), (70, 5), "refused"),
     marks.Post(3, 4, "walker"),

@@ -38,6 +38,17 @@ class Terminal(LinuxDriver):
         """Whether a Ctrl-C is stuck behind other keys, as it is after a slow one has been held down."""
         return time.monotonic() > self._interrupted_at + TYPED_AHEAD
 
+    def _sigcont_application(self, *_: object) -> None:
+        """After a SIGSTOP, Textual would start a second reader of keys. The first could block the exit."""
+        if self._auto_restart:
+            self._loop.call_soon_threadsafe(self._start_again)
+
+    def _start_again(self) -> None:
+        if self._key_thread and self._key_thread.is_alive():
+            self.suspend_application_mode()
+            self._must_signal_resume = True  # so that the screen is drawn again
+            self.resume_application_mode()
+
     def run_input_thread(self) -> None:
         """What is not a key is dropped. Textual's own loop ends the app at the first such byte."""
         parser, decoder = XTermParser(), codecs.getincrementaldecoder("utf-8")("ignore")

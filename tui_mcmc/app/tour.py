@@ -16,7 +16,7 @@ from tui_mcmc.core.figures import printable
 from tui_mcmc.lessons.lesson import Lesson
 
 TICK = 1 / 60  # the tour's time passes in these, so a slow machine plays the same walk, only later
-WORDS_A_SECOND, LINGER = 3, 2.0  # an easy pace of reading, and seconds for a last look
+WORDS_A_SECOND, LINGER = 2.5, 2.5  # an easy pace of reading, and seconds for a last look
 LONGEST_WAIT = 3600
 NAMED_KEYS = {key.value for key in Keys}
 KEY_CAPS = {"escape": "esc", "up": "↑", "down": "↓", "left": "←", "right": "→"}

@@ -26,12 +26,15 @@ _CALENDAR: list[tuple[Any, int, slice]] = [
 
 @dataclass(frozen=True)
 class Axis:
-    """With a `timeline`, values are its row numbers. On a "log" axis they are base-10 logs."""
+    """With a `timeline`, values are its row numbers. On a "log" axis they are base-10 logs.
+
+    A "bare" one has no ticks.
+    """
 
     low: float
     high: float
     name: str = ""
-    kind: Literal["number", "percent", "log"] = "number"
+    kind: Literal["number", "percent", "log", "bare"] = "number"
     timeline: Timeline | None = None
 
     @classmethod
@@ -65,7 +68,7 @@ class Axis:
         return figure(value, precision)
 
     def ticks(self, most: int) -> Ticks:
-        return _ticks(self, max(most, 1))
+        return [] if self.kind == "bare" else _ticks(self, max(most, 1))
 
 
 @lru_cache(maxsize=64)

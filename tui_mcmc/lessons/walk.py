@@ -9,17 +9,23 @@ import numpy as np
 
 from tui_mcmc.core.figures import figure, odds, percent
 from tui_mcmc.lessons.lesson import Beat, Lesson
-from tui_mcmc.lessons.walking import WalkScene
+from tui_mcmc.lessons.opening import Dialling, Readings
+from tui_mcmc.lessons.walking import WalkScene, worth
 from tui_mcmc.sampling.step import Step
 from tui_mcmc.scenarios.changepoint import ChangePoint
 from tui_mcmc.scenarios.exact import exact
 from tui_mcmc.scenarios.trend import Trend
-from tui_mcmc.walk.player import Player
+from tui_mcmc.views.walk.layout import Showing
+from tui_mcmc.walk.camera import EASING, Shot
+from tui_mcmc.walk.player import NUDGING, Phase, Player
 from tui_mcmc.walk.walk import Settings, Walk
 
-SLOWLY = 0.4  # steps a second
-PILED, REVEALED, TRIAL = 1_200, 10_000, 600  # steps
-TINY, HUGE = 0.05, 12.0
+SLOWLY = 0.2  # steps a second
+PILED, REVEALED, TRIAL, AGREED = 1_200, 10_000, 600, 8_000  # steps
+PATIENCE = 600  # tries at finding a step that shows its point plainly, after which any of its kind will do
+LANDINGS = 20  # footprints that drop one at a time
+PILES = Showing(("data", "map", "histogram"), spare=("data",))
+TINY, HUGE = 0.05, 8.0
 
 _readings = lru_cache(maxsize=2)(ChangePoint.invent)
 
@@ -29,11 +35,20 @@ def _opening(given: Settings) -> Settings:
     """The first walk from this seed that opens with a clear step uphill, at a size fit for gambles."""
     for attempt in count():
         settings = replace(given, attempt=attempt, step_size=min(max(given.step_size, 0.3), 3))
-        step = Walk(_readings(given.seed), settings).peek()
-        stride = abs(step.proposal - step.here)[0].min() / min(settings.step_size, 1)
-        if step.proposal_score[0] > step.here_score[0] and stride > 0.9:
+        walk = Walk(_readings(given.seed), settings)
+        step = walk.peek()
+        gain = step.proposal_score[0] - step.here_score[0]
+        if gain > 0 and (attempt > PATIENCE or (0.4 < gain < 1.6 and _is_plain(walk, step))):
             break
     return settings
+
+
+def _is_plain(walk: Walk, step: Step) -> bool:
+    """Whether it is long enough to see on the map, with no summit between its ends to cloud the side view."""
+    way = (step.proposal - step.here)[0]
+    between = walk.scenario.target.score(step.here + np.linspace(-0.2, 1.2, 15)[:, None] * way)
+    highest = max(step.here_score[0], step.proposal_score[0])
+    return np.linalg.norm(way) > 1.1 * min(walk.settings.step_size, 1) and between.max() < highest + 0.5
 
 
 def _walk(given: Settings, step_size: float | None = None) -> Walk:
@@ -51,62 +66,110 @@ def _gambles(given: Settings) -> list[tuple[int, Step]]:
             step = walk.peek()
             walk.take(1)
             chance, dice = float(step.chance[0]), float(step.dice[0])
-            clear = 0.15 < chance < 0.8 and abs(dice - chance) > 0.05
-            if step.moved[0] == won and 0 < chance < 1 and (clear or waited > 400):
+            clear = (
+                0.25 < chance < 0.75 and abs(dice - chance) > 0.15 and dice > 0.15 and _is_plain(walk, step)
+            )
+            if step.moved[0] == won and 0 < chance < 1 and (clear or waited > PATIENCE):
                 found.append((walk.steps - 1, step))
                 break
     return found
 
 
 def _question(given: Settings) -> WalkScene:
-    return WalkScene(Player(_walk(given), SLOWLY, stop_at=0, hidden=True))
+    return Readings(Player(_walk(given), SLOWLY, stop_at=0, hidden=True), Showing(("data",)), lasts=6)
 
 
-def _first_step(until: float, given: Settings) -> WalkScene:
+def _guess(given: Settings) -> WalkScene:
+    def quote(player: Player) -> dict[str, Any]:
+        return {"here": figure(player.walk.score[0], 0.1)}
+
+    return Dialling(Player(_walk(given), SLOWLY, stop_at=0, shot=Shot.WHOLE), Showing(("data",)), quote, 8)
+
+
+def _proposal(given: Settings) -> WalkScene:
+    """The camera shows the whole map, closes in on the walker, and then the first step begins."""
+
+    def close_in(player: Player, share: float) -> None:
+        player.shot = Shot.WHOLE if share < 0.6 else Shot.STEP
+
     walk = _walk(given)
-    step, scenario = walk.peek(), walk.scenario
-    when, level = scenario.say(scenario.guesses((step.proposal if until else step.here)[0]))
+    when, level = walk.scenario.say(walk.scenario.guesses(walk.peek().proposal[0]))
+    player = Player(walk, SLOWLY / 2, stop_at=NUDGING[Phase.SCORED] - 1e-6)
+    showing = Showing(("data", "map"), spare=("data",))
+    return WalkScene(player, showing, lambda _: {"guess": f"{when}, new level {level}"}, 2.5, close_in)
+
+
+def _one_step(number: int, step: Step, given: Settings) -> WalkScene:
     here, there = step.here_score[0], step.proposal_score[0]
-    figures = {"here": figure(here, 0.1), "there": figure(there, 0.1)}
-    figures |= {"guess": f"{when}, new level {level}", "ratio": odds(there - here)}
-    return WalkScene(Player(walk, SLOWLY, stop_at=until), None, lambda _: figures)
+    figures = {"here": figure(here, 0.1), "there": figure(there, 0.1), "ratio": odds(there - here)}
+    figures |= {"chance": f"{step.chance[0]:.2f}", "dice": f"{min(step.dice[0], 0.99):.2f}"}
+    player = Player(_walk(given), SLOWLY, rush_to=number, stop_at=number + 1, shot=Shot.STEP)
+    return WalkScene(
+        player, Showing(("data", "map"), ("hill", "decision"), ("data",)), lambda _: figures, EASING
+    )
+
+
+def _uphill(given: Settings) -> WalkScene:
+    return _one_step(0, _walk(given).peek(), given)
 
 
 def _gamble(won: bool, given: Settings) -> WalkScene:
-    before, step = _gambles(given)[not won]
-    player = Player(_walk(given), SLOWLY, rush_to=before, stop_at=before + 1)
-    return WalkScene(player, None, lambda _: {"chance": step.chance[0], "dice": step.dice[0]})
+    return _one_step(*_gambles(given)[not won], given)
 
 
 def _pile(given: Settings) -> WalkScene:
-    return WalkScene(Player(_walk(given, given.step_size), 200, stop_at=PILED), None, _counted)
+    climb = _walk(given, given.step_size)
+    while climb.warming:
+        climb.take(1)
+    player = Player(_walk(given, given.step_size), 2, rush_to=climb.steps, shot=Shot.ANSWER)
+    player.quickens, player.stop_at = (climb.steps + LANDINGS, 300), max(PILED, climb.steps + 2 * LANDINGS)
+    return WalkScene(player, PILES, _counted, EASING)
 
 
 def _reveal(given: Settings) -> WalkScene:
+    def rise(player: Player, share: float) -> None:
+        player.dawn = share
+
     player = Player(_walk(given, given.step_size), 2_000, rush_to=PILED, stop_at=REVEALED, revealed=True)
-    return WalkScene(player, None, _counted)
+    return WalkScene(player, PILES, _counted, 2, rise)
 
 
 def _trial(step_size: float, given: Settings) -> WalkScene:
-    return WalkScene(Player(_walk(given, step_size), 150, stop_at=TRIAL, revealed=True), None, _counted)
+    """It starts in the thick of the answer, so that nothing but the size of its steps is on trial."""
+    scenario, settings = _readings(given.seed), replace(given, step_size=step_size)
+    walk = Walk(scenario, settings, np.zeros(2))
+    player = Player(walk, 10, stop_at=TRIAL, quickens=(30, 100), revealed=True, shot=Shot.ANSWER)
+    return WalkScene(player, Showing(("map", "histogram"), ("walk", "trace")), _tried, EASING)
 
 
 def _counting(given: Settings) -> WalkScene:
     walk = _walk(given, given.step_size)
-    row = round(float(np.quantile(exact(walk.scenario).quantities["change"], 0.7)))
-    return WalkScene(Player(walk, 2_000, rush_to=REVEALED, stop_at=REVEALED, split=row + 0.5), None, _counted)
+    first, last = np.quantile(exact(walk.scenario).quantities["change"], [0.01, 0.7])
+
+    def sweep(player: Player, share: float) -> None:
+        player.split = round(first - 2 + share * (last - first + 2)) + 0.5
+
+    player = Player(walk, 2_000, rush_to=REVEALED, stop_at=REVEALED, shot=Shot.ANSWER)
+    return WalkScene(player, Showing(("map", "histogram"), ("answer",), ("map",)), _counted, 3, sweep)
 
 
 def _onward(given: Settings) -> WalkScene:
     walk = Walk(Trend.invent(given.seed), replace(given, walkers=32))
-    return WalkScene(Player(walk, rush_to=PILED, stop_at=PILED + TRIAL))
+    return WalkScene(
+        Player(walk, 10, stop_at=AGREED, quickens=(20, 3_000)),
+        Showing(("data", "map", "histogram"), ("walk", "answer"), ("histogram",)),
+    )
+
+
+def _tried(player: Player) -> dict[str, Any]:
+    return {"taken": player.walk.taken, "tried": player.walk.tried, "worth": worth(player)}
 
 
 def _counted(player: Player) -> dict[str, Any]:
     walk, known = player.walk, exact(player.walk.scenario)
     rows = walk.footprints.quantities.get("change", np.empty(0))
-    figures: dict[str, Any] = {"footprints": len(rows), "taken": walk.taken, "tried": walk.tried}
-    figures |= {"cells": known.cells, "likeness": known.likeness("change", rows)}
+    figures: dict[str, Any] = {"footprints": len(rows)}
+    figures |= {"likeness": known.likeness("change", rows)}
     if player.split is not None:
         early, day = int((rows < player.split).sum()), f"day {walk.scenario.axes[0].say(player.split - 0.5)}"
         figures |= {"day": day, "early": early, "chance": percent(early / max(len(rows), 1))}
@@ -117,97 +180,93 @@ LESSON = Lesson(
     (
         Beat(
             "A question",
-            "Somewhere in these [data]readings[/] the level shifted. On which day? Noise hides it, so"
-            " no single day is the answer. We want to know how plausible each day is.",
+            "Somewhere in these [data]readings[/] the level shifted. On which day? Noise hides it, "
+            "so no single day is the answer. We want to know how plausible each day is.",
             _question,
             "data",
         ),
         Beat(
             "A guess and its score",
-            "A [walker]guess[/] sets two dials: {guess}. Its score says how well it fits the data: "
-            "[strong]{here}[/] on a log scale, where higher is better.",
-            partial(_first_step, 0),
-            "data",
+            "A [walker]guess[/] sets two dials: the day of the change, and the new level. Its "
+            "[taken]score[/] says how well it fits: [strong]{here}[/] on a log scale, where higher is "
+            "better.",
+            _guess,
+            "dials",
         ),
         Beat(
             "A proposal",
-            "Each guess is a spot on a dark map, and the [walker]walker ●[/] stands on one. It nudges"
-            " both dials at random to get a [proposal]proposal ○[/]: {guess}.",
-            partial(_first_step, 0.1),
+            "Each guess is a spot on a map, and the [walker]walker ●[/] knows only its own. "
+            "It nudges both dials at random to get a [proposal]proposal ○[/]: {guess}.",
+            _proposal,
             "map",
         ),
         Beat(
             "Uphill",
-            "The [proposal]proposal[/] scores {there} against {here}, so it is [strong]{ratio} "
-            "times[/] as plausible. That is uphill, and uphill the walker [taken]always moves[/].",
-            partial(_first_step, 1),
-            "decision",
+            "The [proposal]proposal[/] scores {there} against {here}, so it is [strong]{ratio} times[/] "
+            "as plausible. That is uphill, and uphill the walker [taken]always moves[/].",
+            _uphill,
+            "hill",
         ),
         Beat(
             "A gamble won",
-            "This one is downhill: only [strong]{chance:.2f}[/] as plausible. The walker gambles at "
-            "just those odds. It rolls [strong]{dice:.2f}[/], which is lower, so it [taken]moves "
-            "anyway[/].",
+            "Downhill, to [strong]{chance}[/] of the height. Worse guesses are still possible, and are "
+            "owed their share of visits. So it gambles: [strong]{dice}[/] is lower, so it [taken]moves[/].",
             partial(_gamble, True),
-            "decision",
+            "hill",
         ),
         Beat(
             "A gamble lost",
-            "Downhill again, at [strong]{chance:.2f}[/], but it rolls [strong]{dice:.2f}[/] and "
-            "[refused]stays[/]. Staying counts as another visit. That is all of Metropolis: propose, "
-            "compare, gamble.",
+            "Downhill again, at [strong]{chance}[/], but it rolls [strong]{dice}[/] and [refused]stays[/]. "
+            "Staying counts as another visit. That is all of Metropolis: propose, compare, gamble.",
             partial(_gamble, False),
-            "decision",
+            "hill",
         ),
         Beat(
             "Footprints",
-            "Every step leaves a [footprint]footprint[/]. Stack them by day "
-            "([strong]{footprints:,}[/] so far, after the [warmup]first climb[/]). Where the walker "
-            "spends its time is the answer. That is MCMC.",
+            "Each step drops a [footprint]footprint[/] ([strong]{footprints:,}[/] so far), and the pile is "
+            "the answer. A chain of steps, led by dice: that is "
+            "[strong]Markov chain Monte Carlo[/], or MCMC.",
             _pile,
             "histogram",
         ),
         Beat(
             "Reveal",
-            "Here is the [exact]true ground[/], found by scoring all {cells:,} guesses. The "
-            "[footprint]footprints[/] match it [strong]{likeness:.0%}[/]. [exact]▼[/] is the day that"
-            " the noise was hiding.",
+            "Here is the [exact]true ground[/], which the walker never saw. Its [footprint]footprints[/] "
+            "match the [exact]exact curve[/] [strong]{likeness:.0%}[/]. [exact]▼[/] is the day that "
+            "the noise was hiding.",
             _reveal,
             "map",
         ),
         Beat(
             "Steps too small",
-            "With tiny steps it takes [strong]{taken:,} of {tried:,}[/] proposals, yet it only "
-            "crawls. Its footprints huddle, and match the [exact]exact curve[/] "
-            "[strong]{likeness:.0%}[/].",
+            "With tiny steps it takes [strong]{taken:,} of {tried:,}[/] proposals, yet it only crawls. "
+            "Its footprints huddle, and all of them are worth only [strong]{worth}[/].",
             partial(_trial, TINY),
-            "walk",
+            "map",
         ),
         Beat(
             "Steps too big",
-            "With huge steps it leaps off the hill, so it takes just [strong]{taken:,} of "
-            "{tried:,}[/] and sticks. The match is [strong]{likeness:.0%}[/]. Taking about a third "
-            "works well.",
+            "With huge steps it leaps off the hill, so it takes just [strong]{taken:,} of {tried:,}[/] and "
+            "sticks. That is worth [strong]{worth}[/]. Taking about a third works well.",
             partial(_trial, HUGE),
-            "walk",
+            "map",
         ),
         Beat(
             "Any answer is counting",
             "Had it changed by {day}? Just count: [strong]{early:,} of {footprints:,}[/] "
-            "[footprint]footprints[/] say so, a chance of [strong]{chance}[/]. Every line of the "
-            "answer is such a count.",
+            "[footprint]footprints[/] say so, a chance of [strong]{chance}[/]. "
+            "Every line of the answer is such a count.",
             _counting,
-            "answer",
+            "histogram",
         ),
         Beat(
             "The same walker",
-            "Change the dials and the same walker fits a trend, or [key]3[/] an A/B test, or "
-            "[key]4[/] a coin. Put it to work: [key]S[/] scan charts, [key]F[/] fit a model, "
-            "[key]A[/] compare samplers.",
+            "Change the dials, and the same rule fits a trend: 32 walkers start apart and come to agree. "
+            "[key]L[/] goes on to the next lesson, and [key]enter[/] hands you the keys.",
             _onward,
             "data",
         ),
     ),
-    "Press [key]-[/] and [key]+[/] until a third of the proposals are taken, and [key]v[/] to check it. "
-    "Then [key]L[/] opens the next lesson.",
+    "Press [key]-[/] and [key]+[/] until a third are taken. [key]3[/] is an A/B test, and [key]4[/] a coin. "
+    "Put it to work: [key]S[/] scans charts, [key]F[/] fits a model, [key]A[/] compares samplers.",
 )

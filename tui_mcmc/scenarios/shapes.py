@@ -1,7 +1,9 @@
 """The classic hard grounds, on which samplers show what they are made of."""
 
-from functools import cached_property
-from typing import Self
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, cached_property, partial
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -12,43 +14,73 @@ from tui_mcmc.sampling.target import Target
 from tui_mcmc.sampling.targets import grounds
 from tui_mcmc.scenarios.scenario import Quantities, Scenario, Shown
 
-# (the ground, its map's x and y, where to split x, what makes it hard)
-SHAPES = (
-    (
+
+class Shape(NamedTuple):
+    ground: Callable[[], grounds.Ground]
+    x: tuple[float, float]  # the ends of its map
+    y: tuple[float, float]
+    split: float  # the x that its answer asks about
+    hard: str
+
+
+SHAPES = {
+    "ring": Shape(
         grounds.ring,
         (-5.5, 5.5),
         (-4.2, 4.2),
-        0.0,
-        "a thin ridge, so steps must be short and the way round is long",
+        0,
+        "A thin ridge, so steps must be short and the way round is long",
     ),
-    (
+    "hills": Shape(
         grounds.hills,
         (-7, 7),
         (-3.5, 3.5),
-        0.0,
-        "a walker seldom crosses the valley, so it misjudges the shares",
+        0,
+        "A walker seldom crosses the valley, so the shares are slow to settle",
     ),
-    (grounds.funnel, (-9, 7), (-12, 12), -3.0, "no one step size suits both the mouth and the neck"),
-    (grounds.banana, (-3.5, 3.5), (-3, 9), 1.5, "the ridge bends, so no one direction is right for long"),
-)
+    "funnel": Shape(
+        partial(grounds.funnel, 2),
+        (-9, 7),
+        (-12, 12),
+        -3,
+        "No one step size suits both the mouth and the neck",
+    ),
+    "banana": Shape(
+        grounds.banana, (-3.5, 3.5), (-3, 9), 1.5, "The ridge bends, so no one direction is right for long"
+    ),
+    "ridge": Shape(
+        lambda: replace(grounds.correlated(2, 0.97), title="Ridge"),
+        (-3.6, 3.6),
+        (-3.4, 3.4),
+        1,
+        "The dials go together, so a nudge to either one falls off",
+    ),
+    "round": Shape(
+        lambda: replace(grounds.normal(2), title="Round hill"),
+        (-4.4, 4.4),
+        (-3.2, 3.2),
+        1,
+        "The easiest ground there is",
+    ),
+}
+IN_TURN = ("ring", "hills", "funnel", "banana")  # the seed chooses among these
 
 
 class Shapes(Scenario):
     title = "Shapes"
     question = "Can the walker cover hard ground?"
 
-    def __init__(self, index: int) -> None:
-        make, x, y, self._split, hard = SHAPES[index % len(SHAPES)]
-        self._ground = make(2)
-        self.axes = Axis(x[0], x[1], "east"), Axis(y[0], y[1], "north")
+    def __init__(self, shape: Shape) -> None:
+        self._ground, self._split = shape.ground(), shape.split
+        self.axes = Axis(*shape.x, "east"), Axis(*shape.y, "north")
         self.origin, self.unit = np.zeros(2), np.ones(2)
         self.shown = [Shown("east", self._split), Shown("north")]
         self.about = self._ground.title
-        self.notes = (f"{hard.capitalize()}. Press m for another sampler, or d for another shape.",)
+        self.notes = (f"{shape.hard}. Press m for another sampler, or d for another shape.",)
 
     @classmethod
     def invent(cls, seed: int, size: float = 1.0) -> Self:
-        return cls(seed)
+        return cls(SHAPES[IN_TURN[seed % len(IN_TURN)]])
 
     def score(self, guesses: Array) -> Array:
         return self._ground.target.score(guesses)
@@ -68,3 +100,9 @@ class Shapes(Scenario):
             f"East of {figure(self._split, 1)}: {percent(np.mean(x > self._split))}",
             f"North averages {figure(y.mean(), 0.1)} ± {figure(y.std(), 0.1)}",
         ]
+
+
+@cache
+def shape_named(name: str) -> Shapes:
+    """Always the same object, so that its exact answer is worked out once."""
+    return Shapes(SHAPES[name])

@@ -20,6 +20,12 @@ def meter(share: float, width: int, role: str) -> Text:
     return Text.assemble((filled, role), ("─" * (width - len(filled)), "frame"))
 
 
+def slider(share: float, width: int) -> Text:
+    """A knob at `share` of the way along its track."""
+    at = round(min(max(share, 0), 1) * (width - 1))
+    return Text.assemble(("━" * at, "trail"), ("●", "walker"), ("─" * (width - at - 1), "frame"))
+
+
 def sparkline(values: Any, width: int, low: float | None = None, high: float | None = None) -> str:
     """`values` averaged or stretched to `width` bars, short of the line above. Blanks are spaces."""
     values = np.asarray(values, float)

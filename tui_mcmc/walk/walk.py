@@ -3,6 +3,7 @@
 from collections import deque
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -13,11 +14,14 @@ from tui_mcmc.sampling.kernels.metropolis import metropolis
 from tui_mcmc.sampling.step import Step
 from tui_mcmc.scenarios.scenario import Scenario
 from tui_mcmc.walk.footprints import Footprints
+from tui_mcmc.walk.rolling import Roll, by_hand
 
 METROPOLIS = "metropolis"
-AS_SHOWN = {"hmc": "hmc:accept=0.95", "nuts": "nuts:accept=0.95"}  # short leaps draw smooth paths
+AS_SHOWN = {"hmc": "hmc:accept=0.95", "nuts": "nuts:accept=0.95"}  # short steps draw smooth paths
+FIRST = (METROPOLIS, "adaptive", "ensemble", "hmc", "nuts")  # scripts count on this order of presses
 RECENT = 400  # steps kept whole, for the trail and the trace
 LEVELLED_OFF = 40  # steps without a clearly better score, after which Metropolis's warm-up is over
+MARKED = 4  # divergences in one step, at most, since each has its path scored again
 TUNING = 200  # steps of warm-up for the samplers that tune themselves
 
 
@@ -28,13 +32,31 @@ class Settings:
     step_size: float = 1.0
     method: str = METROPOLIS
     attempt: int = 0  # another walk from the same seed
+    leapfrog_size: float | None = None  # for HMC and NUTS, which without it tune themselves
+    leapfrog_steps: int = 20  # for HMC, once it has a size
+
+    @property
+    def rolls(self) -> bool:
+        return self.method in AS_SHOWN
+
+    @property
+    def travels(self) -> bool:
+        """Whether a step's path is the way that the walker goes."""
+        return self.rolls or self.method == "gibbs"
+
+    @property
+    def size(self) -> float | None:
+        """The step size, if it is set by hand."""
+        return self.step_size if self.method == METROPOLIS else self.leapfrog_size if self.rolls else None
 
     @property
     def title(self) -> str:
         return SAMPLERS[self.method].title
 
     def next_method(self, scenario: Scenario) -> str:
-        names = [name for name, method in SAMPLERS.items() if scenario.smooth or not method.gradients]
+        names = [
+            n for n in dict.fromkeys([*FIRST, *SAMPLERS]) if scenario.smooth or not SAMPLERS[n].gradients
+        ]
         return names[(names.index(self.method) + 1) % len(names)]
 
     def suited_to(self, scenario: Scenario) -> "Settings":
@@ -48,14 +70,17 @@ class Settings:
 
 
 class Walk:
-    def __init__(self, scenario: Scenario, settings: Settings) -> None:
+    def __init__(self, scenario: Scenario, settings: Settings, start: Array | None = None) -> None:
+        """A `start` is one position for all the walkers, on ground so high that they need no warm-up."""
         self.scenario, self.settings = scenario, settings
         self._rng = np.random.default_rng([settings.seed, settings.attempt])
         self.steps = 0
         self.recent: deque[Step] = deque(maxlen=RECENT)
         self.warmup, self.footprints = (Footprints(scenario, settings.walkers, self._rng) for _ in range(2))
         self._judged: tuple[int, Diagnostics | None] = (0, None)
-        self._set_out(scenario.starts(settings.walkers, self._rng))
+        self.start, crowd = start, settings.walkers
+        self._set_out(scenario.starts(crowd, self._rng) if start is None else np.tile(start, (crowd, 1)))
+        self.warming, self.counted_from = start is None, 0
 
     def _set_out(self, position: Array) -> None:
         self.position, self.score = position, self.scenario.target.score(position)
@@ -64,20 +89,30 @@ class Walk:
 
     def _restart(self) -> None:
         self.tried = self.taken = self.diverged = 0
+        self.divergences: deque[Array] = deque(maxlen=RECENT)  # where the latest went astray
         self._next: Step | None = None
         target, settings = self.scenario.target, self.settings
         if settings.method == METROPOLIS:
             self._steps = metropolis(target, self.position, self._rng, settings.step_size)
+        elif settings.size:
+            length = settings.leapfrog_steps if settings.method == "hmc" else None
+            self._steps = by_hand(target, self.position, self._rng, settings.size, length)
         else:
             told = {"warmup": TUNING, "team": settings.walkers, "show": True}
             self._steps = choose(AS_SHOWN.get(settings.method, settings.method)).walk(
                 target, self.position, self._rng, **told
             )
 
-    def resize(self, step_size: float) -> None:
-        """Go on with another step size. The footprints so far still count."""
-        self.settings = replace(self.settings, step_size=step_size)
+    def adjust(self, **changes: Any) -> None:
+        """Go on with steps of another size or length. The footprints so far still count."""
+        self.settings = replace(self.settings, **changes)
         self._restart()
+
+    def reach(self, step: Step) -> Array | None:
+        """The matrix that turns a standard normal into the first walker's nudge, if it nudges."""
+        if self.settings.method == METROPOLIS:
+            return self.settings.step_size * np.eye(step.here.shape[1])
+        return None if step.shape is None else step.shape[0]
 
     def drop(self, guess: Array) -> bool:
         """Put the first walker down at a guess, if it is a possible one, and warm up again."""
@@ -99,17 +134,20 @@ class Walk:
         while self.warming and warm < count:
             warm += 1
             self.warming = self._still_warming(steps[warm - 1], self.steps + warm)
+        self.counted_from = self.steps + warm if warm else self.counted_from
         self.warmup.add(steps[:warm])
         self.footprints.add(steps[warm:])
         self.recent.extend(steps)
         self.steps, self.position, self.score = self.steps + count, steps[-1].position, steps[-1].score
         self.tried += count * len(self.position)
         self.taken += int(np.concatenate([step.moved for step in steps]).sum())
-        if steps[-1].diverged is not None:
-            self.diverged += int(np.sum([step.diverged for step in steps[warm:]]))
+        for step in steps[warm:] if self.settings.rolls else ():
+            lost = np.flatnonzero(np.asarray(step.diverged))
+            self.diverged += len(lost)
+            self.divergences.extend(Roll(step, self.scenario.target, w).went_astray for w in lost[:MARKED])
 
     def _still_warming(self, step: Step, number: int) -> bool:
-        if self.settings.method != METROPOLIS:
+        if not self.settings.size:
             return number - self._climbed_at < TUNING
         self._best = np.maximum(self._best, step.score)
         if (self._best > self._mark + 1).any():

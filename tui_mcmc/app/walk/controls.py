@@ -40,6 +40,8 @@ WALK_KEYS = [
         key_display="←",
         tooltip="Smaller steps (also -)",
     ),
+    Binding("right_curly_bracket", "length(1)", "length", key_display="{}", tooltip="Longer trajectories"),
+    Binding("left_curly_bracket", "length(-1)", show=False, key_display="{", tooltip="Shorter trajectories"),
     Binding("v", "reveal", "reveal", tooltip="Reveal the true ground and the exact answer"),
     Binding("r", "reset", "reset", tooltip="Reset: replay the same walk"),
     Binding("d", "new_data", "new data", tooltip="New made-up data, with a new hidden truth"),
@@ -49,6 +51,7 @@ WALK_KEYS = [
     Binding("t", "trace", "trace", tooltip="Trace and autocorrelation"),
     Binding("right_square_bracket", "amount(2)", "more data", key_display="]", tooltip="More data"),
     Binding("left_square_bracket", "amount(0.5)", show=False, key_display="[", tooltip="Less data"),
+    Binding("o", "overview", "overview", tooltip="Pull the camera back to the whole map, or let it follow"),
     Binding("x", "histogram", "dial", tooltip="Another dial in the histogram"),
     Binding("s", "save", "save", tooltip="Save the footprints as CSV"),
 ]

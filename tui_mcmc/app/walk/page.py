@@ -34,12 +34,15 @@ from tui_mcmc.views.walk.help import explanation
 from tui_mcmc.views.walk.map import guess_at
 from tui_mcmc.views.walk.readouts import STEP_SIZES, size_at
 from tui_mcmc.views.walk.words import notes_card
+from tui_mcmc.walk.camera import Shot
 from tui_mcmc.walk.own import Own
 from tui_mcmc.walk.player import Player, neighbour
 from tui_mcmc.walk.walk import METROPOLIS, Settings, Walk
 
 KINDS = list(SCENARIOS.values())
 CROWDS = (1, 4, 32)
+LENGTHS = (1, 2, 3, 5, 8, 12, 20, 30, 45, 70, 100)  # leapfrog steps
+LEAPFROG_SIZE = 0.2  # where a size set by hand starts from
 LEAST_DATA, MOST_DATA = 1 / 4, 64
 # For R-hat and ESS. They are loaded once the first frame is out, before anything waits for them.
 SOON_NEEDED = ("scipy.special", "scipy.fft")
@@ -172,7 +175,9 @@ class WalkPage(Page):
             return
         if gap > SCARCE:
             self.scene.cut()
-        if now >= self._drawn_at + 1 / self.scene.frames:
+        if not self.scene.moving:
+            self.paint()
+        elif now >= self._drawn_at + 1 / self.scene.frames:
             self._drawn_at = max(self._drawn_at + 1 / self.scene.frames, now - 1 / self.scene.frames)
             self._arrange()
             self.stage.animate_frame()
@@ -187,8 +192,9 @@ class WalkPage(Page):
         self.zoomed = names[(names.index(self.zoomed) + 1) % len(names) if self.zoomed in names else 0]
 
     def action_play(self) -> None:
-        if self.scene is self.walking and self.player.playing and not self.scene.moving:
-            self._take_over()  # the beat is over: walk on
+        over = self.player.playing and not (self.player.moving or self.walking.in_prelude)
+        if self.scene is self.walking and over:  # walk on
+            self._take_over()
         self.scene.toggle()
 
     action_pause = action_play
@@ -212,6 +218,8 @@ class WalkPage(Page):
                 return self.scene.moving == (action == "pause")
             case "next_change":
                 return bool(self._viewed and self._viewed.has_more_changes)
+            case "length":
+                return self.walk.settings.method == "hmc"
             case "prior":
                 return self.walk.scenario.has_priors
         return super().check_action(action, parameters)
@@ -302,8 +310,11 @@ class WalkPage(Page):
     def _start(self, scenario: Scenario | None = None, **changes: Any) -> None:
         self._take_over()
         scenario, settings = scenario or self.walk.scenario, replace(self.walk.settings, **changes)
-        player = self.player.on(Walk(scenario, settings.suited_to(scenario)))
-        if scenario is self.walk.scenario and self.scene is self.walking:
+        settings, same = settings.suited_to(scenario), scenario is self.walk.scenario
+        # An ensemble moves by the gaps between its walkers, so they cannot all start in one place.
+        start = self.walk.start if same and settings.method != "ensemble" else None
+        player = self.player.on(Walk(scenario, settings, start))
+        if same and self.scene is self.walking:
             self.walking.player = player
         else:
             self._put_on(WalkScene(player))
@@ -314,22 +325,35 @@ class WalkPage(Page):
                 self._drive()
             self.telling, self.player.playing = None, True
             own = self._own and self._own.seen_as(KINDS[index])
-            self._start(own or KINDS[index].invent(self.walk.settings.seed))
+            self._start(own or KINDS[index].invent(self.walk.settings.seed), leapfrog_size=None)
 
     def action_one_step(self) -> None:
         self._take_over()
         self.player.step()
 
     def action_step_size(self, by: int) -> None:
-        self._resize(neighbour(STEP_SIZES, self.walk.settings.step_size, by))
+        self._resize(neighbour(STEP_SIZES, self.walk.settings.size or LEAPFROG_SIZE, by))
 
     def _resize(self, size: float) -> None:
-        if self.walk.settings.method != METROPOLIS:
+        settings = self.walk.settings
+        if settings.rolls or settings.method == METROPOLIS:
+            self._adjust(**{"leapfrog_size" if settings.rolls else "step_size": size})
+        else:
             self.say("This sampler tunes its own steps. Press m until Metropolis to set them yourself.")
-        elif size != self.walk.settings.step_size:
+
+    def action_length(self, by: int) -> None:
+        settings = self.walk.settings
+        length = int(neighbour(LENGTHS, settings.leapfrog_steps, by))
+        self._adjust(leapfrog_steps=length, leapfrog_size=settings.size or LEAPFROG_SIZE)
+
+    def _adjust(self, **changes: Any) -> None:
+        if replace(self.walk.settings, **changes) != self.walk.settings:
             self._take_over()
-            self.walk.resize(size)
+            self.walk.adjust(**changes)
             self.player.halt()
+
+    def action_overview(self) -> None:
+        self.player.shot = None if self.player.shot == Shot.WHOLE else Shot.WHOLE
 
     def action_reveal(self) -> None:
         self.player.revealed = not self.player.revealed
@@ -399,7 +423,7 @@ class WalkPage(Page):
                 self._resize(size_at(x, width))
             elif name == "map":
                 self._take_over()
-                self.walk.drop(guess_at(self.walk.scenario, x, y, width, height))
+                self.walk.drop(guess_at(self.player, x, y, width, height))
                 self.player.halt()
             self.paint()
 

@@ -47,12 +47,12 @@ class Ground:
 
 
 def normal(dials: int = 10) -> Ground:
-    return _independent("Standard normal", np.ones(dials))
+    return independent("Standard normal", np.ones(dials))
 
 
 def stretched(dials: int = 10) -> Ground:
     """Ill-conditioned: the widest dial has a hundred times the sd of the narrowest."""
-    return _independent("Ill-conditioned normal", np.geomspace(0.1, 10, dials))
+    return independent("Ill-conditioned normal", np.geomspace(0.1, 10, dials))
 
 
 def correlated(dials: int = 10, correlation: float = 0.9) -> Ground:
@@ -178,7 +178,7 @@ def ring(dials: int = 2, radius: float = 3.0, width: float = 0.3) -> Ground:
     return _ground("Ring", both, draw, first, second, fourth)
 
 
-def _independent(title: str, sd: Array) -> Ground:
+def independent(title: str, sd: Array) -> Ground:
     pull = -(sd**-2)
 
     def both(x: Array) -> tuple[Array, Array]:

@@ -22,7 +22,7 @@ def histogram(canvas: Canvas, mark: Histogram) -> None:
     if len(mark.values):
         roles = np.where(_lit(canvas, mark), mark.role, mark.dim or mark.role)
         canvas.bars(bars * scale, _owners(canvas, mark, scale, floor) if mark.owners else roles, floor=floor)
-        if mark.bracket and floor:
+        if mark.bracket and floor and np.isfinite(mark.bracket).all():
             _bracket(canvas, *mark.bracket)
     if mark.exact is not None:
         heights = np.where(line * scale > 0.004, line * scale + floor / rows, np.nan)

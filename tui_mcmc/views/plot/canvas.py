@@ -153,6 +153,14 @@ class Canvas:
             levels = (len(role) * np.sqrt(crowds / max(crowds.max() + 1, 24))).astype(int)
             self._layer(1)[drawn] = np.array([self._role(name) for name in role])[levels]
 
+    def flock(self, x: Any, y: Any, roles: Sequence[str]) -> None:
+        """Dots for each column of `x` and `y`. A cell takes the role of the one that has most in it."""
+        self.dots(x.ravel(), y.ravel(), roles[0])
+        crowds = np.hstack([self._counts(*cloud, 1, 1) for cloud in zip(x.T, y.T, strict=True)])
+        crowds = crowds.reshape(self.rows, self.columns, -1)
+        inks = np.array([self._role(name) for name in roles], np.uint32)
+        np.copyto(self._layer(1), inks[crowds.argmax(2)], where=crowds.any(2))
+
     def line(self, x: Any, y: Any, role: str | Sequence[str], merge: bool = False) -> None:
         """Braille lines through the points, broken at NaN. Each row of a 2-D `y` is a line."""
         x, y = np.broadcast_arrays(np.atleast_2d(x), np.atleast_2d(y))

@@ -28,6 +28,15 @@ class Dots:
 
 
 @dataclass(frozen=True, eq=False)
+class Flock:
+    """A cloud for each column of `x` and `y`, with a role each. A place takes that of the commonest."""
+
+    x: Array
+    y: Array
+    roles: Sequence[str]
+
+
+@dataclass(frozen=True, eq=False)
 class Symbols:
     """A symbol at each, on a patch of `paper`. Those that are `held` stop at the plot's edge."""
 
@@ -293,7 +302,7 @@ class Stem:
 
 Mark = (
     Dots | Symbols | Strays | Line | Band | Levels | Rule | Pointer | Terrain | Hill
-    | Arrow | Beyond | Post | Words
+    | Flock | Arrow | Beyond | Post | Words
     | Label | Caption | LineNames
     | Histogram | Balance | Chances
     | Boxes | Whiskers | Pin | Stem

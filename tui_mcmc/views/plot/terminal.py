@@ -61,6 +61,8 @@ def _paint(canvas: Canvas, mark: Mark) -> None:
     match mark:
         case marks.Dots():
             _dots(canvas, mark)
+        case marks.Flock(xs, ys, roles):
+            canvas.flock(xs, ys, roles)
         case marks.Symbols():
             _symbols(canvas, mark)
         case marks.Strays():
@@ -156,8 +158,9 @@ def _levels(canvas: Canvas, levels: marks.Levels) -> None:
 
 
 def _terrain(canvas: Canvas, terrain: marks.Terrain) -> None:
-    """A half cell takes the higher of two scores, so that a thin ridge is not lost between them."""
+    """A half cell takes the higher of two scores, one on its foot, so that a thin ridge is not lost."""
     places = np.stack(np.meshgrid(*canvas.centres(2, 2)), -1).reshape(-1, 2)
+    places[::2, 1] -= (canvas.y.high - canvas.y.low) / (4 * canvas.rows)
     scores = terrain.score(places).reshape(2 * canvas.rows, canvas.columns, 2).max(2)
     canvas.ground(marks.shade(terrain.contours, scores))
 

@@ -1,6 +1,7 @@
 """The data, with the guess and a fan of plausible guesses drawn on it."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from types import MappingProxyType
 
@@ -14,7 +15,6 @@ from tui_mcmc.scenarios.scenario import DICE, Picture, Quantities, Scenario
 from tui_mcmc.tables.limits import MOST_ARMS
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.glyphs import meter
-from tui_mcmc.views.plot.canvas import gutter_for
 from tui_mcmc.views.plot.marks import (
     Band,
     Dots,
@@ -30,19 +30,13 @@ from tui_mcmc.views.plot.marks import (
     Whiskers,
 )
 from tui_mcmc.views.plot.terminal import draw
+from tui_mcmc.views.walk.map import shared_gutter
 from tui_mcmc.walk.player import Phase, Player
 
 FAN = 24
 ENOUGH = 2000  # footprints, to place a 95% interval to within a column
 _NOBODY: Mapping[str, Array] = MappingProxyType({})
 _PINS: dict[str, Symbol] = {"walker": "ball", "proposal": "ring"}
-
-
-@lru_cache(maxsize=8)
-def shared_gutter(scenario: Scenario) -> int:
-    """One width of labels for all three plots, so that their columns line up."""
-    axes = [*scenario.axes[1:], *([scenario.picture.y] if scenario.picture else [])]
-    return max([5, *(gutter_for(axis, height) for axis in axes if axis for height in (3, 9, 99))])
 
 
 @lru_cache(maxsize=4)
@@ -127,7 +121,8 @@ def guess_plot(player: Player, rows: int = MOST_ARMS) -> Plot:
             guesses["proposal"] = card.proposal[:1]
         guesses["walker"] = walk.position[:1]
     in_lanes = walk.scenario.picture and walk.scenario.picture.lanes
-    return data_plot(walk.scenario, walk.footprints.some(ENOUGH if in_lanes else FAN), guesses, rows)
+    plot = data_plot(walk.scenario, walk.footprints.some(ENOUGH if in_lanes else FAN), guesses, rows)
+    return replace(plot, x=player.camera.axes[0]) if walk.scenario.aligned else plot
 
 
 def data_card(player: Player, width: int, height: int) -> Card:
@@ -138,7 +133,7 @@ def data_card(player: Player, width: int, height: int) -> Card:
     title = Text.assemble("Data", (f" {printable(scenario.picture.caption)}", "caption"))
     title.truncate(max(width - note.cell_len - 3, 4), overflow="ellipsis")
     return Card(
-        title, draw(guess_plot(player, max(height - 1, 2)), width, height, shared_gutter(scenario)), note
+        title, draw(guess_plot(player, max(height - 1, 2)), width, height, shared_gutter(player)), note
     )
 
 
@@ -166,7 +161,7 @@ def score_meter(player: Player, width: int) -> Text:
     parts = scenario.parts(scenario.guesses(player.walk.position[:1]))
     everywhere = scenario.parts(scenario.axes[0].at(np.linspace(0, 1, 101))[:, None])
     if not (parts and everywhere):
-        bar = _meter(score, exact(scenario).summit, max(width // 6 - 2, 3), "walker")
+        bar = score_bar(scenario, score, max(width // 6 - 2, 3), "walker")
         return Text.assemble("log score " if width > 60 else "score ", bar, " ", (figure(score, 1.0), "text"))
     meters = []
     for name, role, part, best in zip(("fit", "prior"), ("walker", "prior"), parts, everywhere, strict=True):
@@ -174,6 +169,10 @@ def score_meter(player: Player, width: int) -> Text:
         digits = f"{value:.2g}" if value >= 0.01 else f"{value:.0e}".replace("e-0", "e-")
         meters.append(Text.assemble(f"{name} ", bar, (f" {digits:>5}" * (width > 60), "text")))
     return Text(" × ").join(meters)
+
+
+def score_bar(scenario: Scenario, score: float, width: int, role: str) -> Text:
+    return _meter(score, exact(scenario).summit, width, role)
 
 
 def _meter(score: float, summit: float, width: int, role: str) -> Text:

@@ -10,7 +10,7 @@ from tui_mcmc.core.figures import briefer, figure, odds
 from tui_mcmc.sampling.step import Step
 from tui_mcmc.views.bars import spread
 from tui_mcmc.views.card import Card
-from tui_mcmc.walk.player import Phase, Player
+from tui_mcmc.walk.player import IN_DETAIL, Phase, Player
 from tui_mcmc.walk.walk import METROPOLIS
 
 LABEL = 9  # columns
@@ -29,6 +29,7 @@ def decision_card(player: Player, width: int, height: int) -> Card:
     if player.hidden:
         return Card("Decision", Text("No guess yet.", "faint"))
     roomy = height >= 10
+    phase = phase if player.speed <= IN_DETAIL else Phase.SETTLED
 
     def guess(name: str, role: str, position: Array, score: float | None) -> list[Text]:
         said = walk.scenario.say(walk.scenario.guesses(position[0]))
@@ -42,8 +43,14 @@ def decision_card(player: Player, width: int, height: int) -> Card:
     if not step:
         return Card("Decision", _stack([*lines, *guess("here", "walker", walk.position, walk.score[0])]))
     lines += guess("here", "walker", step.here, step.here_score[0])
-    lines += guess("proposed", "proposal", step.proposal, step.proposal_score[0] if phase else None)
-    if phase >= Phase.SCORED:
+    flew_off = step.diverged is not None and step.diverged[0] and not step.moved[0]
+    if walk.settings.travels and not phase:
+        lines.append(Text.assemble(("proposed".ljust(LABEL), "proposal"), ("on its way", "faint")))
+    elif flew_off:
+        lines.append(Text.assemble(("proposed".ljust(LABEL), "proposal"), ("the ball flew off", "refused")))
+    else:
+        lines += guess("proposed", "proposal", step.proposal, step.proposal_score[0] if phase else None)
+    if phase >= Phase.SCORED and not flew_off:
         lines += _comparison(step, _ALSO.get(walk.settings.method), width, roomy)
     if phase >= Phase.ROLLED:
         lines += [Text()] * roomy + _dice(float(step.chance[0]), float(step.dice[0]), width, roomy)
@@ -106,7 +113,6 @@ def _dice(chance: float, dice: float, width: int, roomy: bool) -> list[Text]:
 
 
 def _history(player: Player, room: int) -> Text:
-    """The outcomes up to the step on the card."""
-    later = player.walk.steps - player.card_number
-    steps = list(islice(reversed(player.walk.recent), later, later + max(room, 0)))[::-1]
+    """The latest outcomes."""
+    steps = list(islice(reversed(player.walk.recent), max(room, 0)))[::-1]
     return Text.assemble(*(("✓", "taken") if step.moved[0] else ("✗", "refused") for step in steps))

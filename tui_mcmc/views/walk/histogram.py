@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from rich.text import Text
@@ -14,10 +15,12 @@ from tui_mcmc.scenarios.scenario import Scenario
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.plot.marks import Caption, Histogram, Plot, Pointer, Rule
 from tui_mcmc.views.plot.terminal import draw
-from tui_mcmc.views.walk.data import shared_gutter
+from tui_mcmc.views.walk.map import shared_gutter
+from tui_mcmc.views.walk.motion import colours
 from tui_mcmc.walk.player import Player
 
 PRIOR_POINTS = 1001
+BRACKETED = 40  # footprints, from which one lies beyond each end of the central 95%
 
 
 def histogram_plot(
@@ -36,11 +39,12 @@ def histogram_plot(
         return Plot(axis, marks=[Rule(split, "muted"), bars])
     above = float(np.mean(values > split))
     left = f"← {percent(1 - above)}" + (f" by {axis.say(split - 0.5)}" if axis.timeline else "")
+    right = above > 0.5 and not axis.timeline  # the likelier side is lit; in time, the earlier
     return Plot(axis).plus(
         Rule(split, "muted"),
-        replace(bars, lit=(split, np.inf) if above > 0.5 else (-np.inf, split)),
-        Caption(left, "muted" if above > 0.5 else "footprint", "top left"),
-        Caption(f"{percent(above)} →", "footprint" if above > 0.5 else "muted", "top right"),
+        replace(bars, lit=(split, np.inf) if right else (-np.inf, split)),
+        Caption(left, "muted" if right else "footprint", "top left"),
+        Caption(f"{percent(above)} →", "footprint" if right else "muted", "top right"),
     )
 
 
@@ -60,7 +64,21 @@ def footprints_plot(player: Player) -> Plot:
     scenario, name = player.walk.scenario, player.shown.name
     known, prior = exact(scenario), _prior(scenario, name)
     curve = known.quantities[name] if player.revealed else None
-    plot = histogram_plot(_footprints(player), known.axes[name], player.shown.split, curve, prior)
+    values, falling, mapped = _footprints(player), player.falling, name == scenario.axes[0].name
+    landed = values if falling is None else values[:-1]
+    plot = histogram_plot(
+        landed, player.camera.axes[0] if mapped else known.axes[name], player.shown.split, curve, prior
+    )
+    # The first half of a footprint's fall is on the map.
+    drop = (float(values[-1]), 2 * falling - 1) if falling and falling >= 0.5 else None
+    looks: dict[str, Any] = {
+        "bricks": curve is None,
+        "falling": drop,
+        "owners": colours(player.walk.settings.walkers),
+    }
+    if len(landed) < BRACKETED:
+        looks |= {"lit": None, "bracket": (np.nan, np.nan)}
+    plot = replace(plot, marks=[replace(m, **looks) if isinstance(m, Histogram) else m for m in plot.marks])
     if player.revealed and scenario.truth and name in scenario.truth:
         return plot.plus(Pointer(scenario.truth[name], "exact"))
     return plot
@@ -73,5 +91,5 @@ def histogram_card(player: Player, width: int, height: int) -> Card:
         said = f"exact: {exact(scenario).likeness(name, values):.0%} alike" if len(values) else "exact"
         note = Text(said, "exact")
     title = "Where the walker has been" if width > 60 else "Footprints"
-    canvas = draw(footprints_plot(player), width, height, shared_gutter(scenario))
+    canvas = draw(footprints_plot(player), width, height, shared_gutter(player))
     return Card(Text.assemble(title, (f" {name}", "caption")), canvas, note)

@@ -1,48 +1,41 @@
-"""The map: the ground, the footprints, the trail and the walkers."""
+"""The map: the ground, the footprints, the trail and the walkers, as the camera sees them."""
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
-from typing import Any
 
 import numpy as np
 from rich.text import Text
 
 from tui_mcmc.core.arrays import Array
-from tui_mcmc.core.axis import Axis
-from tui_mcmc.sampling.step import Step
+from tui_mcmc.core.figures import count
 from tui_mcmc.scenarios.exact import exact
 from tui_mcmc.scenarios.scenario import Scenario
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.palette import GROUND, HEAT
-from tui_mcmc.views.plot.marks import Caption, Dots, Hill, Line, Mark, Plot, Symbols, Terrain, shade
+from tui_mcmc.views.plot.canvas import gutter_for
+from tui_mcmc.views.plot.marks import Caption, Dots, Flock, Hill, Line, Mark, Plot, Symbols, Terrain, Words
 from tui_mcmc.views.plot.terminal import draw
-from tui_mcmc.views.walk.data import shared_gutter
-from tui_mcmc.walk.player import Phase, Player
+from tui_mcmc.views.walk.motion import DEPTHS, colours, places, step_marks, trails
+from tui_mcmc.walk.camera import whole_map
+from tui_mcmc.walk.player import Player
 
-DEPTHS = np.array([18, 12, 8, 5, 3, 1.6, 0.6])  # below the summit, where the ground gets a shade brighter
-HILL = 20  # the depth of log score that a one-dial map shows
 WARMUP_MARKS = 128  # at most, or many walkers' first climb would hide the ground
-TRAIL = 6  # steps
+FEW = 40  # footprints, up to which each is a bead
+TRAILED = 30  # steps a second, over which a trail is a scribble
 
 
-def brightness(scenario: Scenario, scores: Array) -> Any:
-    """A level of `GROUND`. It depends on the score alone, so brighter is always uphill."""
-    return shade(exact(scenario).summit - DEPTHS, scores)
-
-
-@lru_cache(maxsize=4)
-def _axes(scenario: Scenario) -> tuple[Axis, Axis]:
-    summit = exact(scenario).summit
-    x, y, *_ = *scenario.axes, Axis(summit - HILL, summit + 1.5, "log score")
-    return x, y
+def shared_gutter(player: Player) -> int:
+    """One width of labels for all three plots, so that their columns line up."""
+    scenario = player.walk.scenario
+    axes = [whole_map(scenario)[1], player.camera.axes[1], scenario.picture and scenario.picture.y]
+    return max([5, *(gutter_for(axis, height) for axis in axes if axis for height in (3, 9, 99))])
 
 
 @lru_cache(maxsize=4)
-def _backdrop(scenario: Scenario, revealed: bool) -> tuple[Mark, ...]:
+def _backdrop(scenario: Scenario, shades: int) -> tuple[Mark, ...]:
     marks: list[Mark] = []
-    if revealed:
-        land = scenario.score, exact(scenario).summit - DEPTHS
+    if shades:
+        land = scenario.score, exact(scenario).summit - DEPTHS[:shades]
         marks.append(Hill(*land, "exact") if len(scenario.axes) == 1 else Terrain(*land))
     if scenario.diagonal:
         marks += [
@@ -52,83 +45,63 @@ def _backdrop(scenario: Scenario, revealed: bool) -> tuple[Mark, ...]:
     return tuple(marks)
 
 
-def guess_at(scenario: Scenario, column: int, row: int, width: int, height: int) -> Array:
+def guess_at(player: Player, column: int, row: int, width: int, height: int) -> Array:
     """The guess at a cell of the panel."""
-    canvas = draw(Plot(*_axes(scenario)), width, height, shared_gutter(scenario))
+    canvas = draw(Plot(*player.camera.axes), width, height, shared_gutter(player))
     x, y = canvas.centres()
-    return np.array([x[max(column - canvas.gutter, 0)], y[row]])[: len(scenario.axes)]
+    return np.array([x[max(column - canvas.gutter, 0)], y[row]])[: len(player.walk.scenario.axes)]
 
 
-def _places(scenario: Scenario, positions: Array, scores: Array | None = None) -> tuple[Any, Any]:
-    """Where positions fall on the map. On one dial, the height is the score."""
-    guesses = scenario.guesses(positions)
-    if len(scenario.axes) > 1:
-        return guesses[..., 0], guesses[..., 1]
-    flat = guesses.reshape(-1, 1)
-    return guesses[..., 0], scenario.score(flat).reshape(guesses.shape[:-1]) if scores is None else scores
+def map_plot(player: Player, dropping: bool = False) -> Plot:
+    """With `dropping`, a new footprint falls from the walker to the histogram below."""
+    marks = [] if player.hidden else [*_trodden(player), *step_marks(player)]
+    x, y = player.camera.axes
+    if lost := player.walk.divergences:
+        marks.insert(-1, Symbols(*places(player.walk.scenario, np.array(lost)), "fault", "refused"))
+    marks += [Words(*label, "strong") for label in player.labels]
+    if dropping and player.falling and player.falling < 0.5:
+        across, up = places(player.walk.scenario, player.walk.position[0])
+        marks.insert(-1, Words(across, up + 2 * player.falling * (y.low - up), "■", "heat3"))
+    shades = round(player.revealed * player.dawn * len(DEPTHS))
+    return Plot(x, y, marks, _backdrop(player.walk.scenario, shades))
 
 
-def map_plot(player: Player) -> Plot:
-    scenario = player.walk.scenario
-    marks = [] if player.hidden else list(_walked(player))
-    return Plot(*_axes(scenario), marks, _backdrop(scenario, player.revealed))
-
-
-def map_card(player: Player, width: int, height: int) -> Card:
+def map_card(player: Player, width: int, height: int, dropping: bool = False) -> Card:
     walk, scenario = player.walk, player.walk.scenario
-    about = scenario.about or " × ".join(axis.name for axis in _axes(scenario))
+    about = scenario.about or " × ".join(axis.name for axis in whole_map(scenario))
     note = Text()
-    if walk.warming and not player.hidden:
+    if walk.diverged:
+        note = Text(f"✗ {count(walk.diverged, 'divergence')}", "refused")
+    elif walk.warming and not player.hidden:
         note = Text("warming up", "warmup")
     elif player.revealed and not player.hidden:
         note = Text.assemble("low ", *zip("░▒▓█", (f"{g}.upper" for g in GROUND[-4:]), strict=True), " high")
-    canvas = draw(map_plot(player), width, height, shared_gutter(scenario))
+    canvas = draw(map_plot(player, dropping), width, height, shared_gutter(player))
     return Card(Text.assemble("Map", (f" {about}", "caption")), canvas, note)
 
 
-def _walked(player: Player) -> Iterator[Mark]:
+def _trodden(player: Player) -> Iterator[Mark]:
     walk, scenario = player.walk, player.walk.scenario
-    across, up = _axes(scenario)
+    across, up = whole_map(scenario)
     if walk.warmup:
         early = walk.warmup.some(WARMUP_MARKS)
         yield Symbols(early[across.name], early[up.name], "small ring", "warmup")
     if walk.footprints:
-        footprints = walk.footprints.quantities
-        yield Dots(footprints[across.name], footprints[up.name], HEAT)
+        yield from _footprints(player, *walk.footprints.chains(across.name, up.name).transpose(2, 0, 1))
     if scenario.diagonal:
         ends = np.array([across.low, across.high])
         yield Line(ends, ends, "muted")
-    if len(walk.recent) and player.speed <= 30:
-        last = list(islice(reversed(walk.recent), TRAIL))
-        stops = np.array([last[0].position[0], *(step.here[0] for step in last)])
-        x, y = _places(scenario, stops)
-        yield Line(x[3:], y[3:], "trail.old")
-        yield Line(x[:4], y[:4], "trail")
-    if ghost := player.ghost:
-        yield from _proposal(scenario, ghost, player.phase)
-    yield from _walkers(scenario, walk.position, walk.score)
+    if player.speed <= TRAILED:
+        yield from trails(player)
 
 
-def _proposal(scenario: Scenario, step: Step, phase: Phase) -> Iterator[Mark]:
-    if step.shape is not None and len(scenario.axes) > 1:
-        turn = np.linspace(0, 2 * np.pi, 48)
-        ellipse = step.here[0] + np.column_stack([np.cos(turn), np.sin(turn)]) @ step.shape[0].T
-        yield Line(*_places(scenario, ellipse), "proposal")
-    if step.path is not None:
-        yield Line(*_places(scenario, step.path[0]), "proposal")
-    if phase == Phase.SETTLED and step.moved[0]:
-        return
-    x, y = _places(scenario, step.proposal[0], step.proposal_score[0])
-    felt = GROUND[brightness(scenario, step.proposal_score[0])] if phase >= Phase.SCORED else None
-    if phase == Phase.SETTLED:
-        yield Symbols(x, y, "cross", "refused", felt)
+def _footprints(player: Player, x: Array, y: Array) -> Iterator[Mark]:
+    """Each is (steps, walkers). They are dimmed under a ball that is rolling."""
+    if roles := colours(x.shape[1]):
+        yield Flock(x, y, roles)
+    elif player.slow and player.walk.settings.rolls:
+        yield Dots(x.ravel(), y.ravel(), "heat0")
+    elif x.size <= FEW:
+        yield Symbols(x.ravel(), y.ravel(), "bead", "footprint")
     else:
-        yield Symbols(x, y, "ring", "proposal", felt)
-
-
-def _walkers(scenario: Scenario, positions: Array, scores: Array) -> Iterator[Mark]:
-    """The ground under the first walker is lit by its own score, as the ground under its proposal is."""
-    x, y = _places(scenario, positions, scores)
-    if len(x) > 1:
-        yield Symbols(x[1:], y[1:], "bead", "walker", held=True)
-    yield Symbols(x[0], y[0], "ball", "walker", GROUND[brightness(scenario, scores[0])], held=True)
+        yield Dots(x.ravel(), y.ravel(), HEAT)

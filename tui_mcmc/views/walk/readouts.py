@@ -12,7 +12,7 @@ from tui_mcmc.draws.diagnostics import RHAT_LIMIT
 from tui_mcmc.scenarios.exact import exact
 from tui_mcmc.views.bars import spread
 from tui_mcmc.views.card import Card
-from tui_mcmc.views.glyphs import sparkline
+from tui_mcmc.views.glyphs import slider, sparkline
 from tui_mcmc.views.walk.words import speed
 from tui_mcmc.walk.player import Player
 from tui_mcmc.walk.walk import METROPOLIS, Walk
@@ -21,6 +21,7 @@ STEP_SIZES = (0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 
 SLIDER_LABEL, SLIDER_VALUE = 10, 5  # columns either side of the slider
 STICKS, CRAWLS = 0.1, 0.7  # shares of proposals taken
 FEWEST = 10  # footprints worth counting
+DISAGREE = 1.05  # R-hat
 TRUSTED = 30  # independent guesses
 LEGEND = [("●", "walker", "walker"), ("○", "proposal", "proposal"), ("×", "refused", "refused")]
 LEGEND += [("⣿", "footprint", "footprints"), ("∘", "warmup", "warm-up, not counted")]
@@ -38,17 +39,15 @@ def _share(size: float) -> float:
 
 def _slider(walk: Walk, width: int) -> Text:
     label = ("step size".ljust(SLIDER_LABEL), "muted")
-    if walk.settings.method != METROPOLIS:
+    if not walk.settings.size:
         return Text.assemble(label, "tunes itself")
-    size, room = walk.settings.step_size, max(width - SLIDER_LABEL - SLIDER_VALUE, 2)
-    at = round(min(max(_share(size), 0), 1) * (room - 1))
-    track = ("━" * at, "trail"), ("●", "walker"), ("─" * (room - at - 1), "frame")
-    return Text.assemble(label, *track, (f"{size:g}".rjust(SLIDER_VALUE), "strong"))
+    size, room = walk.settings.size, max(width - SLIDER_LABEL - SLIDER_VALUE, 2)
+    return Text.assemble(label, slider(_share(size), room), (f"{size:g}".rjust(SLIDER_VALUE), "strong"))
 
 
 def _health(walk: Walk, brief: bool) -> Text:
     if not walk.tried:
-        return Text("nothing proposed yet", "faint")
+        return Text("nothing decided yet", "faint")
     share = walk.taken / walk.tried
     taken = f"{share:.0%} taken · "
     if walk.diverged:
@@ -82,10 +81,10 @@ def _worth(walk: Walk, fresh: bool, brief: bool) -> list[Text]:
     if walk.settings.walkers > 1:
         rhat = judged.worst_rhat
         words = ("agree", "taken") if rhat < RHAT_LIMIT else ("nearly agree", "text")
-        words = words if rhat < 1.05 else ("disagree", "caution")
+        words = words if rhat < DISAGREE else ("disagree", "caution")
         lines.append(
             Text.assemble(
-                "walkers " * (rhat < RHAT_LIMIT or rhat >= 1.05)
+                "walkers " * (rhat < RHAT_LIMIT or rhat >= DISAGREE)
                 if brief
                 else f"{walk.settings.walkers} walkers ",
                 words,
@@ -98,6 +97,9 @@ def _worth(walk: Walk, fresh: bool, brief: bool) -> list[Text]:
 def walk_card(player: Player, width: int, height: int) -> Card:
     walk, scenario, brief = player.walk, player.walk.scenario, width < 38
     lines = [_slider(walk, width), _health(walk, brief), *_worth(walk, not player.moving, brief)]
+    if walk.settings.method == "hmc" and walk.settings.size:
+        length = (str(walk.settings.leapfrog_steps), "strong")
+        lines.insert(1, Text.assemble(("length".ljust(SLIDER_LABEL), "muted"), length, " leapfrog steps"))
     if height >= 8:
         if walk.settings.method == METROPOLIS:
             nudges = zip(scenario.axes, walk.settings.step_size * scenario.unit, strict=True)
@@ -110,9 +112,8 @@ def walk_card(player: Player, width: int, height: int) -> Card:
         lines.append(Text.assemble(("score".ljust(SLIDER_LABEL), "muted"), (climb, "trail.old")))
         keys = [Text.assemble((glyph, role), (f" {name}", "faint")) for glyph, role, name in LEGEND]
         lines += [Text("  ").join(keys[:3]), Text("  ").join(keys[3:])]
-    return Card(
-        Text.assemble("Walk ", speed(player)), Text("\n", no_wrap=True).join(lines), count(walk.steps, "step")
-    )
+    note = f"step {player.card_number:,}" if player.card_number > walk.steps else count(walk.steps, "step")
+    return Card(Text.assemble("Walk ", speed(player)), Text("\n", no_wrap=True).join(lines), note)
 
 
 def answer_card(player: Player, width: int, height: int) -> Card:
@@ -128,6 +129,10 @@ def answer_card(player: Player, width: int, height: int) -> Card:
         judged = player.walk.diagnostics(fresh=False)
         if not (judged and judged.worst_ess >= TRUSTED):
             lines.insert(2, Text("Too few guesses to trust yet", "caution"))
+        elif judged.worst_rhat >= DISAGREE:
+            lines.insert(2, Text("Unsettled: do not trust it yet", "caution"))
+        elif player.walk.diverged:
+            lines.insert(2, Text("Divergences: it may be wrong", "caution"))
     if player.revealed:
         known = _lines(scenario.answer(exact(scenario).quantities), "exact")
         truth = [Text(f"▼ Truth: {_truth(player)}", "exact")] if _truth(player) else []

@@ -33,5 +33,5 @@ def notes_card(notes: Sequence[str]) -> Card:
 def speed(player: Player) -> Text:
     """The speed asked for, or what the machine manages if that is clearly less."""
     lagging = player.speed >= 300 and 0 < player.pace < 0.8 * player.speed
-    pace = float(f"{player.pace:.1g}") if lagging else player.speed
+    pace = float(f"{player.pace:.1g}") if lagging else float(f"{player.speed:.2g}")
     return Text(f"{pace:,g}/s", "caption") if player.moving else Text("paused", "caution")
