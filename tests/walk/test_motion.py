@@ -15,7 +15,7 @@ from tui_mcmc.walk.walk import Settings, Walk
 
 def rolled(method, size, start=(2.0, 0.5)):
     walk = Walk(shape_named("round"), Settings(3, method=method, leapfrog_size=size), np.array(start))
-    return walk, Roll(walk.peek(), walk.scenario.target)
+    return walk, Roll(walk.peek(), walk.scenario.target) if walk.settings.rolls else None
 
 
 def ball(player):

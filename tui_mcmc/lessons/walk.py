@@ -22,7 +22,7 @@ from tui_mcmc.walk.walk import Settings, Walk
 
 SLOWLY = 0.2  # steps a second
 PILED, REVEALED, TRIAL, AGREED = 1_200, 10_000, 600, 8_000  # steps
-PATIENCE = 600  # tries at finding a step that shows its point plainly, after which any of its kind will do
+PATIENCE = 500  # tries at finding a step that shows its point plainly
 LANDINGS = 20  # footprints that drop one at a time
 PILES = Showing(("data", "map", "histogram"), spare=("data",))
 TINY, HUGE = 0.05, 8.0
@@ -37,18 +37,25 @@ def _opening(given: Settings) -> Settings:
         settings = replace(given, attempt=attempt, step_size=min(max(given.step_size, 0.3), 3))
         walk = Walk(_readings(given.seed), settings)
         step = walk.peek()
-        gain = step.proposal_score[0] - step.here_score[0]
-        if gain > 0 and (attempt > PATIENCE or (0.4 < gain < 1.6 and _is_plain(walk, step))):
+        if step.proposal_score[0] > step.here_score[0] and _is_plain(walk, step, attempt):
             break
     return settings
 
 
-def _is_plain(walk: Walk, step: Step) -> bool:
-    """Whether it is long enough to see on the map, with no summit between its ends to cloud the side view."""
-    way = (step.proposal - step.here)[0]
-    between = walk.scenario.target.score(step.here + np.linspace(-0.2, 1.2, 15)[:, None] * way)
-    highest = max(step.here_score[0], step.proposal_score[0])
-    return np.linalg.norm(way) > 1.1 * min(walk.settings.step_size, 1) and between.max() < highest + 0.5
+def _is_plain(walk: Walk, step: Step, tries: int) -> bool:
+    """Whether both heights show from the side, with no summit between, and the step is long enough to see.
+
+    The longer that the search has gone on, the less it asks.
+    """
+    way, scores = (step.proposal - step.here)[0], (step.here_score[0], step.proposal_score[0])
+    long = np.linalg.norm(way) > 1.1 * min(walk.settings.step_size, 1)
+    fair = long and 0.3 < abs(scores[0] - scores[1]) < 1.6
+    if not fair or tries > PATIENCE:
+        return bool(fair or (long and tries > 2 * PATIENCE) or tries > 3 * PATIENCE)
+    return (
+        walk.scenario.target.score(step.here + np.linspace(-0.2, 1.2, 15)[:, None] * way).max()
+        < max(scores) + 0.5
+    )
 
 
 def _walk(given: Settings, step_size: float | None = None) -> Walk:
@@ -66,10 +73,8 @@ def _gambles(given: Settings) -> list[tuple[int, Step]]:
             step = walk.peek()
             walk.take(1)
             chance, dice = float(step.chance[0]), float(step.dice[0])
-            clear = (
-                0.25 < chance < 0.75 and abs(dice - chance) > 0.15 and dice > 0.15 and _is_plain(walk, step)
-            )
-            if step.moved[0] == won and 0 < chance < 1 and (clear or waited > PATIENCE):
+            clear = 0.01 < chance < 1 and abs(dice - chance) > 0.1 and dice > 0.1
+            if step.moved[0] == won and clear and _is_plain(walk, step, waited):
                 found.append((walk.steps - 1, step))
                 break
     return found
