@@ -53,7 +53,7 @@ def _is_plain(walk: Walk, step: Step, tries: int) -> bool:
     if not fair or tries > PATIENCE:
         return bool(fair or (long and tries > 2 * PATIENCE) or tries > 3 * PATIENCE)
     return (
-        walk.scenario.target.score(step.here + np.linspace(-0.2, 1.2, 15)[:, None] * way).max()
+        walk.scenario.target.score(step.here[0] + np.linspace(-0.2, 1.2, 15)[:, None] * way).max()
         < max(scores) + 0.5
     )
 
