@@ -73,7 +73,7 @@ class Assessment(ABC):
 
     @property
     def draws(self) -> Mapping[str, Array]:
-        """Each quantity's draws with the walkers pooled, as (draws,) or (draws, size)."""
+        """Each quantity's draws, the walkers pooled: (draws,), (draws, size) or (draws, rows, columns)."""
         return self.sample.pooled
 
     @cached_property

@@ -62,8 +62,15 @@ class Draws:
 
     @cached_property
     def pooled(self) -> dict[str, Array]:
-        """Each quantity as (draws,) or (draws, elements), one walker after another."""
-        return {name: each.reshape(self.size, *each.shape[2:]) for name, each in self.by_walker.items()}
+        """Each quantity as (draws,) or (draws, elements), one walker after another.
+
+        One that declares several dimensions, as a matrix dial does, keeps them.
+        """
+        shapes = {quantity.name: quantity.shape for quantity in self.quantities if quantity.dims[1:]}
+        return {
+            name: each.reshape(self.size, *shapes.get(name, each.shape[2:]))
+            for name, each in self.by_walker.items()
+        }
 
     def __getitem__(self, name: str) -> Array:
         """A quantity in its own shape: (walkers, draws, ...)."""

@@ -116,7 +116,7 @@ def dirichlet(x: Values, concentration: Values) -> Values:
     return unless(score, _not_shares(x) & ~np.isnan(x).any(axis=-1), ~(concentration > 0).all(axis=-1))
 
 
-def _root(covariance: Values) -> Values:
+def root_or_nan(covariance: Values) -> Values:
     """Cholesky's, or NaN for each matrix that is not positive definite."""
     try:
         return np.linalg.cholesky(covariance)
@@ -124,7 +124,7 @@ def _root(covariance: Values) -> Values:
         if covariance.ndim < 2 or covariance.shape[-1] != covariance.shape[-2]:
             raise
     if covariance.ndim > 2:
-        return np.stack([_root(each) for each in covariance])
+        return np.stack([root_or_nan(each) for each in covariance])
     return np.full(covariance.shape, np.nan)
 
 
@@ -145,7 +145,7 @@ def _through_the_inverse(deviation: Values, covariance: Values) -> Values:
 
 
 def _draw_vectors(rng: np.random.Generator, size: Size, mean: Values, covariance: Values) -> Values:
-    root, noise = _root(covariance), rng.standard_normal((*size, covariance.shape[-1]))
+    root, noise = root_or_nan(covariance), rng.standard_normal((*size, covariance.shape[-1]))
     return mean + (noise @ root.mT if noise.ndim == root.ndim == 3 else (root @ noise[..., None])[..., 0])
 
 
@@ -157,7 +157,7 @@ def multivariate_normal(x: Values, mean: Values, covariance: Values) -> Values:
     """
     if not plain(covariance):
         return _through_the_inverse(x - mean, covariance)
-    root, deviation = _root(covariance), x - mean
+    root, deviation = root_or_nan(covariance), x - mean
     log_root = np.log(_diagonal(root))
     if root.ndim == 2 and deviation.ndim > 1:  # one solve serves every row, and not one each
         whitened = np.linalg.solve(root, deviation.reshape(-1, deviation.shape[-1]).T).T.reshape(
@@ -190,7 +190,7 @@ def lkj(x: Values, eta: Values) -> Values:
     shape = eta[..., None] + (pairs - 1) / 2
     volume = pairs * ((2 * shape - 1) * np.log(2) + special().betaln(shape, shape))
     if plain(x):
-        log_determinant = 2 * np.log(_diagonal(_root(x))).sum(axis=-1)
+        log_determinant = 2 * np.log(_diagonal(root_or_nan(x))).sum(axis=-1)
         uneven = (abs(x - x.mT) + abs(_diagonal(x) - 1)[..., None]).max(axis=(-2, -1))
         outside = np.isnan(log_determinant) | (uneven > _ROUNDED)
     else:  # which has the quicker gradient

@@ -87,6 +87,7 @@ def test_the_priors_come_back_from_a_fit():
 
     result = fit(priors)
     assert result.converged and result.estimates["r[1,1]"].mean == 1
+    assert result.draws["z"].shape[1:] == (2, 3)
     known = {"r[2,1]": (0, 6**-0.5), "w[0]": (1 / 6, (5 / 252) ** 0.5), "z[1,2]": (2, 1)}
     for name, (mean, sd) in (known | {"c[1]": (np.pi**-0.5, (1 - 1 / np.pi) ** 0.5)}).items():
         found = result.estimates[name]

@@ -217,8 +217,8 @@ def watch(posterior: Posterior, guesses: Array) -> Watch | None:
     """If the model insists on plain dials, only its densities are followed; None if it refuses those too."""
     for follow_dials in (True, False):
         seen = Watch(posterior, len(guesses))
-        seen.posterior = posterior.rebound(partial(distribution_through, seen.scipy_method))
         with suppress(Exception), np.errstate(all="ignore"), watched_by(seen.density):
+            seen.posterior = posterior.rebound(partial(distribution_through, seen.scipy_method))
             _run(seen, guesses, follow_dials)
             return seen
     return None

@@ -11,6 +11,7 @@ from autograd.extend import defvjp, defvjp_argnum, primitive
 from autograd.numpy.numpy_vjps import unbroadcast_f
 from autograd.tracer import getval, isbox
 
+from tui_mcmc.logpdf.vectors import root_or_nan
 from tui_mcmc.models.gradients.elementwise import recorded, where
 
 
@@ -50,6 +51,26 @@ def _einsum(subscripts: str, *operands: Any, **named: Any) -> Any:
         once = sorted(letter for letter in subscripts if letter.isalpha() and subscripts.count(letter) == 1)
         subscripts += "->" + "..." * ("..." in subscripts) + "".join(once)
     return _explicit_einsum(subscripts, *operands, **named)
+
+
+@primitive
+def _cholesky(a: Any) -> Any:
+    """NaN where there is no root, since an error at one wild guess would cost every walker its gradient."""
+    return recorded(root_or_nan, a)
+
+
+def _cholesky_rule(root: Any, _: Any) -> Callable[[Any], Any]:
+    """Murray (2016), with one inverse where autograd's own rule solves twice."""
+
+    def back(g: Any) -> Any:
+        inverse, size = np.linalg.inv(root), root.shape[-1]
+        lower = (np.swapaxes(root, -1, -2) @ g) * ((np.tri(size) - np.eye(size) / 2) / 2)
+        return np.swapaxes(inverse, -1, -2) @ (lower + np.swapaxes(lower, -1, -2)) @ inverse
+
+    return back
+
+
+defvjp(_cholesky, _cholesky_rule)
 
 
 def array(parts: Any, *_: Any, ndmin: int = 0, **__: Any) -> Any:
@@ -200,6 +221,7 @@ REPLACEMENTS: dict[Any, Callable[..., Any]] = {
         lambda a, new: np.insert(a, at, new, axis), a, values
     ),
     np.interp: _interp,
+    np.linalg.cholesky: _cholesky,
     np.linalg.diagonal: _diagonal,
     np.linalg.eigvalsh: lambda a: np.linalg.eigh(a)[0],
     np.linalg.matrix_power: lambda a, n: reduce(np.matmul, [a] * n),
