@@ -67,9 +67,10 @@ class Change:
     @property
     def between(self) -> str:
         """Where it lies among the rows' labels, if they have any: between c27d209 and 78cbf48."""
+        surely = "" if self.low_index == self.high_index else "most likely "
         if not (self.label and self.label_before) or self.label == self.label_before:
-            return f"in {short_label(self.label)}" if self.label else ""
-        return f"between {short_label(self.label_before)} and {short_label(self.label)}"
+            return f"{surely}in {short_label(self.label)}" if self.label else ""
+        return f"{surely}between {short_label(self.label_before)} and {short_label(self.label)}"
 
     def is_near(self, other: "Change") -> bool:
         """Whether their intervals meet, as two sightings of one change do."""

@@ -23,6 +23,8 @@ def chart_report(answer: ChartAnswer, width: int) -> Group:
     lines = [*map(str, result.changes)] or [result.reason]
     if len(result.changes) > 1:
         lines.insert(0, f"There are {len(result.changes)} changes.")
+    elif result.changes and all(change.provisional for change in result.changes):
+        method = "judged against the chart's own noise and spikes"
     elif result.changes:
         change = result.changes[0]
         lines.append(f"The chance of an abrupt change is {percent(result.p_change)}.")

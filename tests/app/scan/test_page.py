@@ -2,6 +2,7 @@ import threading
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 import pytest
 from textual import events
@@ -150,3 +151,22 @@ async def test_only_the_rows_in_view_are_drawn():
         await pilot.press("2", "end")
         assert "100,000 of 100,000" in screen.rows.text and chosen(screen) == "host 99999"
         assert screen._cached_cell.cache_info().misses < 200
+
+
+async def test_the_log_has_a_row_for_each_change_and_marks_that_one():
+    rows = np.arange(150)
+    noise = np.random.default_rng(0).normal(size=(2, 150))
+    table = pl.DataFrame(
+        {"a": noise[0] + 30 * (rows >= 40) + 10 * (rows >= 100), "b": noise[1] + 20 * (rows >= 100)}
+    )
+    async with opened(Scanning.prepare(table)) as (pilot, screen):
+        await pilot.press("6")
+        assert [(e.change.index, e.bracket) for e in screen.shelves.timeline] == [
+            (100, "╭"),
+            (100, "╰"),
+            (40, ""),
+        ]
+        await pilot.press("down", "a", "d")
+        assert screen.scan.marks.states(screen.scan.results[0]) == ["dismissed", "accepted"]
+        await pilot.press("u")
+        assert screen.scan.marks.states(screen.scan.results[0]) == ["open", "accepted"]

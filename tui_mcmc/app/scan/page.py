@@ -263,12 +263,28 @@ class ScanPage(FilteredPage, JobPage):
 
     def action_unmark(self) -> None:
         """A mark moves the cursor on, so the one to take back is often the chart just left."""
+        if self._group == words.TIMELINE:
+            self._unmark_entry()
+            return
         for place in (self.place, *(p for p in reversed(self._marked) if p in self.places)):
             if place is not None and set(self.scan.marks.states(self.scan.results[place])) & set(MARKED):
                 with self._refusing():
                     self.scan.marks.take_back(self.scan.results[place])
                 self.scan.results[place] = self.scan.marks.focused(self.scan.results[place])
                 self.rows.cursor = self.places.index(place)
+                self._stay()
+                self._count_marks()
+                return
+
+    def _unmark_entry(self) -> None:
+        """In the log a row is one change: this one if it is marked, or else the nearest above that is."""
+        for row, entry in reversed(list(enumerate(self.shelves.timeline[: self.rows.cursor + 1]))):
+            if self._state(entry) in MARKED:
+                chart = self.scan.results[entry.place]
+                with self._refusing():
+                    self.scan.marks.put(chart, "cleared", entry.change)
+                self.scan.results[entry.place] = self.scan.marks.focused(chart)
+                self.rows.cursor = row
                 self._stay()
                 self._count_marks()
                 return

@@ -12,6 +12,7 @@ from tui_mcmc.core.series import Timeline
 
 TICKS = 20_000  # finer than any screen, even for a close-up
 EVEN = 0.005  # of the whole span: rows that stand this near their times are drawn as they are
+HELD_FOR = 0.02  # of the span; a level drawn for longer, with no rows under it, would pass for data
 LONGEST_PAUSE = 0.9  # of the span. One stray date must not squeeze every other row into a column
 
 
@@ -47,8 +48,11 @@ class Across:
         return round(float(self.places[row]))
 
     def held(self, line: Array) -> Array:
-        """A value for each tick: that of the last row so far."""
-        return line[np.searchsorted(self._nearest, np.arange(len(self.ticks.times)), "right") - 1]
+        """A value for each tick: that of the last row so far, or a blank in a long pause."""
+        ticks, rows = np.arange(len(self.ticks.times)), self._nearest
+        last = np.searchsorted(rows, ticks, "right") - 1
+        reach = max(HELD_FOR * len(ticks), 3 * np.median(np.diff(rows, prepend=0)))
+        return np.where(ticks - rows[last] <= reach, line[last], np.nan)
 
     def summed(self, chances: Array) -> NDArray[Any]:
         return np.bincount(self._nearest, np.nan_to_num(chances), len(self.ticks.times))

@@ -22,7 +22,7 @@ from tui_mcmc.views.scan.across import Across
 
 _DRAWN = 20_000  # points; more would only fill the same dots
 _CLOSE = 24  # points on each side of a change, in its close-up
-_TALLEST = 14  # rows, for the widest labels that the data's axis can have
+_HEIGHTS = 8, 14, 20, 28  # rows that the data's plot may have: a taller one has finer, longer labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +88,7 @@ def close_card(chosen: Chosen, width: int, height: int) -> Card:
 
 def aligned(plot: Plot, chosen: Chosen, width: int, height: int) -> Canvas:
     """Drawn so that its columns line up with those of the chart's other plots."""
-    return draw(plot, width, height, gutter_for(chosen.whole[1], _TALLEST))
+    return draw(plot, width, height, max(gutter_for(chosen.whole[1], rows) for rows in _HEIGHTS))
 
 
 def levels_plot(chosen: Chosen) -> Plot:
