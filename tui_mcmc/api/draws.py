@@ -28,7 +28,8 @@ def read_draws(
     named = [each for given in files for each in (given if isinstance(given, list | tuple) else [given])]
     following = Following(read_as(named, sheet, encoding), follow, ess, warmup)
     destination = draws_destination([] if out is None else [out], *following.files)
-    return ReadingJob(following, destination).run().outcome(interruptible=follow)
+    job = ReadingJob(following, destination).run()
+    return job.outcome(interruptible=follow and job.result is not None)
 
 
 class ReadingJob(Job[Reading]):

@@ -103,9 +103,8 @@ def twins(sample: Draws, chains: Sequence[str]) -> Iterator[str]:
     for walker in range(sample.walkers):
         own = sample.values[:: len(sample) // 16 + 1, walker]
         first = seen.setdefault(own.tobytes(), walker)
-        same = first != walker and np.array_equal(
-            *sample.values.swapaxes(0, 1)[[first, walker]], equal_nan=True
-        )
+        whole = sample.values[:, walker]
+        same = first != walker and np.array_equal(whole, sample.values[:, first], equal_nan=True)
         if same and (own != own[0]).any():
             yield f"{capital(chains[walker])} is a copy of {chains[first]}. Give each chain its own seed."
             return
@@ -129,7 +128,9 @@ def odd_chains(sample: Draws, place: int, rhat: float, chains: Sequence[str]) ->
         before, after = (figure(float(np.median(half)), spread) for half in (early, late))
         yield f"{name} is still drifting, from {before} in the first half to {after}. Warm up for longer."
         return
-    for odd in (np.abs(middles - np.median(middles)).argmax(), *draws.std(axis=0).argsort()[[0, -1]]):
+    for odd in map(
+        int, (np.abs(middles - np.median(middles)).argmax(), *draws.std(axis=0).argsort()[[0, -1]])
+    ):
         rest = np.delete(draws, odd, axis=1)
         without = diagnose(rest[..., None]).rhat[0] if rest.shape[1] > 1 else np.nan
         if without - 1 < (1 - _EXPLAINED) * (rhat - 1):
@@ -137,7 +138,7 @@ def odd_chains(sample: Draws, place: int, rhat: float, chains: Sequence[str]) ->
             yield f"{capital(chains[odd])} keeps apart: {how}. Without it, R-hat is {rhat_text(without)}."
             return
     if np.ptp(middles) > 2 * spread:
-        low, high = middles.argmin(), middles.argmax()
+        low, high = int(middles.argmin()), int(middles.argmax())
         yield (
             f"The chains keep to different places: {name} is near {figure(middles[low], spread)} in "
             f"{chains[low]}, and {figure(middles[high], spread)} in {chains[high]}."

@@ -86,7 +86,7 @@ def unjudged(sources: Sequence[Source], aligned: Aligned, goal: float) -> Readin
         goal=goal,
         method=first.program,
         progress=Progress("Walking" if len(sample) else "Warming up", share, warmup + len(sample), warmup),
-        divergences=sum(np.count_nonzero(c.stats.get("diverging", [])[aligned.burn_in :]) for c in chains),
+        divergences=sum(chain.divergences(aligned.burn_in) for chain in chains),
         chains=chains,
         used=aligned.used,
         finished=False if False in endings else None if None in endings else True,
@@ -180,7 +180,7 @@ def _is_neck(reading: Reading, gathering: findings.Gathering) -> bool:
 def _remarks(reading: Reading, burn_in: int) -> Iterator[str]:
     sample, lengths = reading.sample, [len(chain.values) for chain in reading.used]
     if reading.finished is False:
-        yield "The run has not finished. Add --follow to watch it."
+        yield "The run has not finished. --follow waits for its end."
     if burn_in:
         yield f"Left out as burn-in: the first {count(burn_in, 'draw')} of each chain. See --warmup."
     if len(set(lengths)) > 1:

@@ -62,11 +62,11 @@ class DialsPage(FilteredPage, JobPage):
     # What is on the screen
 
     def body(self) -> Iterable[Widget]:
-        histogram = Pane(partial(self._plot, plots.histogram_card), id="spread")
-        traces = Pane(partial(self._plot, plots.traces_card), id="traces")
+        histogram = Pane(partial(self._plot, "Histogram", plots.histogram_card), id="spread")
+        traces = Pane(partial(self._plot, "Traces", plots.traces_card), id="traces")
         yield self.rows
         ranks, energy = (
-            Pane(partial(self._plot, mixing.ranks_card), id="ranks"),
+            Pane(partial(self._plot, "Ranks", mixing.ranks_card), id="ranks"),
             Pane(self._energy, id="energy"),
         )
         one = Vertical(histogram, traces, id="one")
@@ -104,11 +104,9 @@ class DialsPage(FilteredPage, JobPage):
             self._figures, self._cramped = max(self._figures, cell.cell_len), True
         return cell
 
-    def _plot(self, draw: Callable[[Dial, int, int], Card], width: int, height: int) -> Card:
+    def _plot(self, title: str, draw: Callable[[Dial, int, int], Card], width: int, height: int) -> Card:
         if self.place is None:
-            return plots.waiting(
-                {plots.traces_card: "Traces", mixing.ranks_card: "Ranks"}.get(draw, "Histogram")
-            )
+            return plots.waiting(title)
         return self._drawn(draw, self._dial(self.place), width, height)
 
     def _map(self, width: int, height: int) -> Card:

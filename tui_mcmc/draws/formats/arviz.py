@@ -29,7 +29,8 @@ def to_tree(draws: Draws, attributes: Mapping[str, str]) -> Any:
     def dataset(arrays: Mapping[Quantity, Any], along: list[str]) -> Any:
         """A dimension that is named like a variable, or that has other labels elsewhere, is renamed."""
         named = {_legal(quantity.name): quantity for quantity in arrays}
-        coords, dims = dict[str, Any](), {name: list[str]() for name in named}
+        coords: dict[Any, Any] = {}
+        dims: dict[Any, Any] = {name: [] for name in named}
         for name, quantity in named.items():
             for place, (dim, labels) in enumerate(quantity.coordinates.items()):
                 clash = _legal(dim) in named or coords.get(_legal(dim), labels) != labels

@@ -51,8 +51,8 @@ class StanCsv(Source):
         self._lines, self._kept = lines, Store()
         self._settings: dict[str, str] = {}
         self._columns: list[str] = []
-        self._warmup, self._planned = 0, None
-        self._ended_at = 0
+        self._planned: int | None = None
+        self._warmup = self._ended_at = 0
 
     def read(self) -> bool:
         lines = self._lines.more()

@@ -28,6 +28,9 @@ class Chain:
     planned: int | None = None  # the draws that there will be
     file: str = ""
 
+    def divergences(self, first: int = 0) -> int:
+        return int(self.stats["diverging"][first:].sum()) if "diverging" in self.stats else 0
+
 
 class Rewritten(Exception):
     """What was read is no longer there: the run has begun again."""

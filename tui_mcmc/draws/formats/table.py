@@ -78,7 +78,7 @@ class _Table(Source):
         for number in np.unique(chain):
             own = rows[chain == number]
             # Numbers that come round again belong to chains that were set end to end.
-            draw = own[:, self._draw[0]] if self._draw else np.arange(len(own))
+            draw = own[:, self._draw[0]] if self._draw else np.arange(len(own), dtype=float)
             repeats = not _are_distinct(draw)
             parts = (
                 np.split(own, np.flatnonzero(draw[1:] == draw[0]) + 1) if repeats else [own[draw.argsort()]]

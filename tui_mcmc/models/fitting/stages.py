@@ -11,7 +11,6 @@ import numpy as np
 
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.errors import InputError
-from tui_mcmc.core.figures import count
 from tui_mcmc.core.seed import DEFAULT_SEED
 from tui_mcmc.core.workers import cores
 from tui_mcmc.draws.assessment import Progress, Stage
@@ -190,7 +189,7 @@ class Fitting:
             yield step
 
     def _judge(self, fit: Fit, run: Run, prepared: Prepared, plan: Plan) -> Fit:
-        fit = replace(fit, notes=(*fit.notes, *_not_finite(fit)))
+        fit = replace(fit, notes=(*fit.notes, *fit.not_finite()))
         if not run.converged:
             return replace(fit, verdict=verdict.doubted(fit, self._cause(fit, run, prepared, plan)))
         _check_last_draws(run, prepared)
@@ -252,13 +251,3 @@ def _unstarted(posterior: Posterior, settings: Settings, budget: Budget) -> Fit:
         verdict=verdict.unstarted(),
         notes=(budget.note,),
     )
-
-
-def _not_finite(fit: Fit) -> list[str]:
-    places = [place for place in np.flatnonzero(fit.exempt) if not np.isfinite(fit.values[..., place]).all()]
-    if not places:
-        return []
-    others = (
-        f", as {'is' if len(places) == 2 else 'are'} {count(len(places) - 1, 'other')}" if places[1:] else ""
-    )
-    return [f"{fit.names[places[0]]} is infinite or NaN in some draws{others}, so it has no mean."]

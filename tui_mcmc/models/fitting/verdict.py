@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from tui_mcmc.core.figures import count
 from tui_mcmc.draws.diagnostics import FEWEST_DRAWS, ess_text, rhat_text, sd_error
 from tui_mcmc.models.fitting.advice import UNCENTRE
 from tui_mcmc.models.fitting.preparing import Prepared
@@ -30,13 +29,9 @@ def doubted(fit: Fit, cause: str = "", stopped: bool = False) -> tuple[str, ...]
     if len(fit.values) < FEWEST_DRAWS:
         mend = "" if stopped else f" {cause}"
         return opening, f"The walkers had {'barely' if len(fit.values) else 'not'} finished warming up.{mend}"
-    failing = [int(place) for place in fit.worst_first if not fit.passes[place]]
-    if stopped and not failing:
+    if stopped and fit.passes.all():
         return ("Stopped early: every dial passes so far, but the last checks were not made.",)
-    worst = ", ".join(fit.standing(place) for place in failing[:3])
-    more = f" and {count(len(failing) - 3, 'other')}" if failing[3:] else ""
-    named = [f"Worst: {worst}{more}."] if failing else []
-    return opening, *named, *([] if stopped else [cause])
+    return opening, *fit.worst(), *([] if stopped else [cause])
 
 
 def unstarted() -> tuple[str, ...]:

@@ -23,7 +23,7 @@ def chains_card(reading: Reading, width: int, height: int) -> Card:
     """A row a chain. If they do not all fit, those with the most divergences come first."""
     chains = list(reading.chains)
     if len(chains) >= height:
-        chains = sorted(chains, key=lambda chain: -_divergences(chain))[: max(height - 1, 1)]
+        chains = sorted(chains, key=lambda chain: -chain.divergences())[: max(height - 1, 1)]
     roles = [walker_role(reading.chains.index(chain), len(reading.chains)) for chain in chains]
     rows = [_cells(chain) for chain in chains]
     names = [Text(f"● {printable(chain.label)}", role) for chain, role in zip(chains, roles, strict=True)]
@@ -48,10 +48,6 @@ def chains_card(reading: Reading, width: int, height: int) -> Card:
     return Card("Chains", Group(*lines), shown)
 
 
-def _divergences(chain: Chain) -> int:
-    return int(np.count_nonzero(chain.stats.get("diverging", 0)))
-
-
 def _cells(chain: Chain) -> dict[str, Text]:
     """In order of need."""
     draws, stats = len(chain.values), chain.stats
@@ -59,7 +55,7 @@ def _cells(chain: Chain) -> dict[str, Text]:
         return {"draws": Text(f"warm-up {chain.warmed:,}" if chain.warmed else "none yet", "warmup")}
     cells = {"draws": Text.assemble(f"{draws:,}", (f"/{chain.planned:,}" if chain.planned else "", "faint"))}
     if "diverging" in stats:
-        cells["diverged"] = Text(f"{_divergences(chain):,}", "refused" if _divergences(chain) else "muted")
+        cells["diverged"] = Text(f"{chain.divergences():,}", "refused" if chain.divergences() else "muted")
     if "tree_depth" in stats:
         cut_off = np.any(stats.get("reached_max_treedepth", False))
         depth = f"{stats['tree_depth'].mean():.1f} ≤{stats['tree_depth'].max():.0f}"
