@@ -26,6 +26,12 @@ def test_multivariate_normal_of_many_rows():
     np.testing.assert_allclose(logpdf.multivariate_normal(rows, means[:, None], covariances), expected)
 
 
+def test_multivariate_normal_with_one_covariance():
+    covariance, rows = np.cov(rng.normal(size=(3, 9))), rng.normal(size=(4, 3, 3))
+    expected = stats.multivariate_normal(cov=covariance).logpdf(rows)
+    assert logpdf.multivariate_normal(rows, 0, covariance) == pytest.approx(expected)
+
+
 def test_dirichlet():
     expected = [stats.dirichlet([0.5, 2, 7]).logpdf(each) for each in SHARES]
     assert dirichlet(SHARES, [0.5, 2, 7]) == pytest.approx(expected)

@@ -41,7 +41,8 @@ def load(source: str | Path | Model, data: Mapping[str, Any] | None = None) -> P
         )
     if several and SAMPLED in names:
         notes.append(f"{place(path, names[SAMPLED]['line'])}: of the script's samplers, this one was fitted.")
-    return replace(_from_file(path, names, columns), load_notes=tuple(notes))
+    posterior = _from_file(path, names, columns)
+    return replace(posterior, load_notes=(*notes, *posterior.load_notes))
 
 
 def _from_file(path: str, names: dict[str, Any], data: Data | None) -> Posterior:
@@ -141,8 +142,7 @@ def _from_script(path: str, names: dict[str, Any], data: Data | None) -> Posteri
     lines, sampled = _first_lines(parse(path)), _sampled(names)
     line = lines.get(sampled.title, 1)
     _check_data(place(path, line), sampled.log_prob_fn, data)
-    dials = _dials_of(sampled, names, path, line, lines)
-    return from_log_prob(sampled, dials, data, Path(path).stem, path, line)
+    return _from_sampled(sampled, names, data, Path(path).stem, path, line, lines)
 
 
 def load_log_prob(
@@ -162,8 +162,7 @@ def load_log_prob(
     _check_data(place(path, line), function, columns)
     beside = getattr(inner, "__globals__", {}) if start is None else {}
     given = {name: value for name, value in {"start": start, "names": names}.items() if value is not None}
-    dials = _dials_of(sampled, {**beside, **given}, path, line, {})
-    return from_log_prob(sampled, dials, columns, sampled.title, path, line)
+    return _from_sampled(sampled, {**beside, **given}, columns, sampled.title, path, line, {})
 
 
 def _sampled(names: dict[str, Any]) -> Sampled:
@@ -174,9 +173,16 @@ def _sampled(names: dict[str, Any]) -> Sampled:
     return replace(sampled, args=names["args"]) if wanted else sampled
 
 
-def _dials_of(
-    sampled: Sampled, names: Mapping[str, Any], path: str, line: int, lines: Mapping[str, int]
-) -> dict[Quantity, Dial]:
+def _from_sampled(
+    sampled: Sampled,
+    names: Mapping[str, Any],
+    data: Data | None,
+    title: str,
+    path: str,
+    line: int,
+    lines: Mapping[str, int],
+) -> Posterior:
+    """The start and the dials' names are sought among `names`, which were defined on `lines`."""
     found = [name for name in (STARTS[0], BALL, *STARTS[1:]) if names.get(name) is not None]
     if BALL in found and np.shape(names[found[0]])[-1:] != (sampled.ndim,):
         found = [BALL]  # and `start` is something else, such as the time
@@ -188,7 +194,9 @@ def _dials_of(
     labels = names.get("labels")  # which may as well label something else
     given = sampled.parameter_names or names.get("names", labels if fits(labels, len(start)) else None)
     with blamed(path, lines.get("names", line)):
-        return named(start, given)
+        dials = named(start, given)
+    notes = (f"{place(path)}: the walkers start from {found[0]}.",) if found[0] in STARTS[1:] else ()
+    return replace(from_log_prob(sampled, dials, data, title, path, line), load_notes=notes)
 
 
 def _first_lines(tree: ast.Module) -> dict[str, int]:

@@ -90,7 +90,7 @@ def from_log_prob(
             theta = dict(zip(sampled.parameter_names, theta, strict=True))
         result = function(theta, *(sampled.args or ()), **given)
         result = result[0] if sampled.vectorize else result
-        return result if isinstance(result, tuple | list) and result else (result,)
+        return result if isinstance(result, tuple) and result else (result,)
 
     def run(function: Callable[..., Any], values: dict[str, Any], rng: Any) -> Any:
         rows = [returned(function, theta) for theta in np.concatenate(list(values.values()), axis=-1)]
