@@ -1,0 +1,1 @@
+"""What each kind of result has to say and show."""

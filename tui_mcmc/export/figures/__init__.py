@@ -1,0 +1,1 @@
+"""The back end that draws plots with Matplotlib."""
