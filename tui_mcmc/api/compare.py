@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from tui_mcmc.api.threads import one_thread
+from tui_mcmc.api.waiting import see_through
 from tui_mcmc.arena.comparison import Comparison
 from tui_mcmc.arena.running.contest import Contest
-from tui_mcmc.arena.saved import reopen, save
+from tui_mcmc.arena.saved import reopen
 from tui_mcmc.arena.settings import ArenaSettings
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import printable
@@ -46,7 +47,7 @@ def compare(
         return ArenaJob(saved, out=destination).run().outcome()
     contest = Contest(targets, samplers, ArenaSettings.given(**options), reference, data)
     with one_thread(), Workers(jobs, cluster) as workers:
-        return ArenaJob(contest, workers, destination).run().outcome(interruptible=True)
+        return see_through(ArenaJob(contest, workers, destination), interruptible=True)
 
 
 class ArenaJob(Job[Comparison]):
@@ -82,9 +83,6 @@ class ArenaJob(Job[Comparison]):
 
     def _is_whole(self, result: Comparison) -> bool:
         return result.done == result.planned
-
-    def _write(self, result: Comparison, path: Path) -> None:
-        save(result, path)
 
     def progress(self) -> tuple[str, float]:
         result = self._so_far()

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from tui_mcmc.api.waiting import see_through
 from tui_mcmc.core.job import Job
 from tui_mcmc.core.out import Destination
 from tui_mcmc.draws.following import Following
-from tui_mcmc.draws.formats.writing import draws_destination, write_draws
+from tui_mcmc.draws.formats.writing import draws_destination
 from tui_mcmc.draws.reading import ESS, Reading
 from tui_mcmc.tables.named import read_as
 
@@ -28,8 +29,7 @@ def read_draws(
     named = [each for given in files for each in (given if isinstance(given, list | tuple) else [given])]
     following = Following(read_as(named, sheet, encoding), follow, ess, warmup)
     destination = draws_destination([] if out is None else [out], *following.files)
-    job = ReadingJob(following, destination).run()
-    return job.outcome(interruptible=follow and job.result is not None)
+    return see_through(ReadingJob(following, destination), interruptible=follow)
 
 
 class ReadingJob(Job[Reading]):
@@ -53,9 +53,6 @@ class ReadingJob(Job[Reading]):
 
     def _is_whole(self, result: Reading) -> bool:
         return self.following.whole
-
-    def _write(self, result: Reading, path: Path) -> None:
-        write_draws(path, result.sample, result.attributes)
 
     def progress(self) -> tuple[str, float]:
         reading = self.look()

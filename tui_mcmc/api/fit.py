@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from tui_mcmc.api.threads import one_thread
+from tui_mcmc.api.waiting import see_through
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.job import Job
 from tui_mcmc.core.out import Destination
 from tui_mcmc.core.seed import DEFAULT_SEED
-from tui_mcmc.draws.formats.writing import draws_destination, write_draws
+from tui_mcmc.draws.formats.writing import draws_destination
 from tui_mcmc.models.fitting.result import Fit
 from tui_mcmc.models.fitting.stages import BUDGET, ESS, Fitting, Settings
 from tui_mcmc.models.language.definition import Model
@@ -48,7 +49,7 @@ def fit(
     destination = draws_destination([] if out is None else [out], model, data)
     with one_thread():
         posterior = read_model(model, data, start=start, args=args, names=names)
-        return FitJob(Fitting(posterior, settings), destination).run().outcome()
+        return see_through(FitJob(Fitting(posterior, settings), destination))
 
 
 class FitJob(Job[Fit]):
@@ -78,9 +79,6 @@ class FitJob(Job[Fit]):
 
     def _is_whole(self, result: Fit) -> bool:
         return result is self.fitting.latest
-
-    def _write(self, result: Fit, path: Path) -> None:
-        write_draws(path, result.sample, result.attributes)
 
     def progress(self) -> tuple[str, float]:
         if (fit := self.look()) is None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+from tui_mcmc.api.waiting import see_through
 from tui_mcmc.changes.detect import detect, no_collection
 from tui_mcmc.changes.generated import Truth, generate, how_it_did
 from tui_mcmc.changes.results import ChartResult
@@ -20,7 +21,7 @@ from tui_mcmc.changes.review.worse import Worse
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import count
 from tui_mcmc.core.job import Job
-from tui_mcmc.core.out import Destination, write_json, write_table
+from tui_mcmc.core.out import Destination
 from tui_mcmc.core.seed import DEFAULT_SEED, MADE_UP
 from tui_mcmc.core.series import Series
 from tui_mcmc.core.workers import Workers
@@ -58,14 +59,7 @@ def scan(
     with Workers(jobs, cluster) as workers, no_collection():
         request = Request(name, time, value, label, since, min_shift, worse, marks, seed)
         scanning = Scanning.of(data, request, workers)
-        return ScanJob(scanning, workers, destination, per_change).run().outcome()
-
-
-def save(result: MarkedScan, path: Path, per_change: bool = False) -> None:
-    if path.suffix.lower() == ".json":
-        write_json(path, result.to_dict())
-    else:
-        write_table(path, result.to_change_columns() if per_change else result.to_columns())
+        return see_through(ScanJob(scanning, workers, destination, per_change))
 
 
 @dataclass(frozen=True)
@@ -197,7 +191,7 @@ class Scanning:
         if self.truths and places:
             notes += how_it_did([self._unfiltered[p] for p in places], [self.truths[p] for p in places])
         seconds, made_up = dict(self.seconds), bool(self.truths)
-        return MarkedScan(charts, self.seed, seconds, tuple(notes), series, self.marks, made_up=made_up)
+        return MarkedScan(charts, self.seed, seconds, tuple(notes), series, self.marks, made_up, self.title)
 
 
 class ScanJob(Job[MarkedScan]):
@@ -231,7 +225,7 @@ class ScanJob(Job[MarkedScan]):
         return len(result.charts) == len(self.scanning.series)
 
     def _write(self, result: MarkedScan, path: Path) -> None:
-        save(result, path, self._per_change)
+        replace(result, per_change=self._per_change).write(path)
 
     @property
     def changed(self) -> bool:

@@ -17,6 +17,8 @@ from tui_mcmc.app.help import Help
 from tui_mcmc.app.pane import Pane
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import printable
+from tui_mcmc.core.out import unused
+from tui_mcmc.core.result import Result
 from tui_mcmc.views.bars import key_bar, top_bar
 
 NOTICE_SECONDS = 4
@@ -39,6 +41,7 @@ class Page(Screen[Any]):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         BACK,
+        Binding("H", "hand_over('.html')", show=False, tooltip="Save the answer as a page to hand over"),
         Binding("question_mark", "help", "help", key_display="?", tooltip="Help"),
         Binding("q", "leave", "quit", tooltip="Quit, leaving the answer in the scrollback"),
         Binding("tab", "turn_tab(1)", show=False, tooltip="Next tab"),
@@ -73,6 +76,10 @@ class Page(Screen[Any]):
     def answer(self) -> Any:
         """What the command is handed when the app ends."""
         return None
+
+    def result(self) -> Result:
+        """What there is to hand over. It is asked for on another thread, so it may take its time."""
+        raise InputError("There is no answer here to hand over.")
 
     def working(self) -> bool:
         """Whether work is going on in the background, for a tour to wait for."""
@@ -161,6 +168,14 @@ class Page(Screen[Any]):
     def action_turn_tab(self, by: int) -> None:
         if self.tabs():
             self.action_tab((self.tab + by) % len(self.tabs()))
+
+    def action_hand_over(self, ending: str) -> None:
+        def write() -> str:
+            result = self.result()
+            result.save(path := unused(result.DOCUMENT + ending))
+            return str(path)
+
+        self.save(write)
 
     def action_help(self) -> None:
         self.app.push_screen(Help(self.explain(), [(key_name(b), b.tooltip) for b in self.keys()]))

@@ -144,6 +144,9 @@ class Shell(App[Any]):
             yield SystemCommand(
                 f"Tab: {tab}", str(index + 1), partial(self.run_action, f"tab({index})", page)
             )
+        for ending, form in ((".md", "Markdown"), (".svg", "an SVG figure"), (".png", "a PNG figure")):
+            run = partial(self.run_action, f"hand_over('{ending}')", page)
+            yield SystemCommand(f"Save the answer as {form}", "", run)
         for theme in THEMES:
             yield SystemCommand(f"Theme: {theme}", "", partial(self.action_look, theme))
 

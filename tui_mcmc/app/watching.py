@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 from tui_mcmc.app.page import Page
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.job import Job, Throttle
+from tui_mcmc.core.result import Result
 
 
 class JobPage(Page):
@@ -21,6 +22,9 @@ class JobPage(Page):
 
     def take(self, latest: Any) -> None:
         """Called when the job has more to show, and when it is over. A repaint follows."""
+
+    def result(self) -> Result:
+        return self.job.result_now()
 
     def working(self) -> bool:
         return not self._over

@@ -11,6 +11,7 @@ from tui_mcmc.arena.statistics.pairs import Pair, pair
 from tui_mcmc.arena.statistics.runs import SamplerRuns
 from tui_mcmc.core.figures import count, figure, printable
 from tui_mcmc.core.out import strict
+from tui_mcmc.core.result import Result
 
 FORMAT, VERSION = "mcmc-tui arena", 1
 
@@ -66,7 +67,9 @@ class ProblemResult:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Result):
+    DOCUMENT = "arena"
+
     settings: ArenaSettings
     problems: tuple[ProblemResult, ...]
     remarks: tuple[str, ...] = ()  # notes that are known before the first run
@@ -123,6 +126,9 @@ class Comparison:
             for record in one.records
         ]
         return {name: [row[name] for row in rows] for name in (rows[0] if rows else ["target", "sampler"])}
+
+    def to_columns(self) -> dict[str, list[Any]]:
+        return self.table()
 
     def __str__(self) -> str:
         blocks = [

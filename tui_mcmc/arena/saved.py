@@ -13,7 +13,6 @@ from tui_mcmc.arena.statistics.record import Record
 from tui_mcmc.arena.statistics.runs import SamplerRuns
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import printable
-from tui_mcmc.core.out import write_json, write_table
 
 
 class _SavedSampler(msgspec.Struct):
@@ -43,14 +42,6 @@ class _SavedArena(msgspec.Struct):
     settings: ArenaSettings
     remarks: tuple[str, ...]
     targets: Annotated[list[_SavedTarget], msgspec.Meta(min_length=1)]
-
-
-def save(comparison: Comparison, path: Path) -> None:
-    """Everything as JSON, or a row for each run as a table."""
-    if path.suffix.lower() == ".json":
-        write_json(path, comparison.to_dict())
-    else:
-        write_table(path, comparison.table())
 
 
 def read_json(path: str) -> Any:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tui_mcmc.cli.attend import attend, no_keyboard, progress_bar, raise_any_trouble, reserve_stdout
-from tui_mcmc.cli.options import Cluster, Encoding, Jobs, Sheet, option
+from tui_mcmc.cli.options import Cluster, Encoding, Jobs, Sheet, option, out_option
 from tui_mcmc.cli.output import Output
 from tui_mcmc.tables.named import read_as
 
@@ -57,9 +57,7 @@ def arena(
     data: Annotated[str | None, option("FILE", "A table for the model's `data` parameter.")] = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
-    out: Annotated[
-        list[str] | None, option("FILE", "Save every run: .json to reopen, .csv. Repeatable.")
-    ] = None,
+    out: Annotated[list[str] | None, out_option("the runs, as .json to reopen, .csv or .parquet")] = None,
     jobs: Jobs = 1,
     cluster: Cluster = None,
 ) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tui_mcmc.cli.attend import attend, raise_any_trouble
-from tui_mcmc.cli.options import Encoding, Sheet, option
+from tui_mcmc.cli.options import Encoding, Sheet, option, out_option
 from tui_mcmc.cli.output import NOT_CONVERGED, Output
 from tui_mcmc.tables.named import read_as
 
@@ -28,9 +28,7 @@ def draws(
     warmup: Annotated[int | None, option("N", "Leave out the first N draws of each chain.")] = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
-    out: Annotated[
-        list[str] | None, option("FILE", "Write the draws: .csv, .parquet, or .nc for ArviZ. Repeatable.")
-    ] = None,
+    out: Annotated[list[str] | None, out_option("the draws, as .csv, .parquet or ArviZ's .nc")] = None,
     every: Annotated[bool, typer.Option("--all", help="List every dial in the report.")] = False,
 ) -> None:
     """Judge another sampler's draws, or watch them arrive."""

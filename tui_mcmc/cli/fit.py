@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tui_mcmc.cli.attend import attend, raise_any_trouble, reserve_stdout
-from tui_mcmc.cli.options import Encoding, Jobs, Sheet, option
+from tui_mcmc.cli.options import Encoding, Jobs, Sheet, option, out_option
 from tui_mcmc.cli.output import NOT_CONVERGED, Output, write
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.tables.named import read_as
@@ -42,9 +42,7 @@ def fit(
     ] = None,
     warmup: Annotated[int | None, option("N", "Steps for tuning, which are not counted.")] = None,
     jobs: Jobs = 0,
-    out: Annotated[
-        list[str] | None, option("FILE", "Write the draws: .csv, .parquet, or .nc for ArviZ. Repeatable.")
-    ] = None,
+    out: Annotated[list[str] | None, out_option("the draws, as .csv, .parquet or ArviZ's .nc")] = None,
     show: Annotated[bool, typer.Option("--show", help="Print the model's file, to copy.")] = False,
     every: Annotated[bool, typer.Option("--all", help="List every dial in the report.")] = False,
 ) -> None:

@@ -1,6 +1,7 @@
 """The `mcmc-tui` command."""
 
 import os
+import shlex
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -19,6 +20,7 @@ from tui_mcmc.cli.tour import tour
 from tui_mcmc.cli.walk import Start, ab, changepoint, coin, trend
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import printable
+from tui_mcmc.core.result import Result
 
 COMMANDS: list[Callable[..., None]] = [
     changepoint,
@@ -62,6 +64,7 @@ for command in COMMANDS:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as `api.threads` does, but before NumPy starts any
+    Result.command = shlex.join(["mcmc-tui", *sys.argv[1:]])
     try:
         sys.exit(cli(prog_name="mcmc-tui", standalone_mode=False) or 0)
     except SystemExit as end:

@@ -22,6 +22,11 @@ def option(metavar: str, help: str) -> Any:
     return typer.Option(metavar=metavar, help=help)
 
 
+def out_option(data: str) -> Any:
+    """`data` says which files hold the figures themselves."""
+    return option("FILE", f"Write {data}; or a page, .html or .md; or a figure, .svg or .png. Repeatable.")
+
+
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Let a command take a dataclass of options as one parameter; Typer sees its fields."""
     own = inspect.signature(command).parameters

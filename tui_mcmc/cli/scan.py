@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tui_mcmc.cli.attend import attend, progress_bar, raise_any_trouble
-from tui_mcmc.cli.options import Cluster, Encoding, Jobs, MadeUp, Sheet, Time, Value, option
+from tui_mcmc.cli.options import Cluster, Encoding, Jobs, MadeUp, Sheet, Time, Value, option, out_option
 from tui_mcmc.cli.output import CHANGED, Output
 from tui_mcmc.cli.pipe import sources
 from tui_mcmc.core.errors import InputError
@@ -44,9 +44,7 @@ def scan(
     fail_on_change: Annotated[
         bool, typer.Option("--fail-on-change", help="Exit with 1 for a change, or 2 for a chart not read.")
     ] = False,
-    out: Annotated[
-        list[str] | None, option("FILE", "Write every chart's result: .csv, .parquet or .json. Repeatable.")
-    ] = None,
+    out: Annotated[list[str] | None, out_option("every chart's result, as .csv, .parquet or .json")] = None,
     per_change: Annotated[
         bool, typer.Option("--per-change", help="Give the table of --out a row for each change.")
     ] = False,
@@ -87,7 +85,7 @@ def scan(
         job.save_out()  # with the marks that were made since it ended
     result = job.result
     if result is not None and (job.whole or not job.error) and (not follow or (output.app and result.charts)):
-        output.show(result, partial(scan_report, title=job.scanning.title, top=top, saved=job.saved))
+        output.show(result, partial(scan_report, top=top, saved=job.saved))
     raise_any_trouble(job)
     assert result is not None
     if fail_on_change and job.changed:

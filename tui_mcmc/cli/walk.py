@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from tui_mcmc.cli.options import Encoding, MadeUp, Sheet, Time, Value, option
+from tui_mcmc.cli.options import Encoding, MadeUp, Sheet, Time, Value, option, out_option
 from tui_mcmc.cli.output import NOT_CONVERGED, Output
 from tui_mcmc.cli.pipe import sources
 from tui_mcmc.core.errors import InputError
@@ -22,7 +22,7 @@ File = Annotated[
     str | None,
     typer.Argument(metavar="[FILE]", help="A table, - for standard input, or an example: nile, coal."),
 ]
-Out = Annotated[list[str] | None, option("FILE", "Write the answer: .json, .csv or .parquet. Repeatable.")]
+Out = Annotated[list[str] | None, out_option("the answer, as .json, .csv or .parquet")]
 
 _option = partial(typer.Option, rich_help_panel="The walk")
 
@@ -141,6 +141,10 @@ def _ask(name: str, data: "Scenario | Series | None", start: Start, output: Outp
         raise InputError("--beat opens the story, which is told on made-up data. Leave out one or the other.")
     if not output.app:
         return tell(data or SCENARIOS[name].invent(output.seed), output.seed, output, out)
+    if out:  # now, since the app may be left open, or lose its line
+        from tui_mcmc.scenarios.checked import answer_to
+
+        answer_to(data or SCENARIOS[name].invent(output.seed), output.seed).save(*out)
     from tui_mcmc.app.walk.page import WalkPage
     from tui_mcmc.walk.own import Own
     from tui_mcmc.walk.walk import Settings
@@ -151,31 +155,25 @@ def _ask(name: str, data: "Scenario | Series | None", start: Start, output: Outp
     )
     beat = start.beat or int(name == "changepoint" and not data and not start.no_story)
     scenario, seed = output.run(lambda: WalkPage(settings, SCENARIOS[name], own, beat - 1 if beat else None))
-    return tell(scenario, seed, output, out)
+    return tell(scenario, seed, output)
 
 
 def tell(scenario: "Scenario | Series", seed: int, output: Output, out: Sequence[Path] = ()) -> None:
-    from tui_mcmc.core.series import Series
-    from tui_mcmc.scenarios.changepoint import ChangePoint
-    from tui_mcmc.scenarios.checked import ChartAnswer, Checked, check, check_chart
-    from tui_mcmc.scenarios.scenario import Checkable
+    from tui_mcmc.scenarios.checked import Checked, answer_to, has_answer
 
-    answer: ChartAnswer | Checked
-    if isinstance(scenario, Checkable):
-        from tui_mcmc.views.walk.report import checked_report
-
-        output.show(answer := check(scenario, seed), checked_report)
-    elif isinstance(scenario, Series | ChangePoint):
-        from tui_mcmc.views.chart import chart_report
-
-        series, made_up = (
-            (scenario, False) if isinstance(scenario, Series) else (scenario.series, scenario.made_up)
-        )
-        output.show(answer := check_chart(series, seed, made_up), chart_report)
-    elif out:
-        raise InputError("--out saves a question's answer, and the app was left on a shape, which has none.")
-    else:
+    if not has_answer(scenario):
         return
-    answer.save(*out)
+    answer = answer_to(scenario, seed)
+    try:
+        answer.save(*out)
+    finally:
+        if isinstance(answer, Checked):
+            from tui_mcmc.views.walk.report import checked_report
+
+            output.show(answer, checked_report)
+        else:
+            from tui_mcmc.views.chart import chart_report
+
+            output.show(answer, chart_report)
     if not answer.converged:
         raise typer.Exit(NOT_CONVERGED)

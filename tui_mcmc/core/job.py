@@ -12,13 +12,14 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import count, printable
 from tui_mcmc.core.out import Destination
+from tui_mcmc.core.result import Result
 
-Result = TypeVar("Result")
+Outcome = TypeVar("Outcome", bound=Result)
 
 _unfinished: "set[Job[Any]]" = set()
 
 
-class Job(ABC, Generic[Result]):
+class Job(ABC, Generic[Outcome]):
     """Each kind of work fills in the abstract methods. Any thread may call the public ones.
 
     Only a whole result replaces a file. Part of one goes beside it, as draws.partial.csv.
@@ -32,11 +33,11 @@ class Job(ABC, Generic[Result]):
     def __init__(self, out: Destination | None = None) -> None:
         self.out = out or Destination()
         self.in_background = self.stopped = False
-        self.result: Result | None = None  # once it is over
+        self.result: Outcome | None = None  # once it is over
         self.error: BaseException | None = None  # what cut it short, if that was not `stop`
         self.saved: list[Path] = []  # by the last save to `out`
         self.unsaved: InputError | None = None  # why that save failed
-        self._latest: Result | None = None
+        self._latest: Outcome | None = None
         self._partial_paths: list[Path] = []
         self._resume_at = 0.0
         self._stirred, self._over, self._saving = Event(), Event(), RLock()
@@ -46,21 +47,21 @@ class Job(ABC, Generic[Result]):
         """Do the work, yielding now and then what a screen needs in order to show it."""
 
     @abstractmethod
-    def _so_far(self) -> Result | None:
+    def _so_far(self) -> Outcome | None:
         """The result as it stands, even in the middle of a step."""
 
     @abstractmethod
-    def _size(self, result: Result) -> int: ...
+    def _size(self, result: Outcome) -> int: ...
 
     @abstractmethod
-    def _is_whole(self, result: Result) -> bool: ...
-
-    @abstractmethod
-    def _write(self, result: Result, path: Path) -> None: ...
+    def _is_whole(self, result: Outcome) -> bool: ...
 
     @abstractmethod
     def progress(self) -> tuple[str, float]:
         """What it is doing, and the share that is done."""
+
+    def _write(self, result: Outcome, path: Path) -> None:
+        result.write(path)
 
     def run(self, after_step: Callable[[], object] = lambda: None) -> Self:
         """Work on this thread until it is over and saved. Whatever went wrong is left in `error`."""
@@ -151,7 +152,7 @@ class Job(ABC, Generic[Result]):
         with self._saving:
             self._save_out(self.result)
 
-    def _save_out(self, result: Result | None) -> None:
+    def _save_out(self, result: Outcome | None) -> None:
         if result is None or not self._size(result):
             return
         paths = self.out.paths
@@ -166,12 +167,17 @@ class Job(ABC, Generic[Result]):
             except InputError as error:
                 self.unsaved = error
 
+    def result_now(self) -> Outcome:
+        """Whole, or as far as it has got."""
+        result = self.result if self.over else self._so_far()
+        if result is None or not self._size(result):
+            raise InputError("There is nothing to save yet.")
+        return result
+
     def save(self) -> str:
         """Save now, as a key asks, and say what went where. With no file named, it takes an unused name."""
         with self._saving:
-            result = self.result if self.over else self._so_far()
-            if result is None or not self._size(result):
-                raise InputError("There is nothing to save yet.")
+            result = self.result_now()
             if self.out.paths:
                 self._save_out(result)
                 if self.unsaved:
@@ -190,11 +196,11 @@ class Job(ABC, Generic[Result]):
         asked, kept = _listed(map(self.out.shown, self.out.paths)), _listed(self.saved)
         return f"It did not finish, so nothing was written to {asked}. The work so far is in {kept}."
 
-    def outcome(self, interruptible: bool = False) -> Result:
+    def outcome(self, interruptible: bool = False) -> Outcome:
         """For a caller in Python: the result, or what went wrong. Ctrl-C can count as a way to end."""
         if self.set_aside:
-            warnings.warn(self.set_aside, stacklevel=3)
-        if self.error and (self.failed or not interruptible):
+            warnings.warn(self.set_aside, stacklevel=4)
+        if self.error and (self.failed or not interruptible or self.result is None):
             raise self.error
         if self.unsaved:
             raise self.unsaved

@@ -14,10 +14,13 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.extras import need
 from tui_mcmc.core.figures import printable
 
 TABLES = (".csv", ".tsv", ".parquet", ".json")
+DOCUMENTS = (".html", ".md", ".svg", ".png")  # which every result can be written as
 _CELLS_AT_ONCE = 1_000_000  # about 20 MB of text
+_EXTRAS = {".html": "figures", ".svg": "figures", ".png": "figures", ".nc": "netcdf"}
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
 
@@ -25,8 +28,11 @@ def check_out(path: str | Path, inputs: Iterable[Any] = (), formats: Sequence[st
     """Refuse now, before the long work, a path that could not be written after it."""
     path = Path(os.path.expanduser(path))
     name = printable(str(path))
-    if path.suffix.lower() not in formats:
+    ending, formats = path.suffix.lower(), (*formats, *DOCUMENTS)
+    if ending not in formats:
         raise InputError(f"{name}: the ending names no format. End it with one of {', '.join(formats)}.")
+    if extra := _EXTRAS.get(ending):
+        need(f"{name}: this format", extra)
     try:
         if path.is_dir():
             raise InputError(f"{name}: this is a folder. Name a file.")

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from tui_mcmc.core.out import DOCUMENTS, TABLES, Destination
+from tui_mcmc.core.out import DOCUMENTS, TABLES, Destination, write_json, write_table
 
 
 class Result(ABC):
@@ -19,7 +19,14 @@ class Result(ABC):
         """The command's JSON."""
 
     @abstractmethod
-    def _write_data(self, path: Path) -> None: ...
+    def to_columns(self) -> dict[str, Any]:
+        """As a table, ready for a data frame."""
+
+    def _write_data(self, path: Path) -> None:
+        if path.suffix.lower() == ".json":
+            write_json(path, self.to_dict())
+        else:
+            write_table(path, self.to_columns())
 
     def save(self, *paths: str | Path) -> Self:
         """Write it in the format that each path's ending names, as `--out` does."""

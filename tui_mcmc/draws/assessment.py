@@ -1,6 +1,6 @@
 """Draws with their diagnostics and a verdict: all that a screen, a report or a notebook needs."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,9 +11,11 @@ import numpy as np
 
 from tui_mcmc.core.arrays import Array, Mask, Rows
 from tui_mcmc.core.figures import count, printable
+from tui_mcmc.core.result import Result
 from tui_mcmc.draws.diagnostics import Diagnostics, ess_text, rhat_text
 from tui_mcmc.draws.draws import Draws
-from tui_mcmc.draws.formats.writing import draws_destination, write_draws
+from tui_mcmc.draws.formats.arviz import write_netcdf
+from tui_mcmc.draws.formats.writing import DRAWS, draws_table
 from tui_mcmc.draws.quantities import Quantity, columns
 from tui_mcmc.draws.summary import Estimate, estimates
 
@@ -31,9 +33,10 @@ class Progress(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Assessment(ABC):
+class Assessment(Result):
     """Until there is a `verdict`, the draws are still coming and the diagnostics may describe fewer."""
 
+    DOCUMENT, DATA = "fit", DRAWS
     WALKER: ClassVar[str] = "walker"  # what its sampler calls one
 
     title: str
@@ -54,9 +57,6 @@ class Assessment(ABC):
     @abstractmethod
     def account(self) -> str:
         """How the draws were made, in a line."""
-
-    @abstractmethod
-    def to_dict(self) -> dict[str, Any]: ...
 
     @property
     def quantities(self) -> tuple[Quantity, ...]:
@@ -153,9 +153,15 @@ class Assessment(ABC):
 
         return to_tree(self.sample, self.attributes)
 
-    def save(self, path: str | Path) -> None:
-        """Write the draws: .csv, .tsv, .parquet, or .nc for ArviZ."""
-        write_draws(draws_destination([path]).paths[0], self.sample, self.attributes)
+    def to_columns(self) -> dict[str, Any]:
+        """A row for each draw."""
+        return draws_table(self.sample)
+
+    def _write_data(self, path: Path) -> None:
+        if path.suffix.lower() == ".nc":
+            write_netcdf(path, self.sample, self.attributes)
+        else:
+            super()._write_data(path)
 
     def __str__(self) -> str:
         shown = [self.names[place] for place in self.digest(_PRINTED)]

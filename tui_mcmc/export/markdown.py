@@ -35,7 +35,11 @@ def _table(table: Table) -> str:
     def line(cells: Iterable[str]) -> str:
         return f"| {' | '.join(cells)} |"
 
-    sides = ("---" if place == 0 or name in table.words else "--:" for place, name in enumerate(table.headings))
+    sides = (
+        "---" if place == 0 or name in table.words else "--:" for place, name in enumerate(table.headings)
+    )
     rows = [line(_text(plain(cell)) for cell in row) for row in table.rows[: table.shown]]
     left = table.unlisted + len(table.rows) - len(rows)
-    return "\n".join([line(map(_text, table.headings)), line(sides), *rows, *[f"\nAnd {left:,} more."] * bool(left)])
+    return "\n".join(
+        [line(map(_text, table.headings)), line(sides), *rows, *[f"\nAnd {left:,} more."] * bool(left)]
+    )

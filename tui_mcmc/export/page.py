@@ -28,7 +28,8 @@ def page(document: Document, command: str) -> str:
         _style(),
     ]
     body = "\n".join(_body(document, command))
-    return f'<!doctype html>\n<html lang="en">\n{"".join(head)}\n<body><main class="mcmc-tui">\n{body}\n</main>\n'
+    main = f'<main class="mcmc-tui">\n{body}\n</main>'
+    return f'<!doctype html>\n<html lang="en">\n{"".join(head)}\n<body>{main}\n'
 
 
 def cell(document: Document) -> str:
@@ -87,14 +88,18 @@ def _table(table: Table, brief: bool) -> str:
     shown, folded = table.rows[: table.shown], () if brief else table.rows[table.shown :]
     parts = [_grid(table, shown)]
     if folded:
-        parts.append(f"<details><summary>{count(len(folded), 'more row')}</summary>{_grid(table, folded)}</details>")
+        parts.append(
+            f"<details><summary>{count(len(folded), 'more row')}</summary>{_grid(table, folded)}</details>"
+        )
     if left := table.unlisted + len(table.rows) - len(shown) - len(folded):
         parts.append(_tag("p", f"And {left:,} more.", "aside"))
     return "".join(parts)
 
 
 def _grid(table: Table, rows: Sequence[Sequence[Cell]]) -> str:
-    kinds = ["words" if place == 0 or name in table.words else "" for place, name in enumerate(table.headings)]
+    kinds = [
+        "words" if place == 0 or name in table.words else "" for place, name in enumerate(table.headings)
+    ]
     lines = ["".join(_tag("th", name, kind) for name, kind in zip(table.headings, kinds, strict=True))]
     lines += ["".join(map(_cell, row, kinds)) for row in rows]
     return '<div class="scrolls"><table><tr>' + "\n<tr>".join(lines) + "</table></div>"
@@ -113,4 +118,6 @@ def _spans(text: Text) -> Iterator[str]:
     for piece, style, _ in text.render(_COLOURS):
         colour = (style and style.color) or _COLOURS.get_style(text.style or "none").color
         words = html.escape(printable(piece))
-        yield f'<span style="color:{colour.get_truecolor().hex}">{words}</span>' if colour and piece else words
+        yield (
+            f'<span style="color:{colour.get_truecolor().hex}">{words}</span>' if colour and piece else words
+        )

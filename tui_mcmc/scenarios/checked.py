@@ -1,19 +1,19 @@
 """The checked answer: many tuned walkers, run until they agree and are worth enough independent draws."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tui_mcmc.core.errors import InputError
-from tui_mcmc.core.out import check_out, write_json, write_table
+from tui_mcmc.core.result import Result
 from tui_mcmc.core.seed import MADE_UP
 from tui_mcmc.core.series import Series
 from tui_mcmc.sampling.driver import Run, sample
-from tui_mcmc.scenarios.scenario import DICE, Checkable, Quantities
+from tui_mcmc.scenarios.changepoint import ChangePoint
+from tui_mcmc.scenarios.scenario import DICE, Checkable, Quantities, Scenario
 
 if TYPE_CHECKING:
     from tui_mcmc.changes.detect import Detail
@@ -21,12 +21,8 @@ if TYPE_CHECKING:
 WALKERS, WORTH = 128, 20_000
 
 
-class Answer(ABC):
+class Answer(Result):
     """What the four questions give back."""
-
-    @abstractmethod
-    def to_dict(self) -> dict[str, Any]:
-        """The command's JSON."""
 
     @abstractmethod
     def _rows(self, document: dict[str, Any]) -> list[dict[str, Any]]: ...
@@ -42,15 +38,6 @@ class Answer(ABC):
             if any(row.get(name) is not None for row in rows)
         }
 
-    def save(self, *paths: str | Path) -> Self:
-        """Write it in the format that each path's ending names."""
-        for path in map(check_out, paths):
-            if path.suffix.lower() == ".json":
-                write_json(path, self.to_dict())
-            else:
-                write_table(path, self.to_columns())
-        return self
-
 
 def _flat(fields: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     flat: dict[str, Any] = {}
@@ -64,6 +51,8 @@ def _flat(fields: dict[str, Any], prefix: str = "") -> dict[str, Any]:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Checked(Answer):
+    DOCUMENT = "question"
+
     scenario: Checkable
     footprints: Quantities
     run: Run
@@ -115,6 +104,8 @@ class Checked(Answer):
 class ChartAnswer(Answer):
     """The checked answer for one chart."""
 
+    DOCUMENT = "chart"
+
     series: Series
     chart: "Detail"
     seed: int
@@ -140,6 +131,21 @@ class ChartAnswer(Answer):
     def __repr__(self) -> str:
         result = self.chart.result
         return "\n".join([*([*map(str, result.changes)] or [result.reason]), *self.notes])
+
+
+def has_answer(asked: Scenario | Series) -> bool:
+    """A bare shape asks no question."""
+    return isinstance(asked, Checkable | ChangePoint | Series)
+
+
+def answer_to(asked: Scenario | Series, seed: int) -> Checked | ChartAnswer:
+    if isinstance(asked, Series):
+        return check_chart(asked, seed)
+    if isinstance(asked, ChangePoint):
+        return check_chart(asked.series, seed, asked.made_up)
+    if isinstance(asked, Checkable):
+        return check(asked, seed)
+    raise InputError("A shape asks no question, so it has no answer to write.")
 
 
 def check_chart(series: Series, seed: int, made_up: bool = False) -> ChartAnswer:

@@ -19,6 +19,7 @@ from tui_mcmc.app.walk.controls import SCENE_KEYS, STORY_KEYS, WALK_ACTIONS, WAL
 from tui_mcmc.app.walk.stage import Stage
 from tui_mcmc.core.figures import count
 from tui_mcmc.core.out import unused, write_table
+from tui_mcmc.core.result import Result
 from tui_mcmc.core.series import Series
 from tui_mcmc.lessons.catalogue import LESSONS, STORY
 from tui_mcmc.lessons.lesson import Beat
@@ -110,6 +111,11 @@ class WalkPage(Page):
     def answer(self) -> tuple[Scenario, int]:
         own, walk = self._own, self.walk
         return (own.latest, own.seed) if own else (walk.scenario, walk.settings.seed)
+
+    def result(self) -> Result:
+        from tui_mcmc.scenarios.checked import answer_to
+
+        return answer_to(*self.answer())
 
     def working(self) -> bool:
         return self.scene.moving and self.scene.ends

@@ -13,6 +13,7 @@ from tui_mcmc.changes.results import Change, ChartResult, ScanResult
 from tui_mcmc.changes.review.marks_file import UNNAMED, Mark, Status, add_marks, read_marks
 from tui_mcmc.changes.review.together import Event, events
 from tui_mcmc.core.figures import count
+from tui_mcmc.core.result import Result
 from tui_mcmc.core.series import Series
 
 # A change's state, in the order that a person should meet them. It is new if an earlier review never saw it.
@@ -204,12 +205,16 @@ def _is_alike(mark: Mark, change: Change) -> bool:
 
 
 @dataclass(frozen=True)
-class MarkedScan(ScanResult):
+class MarkedScan(ScanResult, Result):
     """A scan beside its data and its marks. `series` is in the order of `charts`."""
+
+    DOCUMENT = "scan"
 
     series: tuple[Series, ...] = field(default=(), repr=False, compare=False)
     marks: Marks = field(default_factory=Marks, repr=False, compare=False)
     made_up: bool = False
+    title: str = "the charts"
+    per_change: bool = False  # whether its table has a row for each change
 
     @property
     def changed(self) -> bool:
@@ -239,6 +244,8 @@ class MarkedScan(ScanResult):
 
     def to_columns(self) -> dict[str, list[Any]]:
         """A row a chart, in input order, with the change that matters most."""
+        if self.per_change:
+            return self.to_change_columns()
         order = sorted(range(len(self.charts)), key=lambda place: self.charts[place].rank)
         heads = [chart.headline for chart in self.charts]
         columns: dict[str, list[Any]] = {

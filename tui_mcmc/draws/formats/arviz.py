@@ -6,21 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from tui_mcmc.core.extras import need
 from tui_mcmc.core.out import atomic
 from tui_mcmc.draws.draws import Draws
-from tui_mcmc.draws.formats.source import need
 from tui_mcmc.draws.quantities import Quantity
 
 OUR_LIBRARY = "mcmc-tui"
 
 
-def need_netcdf(what: str) -> None:
-    need(what, "netcdf", "arviz_base", "h5netcdf", "h5py")
-
-
 def to_tree(draws: Draws, attributes: Mapping[str, str]) -> Any:
     """Each walker is a chain, as it is for our own R-hat."""
-    need_netcdf("ArviZ's layout")
+    need("ArviZ's layout", "netcdf")
     from arviz_base import dict_to_dataset
     from xarray import DataTree
 

@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.extras import need
 from tui_mcmc.core.figures import count, printable
-from tui_mcmc.draws.formats.source import Chain, Rewritten, Source, need
+from tui_mcmc.draws.formats.source import Chain, Rewritten, Source
 from tui_mcmc.draws.quantities import Quantity, numbered
 from tui_mcmc.draws.store import Store
 
@@ -24,7 +25,7 @@ def look_into(path: Path, look: Callable[[Any], Found]) -> Found:
 
     `locking=False` would not do: the variable HDF5_USE_FILE_LOCKING overrules it.
     """
-    need(f"{printable(str(path))}: HDF5", "netcdf", "h5py")
+    need(f"{printable(str(path))}: HDF5", "netcdf")
     import h5py
 
     for _ in range(_TRIES):

@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.extras import need
 from tui_mcmc.core.figures import printable
 from tui_mcmc.draws.formats.arviz import OUR_LIBRARY, original_name
-from tui_mcmc.draws.formats.source import Chain, Rewritten, Source, need
+from tui_mcmc.draws.formats.source import Chain, Rewritten, Source
 from tui_mcmc.draws.quantities import Quantity
 from tui_mcmc.draws.store import Store
 
@@ -42,8 +43,8 @@ class InferenceData(Source):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self._zarr = path.is_dir()
-        kind, extra, library = ("Zarr", "zarr", "zarr") if self._zarr else ("netCDF", "netcdf", "h5netcdf")
-        need(f"{self.name}: {kind}", extra, "xarray", library)
+        kind, extra = ("Zarr", "zarr") if self._zarr else ("netCDF", "netcdf")
+        need(f"{self.name}: {kind}", extra)
         self._kept: list[Store] = []
         self._labels: list[str] = []
         self._warmed: list[int] = []

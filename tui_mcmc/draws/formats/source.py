@@ -4,14 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar
 
 from numpy.typing import NDArray
 
 from tui_mcmc.core.arrays import Array
-from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import printable
 from tui_mcmc.draws.quantities import Quantity
 
@@ -74,8 +72,3 @@ class Source(ABC):
     def size(self) -> int:
         """The names. Ask only once there are quantities."""
         return sum(quantity.size for quantity in self.quantities)
-
-
-def need(what: str, extra: str, *modules: str) -> None:
-    if not all(map(find_spec, modules)):
-        raise InputError(f"{what} needs an extra. Type: pip install 'mcmc-tui[{extra}]'")

@@ -30,7 +30,7 @@ def _parts(scene: Scene, one_of_many: bool) -> Iterator[Part]:
     yield from problem.sentences()
     yield _table(scene)
     boxes = [Panel(METRICS[name].title, metric_plot(name, scene), _better(name)) for name in _BOXED]
-    caption = f"A dot is a run, and the dotted line is the baseline's median. Errors are in true sds; {problem.truth}."
+    caption = f"A dot is a run; the dotted line, the baseline's median. Errors are in sds; {problem.truth}."
     yield Figure(f"{prefix}boxes", [[panel] for panel in boxes], caption)
     ratios = [
         [Panel(f"{pair.contender.title} ÷ {pair.baseline.title}", plot)]

@@ -40,4 +40,6 @@ def _changes(changes: Iterable[Change]) -> Table:
         [cells.when(c), cells.between(c), c.kind, cells.levels(c), cells.shift(c), percent(c.probability)]
         for c in changes
     ]
-    return Table(["change at", "95% interval", "in", "from → to", "by", "chance"], rows, ["95% interval", "in"])
+    return Table(
+        ["change at", "95% interval", "in", "from → to", "by", "chance"], rows, ["95% interval", "in"]
+    )

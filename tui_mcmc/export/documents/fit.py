@@ -56,8 +56,10 @@ def _corner(dials: list[Dial]) -> Figure:
         found = up.estimate
         note = f"{up.say(found.median)}\n({up.say(found.low)} to {up.say(found.high)})"
         rows.append([*pairs, Panel("", replace(dial_plot(up), x=_named(up), key=()), note)])
-    caption = "Each dial with its median and 95% interval, and each pair within contours that hold 50%, 80% and 95%."
-    return Figure("corner", rows, caption + " A cross is a divergence." * bool(dials[0].fit.divergences), True)
+    caption = "Each dial's median and 95% interval, and each pair's contours, which hold 50%, 80% and 95%."
+    return Figure(
+        "corner", rows, caption + " A cross is a divergence." * bool(dials[0].fit.divergences), True
+    )
 
 
 def _mixing(fit: Assessment) -> list[Part]:

@@ -31,7 +31,10 @@ def document(scan: MarkedScan) -> Document:
         sections.insert(1, Section("Changed together", [_together(scan)]))
     return Document(
         f"Scan of {scan.title}",
-        [f"{count(len(scan.charts), 'chart')}: {cells.tally(scan.counts).plain.replace(' ·', ',')}.", *_gate(scan)],
+        [
+            f"{count(len(scan.charts), 'chart')}: {cells.tally(scan.counts).plain.replace(' ·', ',')}.",
+            *_gate(scan),
+        ],
         sections,
         scan_notes(scan, 10),
         [*columns_used(scan.series), f"seed {scan.seed}"],
@@ -39,7 +42,8 @@ def document(scan: MarkedScan) -> Document:
 
 
 def _gate(scan: MarkedScan) -> list[str]:
-    failing, changes = (sum(map(len, each)) for each in zip(*((scan.failing(c), c.changes) for c in scan.charts), strict=True))
+    changes = sum(len(chart.changes) for chart in scan.charts)
+    failing = sum(len(scan.failing(chart)) for chart in scan.charts)
     passing = f"Of {count(changes, 'change')}, {changes - failing:,} accepted, dismissed or for the better."
     return [*[passing] * (failing < changes), *filter(None, [scan.unjudged])]
 

@@ -55,7 +55,10 @@ def balance(axes: Axes, x: Axis, mark: Balance) -> None:
     heights = 0.75 * counts / (counts.max() or 1)
     _bars(axes, edges, heights, edges[1:] + edges[:-1] < 0, mark.left.role, mark.right.role)
     axes.plot(mark.mean, 0.8, "v", color=ink("strong"), ms=5)
-    sides = (0.01, "left", f"← {mark.left.name} wins", mark.left), (0.99, "right", f"{mark.right.name} wins →", mark.right)
+    sides = (
+        (0.01, "left", f"← {mark.left.name} wins", mark.left),
+        (0.99, "right", f"{mark.right.name} wins →", mark.right),
+    )
     for across, side, words, named in sides:
         axes.text(across, 0.99, words, color=ink(named.role), ha=side, va="top", transform=axes.transAxes)
 

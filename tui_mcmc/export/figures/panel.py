@@ -53,7 +53,9 @@ def _set_ticks(side: XAxis | YAxis, axis: Axis, ticks: Ticks) -> None:
 def _sample(entry: KeyEntry) -> Line2D:
     match entry.look:
         case "line" | "whiskers" | "band":
-            return Line2D([], [], color=ink(entry.role), lw=7 if entry.look == "band" else 1.5, label=entry.text)
+            return Line2D(
+                [], [], color=ink(entry.role), lw=7 if entry.look == "band" else 1.5, label=entry.text
+            )
         case symbol:
             return Line2D([], [], label=entry.text, **points.marker(symbol, entry.role))
 
@@ -120,4 +122,6 @@ def _strays(axes: Axes, strays: marks.Strays) -> None:
     low, high = axes.get_ylim()
     for off, edge, shape in ((strays.y > high, 0.985, "^"), (strays.y < low, 0.015, "v")):
         x = strays.x[off][:: off.sum() // 200 + 1]
-        axes.plot(x, [edge] * len(x), shape, color=ink(strays.role), ms=3.5, transform=axes.get_xaxis_transform())
+        axes.plot(
+            x, [edge] * len(x), shape, color=ink(strays.role), ms=3.5, transform=axes.get_xaxis_transform()
+        )

@@ -85,9 +85,13 @@ def _panel(axes: Axes, panel: Panel, inches: float) -> None:
     title = title if len(title) <= most else f"{title[: most // 2]}…{title[-most // 2 :]}"
     key = axes.get_legend()
     crowded = key and len(title) + sum(len(entry.text) + 4 for entry in panel.plot.key[:3]) > most
-    axes.set_title(title, loc="left", weight="bold", pad=6 + 12 * -(-len(panel.plot.key) // 3) * bool(crowded))
+    axes.set_title(
+        title, loc="left", weight="bold", pad=6 + 12 * -(-len(panel.plot.key) // 3) * bool(crowded)
+    )
     if not key and len(title) + len(panel.note) < 1.15 * most:
-        axes.text(1, 1.03, printable(panel.note), ha="right", color=ink("muted"), size=8, transform=axes.transAxes)
+        axes.text(
+            1, 1.03, printable(panel.note), ha="right", color=ink("muted"), size=8, transform=axes.transAxes
+        )
     if panel.plot.below:
         strip = axes.inset_axes((0, -_STRIP - 0.04, 1, _STRIP))
         draw(strip, panel.plot.below, inches)

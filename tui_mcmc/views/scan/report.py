@@ -19,9 +19,7 @@ SPARK = 6, 24  # a sparkline's least and greatest width
 NAMED = 4  # of an event's charts
 
 
-def scan_report(
-    scan: MarkedScan, width: int, title: str = "the charts", top: int = 10, saved: Sequence[Path] = ()
-) -> RenderableType:
+def scan_report(scan: MarkedScan, width: int, top: int = 10, saved: Sequence[Path] = ()) -> RenderableType:
     counts, total = scan.counts, len(scan.charts)
     summary = [cells.shares(counts, total, width), cells.tally(counts)]
     states = Counter(state for chart in scan.charts for state in scan.marks.states(chart))
@@ -30,33 +28,37 @@ def scan_report(
         kept = f"Marks are in {scan.marks.path}" if scan.marks.path else "Marks were not saved"
         summary.append(Text(printable(f"Changes and doubts: {told}. {kept}."), "muted"))
 
-    groups: dict[str, list[int]] = {group: [] for group in GROUPS}
-    for place, chart in enumerate(scan.charts):
-        groups[chart.group].append(place)
     lists = [
         _listing(scan, group, places, top if group in GROUPS[:2] or total <= top else top // 3, width)
-        for group in _in_order(scan, groups)
-        if (places := groups[group]) and top and (group != "steady" or total <= top)
+        for group, places in grouped(scan).items()
+        if places and top and (group != "steady" or total <= top)
     ]
     method = f"Read in {scan.seconds['read']:.1f} s, scanned in {scan.seconds['scan']:.1f} s"
     method += printable(f", written to {' and '.join(map(str, saved))}") if saved else ""
     return report(
-        f"Scan of {title}: {count(total, 'chart')}",
+        f"Scan of {scan.title}: {count(total, 'chart')}",
         Group(*summary),
         *([_together(scan, top)] if scan.together and top else []),
         *lists,
-        notes=[*_repairs(scan, top), *scan.notes],
+        notes=scan_notes(scan, top),
         method=f"{method} · seed {scan.seed}",
         charts=scan.series,
     )
 
 
-def _in_order(scan: MarkedScan, groups: dict[str, list[int]]) -> Sequence[str]:
+def grouped(scan: MarkedScan) -> dict[str, list[int]]:
+    """The places of each group's charts, with the most pressing group first."""
+    groups: dict[str, list[int]] = {group: [] for group in GROUPS}
+    for place, chart in enumerate(scan.charts):
+        groups[chart.group].append(place)
     doubtful, sure = (
         min((scan.charts[place] for place in groups[group]), key=scan.marks.rank, default=None)
         for group in GROUPS[:2]
     )
-    return (*GROUPS[1::-1], *GROUPS[2:]) if sure and doubtful and scan.marks.leads(sure, doubtful) else GROUPS
+    order = (
+        (*GROUPS[1::-1], *GROUPS[2:]) if sure and doubtful and scan.marks.leads(sure, doubtful) else GROUPS
+    )
+    return {group: groups[group] for group in order}
 
 
 def _together(scan: MarkedScan, top: int) -> Group:
@@ -80,14 +82,16 @@ def _listing(scan: MarkedScan, group: str, places: list[int], most: int, width: 
     part = f"  the first {len(shown):,} of {len(places):,}" if len(shown) < len(places) else ""
     lines: list[RenderableType] = [Text.assemble((group.capitalize(), cells.INKS[group]), (part, "faint"))]
     for place, line in zip(shown, _aligned(scan, shown, width), strict=True):
-        chart = scan.charts[place]
         lines.append(line)
-        said = (
-            [chart.notes[-1]] if group == "skipped" else [_where(chart), chart.review or "", _others(chart)]
-        )
-        if any(said):
-            lines.append(_aside(moment(printable(" ".join(filter(None, said))))))
+        if said := remark(scan.charts[place]):
+            lines.append(_aside(said))
     return Group(*lines)
+
+
+def remark(chart: ChartResult) -> str:
+    """What a chart's figures leave unsaid."""
+    said = [chart.notes[-1]] if chart.group == "skipped" else [_where(chart), chart.review, _others(chart)]
+    return moment(printable(" ".join(filter(None, said))))
 
 
 def _where(chart: ChartResult) -> str:
@@ -133,6 +137,10 @@ def _aligned(scan: MarkedScan, places: list[int], width: int) -> list[Text]:
         lead = name + (" " * (longest - name.cell_len) if room >= -2 else "\n ")
         lines.append(Text("  ").join([lead, *(columns[title][row] for title in sizes)]))
     return lines
+
+
+def scan_notes(scan: MarkedScan, top: int) -> list[str]:
+    return [*_repairs(scan, top), *scan.notes]
 
 
 def _repairs(scan: MarkedScan, top: int) -> list[str]:

@@ -5,6 +5,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tui_mcmc.core.figures import printable
+from tui_mcmc.core.series import Series
 from tui_mcmc.scenarios.checked import Checked
 from tui_mcmc.scenarios.exact import axis_for
 from tui_mcmc.scenarios.trend import Trend
@@ -33,6 +34,10 @@ def checked_plots(checked: Checked) -> dict[str, Plot]:
     return {f"Data: {scenario.picture.caption}": fan_plot(checked), scenario.subject: answer_plot(checked)}
 
 
+def charts_behind(checked: Checked) -> list[Series]:
+    return [checked.scenario.series] if isinstance(checked.scenario, Trend) else []
+
+
 def checked_report(checked: Checked, width: int) -> Group:
     (caption, data), (subject, answer) = checked_plots(checked).items()
     above = draw(data, width, 1 + len(data.y.names) if isinstance(data.y, Lanes) else 11)
@@ -43,7 +48,7 @@ def checked_report(checked: Checked, width: int) -> Group:
         sentences(checked.sentences),
         *([_table(*checked.table)] if checked.table else []),
     ]
-    charts = [checked.scenario.series] if isinstance(checked.scenario, Trend) else []
+    charts = charts_behind(checked)
     return report(
         checked.scenario.question, *parts, notes=checked.notes, method=checked.method, charts=charts
     )
