@@ -25,6 +25,12 @@ def test_json_is_what_python_gives_and_a_bad_run_exits_3():
     assert (result.exit_code, json.loads(result.stdout)) == (3, read_draws(*SCHOOLS).to_dict())
 
 
+def test_a_pipe_is_read_as_its_file_is():
+    text, words = SCHOOLS[0].read_text(), ["draws", "-", "--json"]
+    assert CliRunner().invoke(cli, words, input=text).stdout == run(SCHOOLS[0], "--json").stdout
+    assert str(CliRunner().invoke(cli, words, input="").exception).startswith("standard input: it is empty")
+
+
 def test_our_own_out_gives_the_fit_s_figures_and_a_heavy_tail_its_median(tmp_path):
     fitted = fit(pair)
     for ending in ("csv", "tsv", "parquet", "nc"):

@@ -21,6 +21,7 @@ def verdict(**columns):
 def test_good_chains_converge_beside_a_constant(x):
     assert verdict(x=x, one=1 + 0 * x).startswith("Converged: the 4 chains agree")
     assert verdict(one=1 + 0 * x).startswith("Not converged")
+    assert "have not moved" in verdict(dial=0 * x, simulated=x, lp__=0 * x - 3)
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,14 @@
 """Files of draws, read to their end or for as long as they grow."""
 
 import math
+import os
 import time
-import zlib
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Event
 from typing import Any
 
@@ -43,9 +44,11 @@ class Following:
             raise InputError(f"--warmup is {warmup}. Give a number of draws, or 0.")
         if not files:
             raise InputError("There are no draws to read. Name a file.")
-        with _explained():
-            self.files = files_named(files)
-        self._follow, self._ess, self._warmup = follow, ess, warmup
+        self._spool: TemporaryDirectory[str] | None = None
+        with self._explained():
+            self.files = files_named(files, self._spool_folder)
+        self._follow = False if self._spool else follow  # a pipe has been read to its end
+        self._ess, self._warmup = ess, warmup
         self.live = False  # whether anything is shown on the way
         self.whole = False  # whether it was read to the end
         self._latest: tuple[Reading, Sequence[Source], int] | None = None
@@ -56,17 +59,21 @@ class Following:
 
     def result(self) -> Reading | None:
         """All that has been read and judged."""
-        return self._latest and concluded(*self._latest)
+        if self._latest is None:
+            return None
+        reading = concluded(*self._latest)
+        verdict, notes = (tuple(map(self._unspooled, words)) for words in (reading.verdict, reading.notes))
+        return replace(reading, verdict=verdict, notes=notes)
 
     def aligned(self) -> Aligned:
         """The draws as they stand, without the cost of judging them."""
-        with _explained():
+        with self._explained():
             sources = [open_source(file, growing=False) for file in self.files]
             deque(_catch_up(sources), maxlen=0)
             return align(sources, self._warmup)
 
     def __iter__(self) -> Iterator[Reading | None]:
-        with _explained():
+        with self._explained():
             while not (self.whole or self._stopped.is_set()):
                 try:
                     yield from self._read()
@@ -79,6 +86,23 @@ class Following:
                     if not fresh or time.monotonic() > self._failing_since + _JUST_WRITTEN:
                         raise
                     self._stopped.wait(POLL_SECONDS)
+
+    def _spool_folder(self) -> Path:
+        self._spool = self._spool or TemporaryDirectory()
+        return Path(self._spool.name)
+
+    def _unspooled(self, words: str) -> str:
+        return words.replace(self._spool.name + os.sep, "") if self._spool else words
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise InputError(self._unspooled(str(error))) from None
+        except OSError as error:
+            name, cause = printable(str(error.filename or "The draws")), error.strerror or error
+            raise InputError(f"{name}: it cannot be read ({cause}). Check the path.") from None
 
     def _read(self) -> Iterator[Reading | None]:
         while self._follow and not all(map(_has_begun, self.files)):
@@ -166,12 +190,3 @@ def _has_begun(file: Any) -> bool:
         return True
     with open(file, "rb") as stream:
         return stream.readline(2**24).endswith(b"\n")
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except (OSError, EOFError, zlib.error) as error:
-        name, cause = getattr(error, "filename", None) or "A file", getattr(error, "strerror", None) or error
-        raise InputError(printable(f"{name}: it cannot be read ({cause}). Check the file.")) from None

@@ -117,11 +117,8 @@ def concluded(reading: Reading, sources: Sequence[Source], burn_in: int) -> Read
     names = [chain_name(chain) for chain in reading.used]
     flaws = [
         *findings.twins(sample, names),
-        *(
-            f"With only {count(len(chain.values), 'draw')}, {chain_name(chain)} is left out."
-            for chain in reading.chains
-            if chain not in reading.used
-        ),
+        *_left_out(reading),
+        *_unmoved(reading),
         *(f"The fit that wrote it said: {source.doubt}" for source in sources[:1] if source.doubt),
     ]
     notes += findings.sampler_strains(sample, names)
@@ -141,6 +138,23 @@ def concluded(reading: Reading, sources: Sequence[Source], burn_in: int) -> Read
         *_advice(reading, bool(flaws or _odd_chains(reading))),
     )
     return replace(reading, verdict=verdict, notes=tuple(notes))
+
+
+def _left_out(reading: Reading) -> Iterator[str]:
+    used = set(reading.used)
+    if short := [chain for chain in reading.chains if chain not in used]:
+        others = f", with {count(len(short) - 1, 'other')}" if short[1:] else ""
+        yield f"With only {count(len(short[0].values), 'draw')}, {chain_name(short[0])} is left out{others}."
+
+
+def _unmoved(reading: Reading) -> Iterator[str]:
+    """Dials that all stay at one start look like constants, while simulated quantities go on changing.
+
+    A score of 0 is Stan's for a program that only simulates.
+    """
+    scores = reading.sample.stats.get("lp")
+    if scores is not None and reading.exempt.any() and scores.any() and (scores == scores[0]).all():
+        yield "The score never changes, so the chains have not moved from their start."
 
 
 def _odd_chains(reading: Reading) -> list[str]:

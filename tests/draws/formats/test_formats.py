@@ -181,6 +181,7 @@ def test_what_cannot_be_read(tmp_path):
         ([tmp_path], "this is a folder"),
         ([copy, tmp_path / "." / "a.csv"], "named twice"),
         ([short], "line 3"),
+        ([frame(x=X).with_columns(pl.col("draw") // 2)], "2 rows for draw 0"),
         ([], "Name a file"),
     ]:
         with pytest.raises(InputError, match=message):

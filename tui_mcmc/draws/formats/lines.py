@@ -4,6 +4,7 @@ import codecs
 import csv
 import gzip
 import io
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -139,8 +140,11 @@ class Lines:
             if mark != _GZIP:
                 return None
             packed = self._path.stat().st_size
-            with gzip.open(file) as unpacking:
-                data = unpacking.read(min(limits.room_for(packed), limits.MOST_BYTES) + 1)
+            try:
+                with gzip.open(file) as unpacking:
+                    data = unpacking.read(min(limits.room_for(packed), limits.MOST_BYTES) + 1)
+            except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+                raise InputError(f"{self.name}: it is damaged ({error}). Copy it again, whole.") from None
         limits.check_growth(self.name, packed, len(data))
         limits.check_size(self.name, len(data))
         return data

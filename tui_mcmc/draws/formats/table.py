@@ -77,17 +77,30 @@ class _Table(Source):
         found = []
         for number in np.unique(chain):
             own = rows[chain == number]
-            # Numbers that come round again belong to chains that were set end to end.
-            draw = own[:, self._draw[0]] if self._draw else np.arange(len(own), dtype=float)
-            repeats = not _are_distinct(draw)
-            parts = (
-                np.split(own, np.flatnonzero(draw[1:] == draw[0]) + 1) if repeats else [own[draw.argsort()]]
-            )
+            parts = self._in_order(own)
             label = self._chain_labels[int(number)] if self._chain_labels else f"{number:g}"
             for part in parts:
                 stats = stan_stats(dict(zip(self._columns, part.T, strict=True)))
-                found.append(Chain(part[:, self._order], stats, label if self._chain and not repeats else ""))
+                found.append(
+                    Chain(part[:, self._order], stats, label if self._chain and not parts[1:] else "")
+                )
         return found
+
+    def _in_order(self, rows: Array) -> list[Array]:
+        """A chain's rows. Numbers that come round again belong to chains that were set end to end."""
+        if not self._draw:
+            return [rows]
+        draw = rows[:, self._draw[0]]
+        if _are_distinct(draw):
+            return [rows[draw.argsort()]]
+        starts = np.flatnonzero(draw[1:] == draw[0]) + 1
+        if not all(len(part) > 1 and _are_distinct(part) for part in np.split(draw, starts)):
+            numbers, times = np.unique(draw, return_counts=True)
+            raise InputError(
+                f"{self.name}: a chain has {times.max():,} rows for {printable(self._columns[self._draw[0]])} "
+                f'{numbers[times.argmax()]:g}. Give a row for each draw, and a column called "chain".'
+            )
+        return np.split(rows, starts)
 
 
 class PlainCsv(_Table):
