@@ -132,10 +132,10 @@ def concluded(reading: Reading, sources: Sequence[Source], burn_in: int) -> Read
         return replace(reading, converged=True, verdict=(trusted,), notes=(*faults, *notes))
     verdict = (
         _NOT_CONVERGED,
-        *reading.worst(),
         *flaws,
         *faults,
         *_advice(reading, bool(flaws or _odd_chains(reading))),
+        *reading.worst(),
     )
     return replace(reading, verdict=verdict, notes=tuple(notes))
 

@@ -96,8 +96,9 @@ class _Table(Source):
         starts = np.flatnonzero(draw[1:] == draw[0]) + 1
         if not all(len(part) > 1 and _are_distinct(part) for part in np.split(draw, starts)):
             numbers, times = np.unique(draw, return_counts=True)
+            column = printable(self._columns[self._draw[0]])
             raise InputError(
-                f"{self.name}: a chain has {times.max():,} rows for {printable(self._columns[self._draw[0]])} "
+                f"{self.name}: a chain has {times.max():,} rows for {column} "
                 f'{numbers[times.argmax()]:g}. Give a row for each draw, and a column called "chain".'
             )
         return np.split(rows, starts)

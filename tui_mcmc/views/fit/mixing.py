@@ -16,7 +16,10 @@ from tui_mcmc.views.plot.marks import Band, Caption, Histogram, Line, Plot
 from tui_mcmc.views.plot.terminal import draw
 
 _RANKS = np.linspace(0, 1, 41)
-_SDS = 3.3  # a wander that one line in about twenty makes somewhere along its length
+_LOOKS = 60  # with a band of sqrt(2 log(looks × walkers)) sds, walkers that mix seldom leave it
+_ENOUGH = (
+    100  # a walker's ESS at an R-hat of 1.01. A band drawn for less would excuse a run that is too short
+)
 
 
 def _rank_excess(draws: Array) -> tuple[Array, Array]:
@@ -27,7 +30,8 @@ def _rank_excess(draws: Array) -> tuple[Array, Array]:
     excess = below - below.mean(axis=0)
     # Each walker's own ESS: that of them all would be ruined by the very disagreement that is to be shown.
     own = ess_mean((ranks - ranks.mean(axis=0))[..., None])[0] / walkers
-    band = _SDS * np.sqrt(_RANKS * (1 - _RANKS) * (1 - 1 / walkers) / np.fmin(own, steps))
+    variance = _RANKS * (1 - _RANKS) * (1 - 1 / walkers) / min(np.fmax(own, _ENOUGH), steps)
+    band = np.sqrt(2 * np.log(_LOOKS * walkers) * variance)
     return excess, band
 
 
@@ -58,7 +62,7 @@ def ranks_card(dial: Dial, width: int, height: int) -> Card:
     excess, band = _rank_excess(dial.footprints)
     beyond = (np.abs(excess) - band).max(axis=1)
     who = printable(dial.fit.walker_names[beyond.argmax()])
-    note = f"{who} strays" if beyond.max() > band.max() / 4 else "within the band"
+    note = f"{who} strays" if beyond.max() > band.max() / 10 else "within the band"
     return Card(title, draw(rank_plot(dial), width, height), note)
 
 
