@@ -49,6 +49,8 @@ IN_A_BODY = [
     ("yield mu > 0  #!", "true or false"),
     ("yield normal(y + np.random.rand(), mu, sd)  #!", "differently each time"),
     ("yield poisson([3, 1, -2], sd)  #!", "-inf for value 3 of 3 at mu = "),
+    ("yield categorical_logit([1, 2, 3], z)  #!", "Categories count from 0"),
+    ("yield categorical_logit(['a', 'b'], z)  #!", "data.codes"),
     ("yield normal([1, np.nan], mu, sd)  #!", "NaN for value 2 of 2"),
     ("yield normal(y, mu, -sd)  #!", "below zero"),
     ("return normal(y, mu, sd)  #!", "may return only a dict"),

@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.figures import printable
-from tui_mcmc.models.checks.watching import Origin, Watch, ancestors
+from tui_mcmc.logpdf import categorical, categorical_logit, ordered_logistic
+from tui_mcmc.models.checks.watching import Origin, Watch, ancestors, watch
 from tui_mcmc.models.checks.yields import mistake_at
 from tui_mcmc.models.language.data import Codes, Data
 from tui_mcmc.models.language.dials import Length
@@ -47,6 +49,13 @@ def _named_axes(posterior: Posterior) -> Iterator[_Axis]:
         for place, (length, labels) in enumerate(zip(dial.lengths, dial.axes, strict=True), 1):
             if isinstance(length, list | str):
                 yield _Axis(quantity.name, length, labels, dial.shape, place)
+
+
+def takes_categories(posterior: Posterior, guess: Array, line: int) -> bool:
+    """Whether a density of categories is worked out on this line."""
+    seen = watch(posterior, guess[None])
+    families = {o.density.family for o in (seen.origins if seen else ()) if o.density and o.site.line == line}
+    return not families.isdisjoint((categorical, categorical_logit, ordered_logistic))
 
 
 def check_codes(seen: Watch, data: Data) -> None:

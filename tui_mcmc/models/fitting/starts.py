@@ -6,6 +6,7 @@ import numpy as np
 
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.errors import InputError
+from tui_mcmc.models.checks.groups import takes_categories
 from tui_mcmc.models.language.posterior import Posterior, Term
 from tui_mcmc.models.language.running import mend_blanks, terms_at
 
@@ -55,6 +56,8 @@ def _no_start(posterior: Posterior, guess: Array, tries: int) -> InputError:
         mend = "Set start to a guess that the model allows."
     elif np.isnan(score):
         mend = "Look for a blank in the data, or a spread or rate that can go below zero."
+    elif takes_categories(posterior, guess, line):
+        mend = "Categories count from 0, so take 1 from those that count from 1. k of them need k − 1 cuts."
     else:
         mend = "Check that the data can come from this density, or give the dials a start=."
     return posterior.mistake(

@@ -169,7 +169,7 @@ def laid_out(arrange: Callable[..., Any], *parts: Any) -> Any:
 
 def _pad(a: Any, pad_width: Any, mode: Any = "constant", constant_values: float = 0) -> Any:
     filling = {"constant_values": a.size} if mode == "constant" else {}
-    return laid_out(lambda a, _: np.pad(a, pad_width, mode, **filling), a, constant_values)  # type: ignore[call-overload]
+    return laid_out(lambda a, _: np.pad(a, pad_width, mode, **filling), a, constant_values)
 
 
 def _linspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True, *, axis: int = 0) -> Any:

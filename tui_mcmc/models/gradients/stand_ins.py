@@ -79,16 +79,21 @@ def stand_in(thing: Any) -> Any:
     """What to call in place of a library's function, which still gets every call with plain numbers."""
     name = getattr(thing, "__name__", "") if callable(thing) else ""
     for library, ours in _STAND_INS.items():
-        if name in ours and getattr(sys.modules.get(library), name, ours) is thing:
+        if name in ours and _is_from(library, name, thing):
             return partial(_either, ours[name], thing)
     if thing is np.c_ or thing is np.r_:
         return _Joiner(thing)
-    if thing is getattr(sys.modules.get("scipy.stats"), "multivariate_normal", _STAND_INS):
+    if _is_from("scipy.stats", "multivariate_normal", thing):
         return _Object(thing, logpdf=partial(_either, _multivariate_normal, thing.logpdf))
     kind = thing if isinstance(thing, FunctionType) else type(thing)
     if callable(thing) and str(kind.__module__).startswith(_CURVES):
         return _Object(thing, __call__=partial(_either, partial(_curve, thing), thing))
     return distribution_through(_distribution, thing)
+
+
+def _is_from(library: str, name: str, thing: Any) -> bool:
+    """Without importing the library, which a model that has not done so does not need."""
+    return library in sys.modules and getattr(sys.modules[library], name) is thing
 
 
 class _Object:

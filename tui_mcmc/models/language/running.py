@@ -23,6 +23,7 @@ _HINTS = {
     "for axis 1": "A dial's values are counted from 0, and it needs one for every group.",
     "unpack": AXIS,
     _NOT_AN_INDEX: 'Pick each row\'s group with whole numbers, as in z[:, data.codes("shop")].',
+    "convert string": 'A density takes numbers, so number the labels with data.codes("kind").',
     "scalar": "A dial holds a value for every walker, so use NumPy's functions rather than math's.",
     "read-only": "The data cannot be changed in place, so write x = x - 1 rather than x -= 1.",
     "length of index": "A pandas column does not broadcast against a dial, so use its .to_numpy().",
