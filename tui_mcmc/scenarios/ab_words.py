@@ -72,12 +72,8 @@ def so_far(test: "ABTest", footprints: Quantities) -> list[str]:
             in_figures(estimate(footprints[f"from {part}"]), True)[0] for part in ("buyers", "order size")
         )
         lines.append("Buyers {}, order size {}".format(*parts))
-    if (
-        (means.max(1) - means[:, order[0]] < TRIFLE * abs(means[:, order[0]])).mean()
-        > SURE
-        > LIKELY
-        > max(best)
-    ):
+    leading = means[:, order[0]]
+    if max(best) <= LIKELY and np.mean(means.max(1) - leading < TRIFLE * abs(leading)) > SURE:
         lines.append("Too small to be worth a wait")
     elif max(best) <= SURE:
         lines.append(f"Needs {test.wait:,} more visitors")

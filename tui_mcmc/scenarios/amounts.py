@@ -39,7 +39,10 @@ class Leaning(NamedTuple):
         from scipy.special import ndtri, stdtrit
 
         doubt = error * stdtrit(np.maximum(values - 1, 1), 0.975) / ndtri(0.975)
-        lean = LEAN * np.divide(error * mean, size**2, out=np.ones_like(mean), where=size > 0)
+        one_sided = np.divide(
+            mean, size, out=np.ones_like(mean), where=size > 0
+        )  # ±1, or less with both signs
+        lean = LEAN * one_sided**3 * np.divide(error, size, out=np.ones_like(mean), where=size > 0)
         return cls(mean, doubt, np.copysign(abs(lean).clip(1e-9, 1), lean))
 
     def take(self, arms: list[int]) -> "Leaning":
@@ -146,7 +149,7 @@ def _beyond_the_largest(values: Array) -> float:
     """How far the tail would go on: a line through the top of a normal plot, on its straightest scale."""
     from scipy.special import ndtri
 
-    if len(values) < 8 or not np.ptp(values):
+    if len(values) < 8 or (values == values.max()).sum() > 1:  # a largest value that recurs is a top price
         return 0.0
     largest, n = values.max(), len(values)
     ordered, scores = np.sort(values) / largest, ndtri((np.arange(n) + 0.5) / n)

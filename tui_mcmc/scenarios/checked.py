@@ -21,7 +21,11 @@ if TYPE_CHECKING:
 WALKERS, WORTH = 128, 20_000
 
 
+<<<<<<< Updated upstream
 class Answer(Result):
+=======
+class CheckedAnswer(ABC):
+>>>>>>> Stashed changes
     """What the four questions give back."""
 
     @abstractmethod
@@ -50,9 +54,13 @@ def _flat(fields: dict[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+<<<<<<< Updated upstream
 class Checked(Answer):
     DOCUMENT = "question"
 
+=======
+class Checked(CheckedAnswer):
+>>>>>>> Stashed changes
     scenario: Checkable
     footprints: Quantities
     run: Run
@@ -101,7 +109,7 @@ class Checked(Answer):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ChartAnswer(Answer):
+class ChartAnswer(CheckedAnswer):
     """The checked answer for one chart."""
 
     DOCUMENT = "chart"

@@ -11,7 +11,7 @@ from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import figure, percent
 from tui_mcmc.draws.summary import estimate
 from tui_mcmc.scenarios.counts import Count, beta_moments, log_beta, rate_score
-from tui_mcmc.scenarios.scenario import Checkable, Key, Picture, Quantities, Shown, Sketch
+from tui_mcmc.scenarios.scenario import Checkable, MarkNames, Picture, Quantities, Shown, Sketch
 
 # name: (its centre, from 0 to 1 with ½ as the fair value; how many tosses it is worth)
 PRIORS = {
@@ -62,7 +62,7 @@ class Coin(Checkable):
         caption = f"{self.count} heads" + (", shuffled" if self._heads is None else "")
         each = (tossed, np.diff(heads, prepend=0) / batches) if tries <= TOSSES_DRAWN else None
         y = Axis(-0.02, 1.02, "heads", "percent")
-        key = Key("toss" if each else "", "heads so far", "guess", "plausible biases")
+        key = MarkNames("toss" if each else "", "heads so far", "guess", "plausible biases")
         return Picture(caption, Axis(0, tries + 1, "tosses"), y, each, (tossed, heads / tossed), key=key)
 
     @classmethod

@@ -68,7 +68,7 @@ class TrendClock:
 
 
 @dataclass(frozen=True, eq=False)
-class Shape:
+class TrendShape:
     """A fit to the values, or to their logs."""
 
     line: NoisyLine  # with the seasons and steps
@@ -102,7 +102,7 @@ class Course:
             growth = replace(_shape(t, np.log(y), self._offered(np.log(y))), logs=True)
             self.best = growth if self._fits_better(growth) else self.straight
 
-    def _fits_better(self, growth: Shape) -> bool:
+    def _fits_better(self, growth: TrendShape) -> bool:
         """In its course, and not only in its noise, which logs often suit."""
         t, y, rate = self.t, self.y, abs(growth.line.centre[0])
         # The flat priors are in the data's units or in logs, which differ by a typical value.
@@ -155,8 +155,8 @@ class Course:
         ]
 
 
-def _shape(t: Array, y: Array, offered: list[Term]) -> Shape:
+def _shape(t: Array, y: Array, offered: list[Term]) -> TrendShape:
     terms, evidence = choose(t, y, offered)
     unbent = [term for term in terms if not isinstance(term, Bend)]
     line = NoisyLine(t, y, unbent)
-    return Shape(line, NoisyLine(t, y, terms) if len(unbent) < len(terms) else line, evidence)
+    return TrendShape(line, NoisyLine(t, y, terms) if len(unbent) < len(terms) else line, evidence)

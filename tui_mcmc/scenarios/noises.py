@@ -16,7 +16,7 @@ WANDER_PRIOR = 0.5  # against 1 for no memory, and 1 for AR(1)
 WANDER_NEEDS = 50  # points; with fewer, the two parts cannot be told apart
 
 
-class Weighed(NamedTuple):
+class Whitened(NamedTuple):
     """Columns seen through each kind of noise."""
 
     gram: Array  # (kinds, columns, columns): their products, with the memory taken out
@@ -41,10 +41,10 @@ class Noises:
                 kinds += [(phi, white, each) for phi in slow for white in WHITE_SHARES]
         self.phi, self.white, self._prior = np.array(kinds).T
 
-    def weigh(self, columns: Array) -> Weighed:
+    def weigh(self, columns: Array) -> Whitened:
         each = [self._through(columns, *kind) for kind in zip(self.phi, self.white, strict=True)]
         gram, volume, carried, doubt = map(np.array, zip(*each, strict=True))
-        return Weighed((gram + gram.mT) / 2, np.log(self._prior) - volume, carried, doubt)
+        return Whitened((gram + gram.mT) / 2, np.log(self._prior) - volume, carried, doubt)
 
     def _through(self, columns: Array, phi: float, white: float) -> tuple[Array, float, Array, float]:
         """AR(1) has a tridiagonal precision Q. Under white noise w, the precision is (wQ + 1 − w)⁻¹ Q."""

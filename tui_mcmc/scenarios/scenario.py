@@ -27,7 +27,7 @@ class Lane(NamedTuple):
     priority: int  # 0 is the last to go when room is short
 
 
-class Key(NamedTuple):
+class MarkNames(NamedTuple):
     """What a picture's marks are called."""
 
     points: str = ""
@@ -58,7 +58,7 @@ class Picture:
     points: tuple[Array, Array] | None = None
     line: tuple[Array, Array] | None = None
     lanes: Sequence[Lane] = ()
-    key: Key | None = None
+    key: MarkNames | None = None
     future: Future | None = None
 
 

@@ -14,7 +14,7 @@ from tui_mcmc.scenarios import trend_words
 from tui_mcmc.scenarios.course import Course
 from tui_mcmc.scenarios.forecast import Forecast
 from tui_mcmc.scenarios.line import Fits
-from tui_mcmc.scenarios.scenario import Checkable, Dice, Future, Key, Picture, Quantities, Shown, Sketch
+from tui_mcmc.scenarios.scenario import Checkable, Dice, Future, MarkNames, Picture, Quantities, Shown, Sketch
 from tui_mcmc.scenarios.terms import Bend, LevelStep, Term, Wave, columns
 
 FEWEST = 5  # points; with fewer, the slope has no variance
@@ -92,7 +92,7 @@ class Trend(Checkable):
             Axis(-0.01, 1.01, timeline.name, timeline=timeline),
             Axis.around(heights, self.series.name, margin=0.02),
             (self.clock.t / self._end, course.values),
-            key=Key("data", guess="guess", fan="plausible trends"),
+            key=MarkNames("data", guess="guess", fan="plausible trends"),
             future=future,
         )
 
