@@ -21,11 +21,7 @@ if TYPE_CHECKING:
 WALKERS, WORTH = 128, 20_000
 
 
-<<<<<<< Updated upstream
-class Answer(Result):
-=======
-class CheckedAnswer(ABC):
->>>>>>> Stashed changes
+class CheckedAnswer(Result):
     """What the four questions give back."""
 
     @abstractmethod
@@ -54,13 +50,9 @@ def _flat(fields: dict[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-<<<<<<< Updated upstream
-class Checked(Answer):
+class Checked(CheckedAnswer):
     DOCUMENT = "question"
 
-=======
-class Checked(CheckedAnswer):
->>>>>>> Stashed changes
     scenario: Checkable
     footprints: Quantities
     run: Run
