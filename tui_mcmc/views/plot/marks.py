@@ -167,6 +167,16 @@ class Hill:
 
 
 @dataclass(frozen=True, eq=False)
+class Label:
+    """A point, with a few words on whichever side has room."""
+
+    x: float
+    y: float
+    text: str
+    role: str
+
+
+@dataclass(frozen=True, eq=False)
 class Caption:
     text: str
     role: str
@@ -293,7 +303,7 @@ class Stem:
 Mark = (
     Dots | Symbols | Strays | Line | Band | Levels | Rule | Pointer | Terrain | Hill
     | Flock | Arrow | Beyond | Post | Words
-    | Caption | LineNames
+    | Label | Caption | LineNames
     | Histogram | Balance | Chances
     | Boxes | Whiskers | Pin | Stem
 )  # fmt: skip
