@@ -16,6 +16,7 @@ from tui_mcmc.views.palette import palette
 
 _NOTHING_FROM_OUTSIDE = "default-src 'none'; style-src 'unsafe-inline'"
 _PIXELS_A_POINT = 1.7
+_LONG = 32  # characters, past which a cell may wrap
 _COLOURS = Console(theme=palette("light", "truecolor"))
 
 
@@ -106,6 +107,8 @@ def _grid(table: Table, rows: Sequence[Sequence[Cell]]) -> str:
 
 
 def _cell(content: Cell, kind: str) -> str:
+    if len(plain(content)) > _LONG:
+        kind = "words long"
     if isinstance(content, str):
         return _tag("td", content, kind)
     if set(plain(content)) & set(RISING[1:]):

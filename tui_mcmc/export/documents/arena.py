@@ -1,6 +1,7 @@
 """A comparison of samplers, a target at a time."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from tui_mcmc.arena.comparison import Comparison
 from tui_mcmc.arena.statistics.metrics import METRICS
@@ -10,6 +11,7 @@ from tui_mcmc.export.document import Cell, Document, Figure, Panel, Part, Sectio
 from tui_mcmc.views.arena.boxes import metric_plot
 from tui_mcmc.views.arena.ratios import ratio_plot
 from tui_mcmc.views.arena.scene import Scene, give_or_take, win_cells
+from tui_mcmc.views.plot.marks import Plot
 
 _BOXED = "rmse", "rmse_squares", "ess_per_eval", "ess_per_second"
 
@@ -29,7 +31,7 @@ def _parts(scene: Scene, one_of_many: bool) -> Iterator[Part]:
     prefix = f"{problem.name}-" * one_of_many
     yield from problem.sentences()
     yield _table(scene)
-    boxes = [Panel(METRICS[name].title, metric_plot(name, scene), _better(name)) for name in _BOXED]
+    boxes = [Panel(METRICS[name].title, _unnamed(metric_plot(name, scene)), _better(name)) for name in _BOXED]
     caption = f"A dot is a run; the dotted line, the baseline's median. Errors are in sds; {problem.truth}."
     yield Figure(f"{prefix}boxes", [[panel] for panel in boxes], caption)
     ratios = [
@@ -40,6 +42,11 @@ def _parts(scene: Scene, one_of_many: bool) -> Iterator[Part]:
     if ratios:
         caption = "Every pairing of one run with one of the baseline's. The triangle is their mean."
         yield Figure(f"{prefix}ratios", ratios, caption)
+
+
+def _unnamed(plot: Plot) -> Plot:
+    """Its title says what its axis would."""
+    return replace(plot, x=replace(plot.x, name=""))
 
 
 def _better(name: str) -> str:

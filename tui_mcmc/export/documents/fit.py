@@ -17,9 +17,10 @@ _DUSTING = 120, 14  # columns and rows of detail in a trace
 
 
 def document(fit: Assessment) -> Document:
+    verdict, conclusion = fit.verdict or ["It has not finished."], (fit.conclusion or "").splitlines()
     return Document(
         f"{fit.title} · {count(fit.dials, 'dial')}",
-        [*(fit.verdict or ["It has not finished."]), *(fit.conclusion or "").splitlines()],
+        [*conclusion, *verdict] if fit.converged else [*verdict, *conclusion],
         _sections(fit) if len(fit.sample) else [],
         fit.notes,
         [fit.account],

@@ -14,8 +14,8 @@ from tui_mcmc.views.scan.chart import Chosen
 from tui_mcmc.views.scan.report import grouped, remark, scan_notes
 
 # These keep a page under 5 MB for any number of charts. A table file has them all.
-DRAWN, LISTED, SPARKED = 6, 1000, 25  # of each group
-_SPARK = 20  # characters
+DRAWN, LISTED, SPARKED = 6, 1000, 15  # of each group
+_SPARK = 16  # characters
 _NAMED = 6  # of an event's charts
 _HEADINGS = "chart", "values", "verdict", "chance", "when", "from → to", "by", "way", "state", "remark"
 
@@ -56,7 +56,7 @@ def _group(scan: MarkedScan, group: str, places: list[int], alone: bool) -> Sect
         [_HEADINGS[column] for column in used],
         [[row[column] for column in used] for row in rows],
         ["values", "state", "remark"],
-        SPARKED if group in GROUPS[:2] else SPARKED // 5,
+        SPARKED if group in GROUPS[:2] else SPARKED // 3,
         len(places) - len(listed),
     )
     parts: list[Part] = [table]

@@ -109,7 +109,7 @@ def _corner(rows: Sequence[Sequence[Panel]]) -> matplotlib.figure.Figure:
         for across, panel in enumerate(row):
             axes = sheet.add_subplot(grid[down, across])
             draw(axes, panel.plot, (side - 1) / size)
-            axes.set_title(printable(panel.note), size=7.5, pad=0, color=ink("muted"))
+            axes.set_title(panel.note, size=7.5, pad=0, color=ink("muted"))
             axes.label_outer()
     sheet.align_ylabels()
     return sheet
