@@ -1,6 +1,7 @@
 """How light and quick the app is, through a pseudo-terminal at 120×36 in 256 colours. Linux only.
 
 python -m benchmarks.terminal [--full]      --full adds the ten-million-step memory run
+python -m benchmarks.terminal LESSON...     only those lessons
 """
 
 import os
@@ -9,9 +10,10 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 from tests.terminal import Session
+from tui_mcmc.lessons.catalogue import LESSONS
 
 SIZE = (120, 36)
 TOP_SPEED = ["up"] * 6
@@ -99,6 +101,17 @@ def walk():
             yield "  key to response", delay
 
 
+def lesson(name):
+    """As it plays itself: the mean load, and that of its busiest few seconds."""
+    loads = []
+    with Session("tour", "--lesson", name, size=SIZE) as session:
+        session.expect("1 of ")
+        while b"Try this" not in session.raw:
+            loads.append(load(session, 4))
+    (rate, share), (most, busiest) = ([f(each) for each in zip(*loads, strict=True)] for f in (mean, max))
+    return f"{4 * len(loads)} s; {rate:.1f} kB/s (at most {most:.1f}), {share:.0%} of a core ({busiest:.0%})"
+
+
 def busy(*args, ready):
     with Session(*args, size=SIZE) as session:
         session.expect(ready)
@@ -119,6 +132,11 @@ def memory():
 
 
 def main():
+    named = [name for name in sys.argv if name in LESSONS]
+    for name in named or LESSONS:
+        print(f"{'lesson ' + name:32}{lesson(name)}", flush=True)
+    if named:
+        return
     ours, imports = launch()
     print(f"{'launch to first frame':32}{ours:.3f} s, {ours / imports:.2f}× the imports' {imports:.3f} s")
     for name, figure in walk():

@@ -1,11 +1,13 @@
-"""A frame of each scenario at 140×42, and each --report from launch.
+"""A frame of each lesson and scenario at 140×42, and each --report from launch.
 
-python -m benchmarks.walk
+python -m benchmarks.walk [LESSON...]      with lessons named, only those
 """
 
 import asyncio
 import subprocess
+import sys
 import time
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,35 +16,69 @@ import numpy as np
 from tests.terminal import COMMAND
 from tui_mcmc.app.shell import Shell
 from tui_mcmc.app.walk.page import WalkPage
+from tui_mcmc.lessons.catalogue import LESSONS, lesson_named
 from tui_mcmc.scenarios.catalogue import SCENARIOS
 from tui_mcmc.walk.walk import Settings
 
 FRAMES = 120
+TICKS = 2  # the clock takes steps more often than frames are drawn
 
 
-async def frame_times(kind, walkers, steps):
-    """Milliseconds to take a frame's steps, draw the panels, composite them and encode the changes."""
-    app, times = Shell(lambda: WalkPage(Settings(1, walkers), kind), 1), []
+async def frame_times(make, prepare=lambda page: None):
+    """Milliseconds to take a frame's steps, draw the panels, composite them and encode the changes.
+
+    A scene that ends is timed to its end, with the full repaint that follows.
+    """
+    app, times = Shell(make, 1), []
     app.touring, app.fps = True, 1e-9  # this loop is the clock
     async with app.run_test(size=(140, 42)) as pilot:
         page = app.home
-        page.player.revealed = True
-        page.walk.take(steps)
-        page.player.halt()
+        prepare(page)
         page.paint()
         await pilot.pause(0.5)
         app.wire.stage(page._compositor.render_full_update())
-        for _ in range(FRAMES):
+        page.advance(0, np.inf)  # any steps that it starts from, which the app takes in slices
+        while page.scene.waiting or (page.scene.moving and (page.scene.ends or len(times) < FRAMES)):
+            if page.scene.waiting:
+                page.scene.go_on()
+            for _ in range(TICKS - 1):
+                page.advance(1 / page.scene.frames / TICKS, np.inf)
             began = time.thread_time()
-            page.advance(1 / 30, np.inf)
-            page.animate_frame()
-            page._compositor.update_widgets(set(page.panels.panes.values()))
+            page.advance(1 / page.scene.frames / TICKS, np.inf)
+            page.draw_frame()
+            page._compositor.update_widgets(set(page.stage.panes.values()))
             if update := page._compositor.render_partial_update():
                 app.wire.stage(update)
             app.wire.render_segments(app.console)
             times.append(1e3 * (time.thread_time() - began))
-            await asyncio.sleep(1 / 30 - times[-1] / 1e3)
+            await asyncio.sleep(0)
     return times
+
+
+def scenario_frames(kind, walkers):
+    def prepare(page):
+        page.player.revealed = True
+        page.walk.take(1_050)
+        page.player.halt()
+
+    return asyncio.run(frame_times(lambda: WalkPage(Settings(1, walkers), kind), prepare))
+
+
+def lesson_frames(name):
+    """For each beat."""
+    pages = (
+        partial(WalkPage, Settings(1), beat=n, lesson=name) for n in range(len(lesson_named(name).beats))
+    )
+    return [asyncio.run(frame_times(page)) for page in pages]
+
+
+def lessons(names):
+    print(f"{'a frame, ms':12}{'median':>8}{'99th':>8}{'worst':>8}  in beat")
+    for name in names:
+        beats = lesson_frames(name)
+        figures = np.quantile(np.concatenate(beats), [0.5, 0.99, 1])
+        worst = 1 + np.argmax([max(times, default=0) for times in beats])
+        print(f"{name:12}" + "".join(f"{figure:8.1f}" for figure in figures) + f"{worst:9}", flush=True)
 
 
 def launch(*args):
@@ -55,9 +91,13 @@ def launch(*args):
 
 
 def main():
+    lessons(sys.argv[1:] or LESSONS)
+    if sys.argv[1:]:
+        return
+    print()
     print(f"{'a frame, ms: median (99th)':28}{'1 walker, 1,000 steps':>24}{'32 walkers, full map':>24}")
     for name, kind in SCENARIOS.items():
-        timed = (asyncio.run(frame_times(kind, walkers, 1_050)) for walkers in (1, 32))
+        timed = (scenario_frames(kind, walkers) for walkers in (1, 32))
         print(
             f"{name:28}" + "".join("{:17.1f} ({:4.1f})".format(*np.quantile(t, [0.5, 0.99])) for t in timed)
         )

@@ -153,7 +153,8 @@ async def test_the_walker_finds_that_the_nile_fell_in_1899():
         assert "Most likely change: 1899" in await shown(pilot, seconds=60)
         assert "Only made-up data" in await shown(pilot, "right_square_bracket")
         assert "1900" in await shown(pilot, "d", "1")
-        assert "Slope −2" in await shown(pilot, "2", seconds=60)
+        slope = (await shown(pilot, "2", seconds=60)).split("Slope −")[1].split()[0]
+        assert float(slope) == pytest.approx(2.7, abs=0.5)  # by least squares
         assert page.answer()[0].series.name == "flow"
 
 

@@ -159,7 +159,7 @@ def _gathering(centred: bool, given: Settings) -> WalkScene:
 
 def _wrong(given: Settings) -> WalkScene:
     player = _watched(walk_from(_ground(True), _rolling(given), MOUTH), 20, STEPS)
-    return WalkScene(player, COUNTED, _counted)
+    return WalkScene(player, COUNTED._replace(spare=("map",)), _counted)
 
 
 def _careful(given: Settings) -> WalkScene:

@@ -24,7 +24,7 @@ SLOWLY = 0.2  # steps a second
 PILED, REVEALED, TRIAL, AGREED = 1_200, 10_000, 600, 8_000  # steps
 PATIENCE = 500  # tries at finding a step that shows its point plainly
 LANDINGS = 20  # footprints that drop one at a time
-PILES = Showing(("data", "map", "histogram"), spare=("data",))
+PILES = Showing(("map", "histogram"))
 TINY, HUGE = 0.05, 8.0
 
 _readings = lru_cache(maxsize=2)(ChangePoint.invent)
@@ -43,7 +43,7 @@ def _opening(given: Settings) -> Settings:
 
 
 def _is_plain(walk: Walk, step: Step, tries: int) -> bool:
-    """Whether both heights show from the side, with no summit between, and the step is long enough to see.
+    """Whether both heights show from the side, on even ground, and the step is long enough to see.
 
     The longer that the search has gone on, the less it asks.
     """
@@ -52,10 +52,9 @@ def _is_plain(walk: Walk, step: Step, tries: int) -> bool:
     fair = long and 0.3 < abs(scores[0] - scores[1]) < 1.6
     if not fair or tries > PATIENCE:
         return bool(fair or (long and tries > 2 * PATIENCE) or tries > 3 * PATIENCE)
-    return (
-        walk.scenario.target.score(step.here[0] + np.linspace(-0.2, 1.2, 15)[:, None] * way).max()
-        < max(scores) + 0.5
-    )
+    along = step.here[0] + np.linspace(-0.3, 1.3, 30)[:, None] * way
+    heights = np.exp(walk.scenario.target.score(along) - max(scores))
+    return heights.max() < 1.5 and abs(np.diff(heights)).sum() < 1.5 * np.ptp(heights)
 
 
 def _walk(given: Settings, step_size: float | None = None) -> Walk:
@@ -135,7 +134,9 @@ def _reveal(given: Settings) -> WalkScene:
     def rise(player: Player, share: float) -> None:
         player.dawn = share
 
-    player = Player(_walk(given, given.step_size), 2_000, rush_to=PILED, stop_at=REVEALED, revealed=True)
+    player = Player(
+        _walk(given, given.step_size), 2_000, rush_to=PILED, stop_at=REVEALED, revealed=True, shot=Shot.ANSWER
+    )
     return WalkScene(player, PILES, _counted, 2, rise)
 
 
@@ -214,8 +215,8 @@ LESSON = Lesson(
         ),
         Beat(
             "A gamble won",
-            "Downhill, to [strong]{chance}[/] of the height. Worse guesses are still possible, and are "
-            "owed their share of visits. So it gambles: [strong]{dice}[/] is lower, so it [taken]moves[/].",
+            "Downhill, to [strong]{chance}[/] of the height. A guess there deserves that share of "
+            "visits, so the walker gambles. It rolls [strong]{dice}[/], which is lower, and [taken]moves[/].",
             partial(_gamble, True),
             "hill",
         ),

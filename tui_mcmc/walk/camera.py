@@ -21,13 +21,14 @@ HILL = 20  # the depth of log score that a one-dial map shows
 REACH = 2  # the ring about the walker, in sds of its nudge: on two dials it holds 86% of proposals
 WORTHWHILE = 0.6  # the camera closes on the answer only if that leaves less than this share of an axis
 LOOSE = 2.5  # a view is kept until it is this many times larger than it need be
-FEWEST_ROWS = 8  # of a series
+FEWEST_ROWS, READABLE = 8, 0.4  # of a series: the rows in any view, and the share in a wide one
 
 
 class Shot(Enum):
     WHOLE = auto()
     STEP = auto()  # the walker and its proposal
     ANSWER = auto()  # where the footprints gather
+    WIDE = auto()  # the same, but with enough of a series around it for the data to be read
 
 
 @lru_cache(maxsize=4)
@@ -79,12 +80,15 @@ class Camera:
         """Hold still for as long as the view serves: a camera that follows every step is hard to watch."""
         if shot == Shot.STEP and step:
             needed, wanted = _about_the_step(walk, step)
-        elif shot == Shot.ANSWER:
+        elif shot in (Shot.ANSWER, Shot.WIDE):
             needed, wanted = _about_the_answer(walk)
         else:
             needed = wanted = self._whole
-        needed, goal = self._fitted(needed, shot), self._fitted(wanted, shot)
-        if (np.diff(goal) > WORTHWHILE * np.diff(self._whole)).all() and shot == Shot.ANSWER:
+        needed, goal = (
+            self._fitted(needed, Shot.ANSWER if shot == Shot.WIDE else shot),
+            self._fitted(wanted, shot),
+        )
+        if (np.diff(goal) > WORTHWHILE * np.diff(self._whole)).all() and shot != Shot.STEP:
             goal = self._whole
         holds = (self._goal[:, 0] <= needed[:, 0]).all() and (needed[:, 1] <= self._goal[:, 1]).all()
         serves = shot == self._shot and holds and (np.diff(self._goal) < LOOSE * np.diff(goal)).all()
@@ -96,7 +100,8 @@ class Camera:
         """No larger than the map, and inside it unless that would cut off part of a step."""
         fitted = self._whole.copy()
         for dial, axis in enumerate(self.scenario.axes):
-            width = max(view[dial, 1] - view[dial, 0], FEWEST_ROWS * bool(axis.timeline))
+            rows = max(FEWEST_ROWS, READABLE * (axis.high - axis.low) * (shot == Shot.WIDE))
+            width = max(view[dial, 1] - view[dial, 0], rows if axis.timeline else 0)
             if 0 < width < axis.high - axis.low:
                 low = view[dial].mean() - width / 2
                 low = low if shot == Shot.STEP else np.clip(low, axis.low, axis.high - width)

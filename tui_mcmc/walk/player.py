@@ -159,7 +159,7 @@ class Player:
         walk, shot = self.walk, self.shot
         if not shot and self.speed <= IN_DETAIL and self.card and walk.reach(self.card) is not None:
             shot = Shot.STEP
-        shot = shot or (Shot.WHOLE if walk.warming else Shot.ANSWER)
+        shot = shot or (Shot.WHOLE if walk.warming else Shot.WIDE)
         subject = self.card_number if shot == Shot.STEP else int(walk.steps**0.5)
         if self._aimed != (aimed := (shot, subject, walk.settings)):
             self._aimed = aimed

@@ -185,8 +185,11 @@ class WalkPage(Page):
             self.paint()
         elif now >= self._drawn_at + 1 / self.scene.frames:
             self._drawn_at = max(self._drawn_at + 1 / self.scene.frames, now - 1 / self.scene.frames)
-            self._arrange()
-            self.stage.animate_frame()
+            self.draw_frame()
+
+    def draw_frame(self) -> None:
+        self._arrange()
+        self.stage.animate_frame()
 
     def action_zoom(self) -> None:
         chosen = self.beat.lit if self.beat and self.beat.lit else "map"

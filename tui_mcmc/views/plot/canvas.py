@@ -242,6 +242,9 @@ class Canvas:
         glyphs, inks, papers = self._cells.copy()
         if not console.get_style("paper").bgcolor:
             glyphs[glyphs == ord("▀")] = ord(" ")
+            # Of sixteen colours, none is dim enough to draw on, so the ground gives way to what is on it.
+            grounds = [self._roles[name] for name in GROUND if name in self._roles]
+            papers[np.isin(papers, grounds) & (glyphs != ord(" "))] = 0
         for name, paper in self._roles.items():
             if name in _TEXTURES and not styles[paper].bgcolor:
                 bare = (papers == paper) & (glyphs == ord(" "))

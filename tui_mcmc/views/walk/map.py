@@ -68,7 +68,9 @@ def map_plot(player: Player, dropping: bool = False) -> Plot:
 
 def map_card(player: Player, width: int, height: int, dropping: bool = False) -> Card:
     walk, scenario = player.walk, player.walk.scenario
-    about = scenario.about or " × ".join(axis.name for axis in whole_map(scenario))
+    about = f"{scenario.about}: " * bool(scenario.about) + " × ".join(
+        axis.name for axis in whole_map(scenario)
+    )
     note = Text()
     if walk.diverged:
         note = Text(f"✗ {count(walk.diverged, 'divergence')}", "refused")
