@@ -4,6 +4,7 @@ python -m benchmarks.walk [LESSON...]      with lessons named, only those
 """
 
 import asyncio
+import gc
 import subprocess
 import sys
 import time
@@ -36,6 +37,7 @@ async def frame_times(make, prepare=lambda page: None):
         prepare(page)
         page.paint()
         await pilot.pause(0.5)
+        gc.freeze()  # as the app does when it has a terminal
         app.wire.stage(page._compositor.render_full_update())
         page.advance(0, np.inf)  # any steps that it starts from, which the app takes in slices
         while page.scene.waiting or (page.scene.moving and (page.scene.ends or len(times) < FRAMES)):

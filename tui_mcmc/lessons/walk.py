@@ -21,7 +21,7 @@ from tui_mcmc.walk.player import NUDGING, Phase, Player
 from tui_mcmc.walk.walk import Settings, Walk
 
 SLOWLY = 0.2  # steps a second
-PILED, REVEALED, TRIAL, AGREED = 1_200, 10_000, 600, 8_000  # steps
+PILED, REVEALED, TRIAL, AGREED = 1_200, 10_000, 600, 6_000  # steps
 PATIENCE = 500  # tries at finding a step that shows its point plainly
 LANDINGS = 20  # footprints that drop one at a time
 PILES = Showing(("map", "histogram"))
@@ -162,7 +162,7 @@ def _counting(given: Settings) -> WalkScene:
 def _onward(given: Settings) -> WalkScene:
     walk = Walk(Trend.invent(given.seed), replace(given, walkers=32))
     return WalkScene(
-        Player(walk, 10, stop_at=AGREED, quickens=(20, 3_000)),
+        Player(walk, 10, stop_at=AGREED, quickens=(20, 1_000)),
         Showing(("data", "map", "histogram"), ("walk", "answer"), ("histogram",)),
     )
 

@@ -11,6 +11,8 @@ from tui_mcmc.views.layout import Layout
 from tui_mcmc.views.walk.layout import Showing, walk_layout
 from tui_mcmc.walk.player import Player
 
+LEAPING = 12  # frames a second
+
 
 @dataclass(eq=False)
 class WalkScene(Scene):
@@ -45,7 +47,7 @@ class WalkScene(Scene):
     @property
     def frames(self) -> int:  # type: ignore[override]
         """Motion needs more of them than a walker that leaps from place to place."""
-        return Scene.frames if self.player.slow or self.player.camera.easing else 12
+        return Scene.frames if self.player.slow or self.player.camera.easing or self.in_prelude else LEAPING
 
     @property
     def in_prelude(self) -> bool:

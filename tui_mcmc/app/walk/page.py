@@ -1,5 +1,6 @@
 """The walk's screen: a scene on the stage, the lesson that may direct it, and what each key does."""
 
+import gc
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from importlib import import_module
@@ -158,7 +159,7 @@ class WalkPage(Page):
 
     def on_mount(self) -> None:
         self._arrange()
-        self.set_timer(0.3, Thread(target=lambda: [*map(import_module, SOON_NEEDED)], daemon=True).start)
+        self.set_timer(0.3, Thread(target=_prepare, args=[not self.app.is_headless], daemon=True).start)
 
     def on_resize(self) -> None:
         self.paint()
@@ -438,6 +439,14 @@ class WalkPage(Page):
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
         self.on_mouse_down(event)  # type: ignore[arg-type]
+
+
+def _prepare(for_good: bool) -> None:
+    """Modules last for good. Left among what Python sweeps for garbage, they stall a frame by 50 ms."""
+    for module in SOON_NEEDED:
+        import_module(module)
+    if for_good:
+        gc.freeze()
 
 
 def demo(seed: int) -> WalkPage:
