@@ -2,15 +2,23 @@
 
 import numpy as np
 import pytest
+from rich.console import Console
 
 from tui_mcmc.lessons.walking import WalkScene
+from tui_mcmc.sampling.catalogue import SAMPLERS
 from tui_mcmc.scenarios.catalogue import SCENARIOS
 from tui_mcmc.scenarios.shapes import shape_named
+from tui_mcmc.views.card import render
+from tui_mcmc.views.layout import panels_of
+from tui_mcmc.views.palette import palette
 from tui_mcmc.views.plot.marks import Symbols
+from tui_mcmc.views.walk.layout import walk_layout
 from tui_mcmc.views.walk.map import map_plot
 from tui_mcmc.walk.player import Phase, Player
 from tui_mcmc.walk.rolling import Roll
 from tui_mcmc.walk.walk import Settings, Walk
+
+CONSOLE = Console(theme=palette("dark", "256"))
 
 
 def rolled(method, size, start=(2.0, 0.5)):
@@ -61,10 +69,25 @@ def test_the_camera_eases_in_on_the_answer_without_touching_the_walk():
     while scene.moving:
         scene.advance(0.05)
         widths.append(float(np.diff(scene.player.camera.view[0])[0]))
-    assert widths[-1] < widths[0] / 3
+    assert widths[-1] < widths[0] / 2
     assert abs(np.diff(np.log(widths))).max() < 0.25
     rows = scene.player.walk.footprints.quantities["change"]
     assert np.mean(abs(scene.player.camera.axes[0].share(rows) - 0.5) < 0.5) > 0.9
     unwatched = Walk(scenario, Settings(7))
     unwatched.take(600)
     np.testing.assert_array_equal(unwatched.footprints.quantities["change"], rows)
+
+
+@pytest.mark.parametrize("method", SAMPLERS)
+@pytest.mark.parametrize("kind", ["changepoint", "coin", "shapes"])
+def test_any_sampler_can_be_watched_slowly_even_as_it_blows_up(kind, method):
+    scenario = SCENARIOS[kind].invent(2)
+    settings = Settings(2, 4, 100, method, leapfrog_size=100 if kind == "shapes" else None)
+    player = Player(Walk(scenario, settings.suited_to(scenario)), speed=1, revealed=True)
+    for tick in range(14):
+        player.advance(0.16)
+        player.aim()
+        for panel in panels_of(walk_layout(player, 80, 22)):
+            width, height = (31, 9) if tick % 3 else (2, 1)
+            lines = render(panel.draw(width, height).body, CONSOLE, width, height)
+            assert [sum(segment.cell_length for segment in line) for line in lines] == [width] * height

@@ -80,7 +80,8 @@ def _gambles(given: Settings) -> list[tuple[int, Step]]:
 
 
 def _question(given: Settings) -> WalkScene:
-    return Readings(Player(_walk(given), SLOWLY, stop_at=0, hidden=True), Showing(("data",)), lasts=6)
+    walk = Walk(_readings(given.seed), given)  # nothing of it is seen, so the first frame waits for no search
+    return Readings(Player(walk, SLOWLY, stop_at=0, hidden=True), Showing(("data",)), lasts=6)
 
 
 def _guess(given: Settings) -> WalkScene:

@@ -205,7 +205,10 @@ class WalkPage(Page):
         over = self.player.playing and not (self.player.moving or self.walking.in_prelude)
         if self.scene is self.walking and over:  # walk on
             self._take_over()
-        self.scene.toggle()
+        if self.telling and self.scene is not self.walking and self.scene.seconds >= self.scene.lasts:
+            self._tell(self.telling)  # there is no more of it, so play it again
+        else:
+            self.scene.toggle()
 
     action_pause = action_play
 
