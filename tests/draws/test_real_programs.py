@@ -10,6 +10,7 @@ import sys
 import time
 from importlib.util import find_spec
 
+import h5py  # noqa: F401 (now, or loading it could outlast the run)
 import numpy as np
 import pytest
 

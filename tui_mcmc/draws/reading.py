@@ -17,6 +17,7 @@ from tui_mcmc.draws.formats.source import Chain, Source
 ESS = 400  # what Vehtari and others (2021) ask for before R-hat is believed
 MOST_DIVERGENT = 0.002  # of the steps
 _MARGIN = 1.1  # times the draws that would only just do, so that rounding never gives fewer
+_NEARLY = 1.1  # an R-hat that a longer run can be expected to cure
 _NOT_CONVERGED = "Not converged: do not rely on these figures."
 
 
@@ -130,14 +131,11 @@ def concluded(reading: Reading, sources: Sequence[Source], burn_in: int) -> Read
             f"and every dial is worth at least {ess_text(ess)} independent draws."
         )
         return replace(reading, converged=True, verdict=(trusted,), notes=(*faults, *notes))
-    verdict = (
-        _NOT_CONVERGED,
-        *flaws,
-        *faults,
-        *_advice(reading, bool(flaws or _odd_chains(reading))),
-        *reading.worst(),
-    )
-    return replace(reading, verdict=verdict, notes=tuple(notes))
+    verdict = [_NOT_CONVERGED, *flaws, *faults, *_against_divergence(reading), *reading.worst()]
+    only_short = not (flaws or reading.too_divergent or _odd_chains(reading))
+    if only_short and reading.diagnostics.rhat[~reading.exempt].max() < _NEARLY:
+        verdict.append(f"About {reading.draws_needed:,.0f} draws a chain should be enough.")
+    return replace(reading, verdict=tuple(verdict), notes=tuple(notes))
 
 
 def _left_out(reading: Reading) -> Iterator[str]:
@@ -175,14 +173,12 @@ def _faults(reading: Reading) -> Iterator[str]:
         yield " ".join([told, *findings.where_divergences_gather(sample)])
 
 
-def _advice(reading: Reading, flawed: bool) -> Iterator[str]:
+def _against_divergence(reading: Reading) -> Iterator[str]:
     if reading.too_divergent:
         if any(_is_neck(reading, each) for each in findings.gatherings(reading.sample)):
             yield "If that is a spread, write its effects as typical + spread * z, with z standard normal."
         else:
             yield "Take shorter steps (adapt_delta or target_accept), or look for an edge in the model there."
-    elif not flawed and reading.diagnostics.rhat[~reading.exempt].max() < 1.1:
-        yield f"About {reading.draws_needed:,.0f} draws a chain should be enough."
 
 
 def _is_neck(reading: Reading, gathering: findings.Gathering) -> bool:
