@@ -28,15 +28,13 @@ def align(sources: Sequence[Source], burn_in: int | None = None) -> Aligned:
     named = [source for source in sources if source.quantities]
     for source in named[1:]:
         _refuse_mismatch(source, named[0])
-    chains = [replace(chain, file=s.name if sources[1:] else "") for s in sources for chain in s.chains]
-    if len({chain.label for chain in chains} - {""}) < len(chains):
-        chains = [replace(chain, label=str(number)) for number, chain in enumerate(chains, 1)]
+    chains = labelled_chains(sources)
     longest = max(len(chain.values) for chain in chains)
     used = [chain for chain in chains if len(chain.values) >= max(_SHORTEST * longest, 1)]
     if not used:
         width = named[0].size if named else 0
         empty = Draws(named[0].quantities if named else (), np.empty((0, len(chains), width)))
-        return Aligned(empty, tuple(chains), (), 0)
+        return Aligned(empty, chains, (), 0)
     length = min(len(chain.values) for chain in used)
     shared = [name for name in used[0].stats if all(name in chain.stats for chain in used)]
     stats = {name: np.stack([chain.stats[name][:length] for chain in used], axis=1) for name in shared}
@@ -46,7 +44,15 @@ def align(sources: Sequence[Source], burn_in: int | None = None) -> Aligned:
     values = np.stack([chain.values[burn_in:length] for chain in used], axis=1)
     ensemble = named[0].ensemble if len(used) % named[0].ensemble == 0 else 1
     sample = Draws(named[0].quantities, values, {n: stat[burn_in:] for n, stat in stats.items()}, ensemble)
-    return Aligned(sample, tuple(chains), tuple(used), burn_in)
+    return Aligned(sample, chains, tuple(used), burn_in)
+
+
+def labelled_chains(sources: Sequence[Source]) -> tuple[Chain, ...]:
+    """They keep their files' own labels if those tell them apart, and are otherwise numbered from 1."""
+    chains = [replace(chain, file=s.name if sources[1:] else "") for s in sources for chain in s.chains]
+    if len({chain.label for chain in chains} - {""}) < len(chains):
+        chains = [replace(chain, label=str(number)) for number, chain in enumerate(chains, 1)]
+    return tuple(chains)
 
 
 @np.errstate(all="ignore")

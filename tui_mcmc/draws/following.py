@@ -18,7 +18,7 @@ from tui_mcmc.core.job import Throttle
 from tui_mcmc.draws.aligning import Aligned, align
 from tui_mcmc.draws.formats.opening import files_named, open_source
 from tui_mcmc.draws.formats.source import Rewritten, Source
-from tui_mcmc.draws.reading import ESS, Reading, concluded, judged, unjudged
+from tui_mcmc.draws.reading import ESS, Reading, caught_up, concluded, judged, unjudged
 from tui_mcmc.tables.named import is_path
 
 POLL_SECONDS = 0.5
@@ -128,6 +128,7 @@ class Following:
             endings = [source.finished for source in sources]
             if any(list(_catch_up(sources))):
                 behind, grown, longest_gap = True, True, max(longest_gap, idle)
+                reading = caught_up(reading, sources)
             if endings != [source.finished for source in sources] or (behind and judging.due):
                 with judging.turn():
                     reading, behind = self._judge(sources), False

@@ -9,8 +9,8 @@ import numpy as np
 
 from tui_mcmc.core.figures import count
 from tui_mcmc.draws import findings
-from tui_mcmc.draws.aligning import Aligned, chain_name
-from tui_mcmc.draws.assessment import Assessment, Progress
+from tui_mcmc.draws.aligning import Aligned, chain_name, labelled_chains
+from tui_mcmc.draws.assessment import Assessment, Progress, Stage
 from tui_mcmc.draws.diagnostics import FEWEST_DRAWS, beyond_judging, diagnose, ess_text, rhat_text
 from tui_mcmc.draws.formats.source import Chain, Source
 
@@ -74,9 +74,7 @@ def unjudged(sources: Sequence[Source], aligned: Aligned, goal: float) -> Readin
     """Quick, for a screen to show while the diagnostics are worked out."""
     sample, chains, first = aligned.sample, aligned.chains, sources[0]
     warmup = max(chain.warmup for chain in chains) + aligned.burn_in
-    done = sum(chain.warmed + len(chain.values) for chain in chains)
-    planned = sum(chain.warmup + (chain.planned or 0) for chain in chains)
-    share = min(done / planned, 1) if all(chain.planned for chain in chains) else 0
+    stage: Stage = "Walking" if len(sample) else "Warming up"
     endings = {source.finished for source in sources}
     return Reading(
         title=first.title,
@@ -86,12 +84,25 @@ def unjudged(sources: Sequence[Source], aligned: Aligned, goal: float) -> Readin
         exempt=np.zeros(len(sample.names), bool),
         goal=goal,
         method=first.program,
-        progress=Progress("Walking" if len(sample) else "Warming up", share, warmup + len(sample), warmup),
+        progress=Progress(stage, _share_done(chains), warmup + len(sample), warmup),
         divergences=sum(chain.divergences(aligned.burn_in) for chain in chains),
         chains=chains,
         used=aligned.used,
         finished=False if False in endings else None if None in endings else True,
     )
+
+
+def caught_up(reading: Reading, sources: Sequence[Source]) -> Reading:
+    """With its chains as they now stand, which costs far less than judging them again."""
+    chains = labelled_chains(sources)
+    return replace(reading, chains=chains, progress=reading.progress._replace(share=_share_done(chains)))
+
+
+def _share_done(chains: Sequence[Chain]) -> float:
+    if not all(chain.planned for chain in chains):
+        return 0
+    done = sum(chain.warmed + len(chain.values) for chain in chains)
+    return min(done / sum(chain.warmup + (chain.planned or 0) for chain in chains), 1)
 
 
 def judged(reading: Reading) -> Reading:
