@@ -9,7 +9,7 @@ from tui_mcmc import Real, compare, fit, model
 from tui_mcmc.logpdf import normal
 
 CANDIDATES = ["nuts", "hmc:accept=0.99", "walnutpie", "delayed", "uncentred"]
-BUDGET = 20  # seconds for a fit
+BUDGET = 15  # seconds for a fit
 
 
 def funnels(runs, seed):

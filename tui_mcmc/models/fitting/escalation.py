@@ -93,7 +93,7 @@ class Plan:
                     self.how = "no gradients, as the answer lies against an edge of the support"
                     self._change(SAMPLERS["adaptive"], None)
             if kept > 0 and self._is_plain_hmc:
-                divergences += np.count_nonzero(np.asarray(step.diverged))
+                divergences += int(np.count_nonzero(np.asarray(step.diverged)))
                 if divergence_level(divergences, kept, len(step.score)) > 1:
                     self._uncentre("Steps diverged", step.position)
             if kept in (stretch, 4 * stretch):
@@ -109,7 +109,7 @@ class Plan:
         homes = self.hills.nearest(draws) if self.hills else np.zeros(len(draws), int)
         counts = np.bincount(homes)
         visited = [home for home in np.argsort(-counts)[:_MOST_SCOUTED] if counts[home] >= FEWEST_STEPS]
-        effort = run.steps * run.draws.shape[1] // len(visited)
+        effort = run.steps * run.draws.shape[1]
         reports = [
             scout(self._prepared, draws[homes == home], effort, self._abandoned, self._rng)
             for home in visited

@@ -1,7 +1,8 @@
 """Scouts that look for a far hill which no walker found. Walkers can all agree and still have missed one.
 
 On one hill the score only falls along any ray from its middle, so scouts are put down wherever a ray has
-a bump. A few more are dropped at random, since among many dials no ray comes near anything. All climb.
+a bump. Among more dials no ray comes near anything, so lone probes are scattered too, and a few scouts
+are dropped at random. All climb.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,7 +25,9 @@ _PROBES_A_RAY = 24  # each about 1.4 times as far out as the last
 _FEWEST_ON_AN_AXIS = 64  # probes; a period's aliases are narrow, and lie along its axis
 # Probes cost a score each, and the walk's steps several. Their number follows the walk's, within limits.
 _PROBES_A_STEP, _FEWEST_PROBES, _MOST_PROBES = 0.5, 1536, 8192
-_FEW_DIALS = 8  # with more, a ray in a random direction passes near nothing
+_FEW_DIALS = 2  # with more, rays in random directions pass near too little, and lone probes do better
+_MANY_DIALS = 16  # with more, they too find nothing
+_SCATTER = 2.0, 40.0  # the least and most sds, in each dial, by which lone probes are scattered
 _RISE = 0.5  # in score, from one probe to the next, so that rounding on level ground is no rise
 _EASING = 0.05  # likewise, as a share of the fall
 _MOST_PEAKS = 24  # scouts put down on rays
@@ -76,6 +79,8 @@ def scout(
     with suppress(InputError):
         rays = _rays(home, posterior.columns, probes, rng)
         dropped = np.concatenate([dropped, _peaks(target, home, rays)])
+        if _FEW_DIALS < len(home.sd) <= _MANY_DIALS:
+            dropped = np.concatenate([dropped, _scattered(target, home, draws, probes // 2, rng)])
     with suppress(InputError):
         return _weighed(target, home, draws, dropped, rng)
     return Report(draws[:0], draws[:0])
@@ -119,7 +124,7 @@ def _peaks(target: Target, home: _Home, rays: Iterable[Array]) -> Array:
     if not rays:
         return np.empty((0, len(home.sd)))
     probes = np.concatenate([home.middle[None], *rays])
-    scores = np.concatenate([target.score(probes[at : at + _BATCH]) for at in range(0, len(probes), _BATCH)])
+    scores = _scores(target, probes)
     top, probes, scores = scores[0], probes[1:], np.fmax(scores[1:], -np.inf)
     first = np.concatenate([np.arange(len(ray)) == 0 for ray in rays])
 
@@ -131,6 +136,21 @@ def _peaks(target: Target, home: _Home, rays: Iterable[Array]) -> Array:
     gentleness = np.log(np.square((probes - home.middle) / home.sd).sum(axis=1) / (top - scores))
     peaks = np.flatnonzero((bumps(scores, _RISE) | bumps(gentleness, _EASING)) & home.outside(probes))
     return probes[peaks[np.argsort(-scores[peaks])[:_MOST_PEAKS]]]
+
+
+def _scattered(target: Target, home: _Home, draws: Array, count: int, rng: np.random.Generator) -> Array:
+    """Of many lone probes, those where the score has fallen least for their distance from home."""
+    sizes, axes = np.linalg.eigh(np.corrcoef(draws.T))
+    steps = np.geomspace(*_SCATTER, count)[:, None] * rng.standard_normal((count, len(sizes)))
+    probes = home.middle + (steps * np.sqrt(np.abs(sizes))) @ axes.T * home.sd
+    steps, probes = (rows[home.within_reach(probes) & home.outside(probes)] for rows in (steps, probes))
+    scores = _scores(target, np.concatenate([home.middle[None], probes]))
+    steepness = (scores[0] - scores[1:]) / np.vecdot(steps, steps)
+    return probes[np.argsort(steepness)[:_MOST_PEAKS]]
+
+
+def _scores(target: Target, probes: Array) -> Array:
+    return np.concatenate([target.score(probes[at : at + _BATCH]) for at in range(0, len(probes), _BATCH)])
 
 
 def _weighed(target: Target, home: _Home, draws: Array, scouts: Array, rng: np.random.Generator) -> Report:

@@ -47,7 +47,7 @@ def sentences(found: Sequence[Share]) -> list[str]:
     apart = {name: np.ptp([one.mean[name] for one in found]) / (sd or 1) for name, sd in first.sd.items()}
     named = [name for name in apart if name in sorted(apart, key=lambda name: -apart[name])[:_NAMED]]
     places = (
-        f"{figure(100 * one.share, 100 * one.error)}% near "
+        f"{figure(100 * one.share, 1000 * one.error)}% near "
         + ", ".join(f"{printable(name)} = {figure(one.mean[name], one.sd[name])}" for name in named)
         for one in found
     )

@@ -15,7 +15,7 @@ class WindowWarmup:
     """`windows` is (walkers, dials). Each `team` of neighbouring walkers pools its moves."""
 
     def __init__(self, start: Array, length: int, team: int) -> None:
-        self.windows = np.full(start.shape, _WIDTH)
+        self.windows: Array = np.full(start.shape, _WIDTH)
         self._left, self._team = length, team
 
     def observe(self, step: Step) -> None:

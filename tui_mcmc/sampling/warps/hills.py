@@ -87,7 +87,7 @@ class Hills:
 
     @cached_property
     def _inverses(self) -> Array:
-        return np.linalg.inv(self.roots)
+        return np.asarray(np.linalg.inv(self.roots), float)
 
     def _rounded(self, guesses: Array) -> Array:
         return (guesses - self.middles[:, None]) @ self._inverses.mT
