@@ -77,8 +77,8 @@ class Page(Screen[Any]):
         """What the command is handed when the app ends."""
         return None
 
-    def result(self) -> Result:
-        """What there is to hand over. It is asked for on another thread, so it may take its time."""
+    def to_hand_over(self) -> Result:
+        """It is asked for on another thread, so it may take its time."""
         raise InputError("There is no answer here to hand over.")
 
     def working(self) -> bool:
@@ -171,7 +171,7 @@ class Page(Screen[Any]):
 
     def action_hand_over(self, ending: str) -> None:
         def write() -> str:
-            result = self.result()
+            result = self.to_hand_over()
             result.save(path := unused(result.DOCUMENT + ending))
             return str(path)
 

@@ -23,7 +23,7 @@ class JobPage(Page):
     def take(self, latest: Any) -> None:
         """Called when the job has more to show, and when it is over. A repaint follows."""
 
-    def result(self) -> Result:
+    def to_hand_over(self) -> Result:
         return self.job.result_now()
 
     def working(self) -> bool:

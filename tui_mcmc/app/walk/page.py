@@ -113,7 +113,7 @@ class WalkPage(Page):
         own, walk = self._own, self.walk
         return (own.latest, own.seed) if own else (walk.scenario, walk.settings.seed)
 
-    def result(self) -> Result:
+    def to_hand_over(self) -> Result:
         from tui_mcmc.scenarios.checked import answer_to
 
         return answer_to(*self.answer())

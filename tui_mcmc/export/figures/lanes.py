@@ -1,5 +1,7 @@
 """Marks in named lanes. Lane n is at y = n, counting downwards."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -51,5 +53,5 @@ def boxes(axes: Axes, mark: Boxes) -> None:
             some = np.sort(values)[np.unique(np.linspace(0, len(values) - 1, _MOST_DOTS).astype(int))]
             heights = lane + 0.44 * (np.arange(len(some)) * _GOLDEN % 1 - 0.5)
             axes.plot(some, heights, "o", color=ink(role), ms=2.6, mew=0, alpha=0.7)
-        place = {"transform": axes.get_yaxis_transform(), "ha": "right", "va": "center"}
+        place: dict[str, Any] = {"transform": axes.get_yaxis_transform(), "ha": "right", "va": "center"}
         axes.text(1, lane - 0.38, remark, color=ink(remark_role), size=7, **place)

@@ -1,5 +1,7 @@
 """One plot on Matplotlib's axes."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import XAxis, YAxis
@@ -104,7 +106,7 @@ def _paint(axes: Axes, plot: Plot, mark: Mark) -> None:
 def _line(axes: Axes, line: marks.Line) -> None:
     x, y = np.broadcast_arrays(np.atleast_2d(line.x), np.atleast_2d(line.y))
     many, behind = len(y) > 2, line.lies == "behind"
-    style = {"lw": 0.7 if many or x.shape[1] > 150 else 1.3, "alpha": 0.45 if many else 1}
+    style: dict[str, Any] = {"lw": 0.7 if many or x.shape[1] > 150 else 1.3, "alpha": 0.45 if many else 1}
     axes.plot(x.T, y.T, color=ink(line.role), zorder=1 if behind else 2, **style)
 
 

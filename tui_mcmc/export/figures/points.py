@@ -60,7 +60,13 @@ def _dust(axes: Axes, x: Array, y: Array, colour: str, size: float, alpha: float
         np.round(x * _GRAIN[0]) * (_GRAIN[1] + 1) + np.round(y * _GRAIN[1]), return_index=True
     )
     x, y = (values[kept, None] + [0, 1e-5, np.nan] for values in (x, y))
-    style = {"color": colour, "lw": size, "alpha": alpha, "solid_capstyle": "round", "snap": False}
+    style: dict[str, Any] = {
+        "color": colour,
+        "lw": size,
+        "alpha": alpha,
+        "solid_capstyle": "round",
+        "snap": False,
+    }
     axes.plot(x.ravel(), y.ravel(), transform=axes.transAxes, **style)
 
 
