@@ -16,14 +16,16 @@ WALKED = r"\d,\d\d\d footprints"
 
 # name: (arguments, size, what to do: a list is keys to press, and a string is a pattern to wait for)
 PICTURES = {
-    "story": ("--beat 5", SMALL, ["✓ MOVE", "paused"]),
-    "reveal": ("--beat 8", LARGE, ["10,000 steps"]),
+    "story": ("--beat 5", SMALL, ["✓ MOVE", "space play"]),
+    "reveal": ("--beat 8", LARGE, ["space pause", "space play"]),
     "changepoint": ("changepoint nile", LARGE, [FAST, WALKED, SLOW]),
     "trend": ("trend --walkers 4", LARGE, [[*FAST, "v"], "agree \\(R-hat 1.00", SLOW]),
     "ab": ("ab", LARGE, [["]", *FAST], r"[4-9],\d\d\d footprints", SLOW]),
     "coin": ("coin", LARGE, [["p", "v", *FAST], r"[4-9],\d\d\d footprints", SLOW]),
     "shapes": ("--no-story", LARGE, [[*"5vmmmm", "up"], WALKED, ["down"] * 3]),
-    "light": ("--beat 8 --theme light", SMALL, ["10,000 steps"]),
+    "light": ("--beat 8 --theme light", SMALL, ["space pause", "space play"]),
+    "hmc": ("learn hmc --beat 4", SMALL, ["✓ MOVE", "space play"]),
+    "funnel": ("learn funnel --beat 4", SMALL, ["of 4,800"]),
     "scan": ("scan", LARGE, ["These charts are made up", ["down"] * 2, "confirm"]),
     "fit": ("fit fleet", LARGE, ["Converged"]),
     "arena": ("arena", LARGE, [r"(?<!of) 640 runs"]),
