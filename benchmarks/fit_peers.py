@@ -23,8 +23,20 @@ import numpy as np
 from tui_mcmc.draws.diagnostics import diagnose
 
 HERE = Path(__file__).parent
-TUNED = ("line", "schools", "logistic", "rows", "fleet", "slopes", "volatility", "items", "process", "counts")
-UNTUNED = ("mixture", "robust", "level", "curve")  # no number in the sampler was set by looking at these
+TUNED = (
+    "line",
+    "schools",
+    "logistic",
+    "rows",
+    "fleet",
+    "slopes",
+    "volatility",
+    "items",
+    "process",
+    "counts",
+    "robust",
+)
+UNTUNED = ("mixture", "level", "curve")  # no number in the sampler was set by looking at these
 COMPILING, INTERPRETED = ("nutpie", "pymc", "numpyro"), ("stanli", "walnutpie", "emcee")
 USUAL_PEERS = ("nutpie", "stanli", "walnutpie")
 DRAWS, ESS, LONG = 1000, 1000, 10  # a peer's draws a chain, our goal, and how many times more in a long run

@@ -15,9 +15,11 @@ FEWEST_WALKERS = 8
 _MOST_VALUES = 2**19  # walkers × dials; the shortest run of so many keeps a gigabyte
 
 # With a recorded gradient. These were set on benchmarks/fit_models, by the time to an answer.
-_WORK_A_TEAM = 400_000  # passes over a value; up to about here, more walkers cost less than NumPy's overhead
-_WORK_A_DIAL = 50  # the sampler's own, in the same units
-_LARGEST_TEAM, _CHEAP_TEAM = 128, 64  # a model that can afford the latter is done before a fork would pay
+_WORK_A_TEAM = (
+    1_200_000  # passes over a value; up to about here, more walkers cost less than NumPy's overhead
+)
+_WORK_A_DIAL = 150  # the sampler's and the diagnostics' own, in the same units
+_USUAL_TEAM, _CHEAP_TEAM = 32, 128  # a model that can afford the latter is done before a fork would pay
 _ESS_A_WALKER = 75  # what each must be worth for R-hat to pass; a goal beyond that is better met by more
 # A team learns its metric from its walkers' footprints, so many dials need many. Past 1,000 memory decides.
 _SMALLEST_TEAM = {12: 4, 50: 8, 1000: 16}  # by the most dials
@@ -76,11 +78,12 @@ def crew_for(
 
 def _by_work(method: Method, work: float, dials: int, ess: float) -> Crew:
     fewest = next((size for most, size in _SMALLEST_TEAM.items() if dials <= most), FEWEST_WALKERS)
-    team = _power_of_two(np.clip(_WORK_A_TEAM / work, fewest, _LARGEST_TEAM))
+    team = _power_of_two(np.clip(_WORK_A_TEAM / work, fewest, _CHEAP_TEAM))
     if "team" not in method.needs:
-        return Crew(min(method.walkers(dials), max(2 * team, FEWEST_WALKERS)))
-    if team >= _CHEAP_TEAM and ess <= _ESS_A_WALKER * team:
-        return Crew(team)
+        return Crew(min(method.walkers(dials), 2 * team))
+    if team == _CHEAP_TEAM:
+        return Crew(team) if ess <= _ESS_A_WALKER * team / 2 else Crew(2 * team, 2)
+    team = min(team, _USUAL_TEAM)
     return Crew(2 * team * (2 if ess > 4 * _ESS_A_WALKER * team else 1), 2)
 
 

@@ -34,6 +34,7 @@ def prepare(
     posterior: Posterior, rng: np.random.Generator, check_time: Callable[[], None] | None = None
 ) -> Prepared:
     """Check the model for mistakes, and find its gradient. `check_time` comes before every call of either."""
+    _keep_freed_memory()
     if check_time:
         posterior = timed(posterior, check_time)
     guess = find_starts(posterior, partial(scores_alone, posterior), checks.WALKERS, rng)
@@ -62,3 +63,11 @@ def prepare(
     checks.check_constrained(posterior, guesses[0], suspects)
     guard.forget()
     return Prepared(posterior, target, guard, gradient, effort)
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands large arrays back to the system, and each score then pays to map its pages afresh.
+
+    It takes "large" to mean the largest that has been freed, up to 32 MB. This one is never touched.
+    """
+    np.empty(31 * 2**20, np.uint8)

@@ -6,7 +6,7 @@ A gradient only steers. Whether a walker moves is always decided by the user's c
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +29,7 @@ FEW_DIALS = 12
 _LONGEST_FOR_FEW, _LONGEST = 600, 60_000
 _SOON_SIMPLIFIED = 1000  # calls, at about 50 µs each
 _VERIFIED = 4  # guesses; so few are replayed just as they were recorded
+_MOST_WORK = 2_000_000  # in one call; past it, more guesses come no cheaper and only take memory
 _ROUNDING = 1e-6
 _HALVINGS, _CLIFF = 30, 0.05
 _AXES = 16  # dials checked one by one; the rest are checked together, along random directions
@@ -71,7 +72,7 @@ def _quickest(posterior: Posterior, score: OnGuesses, guesses: Array, rng: np.ra
             # A difference of digammas is all rounding in single precision, out in a tail that no check sees.
             precisions = [np.float64] if any(node.special for node in graph) else [np.float32, np.float64]
             quick = tuple(_or_else(partial(replay.quickly, each), exact) for each in precisions)
-            return found._replace(shortcuts=quick, work=work(graph))
+            return found._replace(shortcuts=quick, work=replay.work)
     except TooLong:
         obstacle = "it takes too many steps to record"
     except Exception as error:  # whatever autograd cannot follow, the plain score has already been run
@@ -148,9 +149,19 @@ class _Replay:
             return np.array([replay(guess) for guess in guesses])
         walkers = len(guesses)
         rows = 1 << (max(walkers, _VERIFIED) - 1).bit_length()  # few recordings serve every count
+        while rows > 2 * _VERIFIED and rows * self.work > _MOST_WORK:
+            rows //= 2
+        replay = self._exact(rows)
         if rows == walkers:
-            return self._exact(rows)(guesses)
-        return self._exact(rows)(guesses.take(np.arange(rows), axis=0, mode="clip"))[:walkers]
+            return replay(guesses)
+        batches = np.arange(walkers + -walkers % rows).reshape(-1, rows)
+        return np.concatenate([replay(guesses.take(batch, axis=0, mode="clip")) for batch in batches])[
+            :walkers
+        ]
+
+    @cached_property
+    def work(self) -> float:
+        return work(self.graph(_VERIFIED))
 
     def quickly(self, precision: type, guesses: Array) -> Array:
         return self._quick(len(guesses), precision)(guesses)

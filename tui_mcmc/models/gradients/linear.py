@@ -57,6 +57,16 @@ def running_sum(source: Array, out: Array) -> None:
     out[...] = blocks.dot(triangle).reshape(walkers, -1)[:, :length]
 
 
+def inverse(matrices: Array, out: Array) -> None:
+    """NaN for a matrix that is singular, so that one wild guess does not fail the others."""
+    try:
+        out[...] = np.linalg.inv(matrices)
+    except np.linalg.LinAlgError:
+        out.fill(np.nan)
+        regular = np.linalg.slogdet(matrices).sign != 0
+        out[regular] = np.linalg.inv(matrices[regular])
+
+
 @cache
 def _triangle(dtype: Any) -> Array:
     return np.triu(np.ones((_BLOCK, _BLOCK), dtype))
@@ -67,4 +77,4 @@ def _ones(length: int, dtype: Any) -> Array:
     return np.ones((length, 1), dtype)
 
 
-STEPS = (pick, scatter, pad, weighted_sum, row_dot, running_sum)
+STEPS = (pick, scatter, pad, weighted_sum, row_dot, running_sum, inverse)

@@ -58,6 +58,7 @@ class _Rewriter(Algebra):
             np.cumsum: self._cumsum,
             np.matmul: self._matmul,
             np.einsum: self._einsum,
+            np.linalg.inv: lambda _, a: Product.of(self._inverse(a)),
             np.linalg.solve: self._solve,
             np.reshape: self._reshape,
             np.take: self._picked,
@@ -196,6 +197,9 @@ class _Rewriter(Algebra):
             )
         return None
 
+    def _inverse(self, matrix: Node) -> Node:
+        return self.call(linear.inverse, self.whole(matrix), shape=matrix.shape)
+
     def _solve(self, node: Node, matrix: Any, right: Any) -> Product | None:
         """By the inverse, if that is a constant or is needed anyway."""
         if not isinstance(right, Node | np.ndarray) or right.ndim < 2:
@@ -206,7 +210,7 @@ class _Rewriter(Algebra):
             turned = matrix.function is np.swapaxes and set(matrix.args[1:]) == {-1, -2}
             if (upright := matrix.args[0] if turned else matrix) not in self._inverted:
                 return None
-            inverse = self.call(np.linalg.inv, self.whole(upright), shape=matrix.shape)
+            inverse = self._inverse(upright)
             inverse = self.call(np.swapaxes, inverse, -1, -2, shape=matrix.shape) if turned else inverse
         return Product.of(self.call(np.matmul, inverse, node.arguments(self.whole)[0][1], shape=node.shape))
 

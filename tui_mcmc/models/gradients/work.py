@@ -31,7 +31,7 @@ def best_order(nodes: list[Node]) -> Order:
 def _work(node: Node) -> float:
     largest = max([node, *node.inputs()], key=lambda each: each.size)
     if _of_matrices(node):
-        return largest.size * largest.shape[-1]
+        return largest.size * largest.shape[-1] * _IN_A_PRODUCT
     if node.function is np.matmul:
         return node.size * np.shape(node.args[0])[-1] * _IN_A_PRODUCT
     return largest.size * (_SPECIAL if node.special else 1)
@@ -50,5 +50,6 @@ def _waste(node: Node, order: Order) -> float:
 
 def _of_matrices(node: Node) -> bool:
     """Whether it works on a matrix for each walker."""
-    linalg = node.function is np.matmul or "linalg" in (getattr(node.function, "__module__", None) or "")
+    home = getattr(node.function, "__module__", None) or ""
+    linalg = node.function in (np.matmul, linear.inverse) or "linalg" in home
     return linalg and any(used.ndim > 2 for used in node.inputs())
