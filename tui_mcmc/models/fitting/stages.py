@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from numbers import Integral
 
 import numpy as np
 
@@ -67,7 +66,7 @@ class Settings:
                 raise InputError(f"--{name} is {value:g}. Give a number above zero.")
         for name in ("walkers", "warmup", "jobs"):
             if (value := getattr(self, name)) is not None and not (
-                isinstance(value, Integral) and value >= 0
+                isinstance(value, int | np.integer) and value >= 0
             ):
                 raise InputError(f"--{name} is {value!r}. Give a whole number that is not negative.")
         if self.warmup is not None and not _WARMUP[0] <= self.warmup <= _WARMUP[-1]:

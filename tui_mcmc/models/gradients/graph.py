@@ -39,6 +39,11 @@ class Node:
         """Whether it is one of SciPy's special functions."""
         return self.elementwise and not hasattr(np, self.function.__name__)
 
+    @property
+    def of_its_first(self) -> bool:
+        """Whether its first argument is a node, and the rest are constants."""
+        return len(self.inputs()) == 1 and isinstance(self.args[0], Node)
+
     def inputs(self) -> list["Node"]:
         return list(_nodes_in([self.args, list(self.named.values())]))
 

@@ -67,7 +67,7 @@ def in_place(nodes: list[Node], precision: type) -> Callable[[Array], Array]:
                 spare[dead.shape, arrays[dead].dtype].append(arrays[dead])
 
     def fitted(constant: Any, node: Node) -> Any:
-        if getattr(constant, "dtype", np.dtype(int)).kind == "f":
+        if isinstance(dtype := getattr(constant, "dtype", None), np.dtype) and dtype.kind == "f":
             constant = constant.astype(precision)
         if node.elementwise and np.ndim(constant) and node.size <= _MOST_SPREAD[order]:
             return np.array(np.broadcast_to(constant, node.shape), order=order)
@@ -124,4 +124,4 @@ def _last_uses(nodes: list[Node]) -> dict[Node, list[Node]]:
 
 
 def _may_be_a_view(node: Node) -> bool:
-    return node.function in _VIEWS and node.inputs() == list(node.args[:1]) and node.args[0].dtype is not None
+    return node.function in _VIEWS and node.of_its_first and node.args[0].dtype is not None

@@ -241,7 +241,7 @@ class _Rewriter(Algebra):
         return Product.of(self.call(np.reshape, self._spread(rest, old), new, shape=new)).times(number)
 
     def _picked(self, node: Node, source: Any, *args: Any, **named: Any) -> Product | None:
-        if node.inputs() != [source] or source.ndim != 2 or node.ndim != 2:
+        if not node.of_its_first or source.ndim != 2 or node.ndim != 2:
             return None
         places = np.arange(source.size).reshape(source.shape)
         origins = node.function(places, *args, **named)

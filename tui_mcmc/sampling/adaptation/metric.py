@@ -42,9 +42,9 @@ class Metric(NamedTuple):
 
     def kicker(self, precision: Any, share: float = 1.0) -> Callable[[Array], Array]:
         """`share` of push(pull(gradient)), with one product, and in the gradient's own precision."""
-        before, after, twice, axes = (
-            None if part is None else part.astype(precision, copy=False)
-            for part in (self.scale, share * self.scale, self.twice, self.axes)
+        before, after = self.scale.astype(precision), (share * self.scale).astype(precision)
+        twice, axes = (
+            None if a is None else a.astype(precision, copy=False) for a in (self.twice, self.axes)
         )
 
         def kick(gradient: Array) -> Array:
