@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 STORY = "walk"
 LESSONS = {
     "walk": "What MCMC does: a walker, its gambles and its footprints",
+    "islands": "Why it works: seven islands, a coin and a dice",
     "hmc": "From nudges to a rolling ball: Gibbs, HMC and NUTS",
     "funnel": "When HMC fails: divergences, and the non-centred cure",
 }
