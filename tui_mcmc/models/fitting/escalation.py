@@ -2,7 +2,8 @@
 
     what is seen                      what follows
     trajectories end off the ground   adaptive Metropolis, which needs no gradients
-    steps diverge, or crawl           funnels are straightened, and rough steps retried with shorter ones
+    a few steps diverge               shorter steps
+    more do, or there is a funnel     funnels are straightened, and rough steps retried with shorter ones
     there is another hill             tempering looks for more, and then all are walked at once
 
 Every change is made at a fixed step, so a seed still gives one answer. A sampler that the user chose is kept.
@@ -51,7 +52,7 @@ class Plan:
         self, prepared: Prepared, asked: str | Method | Sampler | None, rng: np.random.Generator
     ) -> None:
         self._prepared, self._rng, self.automatic = prepared, rng, asked is None
-        self._local = replace(usual_method(prepared), cautions=()) if asked is None else find_sampler(asked)
+        self._local = usual_method(prepared) if asked is None else find_sampler(asked)
         self.how = prepared.gradient.how
         if asked is not None and self._local.gradients != bool(prepared.gradient.at):
             self.how = "unverified finite differences" if self._local.gradients else "no gradients"
@@ -79,7 +80,7 @@ class Plan:
         if not self.automatic:
             yield from blaming(self._local, walk)
             return
-        walls, divergences = WallWatch(), 0
+        walls, divergences, met_an_edge = WallWatch(), 0, False
         stretch = max(FEWEST_STEPS, warmup // 2)
         trail: deque[Array] = deque(maxlen=stretch)
         for kept, step in enumerate(walk, 1 - warmup):
@@ -94,8 +95,11 @@ class Plan:
                     self._change(SAMPLERS["adaptive"], None)
             if kept > 0 and self._is_plain_hmc:
                 divergences += int(np.count_nonzero(np.asarray(step.diverged)))
-                if divergence_level(divergences, kept, len(step.score)) > 1:
-                    self._uncentre("Steps diverged", step.position)
+                if divergence_level(divergences, kept, len(step.score), self._local.careful) > 1:
+                    self._after_diverging(np.array(trail))
+            met_an_edge = kept > 0 and (met_an_edge or bool(step.walled.any()))
+            if not met_an_edge:
+                self._prepared.guard.forget()  # a trajectory that diverges overflows in any model
             if kept in (stretch, 4 * stretch):
                 self._look_back(np.array(trail))
             yield step
@@ -136,14 +140,16 @@ class Plan:
     def _look_back(self, trail: Array) -> None:
         """Walkers that keep apart are on different hills, or are crawling up and down a funnel."""
         apart = np.nanmax(trail.mean(axis=0).var(axis=0) / trail.var(axis=0).mean(axis=0))
-        if apart > _APART and not self.hills and not self._prepared.effort.adapts:
+        if (
+            apart > (_CRAWLING if self._local.gradients else _APART)
+            and not self.hills
+            and not self._prepared.effort.adapts
+        ):
             with suppress(InputError):
                 if found := self._search(trail.mean(axis=0)):
                     self._fold(found)
-        if apart > _CRAWLING and self._is_plain_hmc and not self.hills:
-            funnels = find_funnels(self._prepared.target, np.concatenate(trail[::2]), DEEP)
-            if funnels:
-                self._uncentre("The walkers crawled", trail[-1])
+        if apart > _CRAWLING and self._is_plain_hmc and not self.hills and self._has_a_funnel(trail):
+            self._uncentre("The walkers crawled", trail[-1])
 
     def _search(self, guesses: Array, slight: Array | None = None) -> Hills | None:
         """The hills that matter, if there are several. Two, or many slight ones, hint at more."""
@@ -170,6 +176,16 @@ class Plan:
                 )
             near = hills.real(self._rng.standard_normal((256, dials)))[0]
             self._change(self._local, near[np.isfinite(self._prepared.target.score(near))])
+
+    def _after_diverging(self, trail: Array) -> NoReturn:
+        """Short of a funnel, shorter steps are usually enough, and are not worth a word."""
+        if self._local.careful or self._has_a_funnel(trail):
+            self._uncentre("Steps diverged", trail[-1])
+        self._change(replace(self._local, options=self._local.cautions[0]), trail[-1])
+
+    def _has_a_funnel(self, trail: Array) -> bool:
+        footprints = np.concatenate(trail[len(trail) // 2 :])
+        return bool(find_funnels(self._prepared.target, footprints[:: len(footprints) // 1024 + 1], DEEP))
 
     def _uncentre(self, why: str, position: Array) -> NoReturn:
         self.notes.append(f"{why}, so the fit began again with a sampler for ground that narrows.")

@@ -10,8 +10,8 @@ from tui_mcmc.sampling.target import Target
 from tui_mcmc.sampling.warps.hills import Hills
 
 MOST_HILLS = 16
-_VALLEY = 3.0  # a dip in score; walkers cross a shallower one by themselves
-_WAYPOINTS = np.array([0.03, 0.2, 0.5, 0.8, 0.97])[:, None, None]  # a narrow hill's valley is close by it
+_VALLEY = 1.5  # a dip in score below the lower top; walkers soon cross a shallower one
+_WAYPOINTS = np.array([0.03, 0.12, 0.3, 0.5, 0.7, 0.88, 0.97])  # a narrow hill's valley is close by it
 _TEAM, _FEWEST = 16, 4  # walkers sent to each guess; and that must stay on a hill to measure it
 _TEMPERED_WALKERS, _TEMPERED_STEPS = 8, 800
 # Heated, a heavy tail has no finite mass, so the hot walkers are fenced in: on their own scale, and as a
@@ -30,7 +30,7 @@ def hill_of_each(target: Target, guesses: Array) -> tuple[Rows, Array]:
     left = np.argsort(-scores)[: np.isfinite(scores).sum()]
     tops: list[int] = []
     while len(left) and len(tops) < MOST_HILLS:
-        way = guesses[left] + _WAYPOINTS * (guesses[left[0]] - guesses[left])
+        way = guesses[left] + _WAYPOINTS[:, None, None] * (guesses[left[0]] - guesses[left])
         together = np.min([target.score(points) for points in way], axis=0) > scores[left] - _VALLEY
         together[0] = True
         numbers[left[together]] = len(tops)

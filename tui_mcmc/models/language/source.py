@@ -15,7 +15,9 @@ from tui_mcmc.core.figures import printable
 
 
 def place(path: str | Path, line: int | None = None) -> str:
-    """'pumps.py, line 12'."""
+    """'pumps.py, line 12'. A file of our own, such as an example, goes by its bare name."""
+    if Path(path).is_relative_to(Path(__file__).parents[2]):
+        path = Path(path).name
     return printable(str(path)) + (f", line {line}" if line else "")
 
 
