@@ -13,6 +13,7 @@ STORY = "walk"
 LESSONS = {
     "walk": "What MCMC does: a walker, its gambles and its footprints",
     "islands": "Why it works: seven islands, a coin and a dice",
+    "dimensions": "Why it is needed: grids and darts fail with many dials",
     "hmc": "From nudges to a rolling ball: Gibbs, HMC and NUTS",
     "funnel": "When HMC fails: divergences, and the non-centred cure",
 }

@@ -1,0 +1,44 @@
+"""A scene that is a function of its time, and a sampler's steps kept for it to read."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.lessons.scene import Scene
+from tui_mcmc.sampling.step import Step
+from tui_mcmc.views.layout import Layout
+
+
+@dataclass(eq=False)
+class Film(Scene):
+    """`show` and `quote` are told the share of it that has passed."""
+
+    lasts: float = field()  # so that it does not inherit a default
+    show: Callable[[float], Layout]
+    quote: Callable[[float], dict[str, Any]] | None = None
+    frames: int = Scene.frames
+
+    def layout(self, width: int, height: int) -> Layout:
+        return self.show(self.seconds / self.lasts)
+
+    def figures(self) -> dict[str, Any]:
+        return self.quote(self.seconds / self.lasts) if self.quote else {}
+
+
+class Reel:
+    """Steps are taken when they are first asked for, so that no frame waits for a whole walk."""
+
+    def __init__(self, start: Array, steps: Iterator[Step], length: int) -> None:
+        self.length, self._steps, self._taken = length, steps, 0
+        self._positions = np.empty((length + 1, *start.shape))
+        self._positions[0] = start
+
+    def upto(self, steps: float) -> Array:
+        """(1 + steps, walkers, dials): the start, and then the footprints."""
+        while self._taken < int(steps):
+            self._taken += 1
+            self._positions[self._taken] = next(self._steps).position
+        return self._positions[: int(steps) + 1]
