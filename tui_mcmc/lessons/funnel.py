@@ -174,6 +174,7 @@ def _morph(centred: bool, given: Settings) -> WalkScene:
 
 def _play(given: Settings) -> WalkScene:
     player = _watched(walk_from(_ground(True), _rolling(given), MOUTH), 10, inf)
+    player.split = None  # the answer has its own question
     return Unfolding(player, Showing(("map", "histogram"), ("walk", "answer")))
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -22,7 +21,8 @@ from tui_mcmc.walk.walk import Settings, Walk
 
 SLOWLY = 0.2  # steps a second
 PILED, REVEALED, TRIAL, AGREED = 1_200, 10_000, 600, 6_000  # steps
-PATIENCE = 500  # tries at finding a step that shows its point plainly
+SLOPE = np.array([0.7, 1.3])  # where the single steps start, in step sizes from the middle of the answer
+CANDIDATES = 70  # steps of the right kind, of which the plainest is shown
 LANDINGS = 20  # footprints that drop one at a time
 PILES = Showing(("map", "histogram"))
 TINY, HUGE = 0.05, 8.0
@@ -30,65 +30,74 @@ TINY, HUGE = 0.05, 8.0
 _readings = lru_cache(maxsize=2)(ChangePoint.invent)
 
 
-@lru_cache(maxsize=2)
-def _opening(given: Settings) -> Settings:
-    """The first walk from this seed that opens with a clear step uphill, at a size fit for gambles."""
-    for attempt in count():
-        settings = replace(given, attempt=attempt, step_size=min(max(given.step_size, 0.3), 3))
-        walk = Walk(_readings(given.seed), settings)
-        step = walk.peek()
-        if step.proposal_score[0] > step.here_score[0] and _is_plain(walk, step, attempt):
-            break
-    return settings
+def _walk(given: Settings) -> Walk:
+    return Walk(_readings(given.seed), given)
 
 
-def _is_plain(walk: Walk, step: Step, tries: int) -> bool:
-    """Whether both heights show from the side, on even ground, and the step is long enough to see.
+def _stepping(given: Settings, number: int = 0) -> Walk:
+    """A walk that opens with a step uphill, a gamble won and a gamble lost, and has taken `number` of them.
 
-    The longer that the search has gone on, the less it asks.
+    Each is a real step from where the last one ended, chosen from several to show its point.
     """
+    walk = _walk(replace(given, step_size=min(max(given.step_size, 0.3), 3)))
+    walk.drop(walk.scenario.guesses(SLOPE * np.sign(walk.position[0])))
+    for index, kind in enumerate([_is_uphill, partial(_is_gamble, True), partial(_is_gamble, False)]):
+        walk.choose_next(kind, partial(_plainness, walk), CANDIDATES)
+        if index == number:
+            break
+        walk.take(1)
+    return walk
+
+
+def _is_uphill(step: Step) -> bool:
+    return bool(step.proposal_score[0] > step.here_score[0])
+
+
+def _is_gamble(won: bool, step: Step) -> bool:
+    chance, dice = step.chance[0], step.dice[0]
+    return bool(step.moved[0] == won and 0.01 < chance < 1 and abs(dice - chance) > 0.1 and dice > 0.1)
+
+
+def _plainness(walk: Walk, step: Step) -> float:
+    """Highest for a step that is long enough to see, between two heights that both show, on even ground."""
     way, scores = (step.proposal - step.here)[0], (step.here_score[0], step.proposal_score[0])
-    long = np.linalg.norm(way) > 1.1 * min(walk.settings.step_size, 1)
-    fair = long and 0.3 < abs(scores[0] - scores[1]) < 1.6
-    if not fair or tries > PATIENCE:
-        return bool(fair or (long and tries > 2 * PATIENCE) or tries > 3 * PATIENCE)
-    along = step.here[0] + np.linspace(-0.3, 1.3, 30)[:, None] * way
-    heights = np.exp(walk.scenario.target.score(along) - max(scores))
-    return heights.max() < 1.5 and abs(np.diff(heights)).sum() < 1.5 * np.ptp(heights)
-
-
-def _walk(given: Settings, step_size: float | None = None) -> Walk:
-    settings = _opening(given)
-    return Walk(_readings(given.seed), replace(settings, step_size=step_size or settings.step_size))
+    length, gap = np.linalg.norm(way) / min(walk.settings.step_size, 1), abs(scores[0] - scores[1])
+    along = step.here[0] + np.linspace(-0.4, 1.4, 30)[:, None] * way
+    heights = np.exp(np.minimum(walk.scenario.target.score(along) - max(scores), 2))
+    roughness = abs(np.diff(heights)).sum() + 2 * max(heights.max() - 1, 0)
+    return -(
+        roughness + 30 * max(1.1 - length, 0) + 2 * max(length - 2, 0) + 6 * max(abs(gap - 0.9) - 0.5, 0)
+    )
 
 
 @lru_cache(maxsize=2)
-def _gambles(given: Settings) -> list[tuple[int, Step]]:
-    """The next downhill step won, then one lost, each with the steps before it. Fair odds if possible."""
-    walk, found = _walk(given), []
-    walk.take(1)
-    for won in (True, False):
-        for waited in count():
-            step = walk.peek()
-            walk.take(1)
-            chance, dice = float(step.chance[0]), float(step.dice[0])
-            clear = 0.01 < chance < 1 and abs(dice - chance) > 0.1 and dice > 0.1
-            if step.moved[0] == won and clear and _is_plain(walk, step, waited):
-                found.append((walk.steps - 1, step))
-                break
-    return found
+def _lively(given: Settings) -> tuple[Settings, int]:
+    """Of a few walks, the one whose first footprints fall on most of the likely days, and its warm-up."""
+
+    def tried(attempt: int) -> tuple[int, int, int]:
+        walk = _walk(replace(given, attempt=attempt))
+        while len(walk.footprints) < LANDINGS:
+            walk.take(LANDINGS)
+        first, last = np.quantile(exact(walk.scenario).quantities["change"], [0.02, 0.98]).round()
+        days = walk.footprints.quantities["change"][:LANDINGS].round()
+        likely = (first <= days) & (days <= last)
+        return len(set(days[likely])) - int((~likely).sum()), attempt, walk.counted_from
+
+    _, attempt, climb = max(map(tried, range(4)))
+    return replace(given, attempt=attempt), climb
 
 
 def _question(given: Settings) -> WalkScene:
-    walk = Walk(_readings(given.seed), given)  # nothing of it is seen, so the first frame waits for no search
-    return Readings(Player(walk, SLOWLY, stop_at=0, hidden=True), Showing(("data",)), lasts=6)
+    return Readings(Player(_walk(given), SLOWLY, stop_at=0, hidden=True), Showing(("data",)), lasts=6)
 
 
 def _guess(given: Settings) -> WalkScene:
     def quote(player: Player) -> dict[str, Any]:
         return {"here": figure(player.walk.score[0], 0.1)}
 
-    return Dialling(Player(_walk(given), SLOWLY, stop_at=0, shot=Shot.WHOLE), Showing(("data",)), quote, 8)
+    return Dialling(
+        Player(_stepping(given), SLOWLY, stop_at=0, shot=Shot.WHOLE), Showing(("data",)), quote, 8
+    )
 
 
 def _proposal(given: Settings) -> WalkScene:
@@ -97,37 +106,29 @@ def _proposal(given: Settings) -> WalkScene:
     def close_in(player: Player, share: float) -> None:
         player.shot = Shot.WHOLE if share < 0.6 else Shot.STEP
 
-    walk = _walk(given)
+    walk = _stepping(given)
     when, level = walk.scenario.say(walk.scenario.guesses(walk.peek().proposal[0]))
     player = Player(walk, SLOWLY / 2, stop_at=NUDGING[Phase.SCORED] - 1e-6)
     showing = Showing(("data", "map"), spare=("data",))
     return WalkScene(player, showing, lambda _: {"guess": f"{when}, new level {level}"}, 2.5, close_in)
 
 
-def _one_step(number: int, step: Step, given: Settings) -> WalkScene:
+def _one_step(number: int, given: Settings) -> WalkScene:
+    walk = _stepping(given, number)
+    step = walk.peek()
     here, there = step.here_score[0], step.proposal_score[0]
     figures = {"here": figure(here, 0.1), "there": figure(there, 0.1), "ratio": odds(there - here)}
     figures |= {"chance": f"{step.chance[0]:.2f}", "dice": f"{min(step.dice[0], 0.99):.2f}"}
-    player = Player(_walk(given), SLOWLY, rush_to=number, stop_at=number + 1, shot=Shot.STEP)
+    player = Player(walk, SLOWLY, rush_to=number, stop_at=number + 1, shot=Shot.STEP)
     return WalkScene(
         player, Showing(("data", "map"), ("hill", "decision"), ("data",)), lambda _: figures, EASING
     )
 
 
-def _uphill(given: Settings) -> WalkScene:
-    return _one_step(0, _walk(given).peek(), given)
-
-
-def _gamble(won: bool, given: Settings) -> WalkScene:
-    return _one_step(*_gambles(given)[not won], given)
-
-
 def _pile(given: Settings) -> WalkScene:
-    climb = _walk(given, given.step_size)
-    while climb.warming:
-        climb.take(1)
-    player = Player(_walk(given, given.step_size), 2, rush_to=climb.steps, shot=Shot.ANSWER)
-    player.quickens, player.stop_at = (climb.steps + LANDINGS, 300), max(PILED, climb.steps + 2 * LANDINGS)
+    settings, climb = _lively(given)
+    player = Player(_walk(settings), 2, rush_to=climb, shot=Shot.ANSWER)
+    player.quickens, player.stop_at = (climb + LANDINGS, 300), max(PILED, climb + 2 * LANDINGS)
     return WalkScene(player, PILES, _counted, EASING)
 
 
@@ -136,7 +137,7 @@ def _reveal(given: Settings) -> WalkScene:
         player.dawn = share
 
     player = Player(
-        _walk(given, given.step_size), 2_000, rush_to=PILED, stop_at=REVEALED, revealed=True, shot=Shot.ANSWER
+        _walk(_lively(given)[0]), 2_000, rush_to=PILED, stop_at=REVEALED, revealed=True, shot=Shot.ANSWER
     )
     return WalkScene(player, PILES, _counted, 2, rise)
 
@@ -150,7 +151,7 @@ def _trial(step_size: float, given: Settings) -> WalkScene:
 
 
 def _counting(given: Settings) -> WalkScene:
-    walk = _walk(given, given.step_size)
+    walk = _walk(_lively(given)[0])
     first, last = np.quantile(exact(walk.scenario).quantities["change"], [0.01, 0.7])
 
     def sweep(player: Player, share: float) -> None:
@@ -211,21 +212,21 @@ LESSON = Lesson(
             "Uphill",
             "The [proposal]proposal[/] scores {there} against {here}, so it is [strong]{ratio} times[/] "
             "as plausible. That is uphill, and uphill the walker [taken]always moves[/].",
-            _uphill,
+            partial(_one_step, 0),
             "hill",
         ),
         Beat(
             "A gamble won",
             "Downhill, to [strong]{chance}[/] of the height. A guess there deserves that share of "
             "visits, so the walker gambles. It rolls [strong]{dice}[/], which is lower, and [taken]moves[/].",
-            partial(_gamble, True),
+            partial(_one_step, 1),
             "hill",
         ),
         Beat(
             "A gamble lost",
             "Downhill again, at [strong]{chance}[/], but it rolls [strong]{dice}[/] and [refused]stays[/]. "
             "Staying counts as another visit. That is all of Metropolis: propose, compare, gamble.",
-            partial(_gamble, False),
+            partial(_one_step, 2),
             "hill",
         ),
         Beat(

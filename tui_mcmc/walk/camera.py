@@ -118,7 +118,7 @@ def _around(guesses: Array, times: Array | float = 1.0) -> Array:
 def _about_the_step(walk: Walk, step: Step) -> tuple[Array, Array]:
     """The least that must be seen, and the view to take when it is not."""
     reach, here = walk.reach(step), step.here[0]
-    room = 1.0 if reach is None else REACH * np.linalg.norm(reach, axis=1)
+    room = 1.6 if reach is None else REACH * np.linalg.norm(reach, axis=1)
     ends = np.array([here, step.proposal[0]])
     near, ring = [*(ends - room / 5), *(ends + room / 5)], [here - room, here + room]
     wider = np.array([1.4, 1.05])[: len(here)]  # a map is wider than it is tall

@@ -163,7 +163,8 @@ class Player:
         subject = self.card_number if shot == Shot.STEP else int(walk.steps**0.5)
         if self._aimed != (aimed := (shot, subject, walk.settings)):
             self._aimed = aimed
-            self.camera.aim(shot, walk, self.card or walk.peek())
+            between = self.moving and (self.phase, self.through) == (Phase.SETTLED, 1) and self.slow
+            self.camera.aim(shot, walk, walk.peek() if between else self.card or walk.peek())
 
     def settle(self) -> None:
         """Show the last step taken, as it ended."""

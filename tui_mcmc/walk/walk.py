@@ -1,6 +1,7 @@
 """One walk: its walkers, its warm-up and its footprints. The same settings always give the same walk."""
 
 from collections import deque
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -127,6 +128,15 @@ class Walk:
         """The next step, before it is taken."""
         self._next = self._next or next(self._steps)
         return self._next
+
+    def choose_next(self, suits: Callable[[Step], bool], merit: Callable[[Step], float], among: int) -> None:
+        """Draw the next step again until so many suit, and keep the best. Only for showing what a step is."""
+        drawn: list[tuple[Step, Iterator[Step]]] = []
+        while len(drawn) < among:
+            self._restart()
+            if suits(self.peek()):
+                drawn.append((self.peek(), self._steps))
+        self._next, self._steps = max(drawn, key=lambda each: merit(each[0]))
 
     def take(self, count: int) -> None:
         steps = [self.peek(), *islice(self._steps, count - 1)]

@@ -18,8 +18,6 @@ SCENE_KEYS: list[BindingType] = [
     Binding("space", "pause", "pause", tooltip="Pause"),
     Binding("up", "speed(1)", "speed", key_display="↑↓", tooltip="Faster"),
     Binding("down", "speed(-1)", show=False, key_display="↓", tooltip="Slower, down to one step in beats"),
-    Binding("z", "zoom", "zoom", tooltip="Fill the screen with one panel, or go back"),
-    Binding("Z", "zoom_next", show=False, tooltip="Fill the screen with the next panel"),
     Binding("home", "story", show=False, tooltip="Start the lesson"),
     Binding("L", "next_lesson", show=False, tooltip="The next lesson"),
 ]
@@ -54,5 +52,9 @@ WALK_KEYS = [
     Binding("o", "overview", "overview", tooltip="Pull the camera back to the whole map, or let it follow"),
     Binding("x", "histogram", "dial", tooltip="Another dial in the histogram"),
     Binding("s", "save", "save", tooltip="Save the footprints as CSV"),
+]
+ZOOM_KEYS: list[BindingType] = [
+    Binding("z", "zoom", "zoom", tooltip="Fill the screen with one panel, or go back"),
+    Binding("Z", "zoom_next", show=False, tooltip="Fill the screen with the next panel"),
 ]
 WALK_ACTIONS = {binding.action.partition("(")[0] for binding in WALK_KEYS}

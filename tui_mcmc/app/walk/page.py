@@ -16,7 +16,7 @@ from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
 from tui_mcmc.app.page import Page
-from tui_mcmc.app.walk.controls import SCENE_KEYS, STORY_KEYS, WALK_ACTIONS, WALK_KEYS
+from tui_mcmc.app.walk.controls import SCENE_KEYS, STORY_KEYS, WALK_ACTIONS, WALK_KEYS, ZOOM_KEYS
 from tui_mcmc.app.walk.stage import Stage
 from tui_mcmc.core.figures import count
 from tui_mcmc.core.out import unused, write_table
@@ -55,7 +55,7 @@ SCARCE = 0.15  # seconds between frames, beyond which easing looks worse than a 
 class WalkPage(Page):
     """Without `own`, the data is made up. With a `beat`, it opens the `lesson` there."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [*STORY_KEYS, *SCENE_KEYS, *WALK_KEYS]
+    BINDINGS: ClassVar[list[BindingType]] = [*STORY_KEYS, *SCENE_KEYS, *WALK_KEYS, *ZOOM_KEYS]
 
     def __init__(
         self,
@@ -247,6 +247,8 @@ class WalkPage(Page):
         shared = super().keys()
         if self.check_action("turn_page", ()):
             shared = [binding for binding in shared if not binding.action.startswith("step_size")]
+        if self.telling and self.telling.over:  # the bar is needed for the keys to try
+            shared = [replace(b, show=False) if b in STORY_KEYS else b for b in shared]
         rest = [binding for binding in shared if binding.key.split(",")[0] not in taken]
         first = int(bool(self.telling))
         return [*rest[:first], *own, *rest[first:]]

@@ -15,7 +15,7 @@ def histogram(canvas: Canvas, mark: Histogram) -> None:
     floor = int(mark.bracket is not None and rows >= BRACKETED)
     bars = _shares(canvas, mark.values)
     line = np.zeros(1) if mark.exact is None else _shares(canvas, mark.exact)
-    least = (rows - floor) / max(len(mark.values), 1) / 1.03 if mark.bricks else 0
+    least = 2 * (rows - floor) / max(len(mark.values), 1) / 1.03 if mark.bricks else 0
     scale = (rows - floor) / rows / (1.03 * max(bars.max(), line.max(), least) or 1)
     if mark.falling:
         _falling(canvas, *mark.falling, bars * scale + floor / rows)

@@ -68,7 +68,7 @@ def map_plot(player: Player, dropping: bool = False) -> Plot:
 
 def map_card(player: Player, width: int, height: int, dropping: bool = False) -> Card:
     walk, scenario = player.walk, player.walk.scenario
-    about = f"{scenario.about}: " * bool(scenario.about) + " × ".join(
+    about = f"{scenario.about} · " * bool(scenario.about) + " × ".join(
         axis.name for axis in whole_map(scenario)
     )
     note = Text()

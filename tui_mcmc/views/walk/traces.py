@@ -31,13 +31,14 @@ def trace_plot(walk: Walk, steps: int = RECENT) -> Plot:
     if scale.size and np.ptp(scale):
         dial = Axis.around(scale, dial.name, kind=dial.kind, timeline=dial.timeline)
     marks: list[Mark] = []
+    names = []
     if len(values) and walk.counted_from >= numbers[0]:
         warm = np.array([numbers[0] - 1, walk.counted_from])
         marks.append(Band(warm, np.full(2, dial.low), np.full(2, dial.high), "selected"))
-        marks.append(Words(warm.mean(), dial.low, "warm-up", "muted"))
+        names.append(Words(warm.mean(), dial.low, "warm-up", "muted"))
     roles = ["walker"] if values.shape[1] == 1 else WALKERS
     marks += [Line(numbers, chain, role, "among") for chain, role in zip(values.T, roles, strict=False)]
-    return Plot(Axis(last - steps, last, "step"), dial, marks)
+    return Plot(Axis(last - steps, last, "step"), dial, [*marks, *names])
 
 
 def trace_card(player: Player, width: int, height: int) -> Card:
