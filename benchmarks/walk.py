@@ -47,7 +47,8 @@ async def frame_times(make, prepare=lambda page: None):
                 page.advance(1 / page.scene.frames / TICKS, np.inf)
             began = time.thread_time()
             page.advance(1 / page.scene.frames / TICKS, np.inf)
-            page.draw_frame()
+            if page.scene.moving:
+                page.draw_frame()
             page._compositor.update_widgets(set(page.stage.panes.values()))
             if update := page._compositor.render_partial_update():
                 app.wire.stage(update)

@@ -206,6 +206,19 @@ def test_without_a_terminal_it_prints_the_report():
         assert "loaded" in session.scrollback
 
 
+def test_it_quits_cleanly_after_being_stopped_and_continued():
+    with Session("--no-story") as session:
+        session.expect("healthy")
+        for times in range(2, 6):  # each once left a reader of keys behind, which kept the process alive
+            session.process.send_signal(signal.SIGSTOP)
+            session.process.send_signal(signal.SIGCONT)
+            while session.raw.count(ENTER_APP) < times:
+                assert session.read(30)
+        session.press("q")
+        assert session.finish() == 0
+        assert session.restored
+
+
 def test_a_tour_plays_the_same_walk_when_the_machine_stalls(tmp_path):
     script, ends = tmp_path / "tour.txt", []
     script.write_text(

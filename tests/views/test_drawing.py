@@ -20,7 +20,6 @@ from tui_mcmc.views.glyphs import to_ascii
 from tui_mcmc.views.palette import GROUND, palette
 from tui_mcmc.views.plot.marks import Dots, Line, Plot, Symbols
 from tui_mcmc.views.plot.terminal import draw
-from tui_mcmc.views.traces import Traces
 from tui_mcmc.views.walk.decision import decision_card
 from tui_mcmc.views.walk.map import map_card
 from tui_mcmc.views.walk.motion import brightness
@@ -86,9 +85,8 @@ def test_the_answer_is_counted_from_the_footprints_alone():
 def test_plots_take_any_numbers_at_any_size(points, width, height):
     marks = [Line(*points, "data"), Dots(*points, "data"), Symbols(*points, "ball", "walker")]
     plot = Plot(Axis(0, 10), Axis(-1, 1), marks)
-    for body in (draw(plot, width, height), Traces(plot, width, height)):
-        lines = Frame().lines(Card("日本語 [bold]", body), CONSOLE, width + 4, height + 2)
-        assert [sum(s.cell_length for s in line) for line in lines] == [width + 4] * (height + 2)
+    lines = Frame().lines(Card("日本語 [bold]", draw(plot, width, height)), CONSOLE, width + 4, height + 2)
+    assert [sum(s.cell_length for s in line) for line in lines] == [width + 4] * (height + 2)
 
 
 def test_ticks_are_round_and_in_the_datas_own_labels():

@@ -75,6 +75,8 @@ class WalkScene(Scene):
 
     def toggle(self) -> None:
         super().toggle() if self.in_prelude else self.player.toggle()
+        if not (self.playing and self.player.playing):  # a pause is still at once
+            self.cut()
 
     def change_speed(self, by: int) -> None:
         self.player.change_speed(by)
