@@ -17,6 +17,7 @@ from tui_mcmc.models.fitting.stages import BUDGET, ESS, Fitting, Settings
 from tui_mcmc.models.language.definition import Model
 from tui_mcmc.models.language.loading import load, load_log_prob
 from tui_mcmc.models.language.posterior import Posterior
+from tui_mcmc.models.stan.posterior import is_stan, load_stan
 from tui_mcmc.sampling.catalogue import Sampler
 
 # A model in pure Python keeps the interpreter for this long each time a screen lets go of it.
@@ -43,12 +44,13 @@ def fit(
     """Fit a model, as `mcmc-tui fit` does; the options are the command's. Always look at `.converged`.
 
     `model` is a `@model` function, a path or an example's name. `data` is a path, a frame or a dict.
-    Or it is a `log_prob(theta, *args)`, with a `start` and perhaps the dials' `names`.
+    A Stan program is a path that ends in .stan, and its data a JSON file or a dict.
+    Or `model` is a `log_prob(theta, *args)`, with a `start` and perhaps the dials' `names`.
     """
     settings = Settings(sampler, ess, seconds, budget, seed, walkers, warmup, jobs)
     destination = draws_destination([] if out is None else [out], model, data)
     with one_thread():
-        posterior = read_model(model, data, start=start, args=args, names=names)
+        posterior = read_model(model, data, seed, start=start, args=args, names=names)
         return see_through(FitJob(Fitting(posterior, settings), destination))
 
 
@@ -90,8 +92,10 @@ class FitJob(Job[Fit]):
         super().stop()
 
 
-def read_model(model: Model | str | Path | Callable[..., Any], data: Any = None, **emcee: Any) -> Posterior:
-    if data is not None and not isinstance(data, Mapping):
+def read_model(
+    model: Model | str | Path | Callable[..., Any], data: Any = None, seed: int = DEFAULT_SEED, **emcee: Any
+) -> Posterior:
+    if data is not None and not isinstance(data, Mapping) and not is_stan(model):
         from tui_mcmc.tables.layouts.columns import read_columns
 
         data = read_columns(data)
@@ -99,4 +103,4 @@ def read_model(model: Model | str | Path | Callable[..., Any], data: Any = None,
         return load_log_prob(model, data, **emcee)
     if given := [name for name, value in emcee.items() if value is not None]:
         raise InputError(f"{given[0]}= goes with a log_prob function. A model or a file gives its own.")
-    return load(model, data)
+    return load_stan(str(model), data, seed) if is_stan(model) else load(model, data)

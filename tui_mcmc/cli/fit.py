@@ -19,9 +19,12 @@ if TYPE_CHECKING:
 def fit(
     output: Output,
     model: Annotated[
-        str | None, typer.Argument(metavar="[MODEL.py|EXAMPLE]", help="With none, the examples are listed.")
+        str | None,
+        typer.Argument(metavar="[MODEL.py|MODEL.stan|EXAMPLE]", help="With none, the examples are listed."),
     ] = None,
-    data: Annotated[str | None, option("FILE", "A table for the model's `data` parameter.")] = None,
+    data: Annotated[
+        str | None, option("FILE", "A table for the model's `data`, or a Stan program's JSON.")
+    ] = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
     sampler: Annotated[
@@ -79,7 +82,8 @@ def fit(
     destination = draws_destination(out or (), model, data)
     reserve_stdout(output)
     job = FitJob(
-        Fitting(read_model(model, read_as(data, sheet, encoding)), settings, live=output.app), destination
+        Fitting(read_model(model, read_as(data, sheet, encoding), output.seed), settings, live=output.app),
+        destination,
     )
 
     def page() -> "Page":

@@ -7,6 +7,7 @@ from tui_mcmc.core.errors import InputError
 _MODULES = {
     "figures": ("matplotlib",),
     "netcdf": ("arviz_base", "h5netcdf", "h5py", "xarray"),
+    "stan": ("bridgestan", "stanli"),
     "zarr": ("xarray", "zarr"),
 }
 

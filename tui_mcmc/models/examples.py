@@ -15,9 +15,9 @@ _FOLDER = Path(__file__).parent.parent / "examples"
 def locate(source: str | Path) -> Path:
     """The file that `source` names. A real file wins over an example."""
     if Path(source).is_file():
-        if Path(source).suffix.lower() not in ("", ".py"):
+        if Path(source).suffix.lower() not in ("", ".py", ".stan"):
             raise InputError(
-                f"{place(source)}: this is not a model. Give a .py file, and any table with --data."
+                f"{place(source)}: this is not a model. Give a .py or .stan file, and any data with --data."
             )
         return Path(source)
     if str(source) in EXAMPLES:

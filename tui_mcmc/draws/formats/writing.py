@@ -18,10 +18,16 @@ def draws_destination(names: Sequence[str | Path], *inputs: Any) -> Destination:
 
 
 def draws_table(draws: Draws) -> dict[str, Any]:
-    """A row for each draw."""
+    """A row for each draw. A Stan program's `log_lik` has its columns, as it does in CmdStan's files."""
     chain, draw = np.indices((draws.walkers, len(draws))).reshape(2, -1)
-    table = dict(zip(draws.names, draws.values.T.reshape(len(draws.names), -1), strict=True))
+    table = _columns(draws)
+    if (pointwise := draws.groups.get("log_likelihood")) and set(pointwise.by_walker) == {"log_lik"}:
+        table |= _columns(pointwise)
     return {_free("chain", draws): chain, _free("draw", draws): draw, **table}
+
+
+def _columns(draws: Draws) -> dict[str, Any]:
+    return dict(zip(draws.names, draws.values.T.reshape(len(draws.names), -1), strict=True))
 
 
 def _free(name: str, draws: Draws) -> str:

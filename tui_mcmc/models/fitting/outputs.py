@@ -23,15 +23,21 @@ class Outputs:
         with explained(posterior):
             self.quantities = (*posterior.dials, *posterior.derive(starts[:2], np.random.default_rng(seed)))
         self.width = sum(quantity.size for quantity in self.quantities)
+        self._pointwise = self.quantities[-1] if posterior.pointwise else None
+        self._judged = self.width - (self._pointwise.size if self._pointwise else 0)
         self._steps = max(1, _BLOCK // len(starts))
         self._kept, self._seen = Store(), starts[:0]
 
     def of(self, run: Run) -> Draws:
-        return Draws(self.quantities, self._values(run.draws), run.stats, run.ensemble)
+        values, pointwise = np.split(self._values(run.draws), [self._judged], axis=2)
+        if not self._pointwise:
+            return Draws(self.quantities, values, run.stats, run.ensemble)
+        groups = {"log_likelihood": Draws((self._pointwise,), pointwise)}
+        return Draws(self.quantities[:-1], values, run.stats, run.ensemble, groups=groups)
 
     def judged(self, draws: Array) -> Array:
         """The values, with a dial standing in for any quantity on which walkers cannot be judged."""
-        values = self._values(draws)
+        values = self._values(draws)[..., : self._judged]
         exempt = self._posterior.exempt(values)
         return np.where(exempt, values[..., [exempt.argmin()]], values) if exempt.any() else values
 

@@ -15,6 +15,8 @@ from tui_mcmc.models.gradients.choice import Gradient, find_gradient
 from tui_mcmc.models.gradients.effort import Effort, find_effort, leashed_differences
 from tui_mcmc.models.language.posterior import Posterior
 from tui_mcmc.models.language.running import scores_alone, terms_at
+from tui_mcmc.models.stan.guard import StanGuard
+from tui_mcmc.models.stan.posterior import StanPosterior
 from tui_mcmc.sampling.target import Target
 
 
@@ -35,6 +37,8 @@ def prepare(
 ) -> Prepared:
     """Check the model for mistakes, and find its gradient. `check_time` comes before every call of either."""
     _keep_freed_memory()
+    if isinstance(posterior, StanPosterior):
+        return _prepare_stan(StanGuard(posterior, check_time=check_time or (lambda: None)), rng)
     if check_time:
         posterior = timed(posterior, check_time)
     guess = find_starts(posterior, partial(scores_alone, posterior), checks.WALKERS, rng)
@@ -63,6 +67,18 @@ def prepare(
     checks.check_constrained(posterior, guesses[0], suspects)
     guard.forget()
     return Prepared(posterior, target, guard, gradient, effort)
+
+
+def _prepare_stan(guard: StanGuard, rng: np.random.Generator) -> Prepared:
+    """Stan's compiler has made most of the checks, and its gradient is exact."""
+    posterior = guard.posterior
+    guesses = find_starts(posterior, guard.score, 4, rng)
+    suspects = np.flatnonzero(~guard.gradient(guesses).any(axis=0))
+    checks.check_constrained(posterior, guesses[0], suspects)
+    guard.forget()
+    target = Target(posterior.free_names, guard.score, guard.score_and_gradient, guard.gradient)
+    gradient = Gradient("gradients by Stan", guard.gradient, recorded=True, work=posterior.program.work)
+    return Prepared(posterior, target, guard, gradient, Effort(posterior.program.solves, True, 0))
 
 
 def _keep_freed_memory() -> None:

@@ -64,6 +64,7 @@ class Posterior:
     conclude: Conclusion | None = None
     log_prob: LogProb | None = None  # for a function written for emcee
     load_notes: tuple[str, ...] = ()
+    pointwise: str | None = None  # the last derived quantity, if it is each observation's log likelihood
 
     @property
     def scope(self) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""Stan programs as models. stanli runs them, with no compiler."""
