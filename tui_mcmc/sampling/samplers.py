@@ -117,7 +117,8 @@ def hmc(
         lengths = tuning.leapfrog_steps(rng) if steps is None else np.full(len(start), steps)
         stride = tuning.stride(rng)
         momentum = mirrored_momentum(state, rng) if tuning.arrived else rng.standard_normal(start.shape)
-        step, state = hmc_step(ground, state._replace(momentum=momentum), stride, lengths, rng, share, show)
+        state, farthest = state._replace(momentum=momentum), target.farthest if tuning.learning else None
+        step, state = hmc_step(ground, state, stride, lengths, rng, share, show, farthest)
         yield step._replace(strained=steps is None and tuning.strained)
         tuning.observe(step, state)
 

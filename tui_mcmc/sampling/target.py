@@ -17,6 +17,7 @@ class Target:
     # Quicker gradients, quickest first, that may be too rough on some ground. A call overwrites the last's
     # result, and leaves NumPy's warnings to its caller.
     shortcuts: tuple[Callable[[Array], Array], ...] = ()
+    farthest: Array | None = None  # that each dial may move in one step, while step sizes are still wild
 
     def among(self, walkers: Rows) -> "Target":
         """The target to ask when only these walkers need a score, so that the arena can bill them alone."""

@@ -19,6 +19,10 @@ from tui_mcmc.models.stan.guard import StanGuard
 from tui_mcmc.models.stan.posterior import StanPosterior
 from tui_mcmc.sampling.target import Target
 
+# An unstable trajectory can fling a dial on a log scale so far that it swallows the numbers added to it.
+# The score there is all rounding, and is often the highest of all.
+_FARTHEST_LOG_MOVE = 12.0
+
 
 @dataclass(frozen=True)
 class Prepared:
@@ -62,7 +66,10 @@ def prepare(
     if gradient.at is not None:
         slope = preceded(gradient.at, check_time) if check_time else gradient.at
         shortcuts = tuple(preceded(each, check_time) if check_time else each for each in gradient.shortcuts)
-        target = Target(target.names, guard.score, lambda x: (guard.score(x), slope(x)), slope, shortcuts)
+        farthest = posterior.each(lambda dial: np.inf if dial.free else _FARTHEST_LOG_MOVE) / posterior.units
+        target = Target(
+            target.names, guard.score, lambda x: (guard.score(x), slope(x)), slope, shortcuts, farthest
+        )
         suspects = np.flatnonzero(np.ptp(slope(guesses), axis=0) < 0.1)
     checks.check_constrained(posterior, guesses[0], suspects)
     guard.forget()

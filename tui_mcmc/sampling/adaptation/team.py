@@ -77,6 +77,10 @@ class TeamWarmup:
         return self._steps > self._arrival
 
     @property
+    def learning(self) -> bool:
+        return self._steps < LEARNING * self._length
+
+    @property
     def strained(self) -> bool:
         """Whether trajectories need so many leapfrog steps that a longer warm-up may pay."""
         return bool((self._duration > _STRAINED * self._step_size[:: self._team]).any())
@@ -91,8 +95,8 @@ class TeamWarmup:
 
     def leapfrog_steps(self, rng: np.random.Generator) -> Rows:
         """For each walker; alike within a team, and even if they are paired."""
-        learning, multiple = self._steps < LEARNING * self._length, self._multiple
-        most = _MOST_CLIMBING if self._climbing else _MOST_LEARNING if learning else _MOST_SETTLED
+        multiple = self._multiple
+        most = _MOST_CLIMBING if self._climbing else _MOST_LEARNING if self.learning else _MOST_SETTLED
         about = np.minimum(self._duration / self._step_size[:: self._team], most) / multiple
         about *= 1 + rng.uniform(-_VARIETY, _VARIETY, len(about)) / multiple  # rounding varies pairs more
         return (multiple * np.maximum(about + rng.random(len(about)), 1).astype(int)).repeat(self._team)

@@ -23,6 +23,7 @@ def hmc_step(
     rng: np.random.Generator,
     share: float = 0.5,
     show: bool = False,
+    farthest: Array | None = None,
 ) -> tuple[Step, State]:
     """Follow the momentum for `lengths` leapfrog steps, and move to the end unless energy was lost."""
     fewest, most, path = int(lengths.min()), int(lengths.max()), [first]
@@ -36,6 +37,8 @@ def hmc_step(
             if show:
                 path.append(last)
     spent = first.kinetic() - last.kinetic()
+    if farthest is not None:
+        spent[(np.abs(last.position - first.position) > farthest).any(axis=1)] = -np.inf
     step = decide(first.position, first.score, last.position, last.score, rng, spent)
     # A trajectory that ends calmly outside the support has met a wall: it is refused, but has not diverged.
     climbed = np.where(np.isfinite(last.score), last.score - first.score, 0)
