@@ -27,8 +27,7 @@ _VARIETY = 0.4  # either way, so that no dial swings back to its start every tim
 _MOST_CLIMBING, _MOST_LEARNING, _MOST_SETTLED = 5, 32, 256
 _STRAINED = 64
 
-# Off normal ground, a dial such as a group's spread roams wider than its gradients suggest. Its steps are
-# lengthened by this power of the ratio, so that the other dials need not swing too far while it catches up.
+# A dial that lags has its steps lengthened by this power of the lag, which counts only up to the second.
 _CATCH_UP, _MOST_LAG = 0.7, 3
 
 _JITTER = 0.2  # of a step size, either way
@@ -117,8 +116,7 @@ class TeamWarmup:
         chance = np.where(step.walled, _AT_A_WALL * self._accept, step.chance)
         if tuning.observe(chance, state.position, state.gradient.astype(float)):
             if not self._climbing:
-                lag = np.fmin(np.fmax(tuning.spread / tuning.metric.widths(), 1), _MOST_LAG)
-                tuning.metric = tuning.metric._replace(scale=tuning.metric.scale * lag**_CATCH_UP)
+                tuning.metric = _caught_up(tuning.metric, tuning.spread)
             slowest = (tuning.spread / tuning.metric.widths()).max(axis=1)[::team]
             self._duration, self._own = _REACH * np.fmax(slowest, 1), np.sqrt(self._own)
         if not self._climbing:
@@ -130,3 +128,15 @@ class TeamWarmup:
         if self._steps + 1 == self._arrival:  # the team's step size starts from what suited most of them
             tuning.restart(self._usual * np.median(self._own.reshape(-1, team), axis=1).repeat(team))
             self._own[:] = 1
+
+
+def _caught_up(metric: Metric, spread: Array) -> Metric:
+    """Off normal ground, a dial such as a group's spread roams wider than its gradients suggest.
+
+    With longer steps for it, the other dials need not swing too far while they wait. But a dial that is tied
+    closely to others is left nearly alone, since stretching it would turn the metric off their ridge.
+    """
+    widths = metric.widths()
+    lag = np.fmin(np.fmax(spread / widths, 1), _MOST_LAG)
+    loose = np.fmin(np.square(metric.scale / widths), 1)  # its sd with the others fixed, over its whole sd
+    return metric._replace(scale=metric.scale * lag ** (_CATCH_UP * loose))
