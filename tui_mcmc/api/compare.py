@@ -9,6 +9,7 @@ from typing import Any
 from tui_mcmc.api.threads import one_thread
 from tui_mcmc.api.waiting import see_through
 from tui_mcmc.arena.comparison import Comparison
+from tui_mcmc.arena.problems.reference import reference_files
 from tui_mcmc.arena.running.contest import Contest
 from tui_mcmc.arena.saved import reopen
 from tui_mcmc.arena.settings import ArenaSettings
@@ -24,7 +25,7 @@ def compare(
     targets: Any = (),
     samplers: Any = (),
     *,
-    reference: str | Path | None = None,
+    reference: str | Path | Sequence[str | Path] | None = None,
     data: str | Path | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
@@ -40,12 +41,12 @@ def compare(
     gradient_cost and seed.
     """
     targets, samplers = listed(targets), listed(samplers)
-    reference, data = (None if path is None else os.fspath(path) for path in (reference, data))
-    reference, data = read_as([reference, data], sheet, encoding)
-    destination = runs_destination(listed(out), targets, reference, data)
-    if saved := saved_among(targets, samplers, reference, data, *options.values()):
+    data = None if data is None else os.fspath(data)
+    *references, data = read_as([*reference_files(listed(reference)), data], sheet, encoding)
+    destination = runs_destination(listed(out), targets, *references, data)
+    if saved := saved_among(targets, samplers, references, data, *options.values()):
         return ArenaJob(saved, out=destination).run().outcome()
-    contest = Contest(targets, samplers, ArenaSettings.given(**options), reference, data)
+    contest = Contest(targets, samplers, ArenaSettings.given(**options), references, data)
     with one_thread(), Workers(jobs, cluster) as workers:
         return see_through(ArenaJob(contest, workers, destination), interruptible=True)
 

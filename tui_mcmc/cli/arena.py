@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _TARGETS = (
     "normal, ill-conditioned, correlated, banana, funnel, student, hills, ring, toll; "
-    "changepoint, trend, ab, coin; a model's .py file; or a saved .json."
+    "changepoint, trend, ab, coin; a model's .py or .stan file; or a saved .json."
 )
 _SAMPLERS = (
     "nuts, hmc, delayed, uncentred, adaptive, ensemble, gibbs, tempering, metropolis; "
@@ -53,8 +53,15 @@ def arena(
         list[str] | None, typer.Argument(metavar="[TARGET...|SAVED.json]", help=_TARGETS)
     ] = None,
     sampler: Annotated[list[str] | None, option("NAME", _SAMPLERS)] = None,
-    reference: Annotated[str | None, option("FILE", "A model's truth: draws, or fit's JSON.")] = None,
-    data: Annotated[str | None, option("FILE", "A table for the model's `data` parameter.")] = None,
+    reference: Annotated[
+        list[str] | None,
+        option(
+            "FILE", "A model's truth: draws, or fit's JSON. Repeatable, or a pattern such as 'out_*.csv'."
+        ),
+    ] = None,
+    data: Annotated[
+        str | None, option("FILE", "A table for the model's `data`, or a Stan program's JSON.")
+    ] = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
     out: Annotated[list[str] | None, out_option("the runs, as .json to reopen, .csv or .parquet")] = None,
@@ -63,14 +70,15 @@ def arena(
 ) -> None:
     """Compare samplers over many independent runs, and say how sure the verdict is."""
     from tui_mcmc.api.compare import ArenaJob, runs_destination, saved_among
+    from tui_mcmc.arena.problems.reference import reference_files
     from tui_mcmc.arena.running.contest import Contest
     from tui_mcmc.arena.settings import ArenaSettings
     from tui_mcmc.core.workers import Workers
     from tui_mcmc.views.arena.report import arena_report
 
     targets, options = targets or [], asdict(rules)
-    reference, data = read_as([reference, data], sheet, encoding)
-    destination = runs_destination(out or [], targets, reference, data)
+    *reference, data = read_as([*reference_files(reference or []), data], sheet, encoding)
+    destination = runs_destination(out or [], targets, *reference, data)
     reserve_stdout(output)
 
     def page() -> "Page":

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,13 @@ class Problem:
     constrain: Callable[[Array], Array] = lambda draws: draws
     cost: Callable[[Array], Array] | None = None  # what each guess costs, where that is not 1
     posterior: Any = None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """What is judged: the dials in their own units, bar any value that never varies."""
+        if self.posterior is None:
+            return self.target.names
+        return tuple(compress(self.posterior.names, ~self.posterior.fixed))
 
 
 @dataclass(frozen=True)
@@ -103,20 +111,25 @@ def _on_model(spec: ProblemSpec) -> Problem:
     from tui_mcmc.models.examples import EXAMPLES
     from tui_mcmc.models.fitting.preparing import prepare
     from tui_mcmc.models.language.loading import load
+    from tui_mcmc.models.stan.posterior import is_stan, load_stan
 
     source, data = spec.source, None
-    if isinstance(source, str) and source not in EXAMPLES and not source.endswith(".py"):
+    if isinstance(source, str) and source not in EXAMPLES and not (source.endswith(".py") or is_stan(source)):
         raise InputError(
             f"{printable(source)}: there is no such target. "
-            f"Give a model's .py file, a saved .json, or one of {', '.join([*GROUNDS, *SCENARIOS])}."
+            "Give a model's .py or .stan file, "
+            f"a saved .json, or one of {', '.join([*GROUNDS, *SCENARIOS])}."
         )
-    if spec.data is not None:
+    if spec.data is not None and not is_stan(source):
         from tui_mcmc.tables.layouts.columns import read_columns
 
         data = read_columns(spec.data)
-    prepared = prepare(load(source, data), np.random.default_rng(spec.seed))
+    loaded = load_stan(source, spec.data, spec.seed) if is_stan(source) else load(source, data)
+    prepared = prepare(loaded, np.random.default_rng(spec.seed))
     posterior = prepared.posterior
     name = Path(source).stem if isinstance(source, str) else posterior.title
-    return Problem(
-        name, name, prepared.target, prepared.starts, None, constrain=posterior.constrain, posterior=posterior
-    )
+
+    def judged(draws: Array) -> Array:
+        return posterior.constrain(draws).compress(~posterior.fixed, axis=-1)
+
+    return Problem(name, name, prepared.target, prepared.starts, None, constrain=judged, posterior=posterior)

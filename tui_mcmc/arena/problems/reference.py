@@ -1,7 +1,9 @@
 """The truth for a user's model: a reference that they give, or a long run. Each has an error of its own."""
 
+import os
 from collections import deque
 from collections.abc import Collection, Sequence
+from glob import glob
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,10 +13,11 @@ import numpy as np
 from tui_mcmc.arena.problems.problem import Problem
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.errors import InputError
-from tui_mcmc.core.figures import printable
+from tui_mcmc.core.figures import count, printable
 from tui_mcmc.draws.diagnostics import ess_mean
 from tui_mcmc.draws.quantities import Quantity, gather, numbered
 from tui_mcmc.sampling.targets.grounds import Truth
+from tui_mcmc.tables.named import TableFile
 
 LONG_RUN_ESS = 50_000
 
@@ -31,15 +34,29 @@ class _DialSummary(msgspec.Struct):
     mcse: float | None = None
 
 
-def reference_for(problem: Problem, path: str | None, seed: int) -> Reference:
+def reference_files(given: Sequence[str]) -> list[str]:
+    """A pattern, such as output_*.csv, stands for the files that match it."""
+    return [
+        TableFile.of(each).at(path)
+        for each in given
+        for path in (not os.path.exists(each) and sorted(glob(os.path.expanduser(each)))) or [each]
+    ]
+
+
+def reference_for(problem: Problem, paths: Sequence[str], seed: int) -> Reference:
+    """`paths` are one summary, or the files of one run."""
     if problem.truth is not None:
         return Reference(problem.truth, problem.basis)
-    if path is None:
+    if not paths:
         return _long_run(problem, seed)
-    found = (_from_summary if path.lower().endswith(".json") else _from_draws)(path, problem.target.names)
+    summaries = [path for path in paths if path.lower().endswith(".json")]
+    if summaries and paths[1:]:
+        raise InputError(f"{printable(summaries[0])}: a summary is a whole reference. Give it alone.")
+    found = _from_summary(paths[0], problem.names) if summaries else _from_draws(paths, problem.names)
     if not (np.isfinite([*found.truth.mean, found.error]).all() and (found.truth.second > 0).all()):
         raise InputError(
-            f"{printable(path)}: a dial is constant, or has blanks or too few draws. Give a full reference."
+            f"{printable(paths[0])}: a dial is constant, or has blanks or too few draws. "
+            "Give a full reference."
         )
     return found
 
@@ -51,14 +68,17 @@ def _long_run(problem: Problem, seed: int) -> Reference:
     fit, run = deque(fitting, maxlen=1)[0], fitting.run
     # A slow model may run out of time short of so large an ESS, and still be good enough to judge by.
     short = (
-        run and not (run.converged or run.too_divergent) and fit.diagnostics.passes(1000)[: fit.dials].all()
+        run
+        and not (run.converged or run.too_divergent)
+        and (fit.diagnostics.passes(1000) | fit.exempt)[: fit.dials].all()
     )
     if not (fit.converged or short):
         raise InputError(
             f"{printable(problem.name)}: the long run that was to be its truth did not converge, so no error "
             "could be trusted. `mcmc-tui fit` says why; or give --reference FILE."
         )
-    return _of_draws(fit.values[..., : fit.dials], f"a long run of {fit.sampler}", fit.sample.ensemble)
+    judged = fit.values[..., : fit.dials].compress(~problem.posterior.fixed, axis=-1)
+    return _of_draws(judged, f"a long run of {fit.sampler}", fit.sample.ensemble)
 
 
 def _of_draws(draws: Array, basis: str, ensemble: int = 1) -> Reference:
@@ -66,14 +86,15 @@ def _of_draws(draws: Array, basis: str, ensemble: int = 1) -> Reference:
     return Reference(Truth.of_points(draws.reshape(-1, draws.shape[2])), basis, error)
 
 
-def _from_draws(path: str, names: Sequence[str]) -> Reference:
+def _from_draws(paths: Sequence[str], names: Sequence[str]) -> Reference:
     from tui_mcmc.draws.following import Following
 
-    sample = Following([path]).aligned().sample
+    sample = Following(paths).aligned().sample
     places = {name: place for place, name in enumerate(sample.names)}
     wanted = _as_the_file_has_them(names, sample.names)
-    draws = sample.values[..., [places[name] for name in _matched(path, wanted, places)]]
-    return _of_draws(draws, f"the {sample.size:,} draws in {Path(path).name}", sample.ensemble)
+    draws = sample.values[..., [places[name] for name in _matched(paths[0], wanted, places)]]
+    files = Path(paths[0]).name + (f" and {count(len(paths) - 1, 'other file')}" if paths[1:] else "")
+    return _of_draws(draws, f"the {sample.size:,} draws in {files}", sample.ensemble)
 
 
 def _as_the_file_has_them(names: Sequence[str], held: Sequence[str]) -> Sequence[str]:

@@ -38,11 +38,12 @@ class Contest:
         targets: Sequence[Any],
         samplers: Sequence[Any],
         settings: ArenaSettings,
-        reference: str | None = None,
+        reference: Sequence[str] = (),
         data: str | None = None,
     ) -> None:
         # Loading a user's file may change the folder, so every path is fixed before the first is loaded.
-        reference, data, *targets = map(_anchored, (reference, data, *targets))
+        reference = list(map(_anchored, reference))
+        data, *targets = map(_anchored, (data, *targets))
         entered = sampler_specs([_anchored(sampler) for sampler in samplers or SAMPLERS])
         specs = [
             ProblemSpec(target, settings.dials, settings.seed, data) for target in targets or _usual(settings)
@@ -68,7 +69,7 @@ class Contest:
                         (place, column, Batch(spec, truth, sampler, own[column], number, runs))
                     )
             results.append(
-                ProblemResult(problem.name, problem.title, problem.target.names, basis, error, tuple(columns))
+                ProblemResult(problem.name, problem.title, problem.names, basis, error, tuple(columns))
             )
             if left_out := [sampler.title for sampler in entered if sampler not in able]:
                 remarks.append(f"{problem.name} has no gradient, so {' and '.join(left_out)} sat it out.")
@@ -112,9 +113,9 @@ def _usual(settings: ArenaSettings) -> Sequence[str]:
     return [name for name in TARGETS if name != "banana" or settings.dials != 1]
 
 
-def _check(problems: list[Problem], reference: str | None, data: str | None) -> None:
+def _check(problems: list[Problem], reference: Sequence[str], data: str | None) -> None:
     models = sum(problem.truth is None for problem in problems)
-    if reference is not None and models != 1:
+    if reference and models != 1:
         raise InputError(
             f"--reference is the truth for one model file, and there are {models}. Name just one."
         )
