@@ -19,7 +19,6 @@ from tui_mcmc.scenarios.exact import exact
 from tui_mcmc.scenarios.shapes import SHAPES, Shapes, shape_named
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.layout import Layout, Panel
-from tui_mcmc.views.palette import HEAT
 from tui_mcmc.views.plot.marks import Caption, Dots, Plot, Terrain
 from tui_mcmc.views.plot.terminal import draw
 from tui_mcmc.views.walk.layout import Showing
@@ -97,7 +96,9 @@ class Morph(WalkScene):
         plot = Plot(*whole_map(_ground(True)), [Terrain(score, summit - DEPTHS)])
         if footprints := self.player.walk.footprints.quantities:
             east, north = footprints["east"], footprints["north"]
-            plot = plot.plus(Dots(east, north * _width(east, centred) / _width(east, self.centred), HEAT))
+            plot = plot.plus(
+                Dots(east, north * _width(east, centred) / _width(east, self.centred), "footprint")
+            )
         form = "centred" if centred > 0.5 else "non-centred"
         plot = plot.plus(Caption("north" if centred > 0.5 else "north ÷ its spread × 3", "muted", "top left"))
         return Card(Text.assemble("Map", (f" Funnel, {form}", "caption")), draw(plot, width, height, 5))
