@@ -1,5 +1,6 @@
 """What MCMC does. Each beat is a stretch of a real walk, fixed by the seed, and words that quote it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
@@ -41,7 +42,8 @@ def _stepping(given: Settings, number: int = 0) -> Walk:
     """
     walk = _walk(replace(given, step_size=min(max(given.step_size, 0.3), 3)))
     walk.drop(walk.scenario.guesses(SLOPE * np.sign(walk.position[0])))
-    for index, kind in enumerate([_is_uphill, partial(_is_gamble, True), partial(_is_gamble, False)]):
+    kinds: list[Callable[[Step], bool]] = [_is_uphill, partial(_is_gamble, True), partial(_is_gamble, False)]
+    for index, kind in enumerate(kinds):
         walk.choose_next(kind, partial(_plainness, walk), CANDIDATES)
         if index == number:
             break
