@@ -14,6 +14,7 @@ LESSONS = {
     "walk": "What MCMC does: a walker, its gambles and its footprints",
     "islands": "Why it works: seven islands, a coin and a dice",
     "dimensions": "Why it is needed: grids and darts fail with many dials",
+    "trust": "When to trust a walk: warm-up, ESS and R-hat",
     "hmc": "From nudges to a rolling ball: Gibbs, HMC and NUTS",
     "funnel": "When HMC fails: divergences, and the non-centred cure",
 }

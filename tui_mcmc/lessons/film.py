@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.lessons.scene import Scene
-from tui_mcmc.sampling.step import Step
+from tui_mcmc.sampling.kernels.metropolis import metropolis
+from tui_mcmc.sampling.target import Target
 from tui_mcmc.views.layout import Layout
 
 
@@ -31,14 +33,21 @@ class Film(Scene):
 class Reel:
     """Steps are taken when they are first asked for, so that no frame waits for a whole walk."""
 
-    def __init__(self, start: Array, steps: Iterator[Step], length: int) -> None:
+    def __init__(self, start: Array, steps: Iterator[Array], length: int) -> None:
         self.length, self._steps, self._taken = length, steps, 0
         self._positions = np.empty((length + 1, *start.shape))
         self._positions[0] = start
 
     def upto(self, steps: float) -> Array:
-        """(1 + steps, walkers, dials): the start, and then the footprints."""
+        """The start, and then the positions after each of so many steps."""
         while self._taken < int(steps):
             self._taken += 1
-            self._positions[self._taken] = next(self._steps).position
+            self._positions[self._taken] = next(self._steps)
         return self._positions[: int(steps) + 1]
+
+
+def nudged(target: Target, start: ArrayLike, seed: int, size: Any, length: int) -> Reel:
+    """Metropolis, with a walker for each row of `start`. A column of sizes gives each its own."""
+    start = np.array(start, float)
+    steps = metropolis(target, start, np.random.default_rng(seed), size)
+    return Reel(start, (step.position for step in steps), length)

@@ -15,10 +15,9 @@ from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.axis import Axis
 from tui_mcmc.lessons.dimensions.grid import REACH
 from tui_mcmc.lessons.dimensions.shell import distances, from_summit, rim, seen
-from tui_mcmc.lessons.film import Reel
+from tui_mcmc.lessons.film import Reel, nudged
 from tui_mcmc.lessons.pacing import quickening
 from tui_mcmc.lessons.scene import Key, Scene
-from tui_mcmc.sampling.kernels.metropolis import metropolis
 from tui_mcmc.sampling.targets import grounds
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.layout import Layout, Panel, Row, Stack
@@ -46,13 +45,13 @@ class Race(Scene):
 
     def set_out(self, dials: int) -> None:
         self.dials, self.seconds, self.playing = dials, 0, True
-        ground, (rng, nudges, flicks) = grounds.normal(dials), np.random.default_rng(self.seed).spawn(3)
+        ground, (rng, momenta) = grounds.normal(dials), np.random.default_rng(self.seed).spawn(2)
         self._darts = rng.uniform(-REACH, REACH, (WORK, ceil(JUDGED / dials), dials))
         start = self._darts[0]
         self._scores = ground.target.score(self._darts.reshape(-1, dials)).reshape(WORK, -1)
-        rolls = by_hand(ground.target, start, flicks, pi / 2 / LEAPFROGS, LEAPFROGS)
-        self._nudged = Reel(start, metropolis(ground.target, start, nudges, NUDGE / sqrt(dials)), WORK)
-        self._rolled = Reel(start, rolls, WORK // LEAPFROGS)
+        rolls = by_hand(ground.target, start, momenta, pi / 2 / LEAPFROGS, LEAPFROGS)
+        self._nudged = nudged(ground.target, start, self.seed, NUDGE / sqrt(dials), WORK)
+        self._rolled = Reel(start, (step.position for step in rolls), WORK // LEAPFROGS)
 
     @property
     def work(self) -> int:
