@@ -17,6 +17,7 @@ LESSONS = {
     "trust": "When to trust a walk: warm-up, ESS and R-hat",
     "hmc": "From nudges to a rolling ball: Gibbs, HMC and NUTS",
     "funnel": "When HMC fails: divergences, and the non-centred cure",
+    "hills": "Hills that trap a walker, and the heat that frees it",
 }
 
 

@@ -126,5 +126,5 @@ def cost_card(dials: int, framed: float, width: int, height: int) -> Card:
     return Card(
         Text.assemble("Time", (" by number of dials", "caption")),
         canvas,
-        "by number of dials",
+        "10 times as long with each dial",
     )

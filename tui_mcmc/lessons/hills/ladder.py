@@ -1,0 +1,48 @@
+"""Parallel tempering on two hills, with nudges of a fixed size so that only swaps can take the credit."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from tui_mcmc.core.arrays import Array
+from tui_mcmc.lessons.film import Reel
+from tui_mcmc.sampling.adaptation.metric import Metric
+from tui_mcmc.sampling.kernels.tempering import Copies, nudge, swap
+from tui_mcmc.sampling.targets import grounds
+
+GAP, EASTERN = 14.0, 0.7  # sds between the summits, and the eastern hill's share of the answer
+HILLS = grounds.hills(2, GAP, EASTERN).target
+NUDGE = 1.4  # on cold ground, where a leap to the other hill's foot would be one of six sds
+HOT = 10.0
+EAST, NORTH, OWNER = range(3)  # what is kept of each copy. Its owner is the rung that it began on
+
+
+def tempered(seed: int, temperatures: Sequence[float], walkers: int, rounds: int, swaps: bool = True) -> Reel:
+    """(steps, rungs, walkers, 3). A round is two steps: a nudge, and then the offer of a swap.
+
+    The walkers start on the western summit and the eastern by turns.
+    """
+    heat, rng = np.array(temperatures, float), np.random.default_rng(seed)
+    start = np.zeros((len(heat), walkers, 3))
+    start[..., EAST], start[..., OWNER] = np.resize([-GAP / 2, GAP / 2], walkers), np.c_[: len(heat)]
+    stride = Metric(NUDGE * np.sqrt(heat).repeat(walkers)[:, None] * np.ones(2))
+
+    def steps() -> Iterator[Array]:
+        position, owners = start[..., :OWNER], start[..., OWNER]
+        copies = Copies(position, HILLS.score(position.reshape(-1, 2)).reshape(owners.shape))
+        while True:
+            _, copies = nudge(HILLS, copies, heat, stride, rng)
+            yield np.dstack([copies.position, owners])
+            if swaps and len(heat) > 1:
+                step, copies = swap(copies, heat, rng, show=True)
+                assert step.ladder is not None
+                assert step.ladder.came_from is not None
+                owners = np.take_along_axis(owners, step.ladder.came_from.T, 0)
+            yield np.dstack([copies.position, owners])
+
+    return Reel(start, steps(), 2 * rounds)
+
+
+def eastern(walked: Array) -> Array:
+    """For each rung, the share of its footprints that are in the east, after a fifth for warm-up."""
+    return (walked[len(walked) // 5 :, ..., EAST] > 0).mean((0, 2))
