@@ -18,6 +18,7 @@ LESSONS = {
     "hmc": "From nudges to a rolling ball: Gibbs, HMC and NUTS",
     "funnel": "When HMC fails: divergences, and the non-centred cure",
     "hills": "Hills that trap a walker, and the heat that frees it",
+    "bayes": "Where the score comes from: prior × fit = answer",
 }
 
 

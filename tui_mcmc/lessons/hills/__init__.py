@@ -72,7 +72,8 @@ LESSON = Lesson(
         Beat(
             "The shares come right",
             f"The same {CROWD} walkers, each with a [caution]hot[/] partner. Count only the "
-            f"[footprint]cold[/] footprints: the east gets [footprint]{{east:.0%}}[/], and the truth is {TRUTH}.",
+            f"[footprint]cold[/] footprints: the east gets [footprint]{{east:.0%}}[/], and the "
+            f"truth is {TRUTH}.",
             lambda given: Roaming(given.seed, PAIR, CROWD, lasts=14),
         ),
         Beat(

@@ -108,7 +108,7 @@ class Swapping(Scene):
 
 
 class Laddered(Scene):
-    """The first quick journey of any walker from the cold west, by way of the hottest rung, to the cold east."""
+    """The first quick journey from the cold west, by way of the hottest rung, to the cold east."""
 
     LONGEST, PACE, frames = 40, 2.5, 5  # steps, and steps a second
 
