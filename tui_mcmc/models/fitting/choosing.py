@@ -8,6 +8,7 @@ from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.models.fitting.preparing import Prepared
 from tui_mcmc.models.language.running import terms_at
+from tui_mcmc.models.stan.posterior import StanPosterior
 from tui_mcmc.sampling.catalogue import SAMPLERS, Method
 from tui_mcmc.sampling.step import Step
 
@@ -27,6 +28,9 @@ _SMALLEST_TEAM = {12: 4, 50: 8, 1000: 16}  # by the most dials
 # Without one, only the size of the model's terms shows.
 _VALUES_A_CALL = 32_000
 _FOR_HIDDEN_WORK = 16  # walkers, for a model whose terms do not show the work of its loops
+
+# Stan works for each walker in turn, so a large team only shares out the cost of our own step.
+_STAN_TEAM = {200: 64, 2000: 16}  # by the program's greatest size; set on half of benchmarks/stan_programs
 
 _MOST_WALLED = 0.25
 
@@ -66,6 +70,8 @@ def crew_for(
     dials = len(guess)
     if method.chain(dials) > 1:
         usual = Crew(method.walkers(dials))
+    elif isinstance(prepared.posterior, StanPosterior):
+        usual = _by_size(method, prepared.posterior.program.size, dials, ess)
     elif method.gradients and prepared.gradient.work:
         usual = _by_work(method, prepared.gradient.work + _WORK_A_DIAL * dials, dials, ess)
     else:
@@ -76,8 +82,20 @@ def crew_for(
     return Crew(walkers, max(1, walkers * usual.teams // usual.walkers) if "team" in method.needs else 1)
 
 
+def _smallest_team(dials: int) -> int:
+    return next((size for most, size in _SMALLEST_TEAM.items() if dials <= most), FEWEST_WALKERS)
+
+
+def _by_size(method: Method, size: float, dials: int, ess: float) -> Crew:
+    team = next((team for most, team in _STAN_TEAM.items() if size <= most), FEWEST_WALKERS)
+    team = max(team, _smallest_team(dials))
+    if "team" not in method.needs:
+        return Crew(min(method.walkers(dials), 2 * team))
+    return Crew(2 * team * (2 if ess > 4 * _ESS_A_WALKER * team else 1), 2)
+
+
 def _by_work(method: Method, work: float, dials: int, ess: float) -> Crew:
-    fewest = next((size for most, size in _SMALLEST_TEAM.items() if dials <= most), FEWEST_WALKERS)
+    fewest = _smallest_team(dials)
     team = _power_of_two(np.clip(_WORK_A_TEAM / work, fewest, _CHEAP_TEAM))
     if "team" not in method.needs:
         return Crew(min(method.walkers(dials), 2 * team))

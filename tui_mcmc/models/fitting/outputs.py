@@ -58,8 +58,8 @@ class Outputs:
     def _block(self, draws: Array, first: int) -> Array:
         guesses = draws.reshape(-1, draws.shape[2])
         with explained(self._posterior):
-            dials = self._posterior.constrain(guesses)
-            returns = len(self.quantities) > len(self._posterior.dials)
-            dice = np.random.default_rng([self._seed, first])
-            derived = self._posterior.derive(guesses, dice) if returns else {}
-        return np.concatenate([dials, *derived.values()], axis=1).reshape(*draws.shape[:2], -1)
+            if len(self.quantities) > len(self._posterior.dials):
+                values = self._posterior.with_derived(guesses, np.random.default_rng([self._seed, first]))
+            else:
+                values = self._posterior.constrain(guesses)
+        return values.reshape(*draws.shape[:2], -1)

@@ -66,7 +66,7 @@ def prepare(
     if gradient.at is not None:
         slope = preceded(gradient.at, check_time) if check_time else gradient.at
         shortcuts = tuple(preceded(each, check_time) if check_time else each for each in gradient.shortcuts)
-        farthest = posterior.each(lambda dial: np.inf if dial.free else _FARTHEST_LOG_MOVE) / posterior.units
+        farthest = _farthest(posterior)
         target = Target(
             target.names, guard.score, lambda x: (guard.score(x), slope(x)), slope, shortcuts, farthest
         )
@@ -83,9 +83,19 @@ def _prepare_stan(guard: StanGuard, rng: np.random.Generator) -> Prepared:
     suspects = np.flatnonzero(~guard.gradient(guesses).any(axis=0))
     checks.check_constrained(posterior, guesses[0], suspects)
     guard.forget()
-    target = Target(posterior.free_names, guard.score, guard.score_and_gradient, guard.gradient)
-    gradient = Gradient("gradients by Stan", guard.gradient, recorded=True, work=posterior.program.work)
+    target = Target(
+        posterior.free_names,
+        guard.score,
+        guard.score_and_gradient,
+        guard.gradient,
+        farthest=_farthest(posterior),
+    )
+    gradient = Gradient("gradients by Stan", guard.gradient, recorded=True)
     return Prepared(posterior, target, guard, gradient, Effort(posterior.program.solves, True, 0))
+
+
+def _farthest(posterior: Posterior) -> Array:
+    return posterior.each(lambda dial: np.inf if dial.free else _FARTHEST_LOG_MOVE) / posterior.units
 
 
 def _keep_freed_memory() -> None:

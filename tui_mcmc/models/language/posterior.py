@@ -181,6 +181,10 @@ class Posterior:
             raise self.mistake(sentence, self.last_line)
         return dict(self._laid_out(str(name), value, len(guesses)) for name, value in returned.items())
 
+    def with_derived(self, guesses: Array, rng: np.random.Generator) -> Array:
+        """The dials' values, and beside them what the model returns."""
+        return np.concatenate([self.constrain(guesses), *self.derive(guesses, rng).values()], axis=1)
+
     def _laid_out(self, name: str, value: Any, walkers: int) -> tuple[Quantity, Array]:
         labels = tuple(map(str, value.labels)) if isinstance(value, Labelled) else None
         value = np.asarray(value.values if isinstance(value, Labelled) else value, dtype=float)

@@ -60,6 +60,17 @@ class StanPosterior(Posterior):
         return values[:, self.dial_columns].reshape(*guesses.shape[:-1], len(self.dial_columns))
 
     def derive(self, guesses: Array, rng: np.random.Generator) -> dict[Quantity, Array]:
+        values = self._all_values(guesses, rng)
+        return {quantity: values[:, places] for quantity, places in self.derived.items()}
+
+    def with_derived(self, guesses: Array, rng: np.random.Generator) -> Array:
+        return self._all_values(guesses, rng).take(self._wanted, axis=1)
+
+    @cached_property
+    def _wanted(self) -> Rows:
+        return np.concatenate([self.dial_columns, *self.derived.values()])
+
+    def _all_values(self, guesses: Array, rng: np.random.Generator) -> Array:
         """As in CmdStan, a draw whose generated quantities fail is kept, with NaN for them."""
         program, seed = self.program, int(rng.integers(2**32))
         values = program.whole.values(guesses[:, self.stan_order], seed)
@@ -68,7 +79,7 @@ class StanPosterior(Posterior):
             values[failed, : len(program.model.names)] = program.model.values(
                 guesses[failed][:, self.stan_order]
             )
-        return {quantity: values[:, places] for quantity, places in self.derived.items()}
+        return values
 
     def why_refused(self, guess: Array) -> str:
         guess = guess[self.stan_order]

@@ -1,6 +1,7 @@
 """A Stan program with its data, built as far as each job needs."""
 
 import io
+import math
 import re
 from contextlib import redirect_stdout, suppress
 from functools import partial
@@ -19,6 +20,9 @@ from tui_mcmc.models.stan.source import StanSource
 
 _MOST_PRINTED, _LONGEST_PRINTED = 5, 200  # lines, and characters in each
 _SOLVERS = re.compile(r"\b(?:ode_|dae|integrate_|solve_|algebra_solver)\w*\s*\(")
+_FACTORISES = re.compile(
+    r"\b(?:cholesky_decompose|inverse|mdivide_|eigen|matrix_exp|gp_|laplace_marginal)\w*\s*\("
+)
 
 
 class Program:
@@ -44,8 +48,11 @@ class Program:
         return bool(_SOLVERS.search(self.source.code, 0, len(self.source.up_to("model"))))
 
     @property
-    def work(self) -> float:
-        return 50 * sum(array.size for array in self.data.arrays.values()) + 1
+    def size(self) -> float:
+        """A guide to the work for one guess, from the values read and made. A clock would vary the answer."""
+        if self.solves or _FACTORISES.search(self.source.code):
+            return math.inf
+        return sum(array.size for array in self.data.arrays.values()) + len(self.whole.names)
 
     def explain(self, message: str, guess: Array | None = None, seed: int = 0) -> str:
         """What Stan said, at a guess if it got so far, with its line."""
