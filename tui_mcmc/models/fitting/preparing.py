@@ -15,6 +15,7 @@ from tui_mcmc.models.gradients.choice import Gradient, find_gradient
 from tui_mcmc.models.gradients.effort import Effort, find_effort, leashed_differences
 from tui_mcmc.models.language.posterior import Posterior
 from tui_mcmc.models.language.running import scores_alone, terms_at
+from tui_mcmc.models.stan.checks import check_held
 from tui_mcmc.models.stan.guard import StanGuard
 from tui_mcmc.models.stan.posterior import StanPosterior
 from tui_mcmc.sampling.target import Target
@@ -79,9 +80,7 @@ def prepare(
 def _prepare_stan(guard: StanGuard, rng: np.random.Generator) -> Prepared:
     """Stan's compiler has made most of the checks, and its gradient is exact."""
     posterior = guard.posterior
-    guesses = find_starts(posterior, guard.score, 4, rng)
-    suspects = np.flatnonzero(~guard.gradient(guesses).any(axis=0))
-    checks.check_constrained(posterior, guesses[0], suspects)
+    check_held(posterior, find_starts(posterior, guard.score, 4, rng))
     guard.forget()
     target = Target(
         posterior.free_names,

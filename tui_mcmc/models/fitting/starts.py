@@ -9,6 +9,7 @@ from tui_mcmc.core.errors import InputError
 from tui_mcmc.models.checks.groups import takes_categories
 from tui_mcmc.models.language.posterior import Posterior, Term
 from tui_mcmc.models.language.running import mend_blanks, terms_at
+from tui_mcmc.models.stan.checks import no_start
 from tui_mcmc.models.stan.posterior import StanPosterior
 
 SCATTER, JITTER = 2.0, 0.2  # either way, without and with a start from the user
@@ -49,10 +50,7 @@ def find_starts(
 def _no_start(posterior: Posterior, guess: Array, tries: int) -> InputError:
     """Why no guess could be scored, shown on one of them."""
     if isinstance(posterior, StanPosterior):
-        return InputError(
-            f"{posterior.why_refused(guess)} That was at {posterior.show(guess)}, and none of {tries} other "
-            "starts did better. Check the data, and the bounds of the parameters."
-        )
+        return no_start(posterior, guess, tries)
     terms = [term for term in terms_at(posterior, guess[None]) if not np.isfinite(term.value).all()]
     line, value = terms[0] if terms else Term(posterior.line, np.array(np.nan))
     place = int(np.flatnonzero(~np.isfinite(value))[0])

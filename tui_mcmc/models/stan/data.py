@@ -90,7 +90,7 @@ class StanData:
         for declared in self._declared:
             sizes, array = (*declared.array, *declared.own), self.arrays[declared.name]
             shape = tuple(self._size(size, declared) for size in sizes)
-            if None in shape:
+            if None in shape or min(shape, default=0) < 0:
                 return  # building the program will say what is wrong
             if array.shape == shape or array.size == 0 in shape:
                 continue
@@ -100,9 +100,7 @@ class StanData:
             written = " × ".join(sizes)
             wanted = _shown(shape) + (f" ({written})" if written != " × ".join(map(str, shape)) else "")
             mend = "Transpose it." if array.shape == shape[::-1] else "Make them agree."
-            sentence = (
-                f"{declared.name} is declared with {wanted}, but {self._title} has {_shown(array.shape)}."
-            )
+            sentence = f"{declared.name} should be {wanted}, but {self._title} has {_shown(array.shape)}."
             raise self._mistake(declared, f"{sentence} {mend}")
 
     def _size(self, expression: str, of: Declaration) -> Any:

@@ -9,6 +9,7 @@ from tui_mcmc.core.figures import printable
 from tui_mcmc.models.stan.source import StanSource
 
 _COMPILER = re.compile(r"\w+ error in '[^']*', (?:from )?line (\d+), column (-?\d+).*-{20}\n(.*)", re.DOTALL)
+_SIGNATURES = re.compile(r"\s*Available signatures:\s*([^\n]*\n[^\n]*).*", re.DOTALL)  # it lists five
 _INNER_WORKINGS = re.compile(r"stanli [\w ]+: |runtime-control region: | \| in: .*", re.DOTALL)
 _BEYOND_STANLI = "unsupported|requires the MIR interpreter"
 _MISMATCH = "same size|must match|mismatch"
@@ -31,7 +32,7 @@ def check_syntax(source: StanSource) -> None:
         if found := _COMPILER.search(cause):
             before = source.text.split("\n")[: int(found[1]) - 1]
             offset = min(sum(map(len, before)) + len(before) + int(found[2]), len(source.text.rstrip()))
-            cause = found[3]
+            cause = _SIGNATURES.sub(r". One that it takes: \1", found[3])
         raise InputError(f"{source.place(offset)}: {_sentence(cause)}") from None
 
 
@@ -62,7 +63,5 @@ def _kind(message: str) -> str:
 
 def _sentence(message: str) -> str:
     message = re.sub(r"(?<=\d)\.000000\b", "", _INNER_WORKINGS.sub("", message))
-    return (
-        printable(" ".join(message.split())).rstrip(".!").removesuffix("?")
-        + ".?"[message.strip()[-1:] == "?"]
-    )
+    message = printable(" ".join(message.split())).rstrip(".!")
+    return message if message.endswith(("?", ";")) else f"{message}."

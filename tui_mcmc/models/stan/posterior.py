@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -116,7 +115,7 @@ def load_stan(path: str | Path, data: Any, seed: int) -> StanPosterior:
         for quantity in outputs
         if quantity not in dials and quantity not in derived
     ]
-    free, order = _free_places(program.model.free_names, declared)
+    free, order = _free_places(program.model.free_names, [declared[dial.name] for dial in dials])
     _, file, line = program.source.origin(next(iter(declared.values())).start)
     line = line if file == str(path) else 0
 
@@ -165,19 +164,20 @@ def _dial(declared: Declaration) -> Dial:
     return Real() if declared.kind in _UNBOUNDED and not ends else Between(0, 1)
 
 
-def _free_places(names: list[str], declared: dict[str, Declaration]) -> tuple[list[Quantity], Rows | slice]:
+def _free_places(names: list[str], declared: list[Declaration]) -> tuple[list[Quantity], Rows | slice]:
     """The numbers that the walker moves, and the order in which Stan takes them.
 
     That is one element of an array after another, and each matrix in it column by column.
     """
     free, order = [], []
-    quantities = gather(names)[0]
-    for quantity, span in zip(quantities, columns(quantities), strict=True):
-        places, kind = np.arange(span.start, span.stop), declared[quantity.name].kind
+    found = {quantity.name: quantity for quantity in gather(names)[0]}
+    quantities = [found.get(each.name, Quantity(each.name, ())) for each in declared]  # a simplex[1] has none
+    for quantity, span, each in zip(quantities, columns(quantities), declared, strict=True):
+        places, kind = np.arange(span.start, span.stop), each.kind
         if kind == "matrix":
             places = places.reshape(quantity.shape).swapaxes(-1, -2).ravel()
         if kind not in _ONE_FOR_ONE:
-            quantity = Quantity(f"free {quantity.name}", tuple(map(str, range(1, prod(quantity.shape) + 1))))
+            quantity = Quantity(f"free {quantity.name}", tuple(map(str, range(1, quantity.size + 1))))
         free.append(quantity)
         order.append(places)
     places = np.concatenate(order)
