@@ -29,6 +29,7 @@ _STRAINED = 64
 
 # A dial that lags has its steps lengthened by this power of the lag, which counts only up to the second.
 _CATCH_UP, _MOST_LAG = 0.7, 3
+_TIED = 1 / 4  # the share of its sd that a dial keeps when the others are fixed
 
 _JITTER = 0.2  # of a step size, either way
 _RARELY, _SHORT = 0.03, 0.3  # a rare short step lets a walker out of a corner too tight for the usual one
@@ -138,5 +139,5 @@ def _caught_up(metric: Metric, spread: Array) -> Metric:
     """
     widths = metric.widths()
     lag = np.fmin(np.fmax(spread / widths, 1), _MOST_LAG)
-    loose = np.fmin(np.square(metric.scale / widths), 1)  # its sd with the others fixed, over its whole sd
-    return metric._replace(scale=metric.scale * lag ** (_CATCH_UP * loose))
+    loose = np.square(metric.scale / widths)  # its sd with the others fixed, over its whole sd
+    return metric._replace(scale=metric.scale * lag ** (_CATCH_UP * np.fmin(loose / _TIED, 1)))
