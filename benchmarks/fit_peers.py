@@ -1,5 +1,7 @@
 """`mcmc-tui fit` beside its peers, on the models in fit_models/. Needs the `peers` extra.
 
+    python -m benchmarks.fit_peers [--models slopes fleet] [--peers nutpie] [--long]
+
 Every run is a fresh process with the tool's own defaults, and four chains where it must be told.
 "launch" is from starting that process to having the draws; ours and stanli's include the summary.
 "sampling" is warm-up and sampling, without imports, compilation or the final diagnostics.
@@ -52,9 +54,9 @@ class Figures(NamedTuple):
     rhat: float
 
 
-def launch(*command):
+def launch(*command, python=sys.executable):
     """When it began, and what it printed. A fit that has not converged exits 3, and still has figures."""
-    began, words = time.time(), [sys.executable, *map(str, command)]
+    began, words = time.time(), [python, *map(str, command)]
     ended = subprocess.run(words, capture_output=True, text=True, env=os.environ | ONE_BLAS_THREAD)
     if ended.returncode not in (0, 3):
         sys.exit(f"{' '.join(words)} failed:\n{ended.stderr[-2000:]}")
@@ -77,10 +79,12 @@ def save_data(model, folder):
     Path(folder, "data.json").write_text(json.dumps({name: value.tolist() for name, value in data.items()}))
 
 
-def theirs(peer, model, seed, times):
+def theirs(python, peer, model, seed, times):
     with tempfile.TemporaryDirectory() as folder:
         save_data(model, folder)
-        began, printed = launch(HERE / "fit_rivals.py", peer, model, seed, times * DRAWS, folder)
+        began, printed = launch(
+            HERE / "fit_rivals.py", peer, model, seed, times * DRAWS, folder, python=python
+        )
         found = diagnose(np.load(Path(folder, "draws.npy")).astype(float))  # it flatters emcee's walkers
     timings, ess = json.loads(printed.splitlines()[-1]), found.worst_ess
     return Figures(
@@ -94,11 +98,13 @@ def row(label, runs):
     return figures
 
 
-def compare(model, peers, repeats, times):
+def compare(model, peers, python, repeats, times):
     """How many times each peer's ESS a second we make, and how many times sooner we answer."""
     print(f"\n{model:12}{'launch s':>9}{'sampling s':>12}{'ESS':>9}{'ESS/s':>10}{'R-hat':>8}")
     us = row("mcmc-tui", [ours(model, seed, times) for seed in range(max(3, repeats))])
-    them = [row(peer, [theirs(peer, model, seed + 1, times) for seed in range(repeats)]) for peer in peers]
+    them = [
+        row(peer, [theirs(python, peer, model, seed + 1, times) for seed in range(repeats)]) for peer in peers
+    ]
     return [
         f"{us.rate / they.rate:7.1f}{they.launch / us.launch:7.1f}{' ' if they.rhat < CONVERGED else '?'}"
         for they in them
@@ -111,9 +117,10 @@ def main():
     parser.add_argument("--peers", nargs="*", default=USUAL_PEERS, choices=COMPILING + INTERPRETED)
     parser.add_argument("--long", action="store_true", help=f"{LONG} times the draws, and our goal")
     parser.add_argument("--full", action="store_true", help="the median of three runs of each peer, not one")
+    parser.add_argument("--python", default=sys.executable, help="where the peers are installed, if not here")
     given = parser.parse_args()
     repeats, times = 3 if given.full else 1, LONG if given.long else 1
-    ratios = {model: compare(model, given.peers, repeats, times) for model in given.models}
+    ratios = {model: compare(model, given.peers, given.python, repeats, times) for model in given.models}
     print("\nTimes each peer's ESS a second, and times sooner from launch. ? did not converge; * untuned.")
     print(f"{'':12}" + "".join(f"{peer:>14} " for peer in given.peers))
     for model, cells in ratios.items():
