@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 MOST_VALUES = 2**25  # 256 MB, the room that a run is given
 _FIRST_ROWS = 1024
-_FIRST_VALUES = 2**20
+_FIRST_VALUES = 2**24  # memory costs nothing until it is written to, and moving to more of it does
 
 
 class Store:

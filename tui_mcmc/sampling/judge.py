@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tui_mcmc.core.arrays import Array
-from tui_mcmc.draws.diagnostics import Diagnostics, diagnose, suspects
+from tui_mcmc.core.arrays import Array, Rows
+from tui_mcmc.draws.diagnostics import RHAT_LIMIT, Diagnostics, diagnose, suspects
 from tui_mcmc.draws.store import Store
 
 # Until the worst few dials pass, the others need not be looked at.
@@ -25,6 +25,7 @@ class Judge:
         self.latest: Diagnostics | None = None
         self.seconds = 0.0  # what `latest` took to work out
         self._judged_steps, self._renew_at = 0, 0.0
+        self._suspects: Rows | None = None
 
     @property
     def passed(self) -> bool:
@@ -33,14 +34,17 @@ class Judge:
     def shortfall(self) -> tuple[float, float]:
         """How many times longer the run should be (1 when it is long enough), and the worst R-hat."""
         values = self._values()
-        found = None
-        if values.shape[2] > 1:
-            few = min(math.ceil(_SUSPECT_SHARE * values.shape[2]), _MOST_SUSPECTS)
-            found = diagnose(values[:, :, suspects(values, few)], self._ensemble)
-        if found is None or found.passes(self._ess).all():
+        if self._suspects is None:
+            self._suspects = suspects(
+                values, min(math.ceil(_SUSPECT_SHARE * values.shape[2]), _MOST_SUSPECTS)
+            )
+        found = diagnose(values[:, :, self._suspects], self._ensemble)
+        if whole := found.passes(self._ess).all():
             found = self.renew(values)
             if self.passed:
                 return 1.0, found.worst_rhat
+        if whole or not found.worst_rhat < RHAT_LIMIT:
+            self._suspects = None  # the worst R-hat changes hands by chance, but a slow dial stays slow
         times = found.shortfall(self._ess).max()
         return float(np.nan_to_num(np.clip(_MARGIN * times, _MARGIN, 1e6), nan=2)), found.worst_rhat
 
