@@ -51,7 +51,8 @@ def _judged(charts: list[Points], seed: int) -> list[ChartResult]:
     """A crowded chart takes the answer of its pieces, if they show more changes than it did whole."""
     found: dict[int, ChartResult] = {}
     for members, values, lengths in blocks([points.values for points in charts], BLOCK):
-        own, studied = [charts[member] for member in members], study(values, lengths)
+        own = [charts[member] for member in members]
+        studied = study(values, lengths, np.array([points.logged for points in own]))
         found.update(zip(members, results(own, studied, measure(studied, seed)), strict=True))
         for chart in set(studied.crowded.chart.tolist()):
             parts = _judged(pieces(own[chart], studied, chart), seed)
@@ -85,7 +86,7 @@ def _alone(series: Series, seed: int, *, thorough: bool) -> Detail:
 
 def _detailed(points: Points, seed: int, thorough: bool, share: float = 1) -> Detail:
     [(_, values, lengths)] = blocks([points.values], BLOCK)
-    studied = study(values, lengths)
+    studied = study(values, lengths, np.array([points.logged]))
     measured = measure(studied, seed)
     [result] = results([points], studied, measured)
     parts = pieces(points, studied, 0)

@@ -47,7 +47,7 @@ def measure(studied: Study, seed: int) -> Measured | None:
     split = _split(curves, high - low + 1)
     rows = np.column_stack([cuts.row, low, high])
     parted = (pair[1].slope - pair[0].slope).mean(axis=1) * (frames.stop - cuts.row)
-    kind, disputed = _kind(*pair), outside > DISPUTED
+    kind, disputed = studied.found.kind, outside > DISPUTED
     return Measured(cuts.chart, cuts.weight, rows, estimates, kind, size(estimates), parted, split, disputed)
 
 
@@ -80,22 +80,7 @@ def sides(studied: Study, footprints: Rows) -> list[Side]:
         found[:, :, k] = levels.beside(
             cleaned, own[:, None], *walked, phi[:, None], terms[:, :, k, None], kurtosis
         )
-    # Whatever made the score distrust the noise model makes a level less certain too.
-    found[Side._fields.index("level_variance")] /= np.maximum(sums.temper[cuts.chart, None], 0.5) ** 2
     return [Side(*found[:, side]) for side in (0, 1)]
-
-
-def _kind(before: Side, after: Side) -> Rows:
-    """A plain change of level is called that, whatever else changed with it."""
-    shifts, clarity = [], []
-    for name in ("level", "log_spread", "slope"):
-        variance = getattr(before, f"{name}_variance") + getattr(after, f"{name}_variance")
-        shifts.append(np.abs((getattr(after, name) - getattr(before, name)).mean(axis=1)))
-        clarity.append(shifts[-1] / np.sqrt(variance.mean(axis=1) + 1e-26))
-    spread = np.exp(np.maximum(before.log_spread, after.log_spread).mean(axis=1))
-    plain = (clarity[0] > 4) & (shifts[0] > spread * np.minimum(shifts[1] / 4, 1))
-    plain &= shifts[0] > 10 * shifts[2]  # or it is a turn, placed a few rows out
-    return np.where(plain, 0, np.argmax(clarity, axis=0))
 
 
 def _split(curves: Curves, width: Rows) -> Mask:

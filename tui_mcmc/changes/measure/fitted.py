@@ -10,7 +10,7 @@ from tui_mcmc.changes.prepare.points import Points
 from tui_mcmc.changes.results import ChartResult
 from tui_mcmc.changes.search.cuts import Cuts
 from tui_mcmc.changes.search.positions import around
-from tui_mcmc.changes.search.windows import Frames, wander_odds
+from tui_mcmc.changes.search.windows import Frames
 from tui_mcmc.changes.study import Study
 from tui_mcmc.core.arrays import Array
 
@@ -57,7 +57,7 @@ def _fitted(studied: Study, n: int) -> Array:
     chart, starts, stops = found.joints.segments(np.zeros(1, np.intp), sums.lengths)
     phi = found.memory[chart]
     degrees = (fit(sums, chart, starts, stops, phi).chances()[1:] > 0.5).sum(axis=0)
-    wanders = (wander_odds(sums, chart, starts, stops, phi) > 0) | (phi > 0.9)
+    wanders = (found.pace[0] * (stops - starts) > 3) | (phi > 0.9)
     degrees = np.where(wanders, np.minimum(WANDERING_DEGREE, (stops - starts) // 6), degrees)
     fitted = np.empty((2, n))
     for start, stop, degree in zip(starts, stops, degrees, strict=True):

@@ -26,7 +26,7 @@ class Side(NamedTuple):
 
 def without_priors(sums: Sums) -> Sums:
     """So that each side's figures come from its own points."""
-    return replace(sums, noise=sums.noise * 0 + 1e-30, grain=sums.grain * 0, temper=sums.temper * 0 + 1)
+    return replace(sums, noise=sums.noise * 0 + 1e-30, grain=sums.grain * 0)
 
 
 def own_memory(cleaned: Sums, chart: Rows, start: Rows, stop: Rows, terms: Array) -> Array:

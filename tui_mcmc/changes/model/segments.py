@@ -40,25 +40,19 @@ class Sums:
     """Standardised charts, a row each, and the running totals that any segment's score is made from."""
 
     values: Array  # (charts, width + 1); zero beyond a chart's length
-    totals: Totals  # (6, charts, width + 1): of x, x², diff², t·x, t²·x and roughness, before each row
+    totals: Totals  # (5, charts, width + 1): of x, x², diff², t·x and t²·x, before each row
     lengths: Rows
     centre: Array
     scale: Array
     noise: Array  # half the mean squared difference
     grain: Array  # the variance that rounding adds
-    temper: Array  # the power that the likelihood is raised to
-    discount: Array  # the share of the evidence about spread that is not believed
-    rugged: Mask  # whether it may wander within a few rows
 
     @classmethod
-    def of(cls, charts: Array, lengths: Rows, roughness: Array | None = None) -> "Sums":
-        """`charts` is (charts, width), and what lies beyond a length is ignored.
-
-        `roughness` is each point's squared noise, with mean 1. Only a discount needs it.
-        """
+    def of(cls, charts: Array, lengths: Rows) -> "Sums":
+        """`charts` is (charts, width), and what lies beyond a length is ignored."""
         count, width = charts.shape
-        planes = np.empty((7, count, width + 1), np.int64)  # in one piece, which the allocator reuses best
-        values, totals = planes[6].view(float), planes[:6]
+        planes = np.empty((6, count, width + 1), np.int64)  # in one piece, which the allocator reuses best
+        values, totals = planes[5].view(float), planes[:5]
         centre, scale = np.empty((2, count))
         unit, t = _unit(width), np.arange(width + 1) / width
         for rows in slabs(count, width):
@@ -71,12 +65,11 @@ class Sums:
                 own, (fixed, fixed * x, steps * steps * unit, fixed * t, fixed * t**2), strict=False
             ):
                 total.ravel()[1:] = terms.ravel()[:-1]
-            own[5, :, 1:] = 0 if roughness is None else roughness[rows] * np.float32(unit)
             own[..., 0] = 0
             np.cumsum(own, axis=2, out=own)
         noise = totals[2, np.arange(count), lengths - 1] / unit / (2 * np.maximum(lengths - 1, 1))
-        least, none = np.full(count, LEAST_VARIANCE), np.zeros(count)
-        return cls(values, totals, lengths, centre, scale, noise + least, least, none + 1, none, none > 0)
+        least = np.full(count, LEAST_VARIANCE)
+        return cls(values, totals, lengths, centre, scale, noise + least, least)
 
     @property
     def width(self) -> int:
@@ -139,11 +132,10 @@ class Fit(NamedTuple):
     lean: Array  # how much of the level was taken out of the curve
     shape: Array
     prior_rate: Array
-    temper: Array
     constant: Array  # the part of the log evidence that all shapes share
 
     def rate(self, misfit: Array) -> Array:
-        return self.prior_rate + self.temper / 2 * np.maximum(misfit, 0)
+        return self.prior_rate + np.maximum(misfit, 0) / 2
 
     def fitness(self, misfit: Array) -> Array:
         return -self.shape * np.log(self.rate(misfit))
@@ -178,7 +170,7 @@ def fit(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array, *, flat: b
     x, squares = sums.between(0, a, b), sums.between(1, a, b)
     steps, ends = sums.between(2, a, b - 1), first + last
     inner, edge = (1 - phi) ** 2, phi * (1 - phi)
-    temper, noise = sums.temper[chart], sums.noise[chart] * (1 + phi)
+    noise = sums.noise[chart] * (1 + phi)
 
     def term(pull: Array, precision: Array, prior: Array, misfit: Array) -> Term:
         precision += prior
@@ -186,7 +178,7 @@ def fit(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array, *, flat: b
 
     whole = phi * steps + edge * (first * first + last * last) + inner * squares
     whole = whole + sums.grain[chart] * (1 + phi**2) * n
-    level = term(inner * x + edge * ends, inner * n + 2 * edge, noise / temper / LEVEL_VARIANCE, whole)
+    level = term(inner * x + edge * ends, inner * n + 2 * edge, noise / LEVEL_VARIANCE, whole)
     terms: tuple[Term, ...] = (level,)
     lean = np.zeros(())
     if not flat:
@@ -196,7 +188,7 @@ def fit(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array, *, flat: b
         curve_size, curve_end = slope_size * (n * n - 4) / 15, half * (n - 2) / 3
         ux = sums.between(3, a, b) - middle * x
         vx = sums.width**2 * (sums.between(4, a, b) - middle * (2 * ux + middle * x)) - slope_size * x
-        prior, overlap = noise / temper / TREND_VARIANCE, edge * (2 * curve_end)
+        prior, overlap = noise / TREND_VARIANCE, edge * (2 * curve_end)
         lean = overlap / level.precision
         slope = term(
             inner * (sums.width * ux) + phi * rise + edge * (half * rise),
@@ -214,14 +206,10 @@ def fit(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array, *, flat: b
         )
         terms = level, slope, curve
 
-    shape, prior_rate = PRIOR_SHAPE + temper / 2 * n, PRIOR_SHAPE * noise
-    # Heavy tails make the spread seem to change. So part of what a segment's roughness alone would score is
-    # taken back, which leaves the evidence about levels whole.
-    discount, rough = sums.discount[chart], PRIOR_SHAPE + temper / 2 * sums.between(5, a, b)
+    shape, prior_rate = PRIOR_SHAPE + n / 2, PRIOR_SHAPE * noise
     log_gamma = (shape - 0.5) * np.log(shape) - shape + (1 / 12) / shape + LOG_ROOT_TAU  # Stirling's
-    constant = (1 - discount) * log_gamma + discount * shape * np.log(rough) - LOG_ROOT_TAU * temper * n
-    fixed = PRIOR_SHAPE * np.log(prior_rate / PRIOR_SHAPE**discount) + temper / 2 * np.log(1 - phi**2)
-    return Fit(n, terms, lean, shape, prior_rate, temper, constant + fixed)
+    fixed = PRIOR_SHAPE * np.log(prior_rate) + np.log(1 - phi**2) / 2
+    return Fit(n, terms, lean, shape, prior_rate, log_gamma - LOG_ROOT_TAU * n + fixed)
 
 
 class Posterior(NamedTuple):

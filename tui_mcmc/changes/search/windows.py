@@ -1,15 +1,13 @@
-"""The rows on which a cut is judged, and the shapes of the segments on either side of it."""
+"""The rows on which a cut is placed and measured."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from tui_mcmc.changes.model.random_walk import wandering
-from tui_mcmc.changes.model.segments import SLAB, Fit, Rows, Sums, fit
+from tui_mcmc.changes.model.segments import SLAB, Rows, Sums, fit
 from tui_mcmc.changes.search.cuts import Cuts
 from tui_mcmc.core.arrays import Array, Mask
 
-NARROWEST = 16  # rows on one side
 
 
 class Frames(NamedTuple):
@@ -41,38 +39,8 @@ class Frames(NamedTuple):
                 score[part] = (before.evidence() + after.evidence()).T
         return score * self.trust[:, None]
 
-    def fitted(self, sums: Sums, row: Rows) -> Fit:
-        """The side before each `row`, the side after it and the whole frame: (3, cuts)."""
-        starts, stops = np.stack([self.start, row, self.start]), np.stack([row, self.stop, self.stop])
-        return fit(sums, self.chart, starts, stops, self.memory)
 
-    def narrowed(self, row: Rows, before: Rows | int, after: Rows | int) -> "Frames":
-        """With the two sides divided by these numbers."""
-        return self._replace(
-            start=np.maximum(self.start, row - np.maximum((row - self.start) // before, NARROWEST)),
-            stop=np.minimum(self.stop, row + np.maximum((self.stop - row) // after, NARROWEST)),
-        )
-
-
-def framed(sums: Sums, cuts: Cuts, memory: Array) -> Frames:
-    """From one neighbour to the other. Where a side wanders, only as much of it as a parabola can follow."""
-    start, stop = cuts.neighbours(sums.lengths)
-    # The sides before, and then the sides after.
-    chart, starts, stops = np.tile(cuts.chart, 2), np.append(start, cuts.row), np.append(cuts.row, stop)
-    flat, wanders = is_flat(fit(sums, chart, starts, stops, memory[chart])), np.zeros(len(chart), bool)
-    k = np.flatnonzero(~flat | (memory[chart] > 0.1))  # wandering that matters shows as a trend or as memory
-    if len(k):
-        wanders[k] = wander_odds(sums, chart[k], starts[k], stops[k], memory[chart[k]]) > 0
-    both_flat = np.logical_and(*(flat & ~wanders).reshape(2, -1))
-    frames = Frames(cuts.chart, start, stop, memory[cuts.chart], both_flat, np.ones(len(start)))
-    return frames.narrowed(cuts.row, *np.where(wanders, 4, 1).reshape(2, -1))
-
-
-def is_flat(fitted: Fit) -> Mask:
-    return fitted.chances()[1] < 0.35
-
-
-def wander_odds(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array) -> Array:
-    """The log odds that each segment wanders."""
-    fitted = fit(sums, chart, start, stop, phi[None])
-    return (wandering(sums, chart, start, fitted, phi, np.ones(len(chart), bool)) - fitted.evidence())[0]
+def between_cuts(cuts: Cuts, lengths: Rows, memory: Array) -> Frames:
+    """From one neighbour to the other, with flat sides."""
+    count = len(cuts.row)
+    return Frames(cuts.chart, *cuts.neighbours(lengths), memory[cuts.chart], np.ones(count, bool), np.ones(count))
