@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import integrate, linalg, special, stats
 
-from tui_mcmc.changes.model.segments import MEMORY_LOG_PRIOR, Segments
+from tui_mcmc.changes.model.priors import MEMORY_LOG_PRIOR
+from tui_mcmc.changes.model.segments import Segments
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.series import Series, Timeline
 from tui_mcmc.draws.diagnostics import diagnose

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tui_mcmc.api.scan import Request, ScanJob, Scanning
-from tui_mcmc.changes.model.segments import FEWEST_POINTS
+from tui_mcmc.changes.model.priors import FEWEST_POINTS
 from tui_mcmc.changes.review.marks import PASSING, MarkedScan
 from tui_mcmc.changes.review.news import Item, News
 from tui_mcmc.core.errors import InputError

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from tui_mcmc.changes.model.segments import FEWEST_POINTS
+from tui_mcmc.changes.model.priors import FEWEST_POINTS
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import count, printable
 from tui_mcmc.core.out import Destination

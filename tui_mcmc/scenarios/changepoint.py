@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from tui_mcmc.changes.model.segments import MEMORIES, MEMORY_LOG_PRIOR, Posterior, Segments
+from tui_mcmc.changes.model.priors import MEMORIES, MEMORY_LOG_PRIOR
+from tui_mcmc.changes.model.segments import Posterior, Segments
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.axis import Axis
 from tui_mcmc.core.figures import briefer, figure, percent

@@ -5,15 +5,16 @@ from itertools import combinations, islice, pairwise
 import numpy as np
 import pytest
 from scipy import stats
+from tui_mcmc.changes.model.staircase import OFF_LINE, near_line, tread
 
 from tests.changes.making import after, daily, noise
 from tui_mcmc.changes.detect import checked, detect
 from tui_mcmc.changes.measure import convergence as checking
 from tui_mcmc.changes.measure.walkers import walk
-from tui_mcmc.changes.model.segments import MEMORIES, MEMORY_LOG_PRIOR, Sums, fit
-from tui_mcmc.changes.model.staircase import OFF_LINE, near_line, tread
+from tui_mcmc.changes.model.priors import MEMORIES, MEMORY_LOG_PRIOR, SHORTEST
+from tui_mcmc.changes.model.segments import Sums, fit
 from tui_mcmc.changes.search import forward_backward as recursion
-from tui_mcmc.changes.search.cuts import SHORTEST, Cuts
+from tui_mcmc.changes.search.cuts import Cuts
 from tui_mcmc.changes.search.positions import around
 from tui_mcmc.changes.search.windows import Frames
 from tui_mcmc.draws.diagnostics import ess_mean

@@ -4,16 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tui_mcmc.changes.model.segments import (
-    LEVEL_VARIANCE,
-    MEMORIES,
-    PRIOR_SHAPE,
-    SHAPE_PRIOR,
-    TREND_VARIANCE,
-    Segments,
-    Sums,
-    fit,
-)
+from tui_mcmc.changes.model.priors import LEVEL_VARIANCE, MEMORIES, PRIOR_SHAPE, SHAPE_PRIOR, TREND_VARIANCE
+from tui_mcmc.changes.model.segments import Segments, Sums, fit
 
 STIRLING = 1e-3  # the most that the series for log Γ is out by
 

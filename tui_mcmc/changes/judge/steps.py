@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_mcmc.changes.judge.evidence import weigh
-from tui_mcmc.changes.model.priors import MOST_CUTS_AT_ONCE, WORTH_A_TRY, View
+from tui_mcmc.changes.model.priors import WORTH_A_TRY, View
 from tui_mcmc.changes.model.segments import Rows
 from tui_mcmc.changes.search.cuts import Cuts, joined
 from tui_mcmc.core.arrays import Array
 
 ROUNDS = 6
+MOST_CUTS_AT_ONCE = 12  # the work grows as their cube
 HOPELESS = 0.02  # the chance under which a cut is not weighed again
 SLAB = 2**17  # numbers in the columns of the charts that are weighed together
 
@@ -38,14 +39,14 @@ def judged(block: Charts, charts: Rows, cuts: Cuts, view: View, rounds: int = RO
     added = np.ones(len(cuts.row), bool)
     for turn in range(rounds):
         chance, figures[:, charts], more = _once(block, charts, cuts, view)
-        hopeful = cuts.counts(lengths, added & (chance > 0.5)) > 0 if turn else lengths > 0
+        # A chart is searched further for as long as that goes on paying.
+        hopeful = (turn == 0) | (cuts.counts(lengths, added & (chance > 0.5)) > 0)
         more = more.where(hopeful[more.chart] & (turn < rounds - 1))
         again = more.counts(lengths) > 0
         done.append(cuts._replace(weight=chance).where(~again[cuts.chart]))
-        place = cuts.chart << 32 | cuts.row
-        more_place = more.chart << 32 | more.row
-        cuts = joined(cuts.where(again[cuts.chart] & (chance > HOPELESS) & ~np.isin(place, more_place)), more)
-        charts, added = np.flatnonzero(again), np.isin(cuts.chart << 32 | cuts.row, more_place)
+        kept = again[cuts.chart] & (chance > HOPELESS) & ~np.isin(cuts.places, more.places)
+        cuts, charts = joined(cuts.where(kept), more), np.flatnonzero(again)
+        added = np.isin(cuts.places, more.places)
         if not len(charts):
             break
     return Steps(joined(*done), *figures)
@@ -79,7 +80,12 @@ def _stretches(charts: Rows, cuts: Cuts, lengths: Rows) -> tuple[Rows, Rows, Row
     parts = np.maximum(-(-counts // MOST_CUTS_AT_ONCE), 1)
     chart = np.repeat(charts, parts[charts])
     part = np.arange(len(chart)) - np.searchsorted(chart, chart)
-    first, end = (np.searchsorted(cuts.chart, chart) + counts[chart] * k // parts[chart] for k in (part, part + 1))
+    first, end = (
+        np.searchsorted(cuts.chart, chart) + counts[chart] * k // parts[chart] for k in (part, part + 1)
+    )
     rows = np.append(cuts.row, 0)
-    start, stop = np.where(part > 0, rows[first - 1], 0), np.where(part + 1 < parts[chart], rows[end], lengths[chart])
+    start, stop = (
+        np.where(part > 0, rows[first - 1], 0),
+        np.where(part + 1 < parts[chart], rows[end], lengths[chart]),
+    )
     return chart, start, stop, first, end - first

@@ -12,7 +12,6 @@ from tui_mcmc.changes.search.positions import Curves, around, cells
 from tui_mcmc.changes.study import Study
 from tui_mcmc.core.arrays import Array, Mask
 
-KINDS = ("level", "spread", "slope")
 WALKERS = 8
 DISPUTED = 0.4  # the share of walkers outside the interval
 
@@ -26,7 +25,7 @@ class Measured(NamedTuple):
     estimates: Array  # (changes, 4, 5): the levels before and after, then the spreads
     kind: Rows
     size: Array
-    parted: Array  # how far the line after it ends from where the line before was heading
+    spans: Rows  # the start and stop of its frame
     split: Mask  # the likely rows are in separate places
     disputed: Mask  # many walkers stand outside the interval
 
@@ -46,9 +45,10 @@ def measure(studied: Study, seed: int) -> Measured | None:
     estimates = np.stack([before[0], after[0], before[1], after[1]], axis=1)
     split = _split(curves, high - low + 1)
     rows = np.column_stack([cuts.row, low, high])
-    parted = (pair[1].slope - pair[0].slope).mean(axis=1) * (frames.stop - cuts.row)
-    kind, disputed = studied.found.kind, outside > DISPUTED
-    return Measured(cuts.chart, cuts.weight, rows, estimates, kind, size(estimates), parted, split, disputed)
+    kind, spans = studied.found.kind, np.column_stack([frames.start, frames.stop])
+    return Measured(
+        cuts.chart, cuts.weight, rows, estimates, kind, size(estimates), spans, split, outside > DISPUTED
+    )
 
 
 def size(estimates: Array) -> Array:

@@ -1,20 +1,22 @@
 """One chart's answer, row by row, for a screen to draw."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.polynomial import Legendre
 
-from tui_mcmc.changes.model.segments import fit
+from tui_mcmc.changes.judge.listing import KINDS
 from tui_mcmc.changes.prepare.points import Points
 from tui_mcmc.changes.results import ChartResult
 from tui_mcmc.changes.search.cuts import Cuts
 from tui_mcmc.changes.search.positions import around
-from tui_mcmc.changes.search.windows import Frames
+from tui_mcmc.changes.search.windows import between_cuts
 from tui_mcmc.changes.study import Study
 from tui_mcmc.core.arrays import Array
 
-WANDERING_DEGREE = 8
+WANDERING_DEGREE = 12
+ROWS_A_DEGREE = 6
 CLOSE = 500  # cells on either side of a change
 
 
@@ -52,18 +54,22 @@ def drawn(result: ChartResult, points: Points, studied: Study) -> Detail:
 
 
 def _fitted(studied: Study, n: int) -> Array:
-    """The level and the spread at each point, from the most plausible shape of each segment."""
-    sums, found = studied.sums, studied.found
-    chart, starts, stops = found.joints.segments(np.zeros(1, np.intp), sums.lengths)
-    phi = found.memory[chart]
-    degrees = (fit(sums, chart, starts, stops, phi).chances()[1:] > 0.5).sum(axis=0)
-    wanders = (found.pace[0] * (stops - starts) > 3) | (phi > 0.9)
-    degrees = np.where(wanders, np.minimum(WANDERING_DEGREE, (stops - starts) // 6), degrees)
-    fitted = np.empty((2, n))
-    for start, stop, degree in zip(starts, stops, degrees, strict=True):
-        t, values = np.arange(start, stop), studied.noise.cleaned[0, start:stop]
-        level = values[0] + Legendre.fit(t, values - values[0], degree)(t)
-        fitted[:, start:stop] = level, np.full(len(t), (values - level).std())
+    """The level and the spread at each point. Between steps it is flat, or turns, or follows the drift."""
+    found, values, fitted = studied.found, studied.noise.cleaned[0, :n], np.empty((2, n))
+    rows, kind = found.cuts.row, np.take(KINDS, found.kind)
+    for start, stop in pairwise([0, *rows[kind == "level"], n]):
+        t, own = np.arange(start, stop), values[start:stop] - values[start]
+        if len(corners := rows[(kind == "slope") & (start < rows) & (rows < stop)] - 1):
+            knots = np.array([start, *corners, stop - 1])
+            tents = np.array([np.interp(t, knots, peak) for peak in np.eye(len(knots))]).T
+            line = tents @ np.linalg.lstsq(tents, own)[0]
+        else:
+            bends = WANDERING_DEGREE if found.memory[0] > 0.7 else 1 + found.pace[0] * len(t)
+            degree = min(bends, WANDERING_DEGREE, len(t) // ROWS_A_DEGREE) * (found.drifting[0] > 0.5)
+            line = Legendre.fit(t, own, round(degree))(t)
+        fitted[0, start:stop] = values[start] + line.clip(own.min(), own.max())
+    for start, stop in pairwise([0, *rows, n]):
+        fitted[1, start:stop] = (values - fitted[0])[start:stop].std()
     return fitted
 
 
@@ -72,9 +78,7 @@ def _position(studied: Study, n: int) -> Array:
     cuts, frames, found = studied.found.cuts, studied.found.frames, studied.found
     if not len(cuts.row):
         cuts = Cuts(np.zeros(1, np.intp), np.array([n // 2]), found.p_change)
-        frames = Frames(
-            cuts.chart, *cuts.neighbours(studied.sums.lengths), found.memory, found.drifting < 0.5, np.ones(1)
-        )
+        frames = between_cuts(cuts, studied.sums.lengths, found.memory)._replace(flat=found.drifting < 0.5)
     curves = around(studied.sums, frames, cuts.row, min(CLOSE, n))
     density = np.exp(curves.score) * (cuts.weight / curves.mass.sum(axis=1))[:, None]
     position = np.zeros(n)

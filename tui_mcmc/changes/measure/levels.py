@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_mcmc.changes.model.priors import FEWEST_POINTS
 from tui_mcmc.changes.model.segments import Fit, Rows, Sums, fit
 from tui_mcmc.core.arrays import Array
 
@@ -19,8 +20,6 @@ class Side(NamedTuple):
     level_variance: Array
     log_spread: Array
     log_spread_variance: Array
-    slope: Array
-    slope_variance: Array
     freedom: Array  # the degrees of freedom of the level
 
 
@@ -49,6 +48,8 @@ def beside(
     fitted = fit(cleaned, chart, start, stop, phi)
     n, (level, slope, curve) = fitted.length, fitted.terms
     variance = _misfit(fitted, terms) / np.maximum(n - terms.sum(axis=0), 1) + 1e-300
+    # A few points can agree by chance, or by rounding. So they borrow a share of the other side's noise.
+    variance = np.maximum(variance, variance[::-1] / n * (n < FEWEST_POINTS))
 
     # Each shape's line at the change, averaged over the shapes.
     arm, bow = np.array([1, -1])[:, None, None] * (n - 1) / 2, (n - 1) * (n - 2) / 6 - fitted.lean
@@ -66,8 +67,6 @@ def beside(
         scale**2 * doubt,
         np.log(scale) + np.log(variance / (1 - phi**2)) / 2,
         (kurtosis - 1 + 4 * phi**2 / (1 - phi**2)) / (4 * (n - 1)),
-        scale * (terms[1] * slope.size + terms[2] * curve.size * 2 * arm),
-        scale**2 * variance * (terms[1] / slope.precision + terms[2] * (2 * arm) ** 2 / curve.precision),
         np.maximum(1 / (1 / (n - 1) + 2 * (1 + phi) / (1 - phi) / cleaned.lengths[chart]), 2.5),
     )
 

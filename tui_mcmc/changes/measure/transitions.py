@@ -3,10 +3,9 @@
 import numpy as np
 
 from tui_mcmc.changes.measure.changes import Measured, size
+from tui_mcmc.changes.model.priors import BRIEF
 from tui_mcmc.changes.model.segments import fit
 from tui_mcmc.changes.study import Study
-
-BRIEF = 6  # points
 
 
 def merged(studied: Study, measured: Measured) -> Measured:
@@ -21,13 +20,14 @@ def merged(studied: Study, measured: Measured) -> Measured:
     level = sums.centre[own] + sums.scale[own] * middle.terms[0].pull / middle.length
     old, new = measured.estimates[first, 0, 2], measured.estimates[second, 1, 2]
     way = (level - old) * (new - old) / ((new - old) ** 2 + 1e-300)
-    joins = (way > -0.1) & (way < 1.1)
+    joins = (way > -0.1) & (way < 1.1) & (measured.kind[first] + measured.kind[second] == 0)
     joins[1:] &= ~(joins[:-1] & (np.diff(first) == 1))
     first, second, way = first[joins], second[joins], way[joins].clip(0, 1)
 
     one = Measured._make(column.copy() for column in measured)
     one.rows[first, 0] = np.round(row[second] - way * (row[second] - row[first]))
     one.rows[first, 2], one.estimates[first, 1::2] = one.rows[second, 2], one.estimates[second, 1::2]
+    one.spans[first, 1] = one.spans[second, 1]
     one.chance[first] = np.maximum(one.chance[first], one.chance[second])
-    one.kind[first], one.size[first] = 0, size(one.estimates[first])
+    one.size[first] = size(one.estimates[first])
     return Measured._make(np.delete(column, second, axis=0) for column in one)

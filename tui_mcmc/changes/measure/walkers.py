@@ -9,8 +9,9 @@ from typing import cast
 
 import numpy as np
 
+from tui_mcmc.changes.model.priors import SHORTEST
 from tui_mcmc.changes.model.segments import Rows, Sums
-from tui_mcmc.changes.search.cuts import NEVER, SHORTEST, Cuts
+from tui_mcmc.changes.search.cuts import NEVER, Cuts
 from tui_mcmc.changes.search.positions import Curves
 from tui_mcmc.changes.search.windows import Frames
 from tui_mcmc.core.arrays import Array

@@ -1,36 +1,115 @@
-"""Every prior and threshold of the scan."""
+"""Every prior and threshold of the scan, with the evidence that set it. docs/scan-model.md has the model.
+
+The evidence is from benchmarks/: "real" is the tuning half of scan_real, "annotated" is scan_tcpd together with
+28 model-labelled economic series, and a quoted name is a kind of made-up chart in scan_honesty.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
+FEWEST_POINTS = 8  # in which to look for a change
+SHORTEST = 3  # points in a segment: one or two alone are spikes
+
+# Noise
+
+MEMORIES = np.array([0.0, 0.3, 0.55, 0.75, 0.88, 0.96, 0.999])  # of AR(1) noise; the last is a random walk
+MEMORY_LOG_PRIOR = np.log([0.5, 0.16, 0.16, 0.12, 0.03, 0.015, 0.015])
+
+# Spikes, in local standard deviations from the median of five points.
+PULL_IN = 2.6  # where tails are long, a point counts for no more than this
+SPIKE = 5.0  # beyond which a point is set aside: one normal point in a million
+SPIKE_IN_LONG_TAILS = 25.0  # so that the far points of "log-normal 1" stay in its mean
+LONGEST_SPIKE = 6  # rows, where spikes are common. With 2, real half-range steps fell from 82% to 75%
+HEAVY_TAILS = 4.6  # kurtosis
+
+# A segment's own priors, on the standardised chart. They are wide, and serve to place and measure a change.
+
+SHAPE_PRIOR = (0.8, 0.15, 0.05)  # flat, sloped, curved
+PRIOR_SHAPE = 2.0  # of the noise's inverse gamma: it is worth four points
+LEVEL_VARIANCE = 2.0
+TREND_VARIANCE = 1.0  # of a slope's or a curve's root mean square
+APPROXIMATE = 0.8  # the trust in a row's score away from white, normal noise, so that 95% intervals hold
+CUT_RATE = 2.0  # cuts a chart that the search expects. At 5 it found no more real steps, and listed more
+
+# The judge
+
 
 class View(NamedTuple):
-    odds: float
-    another: float
-    backgrounds: dict[str, float]
+    """The priors for one way of looking at a chart."""
+
+    odds: float  # of one step against none
+    reluctance: float  # k + 1 steps are k / (k + this) times as likely as k: the more seen, the more expected
+    backgrounds: tuple[tuple[str, float], ...]  # the chance of each kind in backgrounds.py
+    stairs: float = 0.0  # the odds that several steps are alike in height and evenly spaced
+    restless: float = 1.0  # how many times likelier a step is in a chart that wanders
 
 
-LEVEL = View(0.2, 0.3, dict(still=0.8, ramp=0.04, walk=0.03, rough=0.04, smooth=0.04, layered=0.03, momentum=0.02))
-GROWTH = View(1.0, 0.6, dict(plain=0.5, parabola=0.05, undone=0.25, curving=0.2))
-SPREAD = View(0.1, 0.2, dict(still=0.5, ramp=0.1, rough=0.2, smooth=0.1, layered=0.1))
-HEIGHT = 1.5
-MOST_CUTS_AT_ONCE = 12
-WORTH_A_TRY = 7.0
-CUT_RATE = 2.0
-UNEQUAL = 1.5
-PIVOT = 32
-POOLED = 4
-LONGEST_BURST = 500
-BURST_SHARE = 0.25
-TAILS = 150
-APPROXIMATE = 0.8
-SLIGHT = 0.03
-CORNER = 0.04
-CORNER_POWER = 0.5
-CLEAN = 0.1
-EVEN = True
-MEM = 0.4
-GM = ((0, 1.0),)
-CMAX = 4.1
-CDIV = 10
+# The odds list 65% of shifts of N(0, 1.2²) sd in 300 normal points, and 0.4% of the demonstration's quiet charts.
+# Without `stairs`, 4 stairs of 2 sd in 100 points are nearly all called a ramp. With `restless` at 1, 4 and 10,
+# real CI timings showed 59%, 63% and 67% of half-range steps, and "pink" raised 9%, 13% and 19% of false alarms.
+LEVEL = View(
+    odds=0.17,
+    reluctance=6,
+    backgrounds=(
+        ("still", 0.7),
+        ("ramp", 0.04),
+        ("walk", 0.03),
+        ("rough", 0.09),
+        ("smooth", 0.09),
+        ("layered", 0.03),
+        ("momentum", 0.02),
+    ),
+    stairs=0.1,
+    restless=4,
+)
+# A spread that doubles in 500 points is listed 83% of the time, and "walking spread" about 10%.
+SPREAD = View(0.25, 3, (("white", 0.8), ("ramp", 0.05), ("rough", 0.1), ("smooth", 0.05)))
+# Gains have no memory here: a spell of fast growth is what people call a change. At odds of 4, a tenth of
+# random walks had a turn, for 0.01 more in annotated F1. Without "curving", 99% of "tall S-curve" had one.
+GROWTH = View(0.7, 1, (("white", 0.5), ("parabola", 0.05), ("undone", 0.25), ("curving", 0.2)))
+# For a turn too slight to see, every background is a rival again.
+FAINT_GROWTH = View(
+    0.05,
+    4,
+    (("still", 0.4), ("ramp", 0.1), ("rough", 0.1), ("smooth", 0.1), ("undone", 0.15), ("curving", 0.15)),
+)
+SHORT_CHART = (
+    40  # points at which the odds are doubled: few points are mostly years or releases, and eventful
+)
+HEIGHT = 1.5  # the scale of a step's Cauchy prior, in sd of the noise; twice that in a chart that wanders
+FAINT_DRIFT = 0.1  # the weight of the faintest drifts, which a faint step is too like to be told from
+STAIR_HEIGHTS = 0.15  # their standard deviation, over their mean
+STAIR_EVENNESS = 10  # the Dirichlet concentration of the treads' lengths: they vary by about 30%
+STAIR_BY_STAIR = 1.5  # how many times likelier one more step is in a staircase
+WORTH_A_TRY = 7.0  # the z² at which a row that the search passed over is put to the judge
+NEWS = 2, 200  # so many jumps, and one more in so many rows, may be news; any others are the chart's tails
+TAILS = 2.5  # the excess kurtosis of a walk's moves that halves the evidence, as Student's t would at 6 sd
+SLIGHT = 0.12  # of the chart's sd: an unseen step. Without it, 21% of "tall S-curve" had one
+TOWERING = 7.0  # sd of the noise, beyond which no step is slight
+
+# Spread
+
+UNEQUAL = 1.5  # the ratio of two spreads under which they are taken as one
+UNEQUAL_GAINS = 2.5  # the same among gains. Annotated F1 is level from 2 to 3, and 0.02 lower at 1.5
+PLAINLY = 2.2  # standard errors that the ratio must reach too. At 3, "bursts" raised 12% and not 10%
+FEW = 12  # points that cannot show their own spread. At 6 and 8, "bursts" raised 20% and 17%
+BURST_SHARE, BURST_ROWS = 0.25, (40, 500)  # a rough spell is brief under this share, within these bounds
+MANYFOLD = 5  # a spread seldom drifts manyfold, so a step's odds grow as its log ratio to this power
+
+# Growth
+
+CLEAN = 0.1  # noise over the chart's variance, under which it could show a turn. At 0.05, F1 fell by 0.01
+CORNER = (
+    0.09  # of the range, over the whole width. Annotated F1 was 0.80, 0.85, 0.85, 0.82 at .04, .08, .1, .13
+)
+PLAIN_MEMORY = 0.2  # of gains that are plain noise
+
+# Checking the answer
+
+BRIEF = 6  # points between two cuts that are one change, taking a few rows
+STRAY = 4.0  # robust sd by which a twentieth of a steady chart may not stand from the rest
+MIDDLING = (0.4, 0.95)  # chances of a change that a person should look at
+UNSURE_CHANGE = 0.8
+FEWEST_SINCE = 8  # points
+WIDE = 0.2  # of the chart: an interval that says little

@@ -18,18 +18,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_mcmc.core.arrays import Array, Mask
+from tui_mcmc.changes.model.priors import LEVEL_VARIANCE, MEMORIES, PRIOR_SHAPE, SHAPE_PRIOR, TREND_VARIANCE
+from tui_mcmc.core.arrays import Array
 
 Rows = NDArray[np.intp]
 Totals = NDArray[np.int64]
 
-FEWEST_POINTS = 8  # in which to look for a change
-MEMORIES = np.array([0.0, 0.3, 0.55, 0.75, 0.88, 0.96, 0.999])
-MEMORY_LOG_PRIOR = np.log([0.5, 0.16, 0.16, 0.12, 0.03, 0.015, 0.015])
-SHAPE_PRIOR = (0.8, 0.15, 0.05)  # flat, sloped, curved
-PRIOR_SHAPE = 2.0
-LEVEL_VARIANCE = 2.0
-TREND_VARIANCE = 1.0  # of a slope's or a curve's root mean square
 LEAST_VARIANCE = 1e-13  # noise below this is lost in the rounding of the sums
 SLAB = 2**14  # segments scored at a time, to stay in the cache
 LOG_ROOT_TAU = np.log(2 * np.pi) / 2

@@ -4,16 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_mcmc.changes.model.priors import LONGEST_SPIKE, PULL_IN, SPIKE, SPIKE_IN_LONG_TAILS
 from tui_mcmc.changes.model.segments import Rows, slabs
 from tui_mcmc.changes.prepare.blocks import RUN, Singles
 from tui_mcmc.changes.search.cuts import Cuts
 from tui_mcmc.core.arrays import Array, Mask
 
-# In local standard deviations from the running median:
-PULL_IN = 2.6
-SPIKE = 5.0
-SPIKE_IN_LONG_TAILS = 25.0
-REACH = 6  # rows; the longest run that can be taken for spikes, where they are common
 WINDOW = 5  # points in the running median
 FEW_MOVES = 12
 TIE = 1e-14  # of a chart's largest value
@@ -136,13 +132,19 @@ def _far(away: Array, local: Array, runs: Array) -> tuple[Rows, Array]:
 
 
 def _wide_median(values: Array, median: Array, lengths: Rows, typical: Array) -> Array:
-    """A running median that passes over longer runs, but not one that is still going on at the end."""
-    wide = running_median(median, lengths, REACH // 2)
-    charts, last = np.arange(len(values))[:, None], lengths[:, None] + np.arange(-3, 0)
-    away = (values[charts, last] - wide[charts, last]) / typical[:, None]
-    ongoing = (away.min(axis=1) > SPIKE) | (away.max(axis=1) < -SPIKE)
-    kept = (np.arange(values.shape[1]) >= lengths[:, None] - REACH) & ongoing[:, None]
-    return np.where(kept, median, wide)
+    """A running median that passes over longer runs, but not one at either end, which may be a level."""
+    wide = running_median(median, lengths, LONGEST_SPIKE // 2)
+    charts, rows = np.arange(len(values))[:, None], np.arange(values.shape[1])
+    first, last = (
+        (np.arange(3), rows < LONGEST_SPIKE),
+        (lengths[:, None] - np.arange(1, 4), rows >= lengths[:, None] - LONGEST_SPIKE),
+    )
+    inner = np.full((len(values), 1), LONGEST_SPIKE), lengths[:, None] - 1 - LONGEST_SPIKE
+    for (outermost, end), inside in zip((first, last), inner, strict=True):
+        away = (values[charts, outermost] - wide[charts, inside]) / typical[:, None]
+        level = (away.min(axis=1) > SPIKE) | (away.max(axis=1) < -SPIKE)
+        wide = np.where(end & level[:, None], median, wide)
+    return wide
 
 
 def _long_tailed(away: Array, far: Rows) -> Mask:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tui_mcmc.changes.model.segments import FEWEST_POINTS, Rows
+from tui_mcmc.changes.model.priors import FEWEST_POINTS
+from tui_mcmc.changes.model.segments import Rows
 from tui_mcmc.changes.prepare.blocks import blocks, sized
 from tui_mcmc.changes.prepare.cycles import find_cycles
 from tui_mcmc.changes.prepare.gaps import climbs, fresh_readings, ticks

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_mcmc.changes.model.segments import FEWEST_POINTS
+from tui_mcmc.changes.model.priors import FEWEST_POINTS
 from tui_mcmc.changes.results import ChartResult
 from tui_mcmc.core.series import Series
 

@@ -1,14 +1,16 @@
 """Figures put into words: each chart's result, with its notes and any reason for a person to look."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
-from tui_mcmc.changes.measure.changes import KINDS, Measured
+from tui_mcmc.changes.judge.listing import KINDS
+from tui_mcmc.changes.measure.against_data import growth, stray, within_data
+from tui_mcmc.changes.measure.changes import Measured
 from tui_mcmc.changes.measure.transitions import merged
+from tui_mcmc.changes.model.priors import FEWEST_SINCE, MIDDLING, SHORTEST, UNSURE_CHANGE, WIDE
 from tui_mcmc.changes.prepare.points import Points
 from tui_mcmc.changes.results import Change, ChartResult
 from tui_mcmc.changes.study import Study
@@ -16,11 +18,6 @@ from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.figures import count, percent
 from tui_mcmc.core.series import Timeline
 from tui_mcmc.draws.summary import Estimate
-
-MIDDLING = (0.4, 0.95)
-UNSURE_CHANGE = 0.8
-FEWEST_SINCE = 8
-WIDE = 0.2  # of the chart
 
 
 def results(charts: list[Points], studied: Study, measured: Measured | None) -> list[ChartResult]:
@@ -68,20 +65,23 @@ def _changes(charts: list[Points], size: Array, measured: Measured) -> Iterator[
     real = np.abs(measured.estimates) > 1e-16  # of the largest value: anything less is rounding
     tables = np.where(real, measured.estimates, 0) * size[measured.chart, None, None]
     label = cache(Timeline.label)
-    for table, chart, row in zip(tables, measured.chart.tolist(), measured.rows[:, 0], strict=True):
+    edges = np.column_stack([measured.spans[:, 0], measured.rows[:, 0], measured.spans[:, 1]])
+    for table, chart, own in zip(tables, measured.chart.tolist(), edges.tolist(), strict=True):
         if charts[chart].logged or charts[chart].climbed is not None:
-            table[:] = _restored(charts[chart], row, table)
+            table[:] = _restored(charts[chart], own[1], table)
+        table[:2] = within_data(charts[chart], own, table[:2])
     estimates = map(Estimate, *tables.reshape(-1, 5).T.tolist())
     columns = (column.tolist() for column in measured if column is not measured.estimates)
-    for chart, chance, rows, kind, shift, parted, split, disputed in zip(*columns, strict=True):
+    for chart, chance, rows, kind, shift, span, split, disputed in zip(*columns, strict=True):
         points, timeline = charts[chart], charts[chart].series.timeline
         at, low, high = rows if points.rows is None else points.rows[rows].tolist()
         labels = label(timeline, at), label(timeline, low), label(timeline, high)
         four = next(estimates), next(estimates), next(estimates), next(estimates)
-        parted *= size[chart]
-        if points.logged:
-            parted = four[1].median * math.expm1(min(parted, 100))
-        change = Change(*labels, at, low, high, chance, *four, KINDS[kind], shift, timeline.times[at], parted)
+        change = Change(*labels, at, low, high, chance, *four, KINDS[kind], shift, timeline.times[at])
+        if change.kind == "slope":
+            gains, unit, parted = growth(points, (span[0], rows[0], span[1]))
+            noise = max(change.spread_before.median, change.spread_after.median, abs(parted) / 1000, 1e-300)
+            change = replace(change, growth=gains, growth_unit=unit, parted=parted, size=abs(parted) / noise)
         doubt = _doubt(
             change, len(timeline.times), len(points.values) + points.later - rows[0], split, disputed
         )
@@ -122,6 +122,14 @@ def _result(
 ) -> ChartResult:
     verdict = ("drift" if drifts else "steady", "change", "several")[min(len(changes), 2)]
     review = review_of(changes, p_change)
+    if (
+        verdict == "steady"
+        and not review
+        and (bursts or spikes >= SHORTEST)
+        and (row := stray(points)) is not None
+    ):
+        at = points.series.timeline.label(row)
+        review = f"Around {at} it strays far from its level, in a way that the model cannot explain."
     series, notes = points.series, points.series.notes + points.notes
     if spikes:
         notes += (f"Set aside {count(spikes, 'outlier')}.",)

@@ -5,9 +5,9 @@ Ramer, Douglas and Peucker's way gives too many. They are then moved and thinned
 
 import numpy as np
 
-from tui_mcmc.changes.model.priors import CORNER, MOST_CUTS_AT_ONCE, CORNER_POWER
+from tui_mcmc.changes.model.priors import CORNER, SHORTEST
 from tui_mcmc.changes.model.segments import Rows
-from tui_mcmc.changes.search.cuts import SHORTEST, Cuts, joined
+from tui_mcmc.changes.search.cuts import Cuts, joined
 from tui_mcmc.core.arrays import Array
 
 HALVINGS = 5
@@ -18,18 +18,14 @@ def corners(values: Array, lengths: Rows) -> Cuts:
     charts = np.arange(len(lengths))
     found = Cuts(charts[:0], charts[:0], np.zeros(0))
     for _ in range(HALVINGS):
-        chart, start, stop = found.segments(charts, lengths - 1)
-        more = _farthest(values, lengths, chart, start, stop)
-        more = more.where(more.weight > CORNER / 3)
-        found, charts = joined(found, more), np.unique(more.chart)
-        found, settled = found, None
-        if not len(charts):
+        more = _farthest(values, lengths, *found.segments(charts, lengths - 1))
+        if not (more.weight > CORNER / 3).any():
             break
-        # charts that have stopped splitting keep their corners
-        charts = np.arange(len(lengths))
-    for turn in range(40):
+        found = joined(found, more.where(more.weight > CORNER / 3))
+    unsettled = np.ones(len(lengths), bool)
+    while unsettled.any():
         for odd in (0, 1):
-            own = np.flatnonzero(found.rank % 2 == odd)
+            own = np.flatnonzero((found.rank % 2 == odd) & unsettled[found.chart])
             start, stop = found.neighbours(lengths - 1)
             moved = _farthest(values, lengths, found.chart[own], start[own], stop[own])
             found.row[own], found.weight[own] = moved.row, moved.weight
@@ -37,9 +33,7 @@ def corners(values: Array, lengths: Rows) -> Cuts:
         same = np.flatnonzero(np.diff(found.chart) == 0)
         beside[0, same + 1], beside[1, same] = found.weight[same], found.weight[same + 1]
         faint = (found.weight < CORNER) & (found.weight < beside[0]) & (found.weight <= beside[1])
-        if not faint.any():
-            break
-        found = found.where(~faint)
+        found, unsettled = found.where(~faint), found.counts(lengths, faint) > 0
     return found
 
 
@@ -56,4 +50,4 @@ def _farthest(values: Array, lengths: Rows, chart: Rows, start: Rows, stop: Rows
     away[(along < SHORTEST) | (along > size - SHORTEST)] = -1
     top = np.maximum.reduceat(away, first)
     row = np.maximum.reduceat(along * (away == np.repeat(top, sizes)), first)
-    return Cuts(chart, start + row, top * (sizes / lengths[chart]) ** CORNER_POWER)
+    return Cuts(chart, start + row, top * np.sqrt(sizes / lengths[chart]))

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_mcmc.changes.model.priors import SHORTEST
 from tui_mcmc.changes.model.segments import Rows
 from tui_mcmc.core.arrays import Array, Mask
 
-SHORTEST = 3  # points in a segment: one or two alone are spikes
 NEVER = -1e30  # the log of no chance, kept finite so that it can be subtracted
 
 
@@ -20,6 +20,11 @@ class Cuts(NamedTuple):
 
     def where(self, kept: Mask | Rows) -> "Cuts":
         return Cuts(self.chart[kept], self.row[kept], self.weight[kept])
+
+    @property
+    def places(self) -> Rows:
+        """One number for each chart and row, in their order."""
+        return self.chart << 32 | self.row
 
     @property
     def rank(self) -> Rows:
@@ -49,7 +54,7 @@ class Cuts(NamedTuple):
 
 def joined(*parts: Cuts) -> Cuts:
     cuts = Cuts(*map(np.concatenate, zip(*parts, strict=True)))
-    return cuts.where(np.argsort(cuts.chart << 32 | cuts.row, kind="stable"))
+    return cuts.where(np.argsort(cuts.places, kind="stable"))
 
 
 def share(logs: Array) -> Array:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_mcmc.changes.model.priors import CUT_RATE
-from tui_mcmc.changes.model.segments import MEMORIES, MEMORY_LOG_PRIOR, SLAB, Rows, Sums, fit
-from tui_mcmc.changes.search.cuts import NEVER, SHORTEST, Cuts
+from tui_mcmc.changes.model.priors import CUT_RATE, MEMORIES, MEMORY_LOG_PRIOR, SHORTEST
+from tui_mcmc.changes.model.segments import SLAB, Rows, Sums, fit
+from tui_mcmc.changes.search.cuts import NEVER, Cuts
 from tui_mcmc.core.arrays import Array, Mask
 
 CLASSES = np.array([1, 2, 5, *2 ** np.arange(3, 20)])  # charts with about as many cuts are worked on together

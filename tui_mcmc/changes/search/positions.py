@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_mcmc.changes.model.priors import SHORTEST
 from tui_mcmc.changes.model.segments import Rows, Sums
-from tui_mcmc.changes.search.cuts import SHORTEST
 from tui_mcmc.changes.search.windows import Frames
 from tui_mcmc.core.arrays import Array
 

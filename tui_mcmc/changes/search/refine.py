@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_mcmc.changes.model.priors import CUT_RATE
-from tui_mcmc.changes.model.segments import MEMORIES, Rows, Sums, fit
-from tui_mcmc.changes.search.cuts import NEVER, SHORTEST, Cuts, joined
+from tui_mcmc.changes.model.priors import CUT_RATE, MEMORIES, SHORTEST
+from tui_mcmc.changes.model.segments import Rows, Sums, fit
+from tui_mcmc.changes.search.cuts import NEVER, Cuts, joined
 from tui_mcmc.changes.search.partition import partition
 from tui_mcmc.changes.search.positions import across, around, cells
 from tui_mcmc.changes.search.windows import Frames, between_cuts
@@ -59,4 +59,6 @@ def _best_in_each_segment(sums: Sums, charts: Rows, cuts: Cuts, memory: Array) -
     chart, start, stop = (column[stop - start >= 2 * SHORTEST] for column in (chart, start, stop))
     curves = across(sums, Frames(chart, start, stop, memory[chart], chart >= 0, np.ones(len(chart))))
     uncut = fit(sums, chart, start, stop, memory[chart], flat=True).evidence()
-    return Cuts(chart, curves.mode, curves.top + np.log(curves.mass.sum(axis=1) / sums.lengths[chart]) - uncut)
+    return Cuts(
+        chart, curves.mode, curves.top + np.log(curves.mass.sum(axis=1) / sums.lengths[chart]) - uncut
+    )

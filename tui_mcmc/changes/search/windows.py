@@ -9,7 +9,6 @@ from tui_mcmc.changes.search.cuts import Cuts
 from tui_mcmc.core.arrays import Array, Mask
 
 
-
 class Frames(NamedTuple):
     """Each array has a row for each cut."""
 
@@ -43,4 +42,6 @@ class Frames(NamedTuple):
 def between_cuts(cuts: Cuts, lengths: Rows, memory: Array) -> Frames:
     """From one neighbour to the other, with flat sides."""
     count = len(cuts.row)
-    return Frames(cuts.chart, *cuts.neighbours(lengths), memory[cuts.chart], np.ones(count, bool), np.ones(count))
+    return Frames(
+        cuts.chart, *cuts.neighbours(lengths), memory[cuts.chart], np.ones(count, bool), np.ones(count)
+    )

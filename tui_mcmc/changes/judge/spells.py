@@ -1,0 +1,78 @@
+"""Calm and rough spells. The judge takes a chart's noise to have one size, so they are evened out for it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_mcmc.changes.model.priors import FEW, PLAINLY, UNEQUAL
+from tui_mcmc.changes.model.segments import Rows, Sums, fit
+from tui_mcmc.changes.search.cuts import Cuts
+from tui_mcmc.core.arrays import Array, Mask
+
+PIVOT = 32  # rows whose mean is the level at a spell's edge
+
+
+class Spells(NamedTuple):
+    """The stretches between the cuts at which the noise plainly changes its size, in the charts that have any."""
+
+    edges: Mask  # which cuts those are
+    chart: Rows
+    start: Rows
+    stop: Rows
+    spread: Array  # of the fresh noise
+
+    @property
+    def later(self) -> Rows:
+        """The spell that starts at each edge."""
+        return np.flatnonzero(self.start > 0)
+
+
+def spells(sums: Sums, cuts: Cuts, memory: Array, unequal: float = UNEQUAL) -> Spells:
+    chart, start, stop = cuts.segments(np.unique(cuts.chart), sums.lengths)
+    n, after = stop - start, np.flatnonzero(start > 0)
+    fitted = fit(sums, chart, start, stop, memory[chart], flat=True)
+    variance = (fitted.prior_rate / 4 + np.maximum(fitted.terms[0].misfit, 0)) / (n - 0.5)
+    # A few points that lean one way may be the start of another burst, so they are taken to be as rough.
+    variance = np.maximum(variance, _largest(variance * (n >= FEW), chart) * (n < FEW))
+    doubt = 2 / np.where(n < FEW, 4 * FEW, n)
+    ratio = np.abs(np.log(variance[after] / variance[after - 1]))
+    edges = ratio > np.maximum(2 * np.log(unequal), PLAINLY * np.sqrt(doubt[after] + doubt[after - 1]))
+
+    opens = start == 0
+    opens[after[edges]] = True
+    first, spell = np.flatnonzero(opens), opens.cumsum() - 1
+    rows = np.bincount(spell, n).astype(np.intp)
+    columns = (
+        chart[first],
+        start[first],
+        start[first] + rows,
+        np.sqrt(np.bincount(spell, variance * n) / rows),
+    )
+    return Spells(edges, *(column[rows < sums.lengths[chart[first]]] for column in columns))
+
+
+def evened(sums: Sums, found: Spells, memory: Array) -> Array:
+    """The values, with every spell's noise brought to the size of its chart's roughest."""
+    _, chart, start, stop, spread = found
+    if not len(chart):
+        return sums.values
+    gain, after = _largest(spread, chart) / spread, found.later
+    # Two spells are joined at the level of the calmer, where it meets the other, so that no step is made.
+    own, row, calm_first = chart[after], start[after], spread[after - 1] < spread[after]
+    low = np.where(calm_first, np.maximum(start[after - 1], row - PIVOT), row)
+    high = np.where(calm_first, row, np.minimum(stop[after], row + PIVOT))
+    mean = sums.between(0, own * (sums.width + 1) + low, own * (sums.width + 1) + high) / (high - low)
+    pivot = mean + memory[own] ** 2 * (sums.values[own, row - calm_first] - mean)
+    shifts, values, offset = np.zeros(len(chart)), sums.values.copy(), 0.0
+    shifts[after] = pivot * (gain[after - 1] - gain[after])
+    for number, first, last, times, shift in zip(chart, start, stop, gain, shifts, strict=True):
+        offset = offset + shift if first else 0.0
+        values[number, first:last] = values[number, first:last] * times + offset
+    return values
+
+
+def _largest(figures: Array, chart: Rows) -> Array:
+    """For each figure, the largest of its chart's."""
+    largest = np.zeros(chart.max(initial=0) + 1)
+    np.maximum.at(largest, chart, figures)
+    return largest[chart]
