@@ -14,8 +14,7 @@ from tui_mcmc.changes.newest import drawn_to_the_end, with_newest
 from tui_mcmc.changes.prepare.blocks import blocks
 from tui_mcmc.changes.prepare.points import Points, prepare
 from tui_mcmc.changes.results import ChartResult
-from tui_mcmc.changes.review.verdicts import rejoined, results, skipped
-from tui_mcmc.changes.search.pieces import pieces
+from tui_mcmc.changes.review.verdicts import results, skipped
 from tui_mcmc.changes.study import study
 from tui_mcmc.core.seed import DEFAULT_SEED
 from tui_mcmc.core.series import Series
@@ -48,21 +47,12 @@ def detect(charts: Sequence[Series], seed: int = DEFAULT_SEED) -> list[ChartResu
 
 
 def _judged(charts: list[Points], seed: int) -> list[ChartResult]:
-    """A crowded chart takes the answer of its pieces, if they show more changes than it did whole."""
     found: dict[int, ChartResult] = {}
     for members, values, lengths in blocks([points.values for points in charts], BLOCK):
         own = [charts[member] for member in members]
-        studied = study(values, lengths, np.array([points.logged for points in own]))
+        studied = study(own, values, lengths)
         found.update(zip(members, results(own, studied, measure(studied, seed)), strict=True))
-        for chart in set(studied.crowded.chart.tolist()):
-            parts = _judged(pieces(own[chart], studied, chart), seed)
-            if _show_more(parts, found[members[chart]]):
-                found[members[chart]] = rejoined(own[chart], parts)
     return [found[place] for place in range(len(charts))]
-
-
-def _show_more(parts: list[ChartResult], whole: ChartResult) -> bool:
-    return sum(len(part.changes) for part in parts) > len(whole.changes)
 
 
 def detail(series: Series, seed: int = DEFAULT_SEED) -> Detail:
@@ -84,40 +74,17 @@ def _alone(series: Series, seed: int, *, thorough: bool) -> Detail:
     return replace(whole, result=whole.result.labelled(series))
 
 
-def _detailed(points: Points, seed: int, thorough: bool, share: float = 1) -> Detail:
+def _detailed(points: Points, seed: int, thorough: bool) -> Detail:
     [(_, values, lengths)] = blocks([points.values], BLOCK)
-    studied = study(values, lengths, np.array([points.logged]))
+    studied = study([points], values, lengths)
     measured = measure(studied, seed)
     [result] = results([points], studied, measured)
-    parts = pieces(points, studied, 0)
-    if _show_more(_judged(parts, seed), result):
-        return _in_pieces(points, parts, seed, thorough)
     worth = None
     if thorough:
         converged = True
         if measured:
-            measured, converged, worth = check(studied, measured, seed, share)
+            measured, converged, worth = check(studied, measured, seed)
         changes = results([points], studied, measured)[0].changes
         review = result.review or (None if converged else DISAGREE)
         result = replace(result, changes=changes, review=review, converged=converged)
     return replace(drawn(result, points, studied), worth=worth)
-
-
-def _in_pieces(points: Points, parts: list[Points], seed: int, thorough: bool) -> Detail:
-    lines = {name: np.empty(len(points.series.values)) for name in ("cleaned", "level", "spread", "position")}
-    found: list[ChartResult] = []
-    worths = []
-    for part in parts:
-        own = _detailed(part, seed, thorough, 1 / len(parts))
-        start = part.rows[0] if found and part.rows is not None else 0
-        for name, line in lines.items():
-            line[start:] = getattr(own, name)[start:]
-        found.append(own.result)
-        worths.append(own.worth)
-    result = rejoined(points, found)
-    if thorough:
-        converged = all(part.converged for part in found)
-        result = replace(
-            result, converged=converged, review=result.review or (None if converged else DISAGREE)
-        )
-    return Detail(result, **lines, worth=min(filter(None, worths), default=None))

@@ -1,5 +1,6 @@
 """One block of charts, taken from its values to its changes. docs/scan-model.md has the model."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,10 +14,10 @@ from tui_mcmc.changes.judge.turns import turns
 from tui_mcmc.changes.model.segments import LEAST_VARIANCE, Rows, Sums, fit
 from tui_mcmc.changes.prepare.blocks import sized
 from tui_mcmc.changes.prepare.outliers import Noise, tame, with_short_levels
+from tui_mcmc.changes.prepare.points import Points
 from tui_mcmc.changes.search.candidates import candidates
-from tui_mcmc.changes.search.cuts import Cuts, joined
-from tui_mcmc.changes.search.refine import MOST_CUTS, search
-from tui_mcmc.core.arrays import Array, Mask
+from tui_mcmc.changes.search.refine import search
+from tui_mcmc.core.arrays import Array
 
 
 class Study(NamedTuple):
@@ -25,27 +26,25 @@ class Study(NamedTuple):
     sums: Sums
     rise: Array  # how far its straight line climbs, in standard deviations of its noise
     found: Found
-    crowded: Cuts  # the likely places of changes, in the charts that have too many for one pass
 
 
-def study(values: Array, lengths: Rows, logged: Mask) -> Study:
+def study(charts: Sequence[Points], values: Array, lengths: Rows) -> Study:
+    """`values` holds the points of the `charts`, as a block."""
+    logged, blur = np.array([(points.logged, points.blur) for points in charts]).T
     values, size = sized(values)
-    noise = tame(values, lengths)
+    noise = tame(values, lengths, blur / size)
     sums = Sums.of(noise.scored, lengths)
     grain = noise.grain / sums.scale**2 + LEAST_VARIANCE
     # A large step swells the mean squared difference, and leaves the typical one alone.
     variance = np.minimum(sums.noise, 2 * (noise.typical / sums.scale) ** 2)
     sums = replace(sums, noise=variance + grain, grain=grain)
 
-    suggested, crowded = candidates(noise, lengths)
-    proposed = search(sums, suggested)
+    proposed = search(sums, candidates(noise, lengths))
     rough = spells(sums, proposed.cuts, proposed.memory)
     levels = level_steps(sums, noise, proposed, rough)
-    spreads, bursts = spread_steps(sums, proposed, rough)
+    spreads, bursts = spread_steps(sums, noise, proposed, rough)
     found = listed(sums, noise, levels, spreads, turns(sums, noise, levels, size * logged), bursts)
 
-    full = (proposed.cuts.counts(lengths) >= MOST_CUTS) & (crowded.counts(lengths) == 0)
-    crowded = joined(crowded, found.cuts.where(full[found.cuts.chart]))
     charts = np.arange(len(lengths))
     rise = fit(sums, charts, 0 * charts, lengths, np.zeros(1)).terms[1].size * lengths / np.sqrt(sums.noise)
-    return Study(size, with_short_levels(noise, found.cuts, lengths), sums, rise, found, crowded)
+    return Study(size, with_short_levels(noise, found.cuts, lengths), sums, rise, found)

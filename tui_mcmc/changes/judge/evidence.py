@@ -13,7 +13,6 @@ import numpy as np
 from tui_mcmc.changes.model.backgrounds import Backgrounds, backgrounds
 from tui_mcmc.changes.model.cosines import cosines, step_size, steps_at
 from tui_mcmc.changes.model.priors import (
-    SHORT_CHART,
     SHORTEST,
     STAIR_BY_STAIR,
     STAIR_EVENNESS,
@@ -57,6 +56,7 @@ def weigh(values: Array, rows: Rows, breadth: Array, grain: Array, temper: Array
     products = _products(rivals, columns, grain)
     sets = _sets(products, rivals, n, temper)
     scores = np.array([temper * one.fitness + _prior(one, rows, breadth, rivals, n, view) for one in sets])
+    scores += rivals.log_prior[:, None]
 
     by_set = log_sum(scores.swapaxes(0, 1))
     whole = log_sum(by_set)
@@ -104,7 +104,7 @@ def _sets(table: Array, rivals: Backgrounds, n: int, temper: Array) -> list[Step
         sets.append(StepSet(members, heights, doubts, base - (n - 1) / 2 * np.log(misfit), volume))
         if len(sets) > len(cuts):
             return sets
-        likeliest = (temper * sets[-1].fitness + volume).argmax(axis=0)
+        likeliest = (temper * sets[-1].fitness + volume + rivals.log_prior[:, None]).argmax(axis=0)
         weakest = np.where(members, heights**2 / doubts, np.inf)[:, likeliest, charts].argmin(axis=0)
         column = np.ascontiguousarray(np.moveaxis(table[weakest, :, :, charts], 0, -1))
         top = column[weakest, :, charts].T
@@ -118,10 +118,12 @@ def _prior(steps: StepSet, rows: Rows, breadth: Array, rivals: Backgrounds, n: i
     if not many:
         return np.zeros(steps.fitness.shape)
     so_many = lgamma(many) + lgamma(1 + view.reluctance) - lgamma(many + view.reluctance)
-    so_many += log(view.odds * (1 + (SHORT_CHART / n) ** 2)) + log(view.restless) * rivals.restless[:, None]
+    so_many += log(view.odds * (1 + (view.short / n) ** 2)) + log(view.restless) * rivals.restless[:, None]
     placed = lgamma(many + 1) - many * log(n) + sum(members[:, 0] * breadth.T)
+    # A chart's steps tend to be of a size, so their scale is learnt. Its prior is worth two steps.
     scale = rivals.height[:, None] ** 2
-    heights = sum(members * _cauchy(steps.heights, scale + steps.doubts))
+    learnt = scale * np.exp(sum(members * np.log(np.maximum(steps.heights**2 / scale, 1))) / (many + 2) * (many > 1))
+    heights = sum(members * _cauchy(steps.heights, learnt + steps.doubts))
     if view.stairs and many > 1:
         mean = sum(members * steps.heights) / many
         doubts = (mean * STAIR_HEIGHTS) ** 2 + steps.doubts

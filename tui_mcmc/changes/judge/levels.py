@@ -4,7 +4,17 @@ import numpy as np
 
 from tui_mcmc.changes.judge.spells import Spells, evened
 from tui_mcmc.changes.judge.steps import Charts, Steps, judged
-from tui_mcmc.changes.model.priors import LEVEL, NEWS, SLIGHT, TAILS, TOWERING
+from tui_mcmc.changes.model.priors import (
+    BRIEF,
+    FICKLE,
+    LEVEL,
+    NEWS,
+    ROWS_A_NEWS,
+    SLIGHT,
+    TAILS,
+    TOGETHER,
+    TOWERING,
+)
 from tui_mcmc.changes.model.segments import Rows, Sums
 from tui_mcmc.changes.prepare.outliers import Noise, differences, scaled
 from tui_mcmc.changes.search.cuts import Cuts, chance_of
@@ -18,9 +28,13 @@ def level_steps(sums: Sums, noise: Noise, proposed: Settled, rough: Spells) -> S
     """A chart in which even the generous search saw only white noise needs no judge."""
     (cuts, memory, faint), lengths = proposed, sums.lengths
     asked = (cuts.counts(lengths) > 0) | (memory > 0)
-    block = Charts(evened(sums, rough, memory), lengths, sums.grain, _temper(noise, lengths, memory))
+    temper = _temper(noise, lengths, memory) * np.where(cuts.counts(lengths, rough.edges) >= FICKLE[0], FICKLE[1], 1)
+    block = Charts(evened(sums, rough, memory), lengths, sums.grain, temper)
+    together = np.zeros(len(cuts.row))
+    together[rough.edges] = TOGETHER * ~rough.bursts(lengths)
+    cuts = cuts._replace(weight=cuts.weight + together)
     steps = judged(block, np.flatnonzero(asked), cuts, LEVEL)
-    slight = _slight(sums, steps.cuts)
+    slight = _slight(sums, steps.cuts) & (steps.drifting[steps.cuts.chart] > 0.5)
     kept, p_any = (
         steps.cuts.where(~slight),
         np.where(asked, steps.p_any, chance_of(faint + np.log(LEVEL.odds))),
@@ -35,8 +49,11 @@ def _temper(noise: Noise, lengths: Rows, memory: Array) -> Array:
     moves = scaled(differences(noise.scored[charts]), noise.local[charts]).astype(float)
     n, row = lengths[charts, None], np.arange(moves.shape[1])
     moves -= (moves * (row < n - 1)).sum(axis=1, keepdims=True) / (n - 1)
-    squares = np.sort(moves**2 * (row < n - 1))[:, ::-1] * (row >= NEWS[0] + n // NEWS[1])
-    kurtosis = (squares**2).sum(axis=1) * n[:, 0] / (squares.sum(axis=1) ** 2 + 1e-30)
+    squares = moves**2 * (row < n - 1)
+    for _ in range(NEWS):  # each of which may take a few rows
+        squares *= np.abs(row - squares.argmax(axis=1, keepdims=True)) > BRIEF // 2
+    squares = np.sort(squares)[:, ::-1] * (row >= n // ROWS_A_NEWS)
+    kurtosis = (squares**2).sum(axis=1) * (squares > 0).sum(axis=1) / (squares.sum(axis=1) ** 2 + 1e-30)
     temper[charts] = 1 / (1 + memory[charts] ** 2 * np.maximum(kurtosis - TRIMMED_KURTOSIS, 0) / TAILS)
     return temper
 

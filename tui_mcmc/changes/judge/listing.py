@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_mcmc.changes.judge.steps import Steps
-from tui_mcmc.changes.model.priors import APPROXIMATE, HEAVY_TAILS, SHORTEST
+from tui_mcmc.changes.model.priors import TOWERING, APPROXIMATE, HEAVY_TAILS, SHORTEST
 from tui_mcmc.changes.model.segments import Rows, Sums
 from tui_mcmc.changes.prepare.outliers import Noise
 from tui_mcmc.changes.search.cuts import Cuts
@@ -44,7 +44,11 @@ def listed(sums: Sums, noise: Noise, levels: Steps, spreads: Cuts, turns: Cuts, 
     memory, flat = levels.memory[chart], ((levels.drifting < 0.5) & ~turning)[chart]
     # Away from flat levels in white, normal noise, the score is too sure of the row.
     trust = np.maximum((flat & (noise.kurtosis[chart] < HEAVY_TAILS)) * (1 - memory**2), APPROXIMATE)
-    frames = Frames(chart, start, stop, memory, flat, trust)
+    # A step that takes two rows fits the score badly wherever it is cut. If it towers, its place is no puzzle.
+    beside = sums.values[chart[:, None], cuts.row[:, None] + np.arange(-SHORTEST, SHORTEST)]
+    leap = np.abs(np.median(beside[:, SHORTEST:], axis=1) - np.median(beside[:, :SHORTEST], axis=1))
+    towers = (kind == KINDS.index("level")) & (leap > 2 * TOWERING * np.sqrt(sums.noise[chart]))
+    frames = Frames(chart, start, stop, memory, flat, trust, np.where(towers, 1, stop - start))
     return Found(cuts, kind, frames, p_change, levels.memory, levels.pace, levels.drifting, bursts)
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_mcmc.changes.model.priors import FEW, PLAINLY, UNEQUAL
+from tui_mcmc.changes.model.priors import BRIEF, BURST_ROWS, BURST_SHARE, FEW, PLAINLY, UNEQUAL
 from tui_mcmc.changes.model.segments import Rows, Sums, fit
 from tui_mcmc.changes.search.cuts import Cuts
 from tui_mcmc.core.arrays import Array, Mask
@@ -25,6 +25,17 @@ class Spells(NamedTuple):
     def later(self) -> Rows:
         """The spell that starts at each edge."""
         return np.flatnonzero(self.start > 0)
+
+    def bursts(self, lengths: Rows) -> Mask:
+        """Which edges bound a brief rough spell. One that is still going on is news, unless there were others."""
+        _, chart, start, stop, spread = self
+        n, after = lengths[chart], self.later
+        brief = stop - start < np.minimum(np.clip(BURST_SHARE * n, *BURST_ROWS), n / 2)
+        way = np.where(spread[after] > spread[after - 1], 1, -1)
+        rough, calm = after - (way < 0), after - (way > 0)
+        beyond, ongoing = spread.take(rough + way, mode="clip"), (stop == n)[rough]
+        over = brief[rough] & ~ongoing & ((start[rough] == 0) | (beyond**2 < 2 * spread[rough] * spread[calm]))
+        return over | brief[rough] & ongoing & (np.bincount(chart[after], over, len(lengths)) > 0)[chart[after]]
 
 
 def spells(sums: Sums, cuts: Cuts, memory: Array, unequal: float = UNEQUAL) -> Spells:
@@ -63,6 +74,9 @@ def evened(sums: Sums, found: Spells, memory: Array) -> Array:
     high = np.where(calm_first, row, np.minimum(stop[after], row + PIVOT))
     mean = sums.between(0, own * (sums.width + 1) + low, own * (sums.width + 1) + high) / (high - low)
     pivot = mean + memory[own] ** 2 * (sums.values[own, row - calm_first] - mean)
+    # A few rough rows may be a change in passing, so the calm spells on either side stay as far apart.
+    passing = np.flatnonzero(calm_first[:-1] & ~calm_first[1:] & (np.diff(after) == 1) & (np.diff(row) <= BRIEF))
+    pivot[passing] = pivot[passing + 1] = (pivot[passing] + pivot[passing + 1]) / 2
     shifts, values, offset = np.zeros(len(chart)), sums.values.copy(), 0.0
     shifts[after] = pivot * (gain[after - 1] - gain[after])
     for number, first, last, times, shift in zip(chart, start, stop, gain, shifts, strict=True):

@@ -4,9 +4,9 @@ import numpy as np
 
 from tui_mcmc.changes.judge.spells import Spells
 from tui_mcmc.changes.judge.steps import Charts, judged
-from tui_mcmc.changes.model.priors import BURST_ROWS, BURST_SHARE, MANYFOLD, SPREAD
+from tui_mcmc.changes.model.priors import MANYFOLD, SPREAD
 from tui_mcmc.changes.model.segments import Rows, Sums
-from tui_mcmc.changes.prepare.outliers import running_median
+from tui_mcmc.changes.prepare.outliers import Noise, running_median
 from tui_mcmc.changes.search.cuts import Cuts
 from tui_mcmc.changes.search.refine import Settled
 from tui_mcmc.core.arrays import Array, Mask
@@ -15,35 +15,25 @@ POOLED = 4  # rows to a point of the spread's chart
 FEWEST_POOLS = 6
 
 
-def spread_steps(sums: Sums, proposed: Settled, rough: Spells) -> tuple[Cuts, Mask]:
+def spread_steps(sums: Sums, noise: Noise, proposed: Settled, rough: Spells) -> tuple[Cuts, Mask]:
     """The edges of the spells that last, with their chances; and which charts swell or burst besides."""
     lengths, edges = sums.lengths, proposed.cuts.where(rough.edges)
     doublings = np.abs(np.log2(rough.spread[rough.later] / rough.spread[rough.later - 1]))
-    weight = np.maximum(edges.weight - np.log(POOLED), 0) + MANYFOLD * np.log(np.minimum(doublings, 3))
-    lasting = ~_bursts(rough, lengths) & (lengths[edges.chart] >= FEWEST_POOLS * POOLED)
+    weight = np.maximum(edges.weight - np.log(POOLED), 0) + MANYFOLD * (np.minimum(doublings, 3) ** 2 - 1)
+    lasting = ~rough.bursts(lengths) & (lengths[edges.chart] >= FEWEST_POOLS * POOLED)
     asked = edges._replace(weight=weight).where(lasting)
     if len(asked.row):
         charts, own = np.unique(asked.chart, return_inverse=True)
         pools, ones = lengths[charts] // POOLED, np.ones(len(charts))
-        block = Charts(_log_variances(sums, charts, proposed.memory), pools, ones / 1000, ones)
+        block = Charts(_log_variances(sums, noise, charts, proposed.memory), pools, ones / 1000, ones)
         pooled = Cuts(own, np.clip((asked.row + POOLED // 2) // POOLED, 1, pools[own] - 1), asked.weight)
         asked = asked._replace(weight=judged(block, np.unique(own), pooled, SPREAD, rounds=1).cuts.weight)
-    return asked, edges.counts(lengths) > 1 + asked.counts(lengths, asked.weight > 0.5)
+    return asked, edges.counts(lengths, doublings > 1) > 1 + asked.counts(lengths, asked.weight > 0.5)
 
 
-def _bursts(rough: Spells, lengths: Rows) -> Mask:
-    """Which edges bound a brief rough spell. One that is still going on is news, unless there were others."""
-    _, chart, start, stop, spread = rough
-    n, after = lengths[chart], rough.later
-    brief = stop - start < np.minimum(np.clip(BURST_SHARE * n, *BURST_ROWS), n / 2)
-    rougher = np.where(spread[after] > spread[after - 1], after, after - 1)
-    over = (brief & (stop < n))[rougher]
-    return brief[rougher] & (np.bincount(chart[after], over, len(lengths)) > 0)[chart[after]]
-
-
-def _log_variances(sums: Sums, charts: Rows, memory: Array) -> Array:
+def _log_variances(sums: Sums, noise: Noise, charts: Rows, memory: Array) -> Array:
     """Of the fresh noise in each pool of rows: (charts, pools)."""
-    x = sums.values[charts, :-1]
+    x = (noise.cleaned[charts] - sums.centre[charts, None]) / sums.scale[charts, None]
     pools = (x - memory[charts, None] * np.hstack([x[:, :1], x[:, :-1]])).reshape(len(charts), -1, POOLED)
     level = running_median(pools.mean(axis=2), sums.lengths[charts] // POOLED)  # which a step hardly smears
     return np.log(((pools - level[..., None]) ** 2).mean(axis=2) + sums.grain[charts, None])

@@ -42,7 +42,9 @@ def judged(block: Charts, charts: Rows, cuts: Cuts, view: View, rounds: int = RO
         # A chart is searched further for as long as that goes on paying.
         hopeful = (turn == 0) | (cuts.counts(lengths, added & (chance > 0.5)) > 0)
         more = more.where(hopeful[more.chart] & (turn < rounds - 1))
-        again = more.counts(lengths) > 0
+        # Cuts that were weighed apart are weighed again with new neighbours, once some have been dropped.
+        thinned = (cuts.counts(lengths) > MOST_CUTS_AT_ONCE) & (cuts.counts(lengths, chance <= HOPELESS) > 0)
+        again = (more.counts(lengths) > 0) | thinned & (turn < rounds - 1)
         done.append(cuts._replace(weight=chance).where(~again[cuts.chart]))
         kept = again[cuts.chart] & (chance > HOPELESS) & ~np.isin(cuts.places, more.places)
         cuts, charts = joined(cuts.where(kept), more), np.flatnonzero(again)

@@ -9,10 +9,10 @@ from tui_mcmc.changes.model.priors import (
     FAINT_GROWTH,
     GROWTH,
     PLAIN_MEMORY,
-    SHORT_CHART,
     SHORTEST,
     UNEQUAL_GAINS,
 )
+from tui_mcmc.changes.model.priors import TOWERING
 from tui_mcmc.changes.model.segments import Rows, Sums
 from tui_mcmc.changes.prepare.outliers import Noise, running_median
 from tui_mcmc.changes.search.corners import corners
@@ -20,6 +20,7 @@ from tui_mcmc.changes.search.cuts import Cuts, joined
 from tui_mcmc.core.arrays import Array
 
 FEWEST_TO_TURN = 4 * SHORTEST
+NEAR_A_STEP = np.arange(-SHORTEST - 1, SHORTEST + 1)  # a turn so close is part of the step
 
 
 def turns(sums: Sums, noise: Noise, levels: Steps, log_size: Array) -> Cuts:
@@ -28,14 +29,16 @@ def turns(sums: Sums, noise: Noise, levels: Steps, log_size: Array) -> Cuts:
     A corner that anyone can see has only to be more than a random walk or a smooth curve would give. Where the
     gains are otherwise plain noise, as a counter's are, any step in them counts, seen or not.
     """
-    steps = levels.cuts.where(levels.cuts.weight > 0.5)
-    moves = (sums.noise < CLEAN * (1 + SHORT_CHART / sums.lengths)) & (levels.memory + levels.drifting > 0.5)
+    steps, clean = levels.cuts.where(levels.cuts.weight > 0.5), CLEAN * (1 + GROWTH.short / sums.lengths)
+    moves = (sums.noise < clean) & (levels.memory + levels.drifting > 0.5)
     charts = np.flatnonzero(moves & (sums.lengths >= FEWEST_TO_TURN))
+    if len(charts):  # it must move far even without its steps
+        gains = _gains(sums.values[charts, :-1], sums.lengths[charts] - 1, _among(steps, charts))
+        charts = charts[sums.noise[charts] < clean[charts] * Sums.of(gains.cumsum(axis=1), sums.lengths[charts] - 1).scale ** 2]
     if not len(charts):
         return steps.where(charts)
     values, lengths, every = noise.cleaned[charts], sums.lengths[charts] - 1, np.arange(len(charts))
-    steps = steps.where(np.isin(steps.chart, charts))
-    steps = steps._replace(chart=np.searchsorted(charts, steps.chart))
+    steps = _among(steps, charts)
 
     size = log_size[charts, None]
     shown = np.where(size > 0, np.exp((values - values.max(axis=1, keepdims=True)) * size), values)
@@ -46,17 +49,31 @@ def turns(sums: Sums, noise: Noise, levels: Steps, log_size: Array) -> Cuts:
     none = np.zeros(len(charts))
     block = Charts(gains.values, lengths, none + 1e-6, none + 1)
     even = block._replace(values=evened(gains, spells(gains, seen, none, UNEQUAL_GAINS), none))
-    visible = judged(even, every, _with_breadth(gains, seen), GROWTH, rounds=1).cuts
-    exact = judged(block, every, _with_breadth(gains, visible.where(visible.weight > 0.5)), FAINT_GROWTH)
+    # A step often starts a new course too. That turn is part of the step, and has no row of its own to pay for.
+    free = steps._replace(weight=np.log(lengths[steps.chart]))
+    visible = judged(even, every, joined(_with_breadth(gains, seen), free), GROWTH, rounds=1).cuts
+    likely = visible.where((visible.weight > 0.5) & ~np.isin(visible.places, free.places))
+    exact = judged(block, every, joined(_with_breadth(gains, likely), free), FAINT_GROWTH)
     plain = (exact.p_any > 0.5) & (exact.memory < PLAIN_MEMORY) & (exact.drifting < 0.5)
     found = joined(visible.where(~plain[visible.chart]), exact.cuts.where(plain[exact.cuts.chart]))
+    found = found.where(~np.isin(found.places, free.places[:, None] + NEAR_A_STEP))
     return Cuts(charts[found.chart], found.row + 1, found.weight)
+
+
+def _among(cuts: Cuts, charts: Rows) -> Cuts:
+    """Those of `charts`, which are numbered afresh."""
+    cuts = cuts.where(np.isin(cuts.chart, charts))
+    return cuts._replace(chart=np.searchsorted(charts, cuts.chart))
 
 
 def _gains(values: Array, lengths: Rows, steps: Cuts) -> Array:
     """From each point to the next, with the usual gain in place of each step in the level."""
-    gains, at = np.diff(values, append=values[:, -1:]), (steps.chart, steps.row - 1)
-    gains[at] = running_median(gains, lengths)[at]
+    gains = np.diff(values, append=values[:, -1:])
+    usual, chart = running_median(gains, lengths), steps.chart[:, None]
+    rows, odd = steps.row[:, None] + np.arange(-2, 1), np.abs(gains - usual)
+    taken = odd[chart, rows] > TOWERING * odd.mean(axis=1)[chart]  # a step may take two rows
+    taken[:, 1] = True
+    gains[chart, rows] = np.where(taken, usual[chart, rows], gains[chart, rows])
     return gains
 
 

@@ -24,11 +24,11 @@ REACH = 1000  # cells on either side of a change
 
 
 def check(
-    studied: Study, measured: Measured, seed: int, share: float = 1
+    studied: Study, measured: Measured, seed: int
 ) -> tuple[Measured, bool, float | None]:
     """The intervals counted from the footprints, whether the walkers converged, and their least ESS.
 
-    There is no ESS if no walker ever moved. A piece of a chart has its `share` of the chart's fits.
+    There is no ESS if no walker ever moved.
     """
     sums, cuts, frames = studied.sums, studied.found.cuts, studied.found.frames
     walking = walk(sums, cuts, frames, around(sums, frames, cuts.row, min(REACH, sums.width)), WALKERS, seed)
@@ -47,7 +47,7 @@ def check(
 
     rng = np.random.default_rng(seed)
     fitted = rng.permutation(footprints.shape[1])[
-        : min(WORTH, max(int(share * MOST_FITS) // len(rows), WALKERS))
+        : min(WORTH, max(MOST_FITS // len(rows), WALKERS))
     ]
     estimates, each = np.empty_like(measured.estimates), np.arange(WORTH) % len(fitted)
     for i, few in enumerate(sides(studied, footprints[:, fitted])):

@@ -43,7 +43,8 @@ class Backgrounds(NamedTuple):
     trends: Array  # (terms, cosines): a slope, a curve and perhaps the two ends
     stiffness: Array  # (terms, backgrounds): the prior precision of each
     weights: Array  # (backgrounds, bands): one over the power
-    costs: Array  # in log prior × evidence
+    costs: Array  # in log evidence
+    log_prior: Array
     height: Array  # the scale of a step's prior
     memory: Array
     corner: Array
@@ -65,14 +66,13 @@ def backgrounds(n: int, prior: tuple[tuple[str, float], ...]) -> Backgrounds:
     shapes, variances = [line, line**2], [slope, curve]
     if ends.max() > NONE:
         shapes, variances = [*shapes, 1.0 * (line == -1), 1.0 * (line == 1)], [*variances, ends, ends]
-    costs = (np.log(power) @ sizes + np.log(variances).sum(axis=0)) / 2 - np.log(weight)
+    costs = (np.log(power) @ sizes + np.log(variances).sum(axis=0)) / 2
     restless = np.isin(kind, RESTLESS_KINDS)
     height = HEIGHT * (1 + restless) / np.sqrt(1 - np.minimum(memory, 0.9) ** 2)
     drifts = ~np.isin(kind, LEVEL_KINDS) | (memory > 0.5) & (n * (1 - memory) < FEWEST_FORGETTINGS)
     trends, stiffness = cosines(np.array(shapes)), 1 / np.array(variances)
-    return Backgrounds(
-        edges[:-1] - 1, sizes, trends, stiffness, 1 / power, costs, height, memory, corner, drifts, restless
-    )
+    each = costs, np.log(weight), height, memory, corner, drifts, restless
+    return Backgrounds(edges[:-1] - 1, sizes, trends, stiffness, 1 / power, *each)
 
 
 def _every(k: Array, n: int) -> Iterator[Background]:
@@ -95,8 +95,10 @@ def _every(k: Array, n: int) -> Iterator[Background]:
                 yield Background("rough", weight * share, noise(phi) + pace / k**2, phi, corner, 9 * pace / n)
     for phi, weight in ((0, 0.7), (0.55, 0.2), (0.96, 0.1)):  # noise on a smooth curve
         for corner, share in zip(corners[:5], faint, strict=False):
-            power, bend = noise(phi) + noise(phi)[0] * (corner / k) ** 6, noise(phi)[0] * corner**6 / n
-            yield Background("smooth", weight * share / corner, power, phi, corner, 9 + 4 * bend, bend / 2)
+            for steepness in (6, 10):
+                power = noise(phi) + noise(phi)[0] * (corner / k) ** steepness
+                bend = noise(phi)[0] * corner**steepness / n
+                yield Background("smooth", weight * share / corner, power, phi, corner, 9 + 4 * bend, bend / 2)
     for slope in (NONE, n**2 / 4, 100 * n**2):  # with no heading, a faint one, or a counter's
         yield Background("walk", 1.0, noise(1), walk, slope=slope)
     for phi in (0.75, 0.88, 0.96):  # white noise on slow noise
@@ -110,7 +112,7 @@ def _every(k: Array, n: int) -> Iterator[Background]:
     for kept in 4.0 ** -np.arange(0, np.log2(n) / 2):  # the share that accumulates
         yield Background("undone", 1.0, 1 / noise(1) + kept, ends=1.0)
     for phi in (0, 0.55):
-        undone = noise(phi) / noise(1)
+        undone = noise(phi) / noise(1) + 2 / n  # and what is left of a step that was taken out
         yield Background("undone", 3.0, undone, ends=1.0)
         for corner in 2.0 ** np.arange(0.5, np.log2(np.clip(n / 10, 1.5, 17)), 0.5):  # on a smooth curve
             level = (np.pi * corner / n / (1 - phi)) ** 2

@@ -23,6 +23,15 @@ SPIKE_IN_LONG_TAILS = 25.0  # so that the far points of "log-normal 1" stay in i
 LONGEST_SPIKE = 6  # rows, where spikes are common. With 2, real half-range steps fell from 82% to 75%
 HEAVY_TAILS = 4.6  # kurtosis
 
+# Cycles
+
+FEWEST_TURNS, FEWEST_CALENDAR_TURNS = 2.7, 1.95  # a day, a week or a year needs less showing
+EXPECTED = 0.6  # of the height that a peak needs elsewhere, at periods such as 7 and 24 rows
+CALENDAR_PEAK = 7.0  # times its background, at a period that the calendar names: one chance in a thousand
+HARMONIC_COST = 3.5  # times the noise's power, which a harmonic must have to be kept
+MOST_CYCLES = 3
+CYCLE_ERROR = 0.003  # of its swing. Without it, a square wave with no noise changed in its sixth decimal
+
 # A segment's own priors, on the standardised chart. They are wide, and serve to place and measure a change.
 
 SHAPE_PRIOR = (0.8, 0.15, 0.05)  # flat, sloped, curved
@@ -41,6 +50,7 @@ class View(NamedTuple):
     odds: float  # of one step against none
     reluctance: float  # k + 1 steps are k / (k + this) times as likely as k: the more seen, the more expected
     backgrounds: tuple[tuple[str, float], ...]  # the chance of each kind in backgrounds.py
+    short: int = 0  # points at which the odds are doubled: few points are mostly years or releases
     stairs: float = 0.0  # the odds that several steps are alike in height and evenly spaced
     restless: float = 1.0  # how many times likelier a step is in a chart that wanders
 
@@ -52,14 +62,15 @@ LEVEL = View(
     odds=0.17,
     reluctance=6,
     backgrounds=(
-        ("still", 0.7),
+        ("still", 0.73),
         ("ramp", 0.04),
         ("walk", 0.03),
-        ("rough", 0.09),
-        ("smooth", 0.09),
+        ("rough", 0.08),
+        ("smooth", 0.07),
         ("layered", 0.03),
         ("momentum", 0.02),
     ),
+    short=40,
     stairs=0.1,
     restless=4,
 )
@@ -67,15 +78,12 @@ LEVEL = View(
 SPREAD = View(0.25, 3, (("white", 0.8), ("ramp", 0.05), ("rough", 0.1), ("smooth", 0.05)))
 # Gains have no memory here: a spell of fast growth is what people call a change. At odds of 4, a tenth of
 # random walks had a turn, for 0.01 more in annotated F1. Without "curving", 99% of "tall S-curve" had one.
-GROWTH = View(0.7, 1, (("white", 0.5), ("parabola", 0.05), ("undone", 0.25), ("curving", 0.2)))
+GROWTH = View(0.7, 1, (("white", 0.5), ("parabola", 0.05), ("undone", 0.25), ("curving", 0.2)), short=40)
 # For a turn too slight to see, every background is a rival again.
 FAINT_GROWTH = View(
     0.05,
     4,
     (("still", 0.4), ("ramp", 0.1), ("rough", 0.1), ("smooth", 0.1), ("undone", 0.15), ("curving", 0.15)),
-)
-SHORT_CHART = (
-    40  # points at which the odds are doubled: few points are mostly years or releases, and eventful
 )
 HEIGHT = 1.5  # the scale of a step's Cauchy prior, in sd of the noise; twice that in a chart that wanders
 FAINT_DRIFT = 0.1  # the weight of the faintest drifts, which a faint step is too like to be told from
@@ -83,19 +91,21 @@ STAIR_HEIGHTS = 0.15  # their standard deviation, over their mean
 STAIR_EVENNESS = 10  # the Dirichlet concentration of the treads' lengths: they vary by about 30%
 STAIR_BY_STAIR = 1.5  # how many times likelier one more step is in a staircase
 WORTH_A_TRY = 7.0  # the z² at which a row that the search passed over is put to the judge
-NEWS = 2, 200  # so many jumps, and one more in so many rows, may be news; any others are the chart's tails
+NEWS, ROWS_A_NEWS = 2, 200  # so many jumps, and one more in so many rows, may be news; any others are the chart's tails
 TAILS = 2.5  # the excess kurtosis of a walk's moves that halves the evidence, as Student's t would at 6 sd
 SLIGHT = 0.12  # of the chart's sd: an unseen step. Without it, 21% of "tall S-curve" had one
 TOWERING = 7.0  # sd of the noise, beyond which no step is slight
 
 # Spread
 
-UNEQUAL = 1.5  # the ratio of two spreads under which they are taken as one
+UNEQUAL = 1.3  # the ratio of two spreads under which they are taken as one
 UNEQUAL_GAINS = 2.5  # the same among gains. Annotated F1 is level from 2 to 3, and 0.02 lower at 1.5
 PLAINLY = 2.2  # standard errors that the ratio must reach too. At 3, "bursts" raised 12% and not 10%
-FEW = 12  # points that cannot show their own spread. At 6 and 8, "bursts" raised 20% and 17%
-BURST_SHARE, BURST_ROWS = 0.25, (40, 500)  # a rough spell is brief under this share, within these bounds
-MANYFOLD = 5  # a spread seldom drifts manyfold, so a step's odds grow as its log ratio to this power
+FEW = 14  # points that cannot show their own spread. At 6 and 8, "bursts" raised 20% and 17%
+BURST_SHARE, BURST_ROWS = 0.25, (60, 500)  # a rough spell is brief under this share, within these bounds
+TOGETHER = 2.0  # log odds that a step in level gains where the spread plainly steps too, as counts do
+FICKLE = 3, 0.8  # with so many changes of spread, more have gone unseen, and this share is believed
+MANYFOLD = 1.5  # a spread seldom drifts manyfold: a step gains this in log odds, times its doublings squared
 
 # Growth
 

@@ -1,27 +1,33 @@
 """Regular cycles, such as a day's or a week's: found in the spectrum, fitted, and taken out."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from tui_mcmc.changes.model.priors import HARMONIC_COST
 from tui_mcmc.changes.model.segments import Rows
 from tui_mcmc.changes.prepare.blocks import Singles, singles
+from tui_mcmc.changes.prepare.clock import Clock
 from tui_mcmc.changes.prepare.outliers import running_median
 from tui_mcmc.changes.prepare.periods import WAVES, best_period, memory_of, suspected, tallest
 from tui_mcmc.core.arrays import Array, Mask
 
-MOST_STAIRS = 13
+FEW_STAIRS = 13  # so few may show only as a wave
+PLAIN = 5  # standard errors
 
 
 class Cycles(NamedTuple):
     """The charts of a block that have a cycle."""
 
     chart: Rows
-    period: Array
+    period: Array  # in ticks
+    scales: Mask  # its height goes with the level
     values: Array
 
 
-def find_cycles(values: Array, lengths: Rows, present: Mask) -> Cycles:
+def find_cycles(values: Array, lengths: Rows, present: Mask, clocks: Sequence[Clock]) -> Cycles:
     """The plainest cycle of each chart. Values that are not `present` are only filling."""
     x = singles(values)
     median = running_median(x, lengths)
@@ -34,30 +40,59 @@ def find_cycles(values: Array, lengths: Rows, present: Mask) -> Cycles:
     again = suspected(calm[chart] - step, lengths[chart])  # a step alone looks like a slow cycle
     chart, step, memory = chart[again], step[again], memory[again]
     if not len(chart):
-        return Cycles(chart, np.zeros(0), values[:0])
-    period, harmonics = best_period(calm[chart] - step, lengths[chart], memory)
-    found = harmonics > 0
-    chart, period, harmonics, step = chart[found], period[found], harmonics[found], step[found]
-    cycles = np.zeros((len(chart), values.shape[1]))
-    sharp = (period % 1 == 0) & ((harmonics > WAVES) | (2 * harmonics + 1 >= period))
-    for these, shape, source in ((sharp, _folded, values), (~sharp, _waves, calm)):
+        return Cycles(chart, np.zeros(0), chart > 0, values[:0])
+    calendar, even = np.array([clocks[c].calendar for c in chart]), np.array([clocks[c].even for c in chart])
+    period, harmonics = best_period(calm[chart] - step, lengths[chart], memory, calendar, even)
+    found, dated = harmonics > 0, (period[:, None] == calendar).any(axis=1)
+    chart, period, harmonics, step, dated = (column[found] for column in (chart, period, harmonics, step, dated))
+
+    # A smooth cycle is a few waves, fitted without the spikes. A sharp one may be made of spikes.
+    sharp = (dated | (period % 1 == 0)) & ((harmonics > WAVES) | (2 * harmonics + 1 >= period))
+    values, lengths, present = values[chart], lengths[chart], present[chart]
+    rest = _without_trend(np.where(sharp[:, None], values, calm[chart]) - step, lengths, period)
+    cycles = np.zeros(rest.shape)
+    for these, shape in ((sharp, _folded), (~sharp, _waves)):
         if these.any():
-            own = chart[these]
-            rest = _without_trend(source[own] - step[these], lengths[own], period[these])
-            cycles[these] = shape(rest, present[own], period[these], harmonics[these])
-    real = ~_staircase(values[chart], lengths[chart], period, cycles)
-    return Cycles(chart[real], period[real], cycles[real])
+            cycles[these] = shape(rest[these], present[these], period[these], harmonics[these])
+    real = dated | ~_staircase(values, lengths, period, cycles)
+    return Cycles(chart[real], period[real], _scales(values, rest, cycles * present)[real], cycles[real])
+
+
+def with_weekends(cycle: Array, values: Array, times: NDArray[np.datetime64]) -> Array:
+    """A daily cycle, with its peak lowered on Saturdays and Sundays if it plainly is. Its trough stays."""
+    days = times.astype("M8[D]")
+    weekend = ~np.is_busday(days)
+    day = np.unique(days[weekend], return_inverse=True)[1]
+    shape, seen = (own - (np.bincount(day, own) / np.bincount(day))[day] for own in (cycle[weekend], values[weekend]))
+    size = shape @ shape
+    if weekend.mean() > 0.7 or size <= len(cycle) * cycle.var() / 20:  # too little of either kind of day
+        return cycle
+    share = shape @ seen / size
+    if share > 0.7 or (1 - share) ** 2 * size < PLAIN**2 * (seen - share * shape).var():
+        return cycle
+    trough = np.quantile(cycle, 0.1)
+    lowered = np.where(weekend, trough + max(share, 0) * (cycle - trough), cycle)
+    return lowered - lowered.mean()
+
+
+def _scales(values: Array, rest: Array, cycles: Array) -> Mask:
+    """Whether each cycle's height is plainly nearer to a share of the level than to a constant."""
+    level, weights = values - rest, cycles**2
+    mean = (level * weights).sum(axis=1, keepdims=True) / (weights.sum(axis=1, keepdims=True) + 1e-300)
+    growth, left = cycles * (level - mean), (rest - cycles) * (cycles != 0)
+    pull, size = (growth * left).sum(axis=1), (growth**2).sum(axis=1)
+    return (pull * mean[:, 0] > size / 2) & (pull**2 > PLAIN**2 * size * (left**2).mean(axis=1))
 
 
 def _staircase(values: Array, lengths: Rows, period: Array, cycles: Array) -> Mask:
-    """A few even stairs look like a slope plus a sawtooth whose size is set by the climb in one turn."""
+    """Even stairs look like a slope plus a sawtooth, whose size is set by the climb in one turn."""
     span = np.round(period).astype(np.intp)[:, None]
     first = (lengths[:, None] - span - 1) * np.arange(33) // 32
-    climb = np.median(
-        np.take_along_axis(values, first + span, 1) - np.take_along_axis(values, first, 1), axis=1
-    )
+    climb = np.median(np.take_along_axis(values, first + span, 1) - np.take_along_axis(values, first, 1), axis=1)
     size, sawtooth = cycles.std(axis=1), np.abs(climb) / 12**0.5
-    return (lengths < MOST_STAIRS * period) & (0.3 * sawtooth < size) & (size < 1.4 * sawtooth)
+    moves = np.diff(cycles) * np.sign(climb)[:, None]
+    leans = (moves**3).mean(axis=1) > 0.5 * (moves**2).mean(axis=1) ** 1.5  # it jumps the way that it climbs
+    return (0.3 * sawtooth < size) & (size < 1.4 * sawtooth) & (leans | (lengths < FEW_STAIRS * period))
 
 
 def _levelled(values: Singles, lengths: Rows) -> Singles:
@@ -113,15 +148,27 @@ def _waves(rest: Singles, present: Mask, period: Array, harmonics: Rows) -> Sing
 
 
 def _folded(rest: Singles, present: Mask, period: Array, harmonics: Rows) -> Array:
-    """The mean at each row of the turn, with whatever is far from it pulled in."""
-    span = period.astype(np.intp)
-    starts = span.cumsum() - span
-    phase = starts[:, None] + np.arange(rest.shape[1]) % span[:, None]
-    seen = np.bincount(phase.ravel(), present.ravel())
-    profile, away = np.zeros(len(seen)), rest * present
-    for _ in range(4):
-        profile += np.bincount(phase.ravel(), away.ravel()) / np.maximum(seen, 1)
-        away = (rest - profile.take(phase)) * present
-        limit = 2 * np.abs(away).sum(axis=1, keepdims=True) / present.sum(axis=1, keepdims=True)
-        np.clip(away, -limit, limit, out=away)
-    return profile.take(phase) - (np.add.reduceat(profile, starts) / span)[:, None]
+    """The mean at each tick of the turn, with whatever is far from it pulled in, and less its noise."""
+    cycles = np.empty(rest.shape)
+    for own in np.unique(period):
+        these, span = period == own, round(own)
+        slot = (np.arange(rest.shape[1]) * (span / own) + 0.5).astype(np.intp) % span
+        phase, there = np.arange(these.sum())[:, None] * span + slot, present[these]
+        seen = np.bincount(phase.ravel(), there.ravel(), phase.shape[0] * span)
+        profile, away = np.zeros(len(seen)), rest[these] * there
+        for _ in range(4):
+            profile += np.bincount(phase.ravel(), away.ravel(), len(seen)) / np.maximum(seen, 1)
+            away = (rest[these] - profile.take(phase)) * there
+            limit = 2 * np.abs(away).sum(axis=1, keepdims=True) / there.sum(axis=1, keepdims=True)
+            np.clip(away, -limit, limit, out=away)
+        profile, seen = profile.reshape(-1, span), seen.reshape(-1, span)
+        for row in np.flatnonzero(~seen.all(axis=1)):
+            known = np.flatnonzero(seen[row])
+            profile[row] = np.interp(np.arange(span), known, profile[row, known], period=span)
+        # Beyond the harmonics that it was found by, only those that stand out from the noise are kept.
+        waves = np.fft.rfft(profile)
+        noise = (away**2).sum(axis=1) / np.maximum((seen - 1).clip(0).sum(axis=1), 1) * (1 / seen.clip(1)).sum(axis=1)
+        kept = (np.arange(waves.shape[1]) <= harmonics[these, None]) | (np.abs(waves) ** 2 > 2 * HARMONIC_COST * noise[:, None])
+        kept[:, 0] = False
+        cycles[these] = np.fft.irfft(waves * kept, span)[:, slot]
+    return cycles

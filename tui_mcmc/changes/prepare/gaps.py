@@ -2,21 +2,20 @@
 
 import numpy as np
 
+from tui_mcmc.changes.model.priors import FEWEST_POINTS
 from tui_mcmc.changes.model.segments import Rows
 from tui_mcmc.core.arrays import Array
-from tui_mcmc.core.series import Timeline
 
 
-def ticks(timeline: Timeline) -> Rows | None:
-    """Each row's place on an even clock that has room for absent times; None where that is just its row."""
-    steps = np.diff(timeline.times).astype(float)
-    usual = np.sort(steps)[len(steps) // 2]
-    if not usual > 0:
+def open_hours(values: Array, ticks: Rows, period: float) -> Rows | None:
+    """The points to keep, in a chart that is zero at the same times in every turn of its cycle."""
+    if period % 1 or values.all():
         return None
-    steps = np.maximum(np.round(steps / usual), 1)
-    if not len(steps) < steps.sum() <= 4 * len(steps):
-        return None
-    return np.concatenate([[0], steps.cumsum()]).astype(np.intp)
+    slot = ticks % int(period)
+    shut = (np.bincount(slot, values != 0) == 0) & (np.bincount(slot) >= 3)
+    opened = np.flatnonzero(~shut[slot])
+    # A chart of rare counts is zero by chance, and as often when it is open.
+    return opened if FEWEST_POINTS <= len(opened) < len(values) and np.mean(values[opened] != 0) > 0.8 else None
 
 
 def fresh_readings(values: Array) -> Rows | None:
@@ -32,7 +31,7 @@ def fresh_readings(values: Array) -> Rows | None:
 
 def climbs(values: Array, clock: Rows) -> Array | None:
     """How far a trend climbed inside the gaps before each point. Closing them would make that a step."""
-    n, missed = len(values), np.diff(clock) - 1
+    n, missed = len(values), np.maximum(np.diff(clock) - 1, 0)
     steps = np.abs(np.diff(values))
     if missed.max() < 4 and abs(values[-1] - values[0]) < steps.sum() / 10:
         return None

@@ -28,12 +28,13 @@ class Noise(NamedTuple):
     raw: Array  # and its value
 
 
-def tame(values: Array, lengths: Rows) -> Noise:
-    """`values` is a block, at most 1 in size. It is cleaned in place."""
+def tame(values: Array, lengths: Rows, blur: Array) -> Noise:
+    """`values` is a block, at most 1 in size, and is cleaned in place. No noise is taken to be under `blur`."""
     count, width = values.shape
     steps = np.abs(differences(values))
     ordered = np.sort(steps)
     least, grain = _coarseness(ordered)
+    least, grain = np.maximum(least, blur), np.maximum(grain, blur**2)
     typical = np.maximum(_robust_scale(ordered), least)
     runs = _robust_scale(np.sort(steps.reshape(count, -1, RUN)))
     local = _local_scale(runs, typical, least, 1.6)
@@ -42,7 +43,7 @@ def tame(values: Array, lengths: Rows) -> Noise:
 
     # A setting has no noise and few moves. Their size says nothing about rounding.
     settings = np.flatnonzero(ordered[:, -FEW_MOVES - width // 50] <= TIE)
-    settings = settings[~away[settings].any(axis=1)]
+    settings = settings[~away[settings].any(axis=1) & (blur[settings] == 0)]
     smallest = np.maximum(ordered[settings, (ordered[settings] > TIE).argmax(axis=1)] / 50, TIE)
     typical[settings], local[settings], grain[settings] = smallest, smallest[:, None], smallest**2
 
@@ -51,7 +52,7 @@ def tame(values: Array, lengths: Rows) -> Noise:
     wild = np.flatnonzero((np.bincount(far // width, modest > 3, count) > 1 + width / 100) & (lengths >= 24))
     if len(wild):
         local[wild] = _local_scale(_lasting(runs[wild]), typical[wild], least[wild], 2.5)
-        median[wild] = _wide_median(values[wild], median[wild], lengths[wild], typical[wild])
+        median[wild] = _wide_median(median[wild], lengths[wild])
         away[wild] = scaled(values[wild] - median[wild], local[wild])
         far, modest = _far(away, local, runs)
     chart, size = far // width, np.abs(away.take(far))
@@ -131,20 +132,15 @@ def _far(away: Array, local: Array, runs: Array) -> tuple[Rows, Array]:
     return far, np.abs(away.take(far)) * (local / np.maximum(local, runs)).take(far // RUN)
 
 
-def _wide_median(values: Array, median: Array, lengths: Rows, typical: Array) -> Array:
-    """A running median that passes over longer runs, but not one at either end, which may be a level."""
-    wide = running_median(median, lengths, LONGEST_SPIKE // 2)
-    charts, rows = np.arange(len(values))[:, None], np.arange(values.shape[1])
-    first, last = (
-        (np.arange(3), rows < LONGEST_SPIKE),
-        (lengths[:, None] - np.arange(1, 4), rows >= lengths[:, None] - LONGEST_SPIKE),
-    )
-    inner = np.full((len(values), 1), LONGEST_SPIKE), lengths[:, None] - 1 - LONGEST_SPIKE
-    for (outermost, end), inside in zip((first, last), inner, strict=True):
-        away = (values[charts, outermost] - wide[charts, inside]) / typical[:, None]
-        level = (away.min(axis=1) > SPIKE) | (away.max(axis=1) < -SPIKE)
-        wide = np.where(end & level[:, None], median, wide)
-    return wide
+def _wide_median(median: Array, lengths: Rows) -> Array:
+    """A running median that passes over longer runs too, if the chart comes back to where it was.
+
+    Otherwise the run is a level, as it is at either end of the chart, where nobody can know.
+    """
+    wide, charts = running_median(median, lengths, LONGEST_SPIKE // 2), np.arange(len(median))[:, None]
+    rows = np.arange(median.shape[1]) + np.array([-1, 1])[:, None, None] * LONGEST_SPIKE
+    before, after = median[charts, rows.clip(0, lengths[:, None] - 1)]
+    return np.where(np.abs(after - before) < np.abs(median - wide) / 2, wide, median)
 
 
 def _long_tailed(away: Array, far: Rows) -> Mask:

@@ -4,17 +4,17 @@ from itertools import pairwise
 
 import numpy as np
 
+from tui_mcmc.changes.model.priors import CALENDAR_PEAK, EXPECTED, FEWEST_CALENDAR_TURNS, FEWEST_TURNS, HARMONIC_COST
 from tui_mcmc.changes.model.segments import Rows
 from tui_mcmc.changes.prepare.blocks import Singles
 from tui_mcmc.core.arrays import Array, Mask
 
-FEWEST_TURNS = 2.7
 FINE = 4  # frequencies looked at for each one that a chart can resolve
 HARMONICS = 40
 WAVES = 4  # the most harmonics for a period that is no whole number of rows
-HARMONIC_COST = 3.5  # in units of the background's power
-EXPECTED = np.array([7, 12, 24, 168])  # periods so common that a lower peak will do
-CALENDAR = np.array([7, 12, 24, 48, 52, 60, 96, 144, 168, 288, 336, 365, 672, 720, 1440, 2016, 10_080])
+# In ticks, for a chart with no dates: periods so common that a lower peak will do, and others that are round.
+COMMON = np.array([7, 12, 24, 168])
+ROUND = np.array([7, 12, 24, 48, 52, 60, 96, 144, 168, 288, 336, 365, 672, 720, 1440, 2016, 10_080])
 
 
 def memory_of(calm: Singles) -> Singles:
@@ -26,31 +26,36 @@ def suspected(calm: Singles, lengths: Rows) -> Mask:
     """A quick look for any tall peak. A slow cycle passes for memory, so less is asked of it."""
     power = _power(calm, 1)
     ratio = _whitened(power, memory_of(calm))
-    slow = (ratio[:, 3:15] * (power[:, 3:15] > 1.5 * power[:, 1:13])).max(axis=1)
+    slow = (ratio[:, 2:15] * (power[:, 2:15] > 1.5 * power[:, :13])).max(axis=1)
     return (np.maximum(slow + 4, ratio[:, 3:].max(axis=1)) > np.log(lengths) + 3.5) & (lengths >= 20)
 
 
 def tallest(calm: Singles, lengths: Rows) -> Array:
     """The period with the most power, roughly."""
     power, size = _power(calm, 2), 2 * calm.shape[1]
-    power[np.arange(power.shape[1]) * lengths[:, None] < FEWEST_TURNS * size] = 0
+    power[np.arange(power.shape[1]) * lengths[:, None] < FEWEST_CALENDAR_TURNS * size] = 0
     return size / np.maximum(power.argmax(axis=1), 1)
 
 
-def best_period(calm: Singles, lengths: Rows, memory: Singles) -> tuple[Array, Rows]:
-    """Each chart's period and how many harmonics it needs: none, where no peak stands clear."""
+def best_period(calm: Singles, lengths: Rows, memory: Singles, calendar: Array, even: Mask) -> tuple[Array, Rows]:
+    """Each chart's period and how many harmonics it needs: none, where no peak stands clear.
+
+    `calendar` is (charts, periods), as on a Clock. Where the times are not `even`, no other period is believed.
+    """
+    calendar = calendar * (calendar * FEWEST_CALENDAR_TURNS <= lengths[:, None])
     charts, size, n = np.arange(len(calm)), FINE * calm.shape[1], lengths[:, None]
     power = _power(calm, FINE)
     ratio = _over_background(_whitened(power, memory))
-    base, clear = _peak(power, ratio, n)
+    base, clear = _peak(power, ratio, n, calendar, even)
 
     # The peak may be any harmonic of the true cycle, which is most often a whole number of rows.
     multiples = np.round(base * np.arange(1, 8))
     nearby = multiples[:, :1] + [-2, -1, 1, 2]
-    periods = np.hstack([base, multiples, nearby, np.tile(CALENDAR, (len(calm), 1))])
-    favour = np.repeat([0, 2, 1, 4], [1, 7, 4, len(CALENDAR)])
+    periods = np.hstack([base, multiples, nearby, np.tile(ROUND, (len(calm), 1))])
+    periods = np.hstack([periods * (even[:, None] & (periods * FEWEST_TURNS <= n)), calendar])
+    favour = np.repeat([0, 2, 1, 4, 6], [1, 7, 4, len(ROUND), calendar.shape[1]])
     turns_apart = np.abs(np.round(periods / base) / np.maximum(periods, 1) - 1 / base) * n
-    chart, option = np.nonzero(clear & (periods >= 2) & (periods * FEWEST_TURNS <= n) & (turns_apart < 0.4))
+    chart, option = np.nonzero(clear & (periods >= 2)  & (turns_apart < 0.4))
 
     period, harmonic = periods[chart, option][:, None], np.arange(1, HARMONICS + 1)
     heights = _at(ratio, chart, np.minimum(harmonic / period, 0.5) * size) - HARMONIC_COST
@@ -59,7 +64,7 @@ def best_period(calm: Singles, lengths: Rows, memory: Singles) -> tuple[Array, R
     score, needed = np.zeros(periods.shape), np.zeros(periods.shape, np.intp)
     bonus = (
         favour[option]
-        * (turns_apart[chart, option] < 0.12)
+        * ((turns_apart[chart, option] < 0.12) | (favour[option] == favour[-1]))
         / np.maximum(np.round(period[:, 0] / base[chart, 0]), 1)
     )
     score[chart, option] = gains.max(axis=1) * (1 + 0.002 * bonus) + bonus
@@ -94,13 +99,17 @@ def _over_background(ratio: Singles) -> Singles:
     return ratio
 
 
-def _peak(power: Singles, ratio: Singles, n: Rows) -> tuple[Array, Mask]:
+def _peak(power: Singles, ratio: Singles, n: Rows, calendar: Array, even: Mask) -> tuple[Array, Mask]:
     """The period of the strongest peak that stands clear of its background, and whether there is one."""
     size = 2 * (power.shape[1] - 1)
     turns = np.arange(power.shape[1]) * (n / size)
     bar = np.log(n) + 5 + 30 / (turns + 1e-9)  # the background is poorly known where there are few turns
-    bar[:, np.round(size / EXPECTED).astype(np.intp)[:, None] + np.arange(-1, 2)] *= 0.6
-    clear = (turns >= FEWEST_TURNS) & (ratio > bar)
+    chart, which = np.nonzero(calendar)
+    dated, near = np.zeros(power.shape, bool), np.arange(-1, 2)
+    dated[chart[:, None], (np.round(size / calendar[chart, which, None]).astype(np.intp) + near).clip(0, size // 2)] = True
+    bar[:, np.round(size / COMMON).astype(np.intp)[:, None] + near] *= EXPECTED
+    clear = even[:, None] & (turns >= FEWEST_TURNS) & (ratio > bar)
+    clear |= dated & (ratio > CALENDAR_PEAK + 6 / (turns + 1e-9))
     clear[:, 1:] &= power[:, 1:] >= power[:, :-1]
     clear[:, :-1] &= power[:, :-1] >= power[:, 1:]
     peak = np.maximum((power * clear).argmax(axis=1, keepdims=True), 1)

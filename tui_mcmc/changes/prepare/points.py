@@ -5,19 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tui_mcmc.changes.model.priors import FEWEST_POINTS
+from tui_mcmc.changes.model.priors import CYCLE_ERROR, FEWEST_POINTS, MOST_CYCLES
 from tui_mcmc.changes.model.segments import Rows
 from tui_mcmc.changes.prepare.blocks import blocks, sized
-from tui_mcmc.changes.prepare.cycles import find_cycles
-from tui_mcmc.changes.prepare.gaps import climbs, fresh_readings, ticks
-from tui_mcmc.changes.prepare.outliers import running_median
+from tui_mcmc.changes.prepare.clock import Clock, Cycle, clock_of
+from tui_mcmc.changes.prepare.cycles import find_cycles, with_weekends
+from tui_mcmc.changes.prepare.gaps import climbs, fresh_readings, open_hours
+from tui_mcmc.changes.prepare.scale import caps, proportional
 from tui_mcmc.core.arrays import Array, Mask
 from tui_mcmc.core.figures import count
 from tui_mcmc.core.series import Series
 
-MOST_CYCLES = 3
 LARGEST = 1e300  # anything larger is taken for a blank
-TOWERING = 1e4  # times the rest of the chart
+FEW_WEEKS = 2.7  # in which a weekly cycle may go unseen
 BLOCK = 2**18  # points
 
 
@@ -27,12 +27,11 @@ class Points:
 
     series: Series
     values: Array
-    rows: Rows | None = None  # each point's row in the series, where there are blanks or held readings
-    clock: Rows | None = None  # each point's tick, where there are blanks or absent times
+    rows: Rows | None = None  # each point's row in the series, where some rows are not points
     climbed: Array | None = None  # inside the gaps, up to each point
     logged: bool = False
-    periods: tuple[float, ...] = ()
-    later: int = 0  # where this is a piece of a chart, the points that come after it
+    cycles: tuple[Cycle, ...] = ()
+    blur: float = 0.0  # how far out its cycles may have been fitted, so that nothing less is a change
     notes: tuple[str, ...] = ()  # on the values that are not among the points
 
     @property
@@ -47,105 +46,95 @@ class Points:
             level = level + self.climbed[point]
         return np.exp(np.minimum(level, 700)) if self.logged else level
 
+    def keep(self, points: Rows, note: str) -> None:
+        """Pass over the other points, and say how many in `note`."""
+        self.notes += (note.format(count(len(self.values) - len(points), "row")),)
+        self.rows, self.values = points if self.rows is None else self.rows[points], self.values[points]
+
+
+Timed = tuple[Points, Clock]
+
 
 def prepare(charts: Sequence[Series]) -> list[Points]:
-    clocks: dict[int, Rows | None] = {}
-    prepared, usable = [], []
-    for series in charts:
-        points = Points(series, np.asarray(series.values, float))
-        if (rows := _present(points.values)) is not None:
-            points.rows, points.values = rows, points.values[rows]
-            if huge := int(np.isfinite(series.values).sum()) - len(rows):
-                points.notes += (f"Took {count(huge, 'value')} beyond ±{LARGEST:g} for blank.",)
-        prepared.append(points)
-        if (fresh := fresh_readings(points.values)) is not None:
-            held = count(len(points.values) - len(fresh), "row")
-            points.notes += (f"Passed over {held} in which the last reading is only held.",)
-            points.rows, points.values = (
-                fresh if points.rows is None else points.rows[fresh],
-                points.values[fresh],
-            )
-            usable.append(points)
-        elif not points.fault:
-            if id(series.timeline) not in clocks:
-                clocks[id(series.timeline)] = ticks(series.timeline)
-            points.clock = _own_clock(clocks[id(series.timeline)], points.rows)
-            usable.append(points)
-    cyclic = usable
-    for turn in range(MOST_CYCLES):
-        cyclic = _remove_a_cycle(cyclic, first=turn == 0)
-    for points in usable:
-        if points.clock is not None and (climbed := climbs(points.values, points.clock)) is not None:
+    clocks: dict[int, Clock] = {}
+    prepared, timed = list(map(_points, charts)), []
+    for points in prepared:
+        if not points.fault:
+            timeline = points.series.timeline
+            clock = clocks.get(id(timeline)) or clocks.setdefault(id(timeline), clock_of(timeline))
+            timed.append((points, clock if points.rows is None else clock.of_rows(points.rows)))
+    cyclic = timed
+    for turn in range(MOST_CYCLES + 2):  # a chart may first be found to shut, and then to need logs
+        cyclic = [pair for pair in _remove_a_cycle(cyclic, turn == 0) if len(pair[0].cycles) < MOST_CYCLES]
+    for points, clock in timed:
+        gappy = clock.even and clock.ticks is not None and len(clock.ticks) == len(points.values)
+        if gappy and (climbed := climbs(points.values, clock.ticks)) is not None:
             points.values, points.climbed = points.values - climbed, climbed
     return prepared
 
 
-def _present(values: Array) -> Rows | None:
-    """The rows that are not blank, or None if all are there."""
-    if np.vdot(values, values) < LARGEST:  # which settles most charts in one pass
-        return None
-    rows = np.flatnonzero(np.abs(values) < LARGEST)
-    return rows if len(rows) < len(values) else None
+def _points(series: Series) -> Points:
+    points = Points(series, np.asarray(series.values, float))
+    if not np.vdot(points.values, points.values) < LARGEST:  # which settles most charts in one pass
+        rows = np.flatnonzero(np.abs(points.values) < LARGEST)
+        if huge := int(np.isfinite(points.values).sum()) - len(rows):
+            points.notes += (f"Took {count(huge, 'value')} beyond ±{LARGEST:g} for blank.",)
+        if len(rows) < len(points.values):
+            points.rows, points.values = rows, points.values[rows]
+    if (fresh := fresh_readings(points.values)) is not None:
+        points.keep(fresh, "Passed over {} in which the last reading is only held.")
+    return points
 
 
-def _own_clock(clock: Rows | None, rows: Rows | None) -> Rows | None:
-    if rows is None:
-        return clock
-    own = rows if clock is None else clock[rows]
-    return own - own[0] if own[-1] - own[0] >= len(own) else None
-
-
-def _remove_a_cycle(charts: list[Points], *, first: bool) -> list[Points]:
-    """Take out each chart's plainest cycle, after logs where they suit, and return those that had one."""
+def _remove_a_cycle(charts: list[Timed], first: bool) -> list[Timed]:
+    """Take out each chart's plainest cycle, and return the charts that may have another."""
     filled = [
-        chart.values
-        if chart.clock is None
-        else np.interp(np.arange(chart.clock[-1] + 1), chart.clock, chart.values)
-        for chart in charts
+        points.values if ticks is None else np.interp(np.arange(ticks[-1] + 1), ticks, points.values)
+        for points, (ticks, *_) in charts
     ]
-    cyclic = []
+    again = []
     for members, block, lengths in blocks(filled, BLOCK):
-        own, present = [charts[member] for member in members], np.arange(block.shape[1]) < lengths[:, None]
-        for row, chart in enumerate(own):
-            if chart.clock is not None:
-                present[row] = False
-                present[row, chart.clock] = True
+        own, clocks = zip(*(charts[member] for member in members), strict=True)
         if first:
             _cap_and_log(own, block, lengths)
         block, size = sized(block)
-        for row, period, cycle in zip(*find_cycles(block, lengths, present), strict=True):
-            own[row].values = own[row].values - size[row] * cycle[present[row]]
-            own[row].periods += (float(period),)
-            cyclic.append(own[row])
-    return cyclic
+        found = find_cycles(block, lengths, _present(clocks, lengths, block.shape[1]), clocks)
+        for row, period, scales, cycle in zip(*found, strict=True):
+            points, clock = own[row], clocks[row]
+            ticks = np.arange(lengths[row]) if clock.ticks is None else clock.ticks
+            untouched = not (points.cycles or points.logged)
+            if untouched and (opened := open_hours(points.values, ticks, period)) is not None:
+                points.keep(opened, "Passed over {} at the times when it is always zero.")
+                clock = clock.of_rows(opened)
+            elif untouched and scales and points.values.min() > 0:
+                points.values, points.logged = np.log(points.values), True
+            else:
+                cycle = size[row] * cycle[ticks]
+                points.cycles += (clock.named(float(period), points.cycles),)
+                if points.cycles[-1].name == "daily" and lengths[row] < FEW_WEEKS * 7 * period:
+                    times = points.series.timeline.times
+                    cycle = with_weekends(cycle, points.values, times if points.rows is None else times[points.rows])
+                # In logs, the level is to stay the mean of a turn.
+                points.values = points.values - cycle + (np.log(np.exp(cycle).mean()) if points.logged else 0)
+                points.blur = max(points.blur, CYCLE_ERROR * float(cycle.max() - cycle.min()))
+            again.append((points, clock))
+    return again
 
 
-def _cap_and_log(charts: list[Points], block: Array, lengths: Rows) -> None:
+def _present(clocks: Sequence[Clock], lengths: Rows, width: int) -> Mask:
+    present = np.arange(width) < lengths[:, None]
+    for row, clock in enumerate(clocks):
+        if clock.ticks is not None:
+            present[row] = False
+            present[row, clock.ticks] = True
+    return present
+
+
+def _cap_and_log(charts: Sequence[Points], block: Array, lengths: Rows) -> None:
     lowest, highest = block.min(axis=1), block.max(axis=1)
-    # A spike of 1e37, which some systems write for "no reading", would leave the other values no digits.
-    largest, usual = np.maximum(highest, -lowest), np.sort(np.abs(block[:, :: block.shape[1] // 8]))[:, 4]
-    odd = np.flatnonzero(largest / TOWERING > usual)
-    tops = np.abs(running_median(block[odd], lengths[odd])).max(axis=1)
-    for row, top in zip(odd.tolist(), tops.tolist(), strict=True):
-        if 0 < top < largest[row] / TOWERING:
-            cap = -top * TOWERING, top * TOWERING
-            block[row], charts[row].values = block[row].clip(*cap), charts[row].values.clip(*cap)
+    for row, cap in caps(block, lengths, np.maximum(highest, -lowest)):
+        block[row], charts[row].values = block[row].clip(-cap, cap), charts[row].values.clip(-cap, cap)
     wide = np.flatnonzero((lowest > 0) & (highest / 3 > lowest))
-    for row in wide[_proportional(block[wide])].tolist():
-        block[row], charts[row].values, charts[row].logged = (
-            np.log(block[row]),
-            np.log(charts[row].values),
-            True,
-        )
-
-
-def _proportional(block: Array) -> Mask:
-    """Which of these positive charts range widely, with noise that is steadier as a share of their level."""
-    runs = sized(block)[0].reshape(-1, block.shape[1] // 16, 16)
-    # Medians and square roots, so that a step or a spike does not decide it.
-    level = np.sqrt(np.sort(runs)[..., 8]) + 1e-150
-    rough = np.sqrt(np.abs(np.diff(runs))).mean(axis=2)
-    steadier = rough.mean(axis=1) > 1.02 * (rough / level).mean(axis=1) * np.exp(np.log(level).mean(axis=1))
-    level.sort()
-    tenth = level.shape[1] // 10
-    return steadier & (level[:, -1 - tenth] ** 2 > 2.5 * level[:, tenth] ** 2)
+    for row in wide[proportional(block[wide])].tolist():
+        points = charts[row]
+        block[row], points.values, points.logged = np.log(block[row]), np.log(points.values), True

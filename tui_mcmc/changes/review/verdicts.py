@@ -11,6 +11,7 @@ from tui_mcmc.changes.measure.against_data import growth, stray, within_data
 from tui_mcmc.changes.measure.changes import Measured
 from tui_mcmc.changes.measure.transitions import merged
 from tui_mcmc.changes.model.priors import FEWEST_SINCE, MIDDLING, SHORTEST, UNSURE_CHANGE, WIDE
+from tui_mcmc.changes.prepare.clock import CALENDAR, Cycle
 from tui_mcmc.changes.prepare.points import Points
 from tui_mcmc.changes.results import Change, ChartResult
 from tui_mcmc.changes.study import Study
@@ -28,19 +29,6 @@ def results(charts: list[Points], studied: Study, measured: Measured | None) -> 
         changes[chart] += (change,)
     figures = (found.p_change, found.drifting > 0.5, studied.rise, studied.noise.spikes, found.bursts)
     return list(map(_result, charts, changes, *(column.tolist() for column in figures)))
-
-
-def rejoined(points: Points, parts: Sequence[ChartResult]) -> ChartResult:
-    """One chart's result, from those of its pieces."""
-    return _result(
-        points,
-        tuple(change for part in parts for change in part.changes),
-        max(part.p_change for part in parts),
-        any(part.verdict == "drift" for part in parts),
-        sum(part.drift for part in parts),
-        sum(part.outliers for part in parts),
-        any(part.bursts for part in parts),
-    )
 
 
 def skipped(points: Points) -> ChartResult:
@@ -83,7 +71,7 @@ def _changes(charts: list[Points], size: Array, measured: Measured) -> Iterator[
             noise = max(change.spread_before.median, change.spread_after.median, abs(parted) / 1000, 1e-300)
             change = replace(change, growth=gains, growth_unit=unit, parted=parted, size=abs(parted) / noise)
         doubt = _doubt(
-            change, len(timeline.times), len(points.values) + points.later - rows[0], split, disputed
+            change, len(timeline.times), len(points.values) - rows[0], split, disputed
         )
         yield chart, replace(change, doubt=doubt) if doubt else change
 
@@ -136,12 +124,9 @@ def _result(
     if bursts:
         notes += ("Its noise swells or comes in bursts, which is not taken for a change.",)
     if points.logged:
-        notes += ("Judged on a log scale, since the noise grows with the level.",)
-    if points.periods:
-        periods = " and ".join(
-            f"{period:,g}" for period in sorted({_tidy(period) for period in points.periods})
-        )
-        notes += (f"Took out a cycle (every {periods} points).",)
+        notes += ("Judged on a log scale, since its noise or its cycle grows with the level.",)
+    if points.cycles:
+        notes += (f"Took out {_cycles(points.cycles)}.",)
     return ChartResult(
         series.name,
         len(series.values),
@@ -156,5 +141,9 @@ def _result(
     )
 
 
-def _tidy(period: float) -> float:
-    return round(period) if abs(period - round(period)) < period / 100 else round(period, 1)
+def _cycles(cycles: Sequence[Cycle]) -> str:
+    """Such as: a daily and a weekly cycle."""
+    names = dict.fromkeys(cycle.name for cycle in sorted(cycles, key=lambda cycle: cycle.period))
+    dated = " and ".join(f"{'an' if name == 'hourly' else 'a'} {name}" for name in names if name in CALENDAR)
+    others = " and ".join(name for name in names if name not in CALENDAR)
+    return ", and ".join([f"{dated} cycle"] * bool(dated) + [f"a cycle ({others})"] * bool(others))

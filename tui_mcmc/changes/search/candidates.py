@@ -10,19 +10,19 @@ from collections.abc import Iterator
 import numpy as np
 
 from tui_mcmc.changes.model.segments import Rows
-from tui_mcmc.changes.prepare.blocks import Singles, singles
+from tui_mcmc.changes.prepare.blocks import RUN, Singles, singles
 from tui_mcmc.changes.prepare.outliers import Noise, differences
 from tui_mcmc.changes.search.cuts import Cuts, joined
 from tui_mcmc.core.arrays import Array, Mask
 
 WEAK = 5, 24  # weak peaks kept: more, the farther a chart climbs, since it may be a staircase
 STEEP = 0.04  # standard deviations a row
-MOST = 400
-TOWERING = 12  # a contrast of three rows with three, in white noise; a random walk's are about 2.5
+LEAP = 5.0  # from one row to the next, in standard deviations of white noise
+PLAIN = 1.25  # the strength beyond which peaks are equally plain
 
 
-def candidates(noise: Noise, lengths: Rows) -> tuple[Cuts, Cuts]:
-    """The peaks to weigh; and all the plain steps of any chart that has too many to be among them.
+def candidates(noise: Noise, lengths: Rows) -> Cuts:
+    """Every plain peak, and a few weak ones.
 
     A peak is passed over when a finer one lies close by. Each is weighted by how vague its scale is.
     """
@@ -46,20 +46,16 @@ def candidates(noise: Noise, lengths: Rows) -> tuple[Cuts, Cuts]:
             chart, row = chart[fresh], row[fresh]
             taken[chart, row] = True
             vague = np.full(len(row), np.log(1 + span / 6))
-            tall = np.abs(contrast[chart, place[fresh]]) > TOWERING if span == 3 else False
-            found.append(
-                (chart, row, strength[fresh], vague, ((strength[fresh] > 1) | tall) & (values is level))
-            )
-    chart, row, strength, weight, is_step = map(np.concatenate, zip(*found, strict=True))
-    order = np.lexsort((weight, -np.minimum(strength, 1.25), chart))  # among plain peaks, the finest first
+            strength = strength[fresh]
+            if span == 3:  # steps that come every few rows do not stand out from each other, only from the noise
+                leap = np.abs(level[chart, row] - level[chart, row - 1]) * calm[chart, row // RUN]
+                strength = np.maximum(strength, np.minimum(leap / LEAP, PLAIN))
+            found.append((chart, row, strength, vague))
+    chart, row, strength, weight = map(np.concatenate, zip(*found, strict=True))
+    order = np.lexsort((weight, -np.minimum(strength, PLAIN), chart))  # among plain peaks, the finest first
     cuts = Cuts(chart, row, weight).where(order)
     weak = np.clip(2.5 * rise, *WEAK)[cuts.chart]
-    room = min(MOST, 8 + int(1.5 * width**0.5))
-    steps = cuts.where(is_step[order])
-    crowded = steps.counts(lengths) > room
-    return joined(cuts.where(cuts.rank < np.where(strength[order] > 1, room, weak))), steps.where(
-        crowded[steps.chart]
-    )
+    return joined(cuts.where((strength[order] > 1) | (cuts.rank < weak)))
 
 
 def _contrasts(values: Singles, finest: int) -> Iterator[tuple[int, int, Singles]]:

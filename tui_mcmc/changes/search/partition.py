@@ -1,16 +1,16 @@
 """The most plausible way of cutting each chart at some of its candidate cuts, by dynamic programming."""
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from tui_mcmc.changes.model.priors import CUT_RATE, MEMORIES, MEMORY_LOG_PRIOR, SHORTEST
 from tui_mcmc.changes.model.segments import SLAB, Rows, Sums, fit
-from tui_mcmc.changes.search.cuts import NEVER, Cuts
+from tui_mcmc.changes.search.cuts import NEVER, Cuts, joined
 from tui_mcmc.core.arrays import Array, Mask
 
-CLASSES = np.array([1, 2, 5, *2 ** np.arange(3, 20)])  # charts with about as many cuts are worked on together
+USUAL = 6  # candidates in a chart; any more are a sign of as many cuts
+LONGEST = 40  # candidates that a segment may pass over, unless it is the first: so the work is linear in them
 
 
 class Partition(NamedTuple):
@@ -20,50 +20,36 @@ class Partition(NamedTuple):
 
 def partition(sums: Sums, charts: Rows, cuts: Cuts, memories: Rows) -> Partition:
     """Each segment is flat. `memories` is how many of MEMORIES, from the first, each chart may have."""
-    counts, rank = cuts.counts(sums.lengths), cuts.rank
-    found = Partition(np.zeros(len(rank), bool), np.zeros(len(counts)))
-    classes = np.searchsorted(CLASSES, counts) * (len(MEMORIES) + 1) + memories
-    for kind in set(classes[charts].tolist()):
-        group, own = charts[classes[charts] == kind], np.flatnonzero(classes[cuts.chart] == kind)
-        # The edges are the start, the cuts, spare cuts that can never be taken, and the end.
-        place = rank[own] + 1, np.searchsorted(group, cuts.chart[own])
-        edges = np.tile(sums.lengths[group], (counts[group].max() + 2, 1))
-        priors = np.full(edges.shape, NEVER)
-        edges[0], edges[place] = 0, cuts.row[own]
-        priors[-1], priors[place] = 0, cuts.weight[own] + np.log(CUT_RATE / sums.lengths[cuts.chart[own]])
-        chosen, memory = _best_way(_scores(sums, group, edges, MEMORIES[: memories[group[0]], None]), priors)
-        found.chosen[own], found.memory[group] = chosen[place], MEMORIES[memory]
-    return found
+    lengths, none = sums.lengths, np.zeros(len(charts))
+    rate = np.maximum(CUT_RATE, cuts.counts(lengths) - USUAL) / lengths
+    priced = cuts._replace(weight=cuts.weight + np.log(rate[cuts.chart]))
+    edges = joined(Cuts(charts, 0 * charts, none), priced, Cuts(charts, lengths[charts], none))
+    chosen, memory = np.zeros(len(edges.row), bool), np.zeros(len(lengths))
+    for many in set(memories[charts].tolist()):
+        group = charts[memories[charts] == many]
+        first, edge = np.searchsorted(edges.chart, group), np.searchsorted(edges.chart, group + 1) - 1
+        best, back = _forward(sums, edges, first, edge, many)
+        which = best[:, edge].argmax(axis=0)
+        memory[group] = MEMORIES[which]
+        while (edge > first).any():
+            edge = back[which, edge]
+            chosen[edge] = True
+    return Partition(chosen[(edges.row > 0) & (edges.row < lengths[edges.chart])], memory)
 
 
-@cache
-def _pairs(edges: int) -> tuple[Rows, ...]:
-    return np.triu_indices(edges, 1)
-
-
-def _scores(sums: Sums, group: Rows, edges: Rows, phi: Array) -> Array:
-    """The log evidence between each two edges: (from, to, memories, charts)."""
-    size, (froms, tos), inner = len(edges), _pairs(len(edges)), edges < edges[-1]
-    usable = (edges[tos] - edges[froms] >= SHORTEST) & (inner[tos] | (tos == size - 1)[:, None])
-    pairs, columns = np.nonzero(usable)
-    scores = np.full((size, size, len(phi), len(group)), NEVER)
-    for first in range(0, len(pairs), step := SLAB // (len(phi) + 1)):
-        pair, column = pairs[first : first + step], columns[first : first + step]
-        i, j = froms[pair], tos[pair]
-        fitted = fit(sums, group[column], edges[i, column], edges[j, column], phi, flat=True)
-        scores[i, j, :, column] = fitted.evidence().T
-    return scores
-
-
-def _best_way(scores: Array, priors: Array) -> tuple[Mask, Rows]:
-    """Which edges are cut, as (edges, charts); and the place in MEMORIES of each chart's memory."""
-    size, columns = len(priors), np.arange(priors.shape[1])
-    reach = np.empty(scores.shape[1:])
-    reach[0] = MEMORY_LOG_PRIOR[: scores.shape[2], None]
-    for edge in range(1, size):
-        reach[edge] = (reach[:edge] + scores[:edge, edge]).max(axis=0) + priors[edge]
-    memory, chosen = reach[-1].argmax(axis=0), np.zeros(priors.shape, bool)
-    reach, edge = reach[:, memory, columns], np.full(len(columns), size - 1)
-    while (edge := (reach + scores[:, edge, memory, columns]).argmax(axis=0) * (edge > 0)).any():
-        chosen[edge, columns] = True
-    return chosen, memory
+def _forward(sums: Sums, edges: Cuts, first: Rows, last: Rows, memories: int) -> tuple[Array, Rows]:
+    """The best log evidence up to each edge, and the edge before it on that way: (memories, edges)."""
+    best, back = np.empty((memories, len(edges.row))), np.empty((memories, len(edges.row)), np.intp)
+    best[:, first], back[:, first] = MEMORY_LOG_PRIOR[:memories, None], first
+    for step in range(1, int((last - first).max()) + 1):
+        going, earlier = first[first + step <= last], np.append(0, np.arange(max(step - LONGEST, 1), step))
+        size = max(1, SLAB // (memories * len(earlier)))
+        for origin in (going[at : at + size] for at in range(0, len(going), size)):
+            before, edge = origin + earlier[:, None], origin + step
+            stop = edges.row[edge]
+            start = np.minimum(edges.row[before], stop - 1)
+            scores = fit(sums, edges.chart[edge], start, stop, MEMORIES[:memories, None, None], flat=True)
+            ways = np.where(stop - start < SHORTEST, NEVER, best[:, before] + scores.evidence())
+            best[:, edge] = ways.max(axis=1) + edges.weight[edge]
+            back[:, edge] = origin + earlier[ways.argmax(axis=1)]
+    return best, back

@@ -46,6 +46,7 @@ def around(sums: Sums, frames: Frames, row: Rows, reach: int) -> Curves:
     count = np.arange(1, reach + 1)
 
     def offsets(room: Rows) -> Rows:
+        room = np.minimum(room, frames.leeway)
         spread = np.exp(np.log(np.maximum(room, 1))[:, None] * (count / reach)) + 0.5
         return np.minimum(np.maximum(spread.astype(np.intp), count), room[:, None])
 

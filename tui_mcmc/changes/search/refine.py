@@ -15,7 +15,6 @@ from tui_mcmc.changes.search.positions import across, around, cells
 from tui_mcmc.changes.search.windows import Frames, between_cuts
 from tui_mcmc.core.arrays import Array
 
-MOST_CUTS = 250  # beyond which no more are looked for
 FAR = 8  # rows; a cut that moves farther is looked at again
 
 
@@ -38,7 +37,7 @@ def search(sums: Sums, suggested: Cuts) -> Settled:
         more = _best_in_each_segment(sums, active, cuts, memory)
         faint[more.chart] = more.weight
         promising = more.weight + np.log(CUT_RATE) > -1
-        tried = joined(cuts, more.where(promising & (before[more.chart] < MOST_CUTS)))
+        tried = joined(cuts, more.where(promising))
         curves = around(sums, between_cuts(tried, lengths, memory), tried.row, cells(sums, 2.5))
         moved = joined(Cuts(tried.chart, curves.mode, np.log(curves.mass.sum(axis=1)))).apart(lengths)
 
@@ -57,7 +56,7 @@ def _best_in_each_segment(sums: Sums, charts: Rows, cuts: Cuts, memory: Array) -
     """From a coarse look. The weight of each is the log Bayes factor for a cut anywhere in its segment."""
     chart, start, stop = cuts.segments(charts, sums.lengths)
     chart, start, stop = (column[stop - start >= 2 * SHORTEST] for column in (chart, start, stop))
-    curves = across(sums, Frames(chart, start, stop, memory[chart], chart >= 0, np.ones(len(chart))))
+    curves = across(sums, Frames(chart, start, stop, memory[chart], chart >= 0, np.ones(len(chart)), stop))
     uncut = fit(sums, chart, start, stop, memory[chart], flat=True).evidence()
     return Cuts(
         chart, curves.mode, curves.top + np.log(curves.mass.sum(axis=1) / sums.lengths[chart]) - uncut

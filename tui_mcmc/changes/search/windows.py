@@ -18,6 +18,7 @@ class Frames(NamedTuple):
     memory: Array
     flat: Mask  # both sides plainly are, so slopes and curves need no scoring
     trust: Array  # what the score is multiplied by
+    leeway: Rows  # how far the cut may move
 
     def where(self, kept: Mask | Rows) -> "Frames":
         return Frames._make(column[kept] for column in self)
@@ -41,7 +42,5 @@ class Frames(NamedTuple):
 
 def between_cuts(cuts: Cuts, lengths: Rows, memory: Array) -> Frames:
     """From one neighbour to the other, with flat sides."""
-    count = len(cuts.row)
-    return Frames(
-        cuts.chart, *cuts.neighbours(lengths), memory[cuts.chart], np.ones(count, bool), np.ones(count)
-    )
+    ones, (start, stop) = np.ones(len(cuts.row)), cuts.neighbours(lengths)
+    return Frames(cuts.chart, start, stop, memory[cuts.chart], ones > 0, ones, stop - start)
