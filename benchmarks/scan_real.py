@@ -2,9 +2,9 @@
 
     python -m benchmarks.scan_real FOLDER... [--half tuning|held-out] [--each]
 
-Each folder holds CSV files of real charts. Every other chart, in order of name, is for tuning, and the rest are
-held out. A step is a share of the window's own range, from its 5th percentile to its 95th. Real charts change
-by themselves, so what is listed on an untouched window is not all false: it is there to be compared.
+Each folder holds CSV files of real charts. Every other chart, in order of name, is for tuning, and the rest
+are held out. A step is a share of the window's own range, from its 5th percentile to its 95th. Real charts
+change by themselves, so what is listed on an untouched window is not all false: it is there to be compared.
 """
 
 import argparse
@@ -37,7 +37,9 @@ def windows(chart):
     length = min(WINDOW, len(chart.values))
     for start in np.linspace(0, len(chart.values) - length, min(MOST_WINDOWS, len(chart.values) // length)):
         rows = slice(int(start), int(start) + length)
-        yield Series(chart.name, chart.values[rows], replace(chart.timeline, times=chart.timeline.times[rows]))
+        yield Series(
+            chart.name, chart.values[rows], replace(chart.timeline, times=chart.timeline.times[rows])
+        )
 
 
 def with_steps(window, share, times, rng):

@@ -95,7 +95,10 @@ def test_steps_with_no_noise_are_exact(levels, holds):
 
 
 def test_a_change_of_spread_is_called_that():
-    assert nearly_all(chart.headline.kind == "spread" for chart in scanned(noise() * (1 + 5 * after(63))))
+    assert nearly_all(
+        [change.kind for change in chart.changes] == ["spread"]
+        for chart in scanned(noise() * (1 + 5 * after(63)))
+    )
 
 
 def test_a_sharp_turn_is_called_that():
@@ -137,7 +140,7 @@ def test_a_cycle_is_followed_across_absent_days():
     days = np.delete(np.arange(150), [10, 11, 12, 70, 100, 101])
     timeline = Timeline("day", np.datetime64("2026-06-01", "us") + days * np.timedelta64(1, "D"))
     charts = detect([Series("", row - 9 * (days % 7 > 4), timeline) for row in noise(len(days))])
-    assert nearly_all(chart.verdict == "steady" and "every 7 points" in chart.notes[-1] for chart in charts)
+    assert nearly_all(chart.verdict == "steady" and "a weekly cycle" in chart.notes[-1] for chart in charts)
 
 
 @pytest.mark.parametrize(

@@ -1,22 +1,19 @@
-"""The recursion, the curves and the walkers against plain enumeration."""
+"""The curves and the walkers against plain enumeration."""
 
-from itertools import combinations, islice, pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 import pytest
-from scipy import stats
-from tui_mcmc.changes.model.staircase import OFF_LINE, near_line, tread
 
 from tests.changes.making import after, daily, noise
 from tui_mcmc.changes.detect import checked, detect
 from tui_mcmc.changes.measure import convergence as checking
 from tui_mcmc.changes.measure.walkers import walk
-from tui_mcmc.changes.model.priors import MEMORIES, MEMORY_LOG_PRIOR, SHORTEST
+from tui_mcmc.changes.model.priors import SHORTEST
 from tui_mcmc.changes.model.segments import Sums, fit
-from tui_mcmc.changes.search import forward_backward as recursion
 from tui_mcmc.changes.search.cuts import Cuts
 from tui_mcmc.changes.search.positions import around
-from tui_mcmc.changes.search.windows import Frames
+from tui_mcmc.changes.search.windows import between_cuts
 from tui_mcmc.draws.diagnostics import ess_mean
 
 ONE = np.zeros(1, np.intp)
@@ -26,52 +23,12 @@ def sums_of(values):
     return Sums.of(values[None], np.array([len(values)]))
 
 
-def test_a_tread_scores_as_the_dense_model_does():
-    sums = sums_of(noise(60)[0] + 3 * (np.arange(60) // 20))
-    dense = stats.multivariate_normal(np.full(19, 0.2), sums.noise[0] * (np.eye(19) + OFF_LINE))
-    assert near_line(sums, ONE, ONE + 22, ONE + 41, 0.2) == pytest.approx(dense.logpdf(sums.values[0, 22:41]))
-
-
-@pytest.mark.parametrize("second", [-3, 3])
-def test_the_recursion_sums_every_way_of_cutting(second):
-    n, rows = 22, [4, 8, 9, 13, 18]  # too short to wander
-    sums = sums_of(noise(n)[0] + 3 * after(8, n) + second * after(13, n))
-    slope = np.polyfit(np.arange(n), sums.values[0, :n], 1)[:1]
-    mixes = [recursion.SETTLED_SHAPES, recursion.SETTLED_SHAPES, recursion.RESTLESS_SHAPES]
-    ways = {}
-    for way in (way for size in range(6) for way in combinations(rows, size)):
-        if min(np.diff([0, *way, n])) >= SHORTEST:
-            pieces = [fit(sums, ONE, ONE + a, ONE + b, MEMORIES).weights() for a, b in pairwise([0, *way, n])]
-            ways[way] = 0
-            for habit, mix in enumerate(mixes):
-                evidence = np.prod(
-                    [np.exp(shared) * (mix[:3] @ factors) for shared, factors in pieces], axis=0
-                )
-                prior = np.exp(
-                    MEMORY_LOG_PRIOR - 4 * (habit == recursion.BUSY and bool(way)) * (MEMORIES > 0.4)
-                )
-                weight = recursion.WEIGHTS[habit] if way else recursion.UNCUT_WEIGHTS[habit]
-                ways[way] += weight * (recursion.RATES[habit] / n) ** len(way) * (prior @ evidence)
-            treads = sum(tread(sums, ONE, ONE + a, ONE + b, slope)[0] for a, b in pairwise([0, *way, n]))
-            weight = (recursion.WEIGHTS if way else recursion.UNCUT_WEIGHTS)[recursion.STAIRS]
-            ways[way] += weight / n ** len(way) * np.exp(treads + MEMORY_LOG_PRIOR[0])
-    cuts, hints = (
-        Cuts(ONE.repeat(5), np.array(rows), np.zeros(5)),
-        recursion.Hints(ONE + len(MEMORIES), slope),
-    )
-    found, total = recursion.weigh(sums, ONE, cuts, hints, final=True), sum(ways.values())
-    assert found.odds[0] == pytest.approx(np.log(total / ways[()] - 1))
-    assert found.chance == pytest.approx(
-        [sum(p for way, p in ways.items() if row in way) / total for row in rows]
-    )
-
-
 def test_walkers_over_two_changes_match_enumeration():
     """The curves are coarse and hold the neighbour still, so this needs the Hastings correction."""
     n = 90
     sums = sums_of(noise(n)[1] + 1.2 * after(30, n) - 1.2 * after(60, n))
     cuts = Cuts(ONE.repeat(2), np.array([30, 60]), np.ones(2))
-    frames = Frames(cuts.chart, *cuts.neighbours(sums.lengths), np.zeros(2), np.ones(2, bool), np.ones(2))
+    frames = between_cuts(cuts, sums.lengths, np.zeros(1))
     first, second = np.meshgrid(np.arange(3, 58), np.arange(33, 88), indexing="ij")
     first, second = (rows[second - first >= SHORTEST] for rows in (first, second))
     pieces = pairwise([0 * first, first, second, 0 * first + n])

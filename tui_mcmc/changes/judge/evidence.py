@@ -1,7 +1,7 @@
 """The evidence for steps at given rows, against every background at once.
 
-Given a background, the heights of the steps are a weighted regression on the chart's cosines. The weakest step
-is dropped again and again until none is left, and the sets met on the way share the chance between them.
+Given a background, the steps' heights are a weighted regression on the chart's cosines. The weakest step is
+dropped again and again until none is left, and the sets met on the way share the chance between them.
 Arrays here are (..., backgrounds, charts), and all the charts have one length and one number of cuts.
 """
 
@@ -122,7 +122,9 @@ def _prior(steps: StepSet, rows: Rows, breadth: Array, rivals: Backgrounds, n: i
     placed = lgamma(many + 1) - many * log(n) + sum(members[:, 0] * breadth.T)
     # A chart's steps tend to be of a size, so their scale is learnt. Its prior is worth two steps.
     scale = rivals.height[:, None] ** 2
-    learnt = scale * np.exp(sum(members * np.log(np.maximum(steps.heights**2 / scale, 1))) / (many + 2) * (many > 1))
+    learnt = scale * np.exp(
+        sum(members * np.log(np.maximum(steps.heights**2 / scale, 1))) / (many + 2) * (many > 1)
+    )
     heights = sum(members * _cauchy(steps.heights, learnt + steps.doubts))
     if view.stairs and many > 1:
         mean = sum(members * steps.heights) / many

@@ -28,10 +28,12 @@ def level_steps(sums: Sums, noise: Noise, proposed: Settled, rough: Spells) -> S
     """A chart in which even the generous search saw only white noise needs no judge."""
     (cuts, memory, faint), lengths = proposed, sums.lengths
     asked = (cuts.counts(lengths) > 0) | (memory > 0)
-    temper = _temper(noise, lengths, memory) * np.where(cuts.counts(lengths, rough.edges) >= FICKLE[0], FICKLE[1], 1)
+    temper = _temper(noise, lengths, memory) * np.where(
+        cuts.counts(lengths, rough.edges) >= FICKLE[0], FICKLE[1], 1
+    )
     block = Charts(evened(sums, rough, memory), lengths, sums.grain, temper)
     together = np.zeros(len(cuts.row))
-    together[rough.edges] = TOGETHER * ~rough.bursts(lengths)
+    together[rough.edges] = np.clip(rough.clarity / 2 - TOGETHER, 0, TOGETHER) * ~rough.bursts(lengths)
     cuts = cuts._replace(weight=cuts.weight + together)
     steps = judged(block, np.flatnonzero(asked), cuts, LEVEL)
     slight = _slight(sums, steps.cuts) & (steps.drifting[steps.cuts.chart] > 0.5)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_mcmc.changes.judge.steps import Steps
-from tui_mcmc.changes.model.priors import TOWERING, APPROXIMATE, HEAVY_TAILS, SHORTEST
+from tui_mcmc.changes.model.priors import APPROXIMATE, HEAVY_TAILS, SHORTEST, TOWERING
 from tui_mcmc.changes.model.segments import Rows, Sums
 from tui_mcmc.changes.prepare.outliers import Noise
 from tui_mcmc.changes.search.cuts import Cuts
@@ -13,7 +13,7 @@ from tui_mcmc.changes.search.windows import Frames
 from tui_mcmc.core.arrays import Array, Mask
 
 KINDS = ("level", "spread", "slope")
-NARROWEST = 24  # rows on one side of a change
+NARROWEST = 48  # rows on one side of a change
 
 
 class Found(NamedTuple):
@@ -38,13 +38,15 @@ def listed(sums: Sums, noise: Noise, levels: Steps, spreads: Cuts, turns: Cuts, 
 
     # Each side reaches to the next change, or as far as a parabola can follow the drift.
     chart, (start, stop) = cuts.chart, cuts.neighbours(sums.lengths)
-    reach = np.maximum(np.minimum(1 / (levels.pace[chart] + 1e-9), sums.width), NARROWEST).astype(np.intp)
+    reach = np.maximum(
+        np.minimum(2 / (levels.pace * (levels.drifting > 0.5) + 1e-9)[chart], sums.width), NARROWEST
+    ).astype(np.intp)
     start, stop = np.maximum(start, cuts.row - reach), np.minimum(stop, cuts.row + reach)
     turning = cuts.counts(sums.lengths, kind == KINDS.index("slope")) > 0
     memory, flat = levels.memory[chart], ((levels.drifting < 0.5) & ~turning)[chart]
     # Away from flat levels in white, normal noise, the score is too sure of the row.
     trust = np.maximum((flat & (noise.kurtosis[chart] < HEAVY_TAILS)) * (1 - memory**2), APPROXIMATE)
-    # A step that takes two rows fits the score badly wherever it is cut. If it towers, its place is no puzzle.
+    # A step that takes two rows suits the score badly wherever it is cut. If it towers, it stays put.
     beside = sums.values[chart[:, None], cuts.row[:, None] + np.arange(-SHORTEST, SHORTEST)]
     leap = np.abs(np.median(beside[:, SHORTEST:], axis=1) - np.median(beside[:, :SHORTEST], axis=1))
     towers = (kind == KINDS.index("level")) & (leap > 2 * TOWERING * np.sqrt(sums.noise[chart]))
@@ -53,7 +55,7 @@ def listed(sums: Sums, noise: Noise, levels: Steps, spreads: Cuts, turns: Cuts, 
 
 
 def _one_a_place(views: list[Cuts], lengths: Rows) -> tuple[Cuts, Rows]:
-    """The likely cuts and their kinds. A plain change of level is called that, whatever else changed with it."""
+    """The likely cuts and their kinds. A sure change of level is called that, whatever came with it."""
     cuts = Cuts(*map(np.concatenate, zip(*views, strict=True)))
     kind = np.repeat(np.arange(len(views)), [len(own.row) for own in views])
     order = np.argsort(cuts.places, kind="stable")

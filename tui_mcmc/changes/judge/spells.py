@@ -13,7 +13,7 @@ PIVOT = 32  # rows whose mean is the level at a spell's edge
 
 
 class Spells(NamedTuple):
-    """The stretches between the cuts at which the noise plainly changes its size, in the charts that have any."""
+    """The stretches between the cuts at which the noise plainly changes its size, in charts with any."""
 
     edges: Mask  # which cuts those are
     chart: Rows
@@ -26,16 +26,34 @@ class Spells(NamedTuple):
         """The spell that starts at each edge."""
         return np.flatnonzero(self.start > 0)
 
+    @property
+    def ratios(self) -> Array:
+        """At each edge, the log of the larger variance over the smaller."""
+        return 2 * np.abs(np.log(self.spread[self.later] / self.spread[self.later - 1]))
+
+    @property
+    def clarity(self) -> Array:
+        """The z² of each ratio, in normal noise."""
+        doubts = 2 / (self.stop - self.start)
+        return self.ratios**2 / (doubts[self.later] + doubts[self.later - 1])
+
     def bursts(self, lengths: Rows) -> Mask:
-        """Which edges bound a brief rough spell. One that is still going on is news, unless there were others."""
+        """Which edges bound a brief rough spell. One still going on is news, unless there were others."""
         _, chart, start, stop, spread = self
         n, after = lengths[chart], self.later
-        brief = stop - start < np.minimum(np.clip(BURST_SHARE * n, *BURST_ROWS), n / 2)
+        fewest, most = BURST_ROWS  # the first spell may have been going on for long before the chart began
+        brief = stop - start < np.clip(
+            BURST_SHARE * n, np.minimum(fewest, n / 2) * np.where(start > 0, 1, 0.6), most
+        )
         way = np.where(spread[after] > spread[after - 1], 1, -1)
         rough, calm = after - (way < 0), after - (way > 0)
         beyond, ongoing = spread.take(rough + way, mode="clip"), (stop == n)[rough]
-        over = brief[rough] & ~ongoing & ((start[rough] == 0) | (beyond**2 < 2 * spread[rough] * spread[calm]))
-        return over | brief[rough] & ongoing & (np.bincount(chart[after], over, len(lengths)) > 0)[chart[after]]
+        over = (
+            brief[rough] & ~ongoing & ((start[rough] == 0) | (beyond**2 < 2 * spread[rough] * spread[calm]))
+        )
+        return (
+            over | brief[rough] & ongoing & (np.bincount(chart[after], over, len(lengths)) > 0)[chart[after]]
+        )
 
 
 def spells(sums: Sums, cuts: Cuts, memory: Array, unequal: float = UNEQUAL) -> Spells:
@@ -75,7 +93,9 @@ def evened(sums: Sums, found: Spells, memory: Array) -> Array:
     mean = sums.between(0, own * (sums.width + 1) + low, own * (sums.width + 1) + high) / (high - low)
     pivot = mean + memory[own] ** 2 * (sums.values[own, row - calm_first] - mean)
     # A few rough rows may be a change in passing, so the calm spells on either side stay as far apart.
-    passing = np.flatnonzero(calm_first[:-1] & ~calm_first[1:] & (np.diff(after) == 1) & (np.diff(row) <= BRIEF))
+    passing = np.flatnonzero(
+        calm_first[:-1] & ~calm_first[1:] & (np.diff(after) == 1) & (np.diff(row) <= BRIEF)
+    )
     pivot[passing] = pivot[passing + 1] = (pivot[passing] + pivot[passing + 1]) / 2
     shifts, values, offset = np.zeros(len(chart)), sums.values.copy(), 0.0
     shifts[after] = pivot * (gain[after - 1] - gain[after])

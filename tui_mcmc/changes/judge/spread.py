@@ -18,7 +18,7 @@ FEWEST_POOLS = 6
 def spread_steps(sums: Sums, noise: Noise, proposed: Settled, rough: Spells) -> tuple[Cuts, Mask]:
     """The edges of the spells that last, with their chances; and which charts swell or burst besides."""
     lengths, edges = sums.lengths, proposed.cuts.where(rough.edges)
-    doublings = np.abs(np.log2(rough.spread[rough.later] / rough.spread[rough.later - 1]))
+    doublings = rough.ratios / np.log(4)
     weight = np.maximum(edges.weight - np.log(POOLED), 0) + MANYFOLD * (np.minimum(doublings, 3) ** 2 - 1)
     lasting = ~rough.bursts(lengths) & (lengths[edges.chart] >= FEWEST_POOLS * POOLED)
     asked = edges._replace(weight=weight).where(lasting)

@@ -5,16 +5,17 @@ import numpy as np
 from tui_mcmc.changes.judge.spells import evened, spells
 from tui_mcmc.changes.judge.steps import Charts, Steps, judged
 from tui_mcmc.changes.model.priors import (
+    BRIEF,
     CLEAN,
     FAINT_GROWTH,
     GROWTH,
     PLAIN_MEMORY,
     SHORTEST,
+    TOWERING,
     UNEQUAL_GAINS,
 )
-from tui_mcmc.changes.model.priors import TOWERING
 from tui_mcmc.changes.model.segments import Rows, Sums
-from tui_mcmc.changes.prepare.outliers import Noise, running_median
+from tui_mcmc.changes.prepare.outliers import Noise
 from tui_mcmc.changes.search.corners import corners
 from tui_mcmc.changes.search.cuts import Cuts, joined
 from tui_mcmc.core.arrays import Array
@@ -26,15 +27,18 @@ NEAR_A_STEP = np.arange(-SHORTEST - 1, SHORTEST + 1)  # a turn so close is part 
 def turns(sums: Sums, noise: Noise, levels: Steps, log_size: Array) -> Cuts:
     """Each turn's first point on its new course, and its chance. `log_size` is 0 unless a chart is in logs.
 
-    A corner that anyone can see has only to be more than a random walk or a smooth curve would give. Where the
-    gains are otherwise plain noise, as a counter's are, any step in them counts, seen or not.
+    A corner that anyone can see has only to be more than a random walk or a smooth curve would give. Where
+    the gains are otherwise plain noise, as a counter's are, any step in them counts, seen or not.
     """
     steps, clean = levels.cuts.where(levels.cuts.weight > 0.5), CLEAN * (1 + GROWTH.short / sums.lengths)
     moves = (sums.noise < clean) & (levels.memory + levels.drifting > 0.5)
     charts = np.flatnonzero(moves & (sums.lengths >= FEWEST_TO_TURN))
     if len(charts):  # it must move far even without its steps
         gains = _gains(sums.values[charts, :-1], sums.lengths[charts] - 1, _among(steps, charts))
-        charts = charts[sums.noise[charts] < clean[charts] * Sums.of(gains.cumsum(axis=1), sums.lengths[charts] - 1).scale ** 2]
+        charts = charts[
+            sums.noise[charts]
+            < clean[charts] * Sums.of(gains.cumsum(axis=1), sums.lengths[charts] - 1).scale ** 2
+        ]
     if not len(charts):
         return steps.where(charts)
     values, lengths, every = noise.cleaned[charts], sums.lengths[charts] - 1, np.arange(len(charts))
@@ -49,7 +53,7 @@ def turns(sums: Sums, noise: Noise, levels: Steps, log_size: Array) -> Cuts:
     none = np.zeros(len(charts))
     block = Charts(gains.values, lengths, none + 1e-6, none + 1)
     even = block._replace(values=evened(gains, spells(gains, seen, none, UNEQUAL_GAINS), none))
-    # A step often starts a new course too. That turn is part of the step, and has no row of its own to pay for.
+    # A step often starts a new course too. That turn is part of the step, so its row costs nothing.
     free = steps._replace(weight=np.log(lengths[steps.chart]))
     visible = judged(even, every, joined(_with_breadth(gains, seen), free), GROWTH, rounds=1).cuts
     likely = visible.where((visible.weight > 0.5) & ~np.isin(visible.places, free.places))
@@ -69,11 +73,15 @@ def _among(cuts: Cuts, charts: Rows) -> Cuts:
 def _gains(values: Array, lengths: Rows, steps: Cuts) -> Array:
     """From each point to the next, with the usual gain in place of each step in the level."""
     gains = np.diff(values, append=values[:, -1:])
-    usual, chart = running_median(gains, lengths), steps.chart[:, None]
-    rows, odd = steps.row[:, None] + np.arange(-2, 1), np.abs(gains - usual)
-    taken = odd[chart, rows] > TOWERING * odd.mean(axis=1)[chart]  # a step may take two rows
-    taken[:, 1] = True
-    gains[chart, rows] = np.where(taken, usual[chart, rows], gains[chart, rows])
+    chart, near = steps.chart[:, None], np.arange(-BRIEF, BRIEF + 1)
+    rows = (steps.row[:, None] - 1 + near).clip(0, lengths[chart] - 1)
+    usual = np.median(gains[chart, rows], axis=1, keepdims=True)
+    odd = np.abs(gains[chart, rows] - usual)
+    taken = (near == 0) | (np.abs(near) <= SHORTEST) & (
+        odd > TOWERING * np.median(odd, axis=1, keepdims=True)
+    )
+    step, place = np.nonzero(taken)  # a step may take a few rows
+    gains[steps.chart[step], rows[step, place]] = usual[step, 0]
     return gains
 
 

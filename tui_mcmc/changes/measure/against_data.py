@@ -37,7 +37,7 @@ def within_data(points: Points, edges: Sequence[int], levels: Array) -> Array:
 
 
 def growth(points: Points, edges: Sequence[int]) -> tuple[tuple[float, float], str, float]:
-    """The gain on each side of a turn; the time that it takes; and how far the turn has led from the old line."""
+    """The gain on each side of a turn, the time that a gain takes, and how far it has left the old line."""
     start, row, stop = edges
     timeline, own = points.series.timeline, slice(start, stop)
     times, unit = timeline.times[own if points.rows is None else points.rows[own]], timeline.name
@@ -54,7 +54,7 @@ def growth(points: Points, edges: Sequence[int]) -> tuple[tuple[float, float], s
 
 
 def stray(points: Points) -> int | None:
-    """The row of a stretch that stands far from the rest of a chart that is said to be steady, if there is one."""
+    """The row of any stretch that stands far from the rest of a chart that is said to be steady."""
     size = max(len(points.values) // PARTS, FEWEST_IN_A_PART)
     if len(points.values) < 4 * size:
         return None

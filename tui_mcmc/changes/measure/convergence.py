@@ -23,9 +23,7 @@ MOST_FITS = 200_000  # footprints at which the sides are fitted, over all of a c
 REACH = 1000  # cells on either side of a change
 
 
-def check(
-    studied: Study, measured: Measured, seed: int
-) -> tuple[Measured, bool, float | None]:
+def check(studied: Study, measured: Measured, seed: int) -> tuple[Measured, bool, float | None]:
     """The intervals counted from the footprints, whether the walkers converged, and their least ESS.
 
     There is no ESS if no walker ever moved.
@@ -46,9 +44,7 @@ def check(
     rows = np.column_stack([cuts.row, np.minimum(low, cuts.row), np.maximum(high, cuts.row)])
 
     rng = np.random.default_rng(seed)
-    fitted = rng.permutation(footprints.shape[1])[
-        : min(WORTH, max(MOST_FITS // len(rows), WALKERS))
-    ]
+    fitted = rng.permutation(footprints.shape[1])[: min(WORTH, max(MOST_FITS // len(rows), WALKERS))]
     estimates, each = np.empty_like(measured.estimates), np.arange(WORTH) % len(fitted)
     for i, few in enumerate(sides(studied, footprints[:, fitted])):
         side = Side(*(field[:, each] for field in few))

@@ -70,6 +70,7 @@ def backgrounds(n: int, prior: tuple[tuple[str, float], ...]) -> Backgrounds:
     restless = np.isin(kind, RESTLESS_KINDS)
     height = HEIGHT * (1 + restless) / np.sqrt(1 - np.minimum(memory, 0.9) ** 2)
     drifts = ~np.isin(kind, LEVEL_KINDS) | (memory > 0.5) & (n * (1 - memory) < FEWEST_FORGETTINGS)
+    drifts |= (kind == "layered") & (corner < 2 * FEWEST_FORGETTINGS)
     trends, stiffness = cosines(np.array(shapes)), 1 / np.array(variances)
     each = costs, np.log(weight), height, memory, corner, drifts, restless
     return Backgrounds(edges[:-1] - 1, sizes, trends, stiffness, 1 / power, *each)
@@ -98,12 +99,15 @@ def _every(k: Array, n: int) -> Iterator[Background]:
             for steepness in (6, 10):
                 power = noise(phi) + noise(phi)[0] * (corner / k) ** steepness
                 bend = noise(phi)[0] * corner**steepness / n
-                yield Background("smooth", weight * share / corner, power, phi, corner, 9 + 4 * bend, bend / 2)
+                yield Background(
+                    "smooth", weight * share / corner, power, phi, corner, 9 + 4 * bend, bend / 2
+                )
     for slope in (NONE, n**2 / 4, 100 * n**2):  # with no heading, a faint one, or a counter's
         yield Background("walk", 1.0, noise(1), walk, slope=slope)
     for phi in (0.75, 0.88, 0.96):  # white noise on slow noise
         for share in (0.25, 1, 4):
-            yield Background("layered", 1.0, 1 + share * (1 - phi**2) * noise(phi), share / (1 + share) * phi)
+            power = 1 + share * (1 - phi**2) * noise(phi)
+            yield Background("layered", 1.0, power, share / (1 + share) * phi, n * (1 - phi))
     for echo in (0.3, 0.6, 0.85):  # each move carries on into the next
         yield Background("momentum", 1.0, noise(1) * noise(echo), walk, slope=n**2 / (1 - echo) ** 2)
         yield Background("momentum", 1.0, noise(0.75) * noise(echo), 0.88)

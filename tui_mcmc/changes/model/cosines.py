@@ -9,7 +9,7 @@ from tui_mcmc.core.arrays import Array
 
 
 def cosines(values: Array) -> Array:
-    """Of each row. A chart is a sum of steps, one for each of its differences, so an offset costs no digits."""
+    """Of each row. It is summed from the differences, so an offset costs no digits."""
     n = values.shape[1]
     steps = np.zeros((len(values), 2 * n))
     np.subtract(values[:, 1:], values[:, :-1], out=steps[:, 1:n])

@@ -1,7 +1,7 @@
 """Every prior and threshold of the scan, with the evidence that set it. docs/scan-model.md has the model.
 
-The evidence is from benchmarks/: "real" is the tuning half of scan_real, "annotated" is scan_tcpd together with
-28 model-labelled economic series, and a quoted name is a kind of made-up chart in scan_honesty.
+The evidence is from benchmarks/. "Real" is the tuning half of scan_real; "annotated" is scan_tcpd together
+with 28 model-labelled economic series; and a quoted name is a kind of made-up chart in scan_honesty.
 """
 
 from typing import NamedTuple
@@ -55,9 +55,9 @@ class View(NamedTuple):
     restless: float = 1.0  # how many times likelier a step is in a chart that wanders
 
 
-# The odds list 65% of shifts of N(0, 1.2²) sd in 300 normal points, and 0.4% of the demonstration's quiet charts.
-# Without `stairs`, 4 stairs of 2 sd in 100 points are nearly all called a ramp. With `restless` at 1, 4 and 10,
-# real CI timings showed 59%, 63% and 67% of half-range steps, and "pink" raised 9%, 13% and 19% of false alarms.
+# The odds list 65% of shifts of N(0, 1.2²) sd in 300 normal points, and 0.5% of the demonstration's quiet
+# charts. Without `stairs`, 4 stairs of 2 sd in 100 points are called a ramp. With `restless` at 1, 4 and 10,
+# real CI timings showed 59%, 63% and 67% of half-range steps, and "pink" had 9%, 13% and 19% listed.
 LEVEL = View(
     odds=0.17,
     reluctance=6,
@@ -70,12 +70,13 @@ LEVEL = View(
         ("layered", 0.03),
         ("momentum", 0.02),
     ),
-    short=40,
+    short=55,
     stairs=0.1,
     restless=4,
 )
-# A spread that doubles in 500 points is listed 83% of the time, and "walking spread" about 10%.
-SPREAD = View(0.25, 3, (("white", 0.8), ("ramp", 0.05), ("rough", 0.1), ("smooth", 0.05)))
+# A spread that doubles in 500 points is listed 80% of the time, and "walking spread" 9%. At odds of 0.25
+# those were 85% and 11%.
+SPREAD = View(0.17, 3, (("white", 0.8), ("ramp", 0.05), ("rough", 0.1), ("smooth", 0.05)))
 # Gains have no memory here: a spell of fast growth is what people call a change. At odds of 4, a tenth of
 # random walks had a turn, for 0.01 more in annotated F1. Without "curving", 99% of "tall S-curve" had one.
 GROWTH = View(0.7, 1, (("white", 0.5), ("parabola", 0.05), ("undone", 0.25), ("curving", 0.2)), short=40)
@@ -91,7 +92,10 @@ STAIR_HEIGHTS = 0.15  # their standard deviation, over their mean
 STAIR_EVENNESS = 10  # the Dirichlet concentration of the treads' lengths: they vary by about 30%
 STAIR_BY_STAIR = 1.5  # how many times likelier one more step is in a staircase
 WORTH_A_TRY = 7.0  # the z² at which a row that the search passed over is put to the judge
-NEWS, ROWS_A_NEWS = 2, 200  # so many jumps, and one more in so many rows, may be news; any others are the chart's tails
+NEWS, ROWS_A_NEWS = (
+    2,
+    200,
+)  # so many jumps, and one more in so many rows, may be news; any others are the chart's tails
 TAILS = 2.5  # the excess kurtosis of a walk's moves that halves the evidence, as Student's t would at 6 sd
 SLIGHT = 0.12  # of the chart's sd: an unseen step. Without it, 21% of "tall S-curve" had one
 TOWERING = 7.0  # sd of the noise, beyond which no step is slight
@@ -103,9 +107,9 @@ UNEQUAL_GAINS = 2.5  # the same among gains. Annotated F1 is level from 2 to 3, 
 PLAINLY = 2.2  # standard errors that the ratio must reach too. At 3, "bursts" raised 12% and not 10%
 FEW = 14  # points that cannot show their own spread. At 6 and 8, "bursts" raised 20% and 17%
 BURST_SHARE, BURST_ROWS = 0.25, (60, 500)  # a rough spell is brief under this share, within these bounds
-TOGETHER = 2.0  # log odds that a step in level gains where the spread plainly steps too, as counts do
+TOGETHER = 3.5  # log odds that a step in level gains where the spread plainly steps too, as counts do
 FICKLE = 3, 0.8  # with so many changes of spread, more have gone unseen, and this share is believed
-MANYFOLD = 1.5  # a spread seldom drifts manyfold: a step gains this in log odds, times its doublings squared
+MANYFOLD = 1.8  # a spread seldom drifts manyfold: a step gains this in log odds, times its doublings squared
 
 # Growth
 

@@ -44,7 +44,9 @@ def find_cycles(values: Array, lengths: Rows, present: Mask, clocks: Sequence[Cl
     calendar, even = np.array([clocks[c].calendar for c in chart]), np.array([clocks[c].even for c in chart])
     period, harmonics = best_period(calm[chart] - step, lengths[chart], memory, calendar, even)
     found, dated = harmonics > 0, (period[:, None] == calendar).any(axis=1)
-    chart, period, harmonics, step, dated = (column[found] for column in (chart, period, harmonics, step, dated))
+    chart, period, harmonics, step, dated = (
+        column[found] for column in (chart, period, harmonics, step, dated)
+    )
 
     # A smooth cycle is a few waves, fitted without the spikes. A sharp one may be made of spikes.
     sharp = (dated | (period % 1 == 0)) & ((harmonics > WAVES) | (2 * harmonics + 1 >= period))
@@ -54,7 +56,7 @@ def find_cycles(values: Array, lengths: Rows, present: Mask, clocks: Sequence[Cl
     for these, shape in ((sharp, _folded), (~sharp, _waves)):
         if these.any():
             cycles[these] = shape(rest[these], present[these], period[these], harmonics[these])
-    real = dated | ~_staircase(values, lengths, period, cycles)
+    real = ~_staircase(values, lengths, period, cycles, ~dated & (lengths < FEW_STAIRS * period))
     return Cycles(chart[real], period[real], _scales(values, rest, cycles * present)[real], cycles[real])
 
 
@@ -63,7 +65,9 @@ def with_weekends(cycle: Array, values: Array, times: NDArray[np.datetime64]) ->
     days = times.astype("M8[D]")
     weekend = ~np.is_busday(days)
     day = np.unique(days[weekend], return_inverse=True)[1]
-    shape, seen = (own - (np.bincount(day, own) / np.bincount(day))[day] for own in (cycle[weekend], values[weekend]))
+    shape, seen = (
+        own - (np.bincount(day, own) / np.bincount(day))[day] for own in (cycle[weekend], values[weekend])
+    )
     size = shape @ shape
     if weekend.mean() > 0.7 or size <= len(cycle) * cycle.var() / 20:  # too little of either kind of day
         return cycle
@@ -84,15 +88,17 @@ def _scales(values: Array, rest: Array, cycles: Array) -> Mask:
     return (pull * mean[:, 0] > size / 2) & (pull**2 > PLAIN**2 * size * (left**2).mean(axis=1))
 
 
-def _staircase(values: Array, lengths: Rows, period: Array, cycles: Array) -> Mask:
+def _staircase(values: Array, lengths: Rows, period: Array, cycles: Array, few: Mask) -> Mask:
     """Even stairs look like a slope plus a sawtooth, whose size is set by the climb in one turn."""
     span = np.round(period).astype(np.intp)[:, None]
     first = (lengths[:, None] - span - 1) * np.arange(33) // 32
-    climb = np.median(np.take_along_axis(values, first + span, 1) - np.take_along_axis(values, first, 1), axis=1)
+    climb = np.median(
+        np.take_along_axis(values, first + span, 1) - np.take_along_axis(values, first, 1), axis=1
+    )
     size, sawtooth = cycles.std(axis=1), np.abs(climb) / 12**0.5
     moves = np.diff(cycles) * np.sign(climb)[:, None]
     leans = (moves**3).mean(axis=1) > 0.5 * (moves**2).mean(axis=1) ** 1.5  # it jumps the way that it climbs
-    return (0.3 * sawtooth < size) & (size < 1.4 * sawtooth) & (leans | (lengths < FEW_STAIRS * period))
+    return (0.3 * sawtooth < size) & (size < 1.4 * sawtooth) & (leans | few)
 
 
 def _levelled(values: Singles, lengths: Rows) -> Singles:
@@ -167,8 +173,14 @@ def _folded(rest: Singles, present: Mask, period: Array, harmonics: Rows) -> Arr
             profile[row] = np.interp(np.arange(span), known, profile[row, known], period=span)
         # Beyond the harmonics that it was found by, only those that stand out from the noise are kept.
         waves = np.fft.rfft(profile)
-        noise = (away**2).sum(axis=1) / np.maximum((seen - 1).clip(0).sum(axis=1), 1) * (1 / seen.clip(1)).sum(axis=1)
-        kept = (np.arange(waves.shape[1]) <= harmonics[these, None]) | (np.abs(waves) ** 2 > 2 * HARMONIC_COST * noise[:, None])
+        noise = (
+            (away**2).sum(axis=1)
+            / np.maximum((seen - 1).clip(0).sum(axis=1), 1)
+            * (1 / seen.clip(1)).sum(axis=1)
+        )
+        kept = (np.arange(waves.shape[1]) <= harmonics[these, None]) | (
+            np.abs(waves) ** 2 > 2 * HARMONIC_COST * noise[:, None]
+        )
         kept[:, 0] = False
         cycles[these] = np.fft.irfft(waves * kept, span)[:, slot]
     return cycles

@@ -15,7 +15,9 @@ def open_hours(values: Array, ticks: Rows, period: float) -> Rows | None:
     shut = (np.bincount(slot, values != 0) == 0) & (np.bincount(slot) >= 3)
     opened = np.flatnonzero(~shut[slot])
     # A chart of rare counts is zero by chance, and as often when it is open.
-    return opened if FEWEST_POINTS <= len(opened) < len(values) and np.mean(values[opened] != 0) > 0.8 else None
+    return (
+        opened if FEWEST_POINTS <= len(opened) < len(values) and np.mean(values[opened] != 0) > 0.8 else None
+    )
 
 
 def fresh_readings(values: Array) -> Rows | None:

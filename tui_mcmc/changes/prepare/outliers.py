@@ -29,7 +29,7 @@ class Noise(NamedTuple):
 
 
 def tame(values: Array, lengths: Rows, blur: Array) -> Noise:
-    """`values` is a block, at most 1 in size, and is cleaned in place. No noise is taken to be under `blur`."""
+    """`values` is a block, at most 1 in size, and is cleaned in place. Noise is at least `blur`."""
     count, width = values.shape
     steps = np.abs(differences(values))
     ordered = np.sort(steps)

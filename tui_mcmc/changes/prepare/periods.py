@@ -4,7 +4,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from tui_mcmc.changes.model.priors import CALENDAR_PEAK, EXPECTED, FEWEST_CALENDAR_TURNS, FEWEST_TURNS, HARMONIC_COST
+from tui_mcmc.changes.model.priors import (
+    CALENDAR_PEAK,
+    EXPECTED,
+    FEWEST_CALENDAR_TURNS,
+    FEWEST_TURNS,
+    HARMONIC_COST,
+)
 from tui_mcmc.changes.model.segments import Rows
 from tui_mcmc.changes.prepare.blocks import Singles
 from tui_mcmc.core.arrays import Array, Mask
@@ -37,10 +43,12 @@ def tallest(calm: Singles, lengths: Rows) -> Array:
     return size / np.maximum(power.argmax(axis=1), 1)
 
 
-def best_period(calm: Singles, lengths: Rows, memory: Singles, calendar: Array, even: Mask) -> tuple[Array, Rows]:
+def best_period(
+    calm: Singles, lengths: Rows, memory: Singles, calendar: Array, even: Mask
+) -> tuple[Array, Rows]:
     """Each chart's period and how many harmonics it needs: none, where no peak stands clear.
 
-    `calendar` is (charts, periods), as on a Clock. Where the times are not `even`, no other period is believed.
+    `calendar` is (charts, periods), as on a Clock. Where the times are not `even`, only those are believed.
     """
     calendar = calendar * (calendar * FEWEST_CALENDAR_TURNS <= lengths[:, None])
     charts, size, n = np.arange(len(calm)), FINE * calm.shape[1], lengths[:, None]
@@ -55,7 +63,7 @@ def best_period(calm: Singles, lengths: Rows, memory: Singles, calendar: Array, 
     periods = np.hstack([periods * (even[:, None] & (periods * FEWEST_TURNS <= n)), calendar])
     favour = np.repeat([0, 2, 1, 4, 6], [1, 7, 4, len(ROUND), calendar.shape[1]])
     turns_apart = np.abs(np.round(periods / base) / np.maximum(periods, 1) - 1 / base) * n
-    chart, option = np.nonzero(clear & (periods >= 2)  & (turns_apart < 0.4))
+    chart, option = np.nonzero(clear & (periods >= 2) & (turns_apart < 0.4))
 
     period, harmonic = periods[chart, option][:, None], np.arange(1, HARMONICS + 1)
     heights = _at(ratio, chart, np.minimum(harmonic / period, 0.5) * size) - HARMONIC_COST
@@ -106,7 +114,10 @@ def _peak(power: Singles, ratio: Singles, n: Rows, calendar: Array, even: Mask) 
     bar = np.log(n) + 5 + 30 / (turns + 1e-9)  # the background is poorly known where there are few turns
     chart, which = np.nonzero(calendar)
     dated, near = np.zeros(power.shape, bool), np.arange(-1, 2)
-    dated[chart[:, None], (np.round(size / calendar[chart, which, None]).astype(np.intp) + near).clip(0, size // 2)] = True
+    dated[
+        chart[:, None],
+        (np.round(size / calendar[chart, which, None]).astype(np.intp) + near).clip(0, size // 2),
+    ] = True
     bar[:, np.round(size / COMMON).astype(np.intp)[:, None] + near] *= EXPECTED
     clear = even[:, None] & (turns >= FEWEST_TURNS) & (ratio > bar)
     clear |= dated & (ratio > CALENDAR_PEAK + 6 / (turns + 1e-9))

@@ -113,7 +113,9 @@ def _remove_a_cycle(charts: list[Timed], first: bool) -> list[Timed]:
                 points.cycles += (clock.named(float(period), points.cycles),)
                 if points.cycles[-1].name == "daily" and lengths[row] < FEW_WEEKS * 7 * period:
                     times = points.series.timeline.times
-                    cycle = with_weekends(cycle, points.values, times if points.rows is None else times[points.rows])
+                    cycle = with_weekends(
+                        cycle, points.values, times if points.rows is None else times[points.rows]
+                    )
                 # In logs, the level is to stay the mean of a turn.
                 points.values = points.values - cycle + (np.log(np.exp(cycle).mean()) if points.logged else 0)
                 points.blur = max(points.blur, CYCLE_ERROR * float(cycle.max() - cycle.min()))

@@ -13,7 +13,7 @@ SENTINEL = 1e4  # times the rest of the chart
 
 
 def caps(block: Array, lengths: Rows, largest: Array) -> Iterator[tuple[int, float]]:
-    """Charts to clip, and where. A spike of 1e37, written for "no reading", would leave the rest no digits."""
+    """Charts to clip, and where. A spike of 1e37, written for "no reading", would use up the digits."""
     usual = np.sort(np.abs(block[:, :: block.shape[1] // 8]))[:, 4]
     odd = np.flatnonzero(largest / SENTINEL > usual)
     tops = np.abs(running_median(block[odd], lengths[odd])).max(axis=1)

@@ -70,9 +70,7 @@ def _changes(charts: list[Points], size: Array, measured: Measured) -> Iterator[
             gains, unit, parted = growth(points, (span[0], rows[0], span[1]))
             noise = max(change.spread_before.median, change.spread_after.median, abs(parted) / 1000, 1e-300)
             change = replace(change, growth=gains, growth_unit=unit, parted=parted, size=abs(parted) / noise)
-        doubt = _doubt(
-            change, len(timeline.times), len(points.values) - rows[0], split, disputed
-        )
+        doubt = _doubt(change, len(timeline.times), len(points.values) - rows[0], split, disputed)
         yield chart, replace(change, doubt=doubt) if doubt else change
 
 

@@ -47,7 +47,9 @@ def candidates(noise: Noise, lengths: Rows) -> Cuts:
             taken[chart, row] = True
             vague = np.full(len(row), np.log(1 + span / 6))
             strength = strength[fresh]
-            if span == 3:  # steps that come every few rows do not stand out from each other, only from the noise
+            if (
+                span == 3
+            ):  # steps that come every few rows do not stand out from each other, only from the noise
                 leap = np.abs(level[chart, row] - level[chart, row - 1]) * calm[chart, row // RUN]
                 strength = np.maximum(strength, np.minimum(leap / LEAP, PLAIN))
             found.append((chart, row, strength, vague))
