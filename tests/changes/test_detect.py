@@ -71,7 +71,6 @@ def test_blanks_keep_their_places():
         pytest.param(
             noise(4800, 20) * np.repeat([1, 5] * 3, 800), range(800, 4800, 800), 20, id="long rough spells"
         ),
-        pytest.param(noise() + np.exp(ROWS / 30) + 5 * after(63), [63], 2, id="step on growth"),
         pytest.param(np.repeat(noise(), 4, axis=1) + 5 * after(240, 480), [240], 4, id="held readings"),
         pytest.param((20 + noise()) * 100.0 ** after(116), [116], 0, id="a fresh jump with its own noise"),
         pytest.param(
@@ -92,6 +91,14 @@ def test_steps_with_no_noise_are_exact(levels, holds):
     assert [change.index for change in chart.changes] == list(range(holds, holds * len(levels), holds))
     assert [change.level_after.median for change in chart.changes] == pytest.approx(levels[1:])
     assert not chart.review
+
+
+def test_a_step_on_growth_is_found_and_seldom_brings_a_false_turn():
+    charts = scanned(noise() + np.exp(ROWS / 30) + 5 * after(63))
+    assert nearly_all(
+        any(c.kind == "level" and abs(c.index - 63) <= 2 for c in chart.changes) for chart in charts
+    )
+    assert np.mean([len(chart.changes) > 1 for chart in charts]) < 0.2
 
 
 def test_a_change_of_spread_is_called_that():
