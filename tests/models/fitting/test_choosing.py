@@ -1,6 +1,7 @@
 """How many walk, and on how many cores."""
 
 import os
+from dataclasses import replace
 
 import numpy as np
 import psutil
@@ -9,10 +10,12 @@ import pytest
 from tui_mcmc import InputError, Positive, Real, fit, model
 from tui_mcmc.core.ahead import CAN_FORK
 from tui_mcmc.logpdf import multivariate_normal, normal
+from tui_mcmc.models.fitting.advice import quicker
 from tui_mcmc.models.fitting.choosing import crew_for
 from tui_mcmc.models.fitting.preparing import prepare
 from tui_mcmc.models.language.loading import load
 from tui_mcmc.sampling.catalogue import SAMPLERS
+from tui_mcmc.sampling.driver import sample
 
 Y = np.random.default_rng(0).normal(2, 1, 4000)
 
@@ -66,6 +69,15 @@ def test_jobs_is_how_many_processes_score(tmp_path, jobs):
 
     fit(noted, jobs=jobs, ess=100)
     assert (len(list(tmp_path.iterdir())) > 1) == (jobs > 1)
+
+
+def test_a_slow_score_is_not_blamed_on_the_sampler():
+    prepared = prepare(load(cheap), rng := np.random.default_rng(0))
+    run = sample(prepared.target, prepared.starts(4, rng), rng, "hmc", max_steps=90)
+    slow, quick = (quicker(replace(run, seconds=each), prepared, SAMPLERS["hmc"]) for each in (2, 0.05))
+    assert "The score is slow" in slow
+    assert "--sampler" not in slow
+    assert "--sampler" in quick
 
 
 def test_walkers_and_warmup_are_as_asked():

@@ -14,7 +14,8 @@ from tui_mcmc.sampling.targets.gradient import with_gradient
 
 _APART = 1.5  # an R-hat that no amount of waiting is likely to cure
 _GATHERED = 0.2  # a dial's mean rank among the divergent steps, either side of a half
-_SLOW_SCORE = 0.05  # seconds a step, at which a usual run would outlast the usual budget
+# A walk that had time for fewer warm-ups' worth of steps than most need, at ten times the sampler's own cost.
+_USUAL_WALK, _SLOW_SCORE = 10, 0.005  # seconds a step
 _MOST_FOOTPRINTS = 2048
 
 UNCENTRE = "Write its effects as typical + spread * z, with z standard normal, or tighten the priors."
@@ -43,14 +44,15 @@ def advice(fit: Fit, run: Run, prepared: Prepared, method: Method, automatic: bo
 
 def quicker(run: Run, prepared: Prepared, method: Method) -> str:
     longer = "Give them longer with --budget or --seconds"
-    by_differences = method.gradients and not prepared.gradient.recorded
-    if by_differences and run.draws.shape[2] <= FEW_DIALS:
-        return f"{longer}, or try --sampler adaptive."  # it scores far fewer guesses
-    if (pace := run.seconds / max(run.steps, 1)) > _SLOW_SCORE:
+    dials, pace = run.draws.shape[2], run.seconds / max(run.steps, 1)
+    nudges_few = method.gradients and not prepared.gradient.recorded and dials <= FEW_DIALS
+    if pace > _SLOW_SCORE and run.steps < _USUAL_WALK * method.warmup(dials):
         return (
-            f"A step takes {figure(pace, pace)} s, nearly all of it in the model. {longer}, "
+            f"The score is slow: a step takes {figure(pace, pace)} s, nearly all in the model. {longer}, "
             "or move work that the dials do not change out of the model's function."
-        )
+        ) + " --sampler adaptive scores fewer guesses." * nudges_few
+    if nudges_few:
+        return f"{longer}, or try --sampler adaptive."  # it scores far fewer guesses
     if prepared.gradient.at is not None and not method.gradients:
         return f"{longer}, or try --sampler hmc."
     other = {"hmc": "nuts", "adaptive": "ensemble"}.get(method.name)
