@@ -12,7 +12,7 @@ from tui_mcmc.walk.walk import Settings
 @SEEDS
 def test_cold_walkers_are_trapped_and_a_hot_one_roams_the_wrong_ground(seed):
     crowd, hot = (watched(LESSON, seed, title) for title in ("More walkers do not help", "A hot walker"))
-    assert crowd.figures() == {"steps": 1_500, "east": 0.5, "crossings": "0 crossings"}
+    assert crowd.figures() == {"steps": 1_000, "east": 0.5, "crossings": "0 crossings"}
     assert int(hot.figures()["crossings"].split()[0]) > 50
     assert hot.figures()["east"] == pytest.approx(0.52, abs=0.16)
     assert hot.walked[..., NORTH].var() == pytest.approx(10, rel=0.25)

@@ -37,6 +37,12 @@ def test_each_rule_gives_its_known_piles(seed):
 
 
 @SEEDS
+def test_the_piles_fit_a_longer_coast(seed):
+    voyage = watched(LESSON, seed, "That is MCMC").voyage
+    assert voyage.shares * sum(voyage.heights) == pytest.approx(voyage.heights, abs=1)
+
+
+@SEEDS
 def test_crossings_balance_and_every_floor_is_as_busy(seed):
     for title in ("As often each way", "So the piles must fit"):
         voyage = watched(LESSON, seed, title).voyage

@@ -1,20 +1,16 @@
-"""The claims of the lessons on HMC and the funnel. For a long run, set LESSON_SEEDS."""
-
-import os
+"""The claims of the lessons on HMC and the funnel."""
 
 import numpy as np
 import pytest
 from scipy import stats
 
+from tests.lessons.watching import SEEDS, watched
 from tui_mcmc.lessons import funnel, hmc
 from tui_mcmc.walk.walk import Settings
 
-SEEDS = pytest.mark.parametrize("seed", range(int(os.environ.get("LESSON_SEEDS", "2"))))
-
 
 def ended(lesson, seed, *titles):
-    stages = {beat.title: beat.stage for beat in lesson.LESSON.beats}
-    return [stages[title](Settings(seed)).played().player for title in titles]
+    return [watched(lesson.LESSON, seed, title).player for title in titles]
 
 
 @SEEDS

@@ -10,9 +10,8 @@ from tui_mcmc.core.figures import count
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.palette import HEAT
 from tui_mcmc.views.plot.canvas import Canvas
-from tui_mcmc.views.plot.marks import Dots, Line, Mark, Plot, Post, Symbols, Words, shade
+from tui_mcmc.views.plot.marks import Dots, Line, Mark, Plot, Post, Symbols, Words
 from tui_mcmc.views.plot.terminal import draw
-from tui_mcmc.views.walk.motion import DEPTHS
 
 REACH, SETTINGS = 3.0, 10  # each dial is tried at so many settings, between ± so many sds
 TICKS = (np.arange(SETTINGS) + 0.5) * 2 * REACH / SETTINGS - REACH
@@ -21,6 +20,7 @@ YEAR = 365.25 * 86_400
 UNIVERSE = 13.8e9 * YEAR
 SPANS = {"second": 1.0, "minute": 60.0, "hour": 3_600.0, "day": 86_400.0, "year": YEAR}
 LANDMARKS = {"a second": 1.0, "a year": YEAR, "the age of the universe": UNIVERSE}
+BRIGHTER = (2.4, 1.7, 1.0)  # distances from the summit, within which a guess is drawn a shade brighter
 TILT = 0.35  # radians, from which the cube is seen
 
 
@@ -46,22 +46,19 @@ def line_card(tried: int, width: int, height: int) -> Card:
 
 
 def square_card(tried: int, width: int, height: int) -> Card:
-    """A tile for each guess, which takes the shade of its score once it has been tried."""
+    """A tile for each guess, once it has been tried. Brighter tiles score higher."""
     canvas = Canvas(width, height, Axis(0, 1, kind="bare"))
-    tall, wide = (
-        max(2 * height // SETTINGS, 1),
-        max(min(width, 4 * height) // SETTINGS, 1),
-    )  # half rows, columns
-    left, top = (width - SETTINGS * wide) // 2, (2 * height - SETTINGS * tall + 1) // 2
-    down, row_part = np.divmod(np.arange(2 * height)[:, None] - top, tall)
-    across, column_part = np.divmod(np.arange(width) - left, wide)
-    inside = (down // SETTINGS == 0) & (across // SETTINGS == 0) & (row_part != tall - 1) & (column_part > 0)
-    scores = -(TICKS[down % SETTINGS] ** 2 + TICKS[across % SETTINGS] ** 2) / 2
-    shades = np.maximum(shade(-DEPTHS / 1.5, scores), 3)
-    canvas.ground(inside * np.where(down * SETTINGS + across < tried, shades, 2))
-    if tried < SETTINGS**2:
-        row, column = divmod(tried, SETTINGS)
-        canvas.write(left + column * wide + wide // 2, (top + row * tall + tall // 3) // 2, "●", "walker")
+    tall, wide = max(height // SETTINGS, 1), max(min(width, 4 * height) // SETTINGS, 2)
+    left, top = (width - SETTINGS * wide + 1) // 2, (height - SETTINGS * tall) // 2
+    for number, (down, across) in enumerate(np.ndindex(SETTINGS, SETTINGS)):
+        column, row = left + across * wide, top + down * tall
+        if number >= tried:
+            glyph, role = ("●", "walker") if number == tried else ("·", "muted")
+            canvas.write(column + wide // 2 - 1, row + tall // 2, glyph, role)
+            continue
+        role = HEAT[sum(np.hypot(TICKS[down], TICKS[across]) < reach for reach in BRIGHTER)]
+        for line, glyph in enumerate("▆" if tall == 1 else "▄".ljust(tall, "█")):
+            canvas.write(column, row + line, glyph * (wide - 1), role)
     return Card(_title(2), canvas, _scored(tried))
 
 
@@ -75,7 +72,9 @@ def cube_card(tried: int, turn: float, width: int, height: int) -> Card:
     up, north, east = (ticks.ravel()[:tried] for ticks in np.meshgrid(TICKS, TICKS, TICKS, indexing="ij"))
     (x, y), distance = seen(east, north, up), np.sqrt(east**2 + north**2 + up**2)
     marks: list[Mark] = [Dots(x, y, HEAT[0])]
-    marks += [Dots(x[distance < r], y[distance < r], role) for r, role in ((2, HEAT[2]), (1.1, HEAT[3]))]
+    marks += [
+        Dots(x[distance < r], y[distance < r], role) for r, role in zip(BRIGHTER, HEAT[1:], strict=True)
+    ]
     rim = TICKS[-1] * np.array([[1, 1, -1, -1, 1], [1, -1, -1, 1, 1]])
     ends = TICKS[[0, -1], None]
     marks.append(Line(*seen(*np.broadcast_arrays(rim[0], rim[1], ends)), "frame", "behind"))

@@ -56,7 +56,7 @@ def from_summit(dials: int, reach: float, marks: Sequence[Mark], width: int, hei
 
 def shell_card(guesses: Array, width: int, height: int) -> Card:
     dials = guesses.shape[1]
-    marks = [Dots(*seen(guesses), "footprint"), Words(0, 0, "▲", "strong")]
+    marks: list[Mark] = [Dots(*seen(guesses), "footprint"), Words(0, 0, "▲", "strong")]
     if dials >= 12:
         marks.append(Words(0, 0, "summit", "strong", -1))
     title = Text.assemble("From the summit", (f" {dials} dials", "walker"))
@@ -70,7 +70,7 @@ def distance_card(guesses: Array, width: int, height: int) -> Card:
 
 def darts_card(darts: Array, width: int, height: int) -> Card:
     dials, hit = darts.shape[1], distances(darts) < rim(darts.shape[1])
-    marks = [Dots(*seen(darts[~hit]), "refused"), Dots(*seen(darts[hit]), "taken")]
+    marks: list[Mark] = [Dots(*seen(darts[~hit]), "refused"), Dots(*seen(darts[hit]), "taken")]
     note = Text.assemble(
         ("■ the answer  ", "exact"), (f"{hit.sum()} hit  ", "taken"), (f"{(~hit).sum()} miss", "refused")
     )
@@ -81,7 +81,7 @@ def darts_card(darts: Array, width: int, height: int) -> Card:
 def circle_card(dials: int, out: float, width: int, height: int) -> Card:
     """Every guess that is this far `out`."""
     circle = out * np.exp(2j * np.pi * np.linspace(0, 1, 60))
-    marks = [Line(circle.real, circle.imag, "prior"), Words(0, 0, "▲", "strong")]
+    marks: list[Mark] = [Line(circle.real, circle.imag, "prior"), Words(0, 0, "▲", "strong")]
     title = Text.assemble("From the summit", (f" {dials} dials", "walker"))
     return Card(title, from_summit(dials, OUTMOST, marks, width, height))
 

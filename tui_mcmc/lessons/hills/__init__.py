@@ -3,20 +3,30 @@
 from functools import partial
 
 from tui_mcmc.lessons.film import Film
-from tui_mcmc.lessons.hills.ladder import EASTERN, HOT
-from tui_mcmc.lessons.hills.picture import hills_card, melting_card
+from tui_mcmc.lessons.hills.ladder import EASTERN, HOT, along_the_valley
+from tui_mcmc.lessons.hills.picture import hills_card, melting_card, valley_card
 from tui_mcmc.lessons.hills.scenes import PAIR, Heating, Laddered, Roaming, Swapping
 from tui_mcmc.lessons.lesson import Beat, Lesson
-from tui_mcmc.lessons.pacing import eased, through
-from tui_mcmc.views.layout import Panel
+from tui_mcmc.lessons.pacing import eased, quickening, through
+from tui_mcmc.views.layout import Layout, Panel
 from tui_mcmc.walk.walk import Settings
 
-CROWD = 32
+CROWD = 100
 TRUTH = f"[exact]{EASTERN:.0%}[/]"
 
 
 def _rising(given: Settings) -> Film:
     return Film(4, lambda share: Panel("ground", partial(hills_card, eased(through(share, 0, 0.8)))))
+
+
+def _valley(given: Settings) -> Film:
+    steps = along_the_valley(given.seed, 200)
+
+    def show(share: float) -> Layout:
+        number, gone = divmod(quickening(share, len(steps) - 1, 15), 1)
+        return Panel("ground", partial(valley_card, steps[: int(number) + 1], gone))
+
+    return Film(12, show)
 
 
 def _melting(given: Settings) -> Film:
@@ -40,9 +50,15 @@ LESSON = Lesson(
             _rising,
         ),
         Beat(
+            "A deep valley",
+            "To cross, the [walker]walker[/] would have to win many downhill gambles in a row. But "
+            "[proposal]proposals[/] that lead down into the valley are [refused]refused[/], again and again.",
+            _valley,
+        ),
+        Beat(
             "Trapped",
-            "To cross, the [walker]walker[/] would have to win many downhill gambles in a row. After "
-            "[strong]{steps:,}[/] steps: [strong]{crossings}[/]. It has missed the larger hill.",
+            "Seen from above, it treads the one hill that it knows. After [strong]{steps:,}[/] steps: "
+            "[strong]{crossings}[/]. It has missed most of the answer, and cannot tell.",
             lambda given: Roaming(given.seed),
         ),
         Beat(
@@ -61,7 +77,7 @@ LESSON = Lesson(
             "A hot walker",
             "On the [caution]hot map[/] a walker strolls across: [strong]{crossings}[/]. But it is the wrong "
             f"ground. The hills are too wide, and the east gets [caution]{{east:.0%}}[/], not {TRUTH}.",
-            lambda given: Roaming(given.seed, (HOT,), rounds=4_000),
+            lambda given: Roaming(given.seed, (HOT,), rounds=3_000, lasts=13),
         ),
         Beat(
             "Swap them",
@@ -85,5 +101,5 @@ LESSON = Lesson(
     ),
     "[key]←→[/] changes the heat. How cool is too cool to cross? Can a map be too hot to swap with? "
     "[key]x[/] stops the swaps.",
-    lambda given: Heating(given.seed, PAIR, CROWD, lasts=8),
+    lambda given: Heating(given.seed, PAIR, CROWD, lasts=12),
 )

@@ -1,18 +1,22 @@
 """Parallel tempering on two hills, with nudges of a fixed size so that only swaps can take the credit."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.lessons.film import Reel
 from tui_mcmc.sampling.adaptation.metric import Metric
+from tui_mcmc.sampling.kernels.metropolis import metropolis
 from tui_mcmc.sampling.kernels.tempering import Copies, nudge, swap
+from tui_mcmc.sampling.step import Step
 from tui_mcmc.sampling.targets import grounds
 
 GAP, EASTERN = 14.0, 0.7  # sds between the summits, and the eastern hill's share of the answer
 HILLS = grounds.hills(2, GAP, EASTERN).target
 NUDGE = 1.4  # on cold ground, where a leap to the other hill's foot would be one of six sds
+STRETCH = 0.7  # hot ground is wider by the root of its temperature, and wider still for having both hills
 HOT = 10.0
 EAST, NORTH, OWNER = range(3)  # what is kept of each copy. Its owner is the rung that it began on
 
@@ -25,7 +29,7 @@ def tempered(seed: int, temperatures: Sequence[float], walkers: int, rounds: int
     heat, rng = np.array(temperatures, float), np.random.default_rng(seed)
     start = np.zeros((len(heat), walkers, 3))
     start[..., EAST], start[..., OWNER] = np.resize([-GAP / 2, GAP / 2], walkers), np.c_[: len(heat)]
-    stride = Metric(NUDGE * np.sqrt(heat).repeat(walkers)[:, None] * np.ones(2))
+    stride = Metric(NUDGE * (heat**STRETCH).repeat(walkers)[:, None] * np.ones(2))
 
     def steps() -> Iterator[Array]:
         position, owners = start[..., :OWNER], start[..., OWNER]
@@ -41,6 +45,12 @@ def tempered(seed: int, temperatures: Sequence[float], walkers: int, rounds: int
             yield np.dstack([copies.position, owners])
 
     return Reel(start, steps(), 2 * rounds)
+
+
+def along_the_valley(seed: int, steps: int) -> list[Step]:
+    """Plain Metropolis from the western summit, on the east dial alone."""
+    side = grounds.hills(1, GAP, EASTERN).target
+    return list(islice(metropolis(side, np.array([[-GAP / 2]]), np.random.default_rng(seed), NUDGE), steps))
 
 
 def eastern(walked: Array) -> Array:

@@ -10,10 +10,12 @@ from rich.text import Text
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.axis import Axis
 from tui_mcmc.lessons.hills.ladder import EAST, EASTERN, GAP, HILLS, NORTH, OWNER
+from tui_mcmc.lessons.pacing import eased, through
+from tui_mcmc.sampling.step import Step
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.palette import HEAT
 from tui_mcmc.views.plot.canvas import Canvas
-from tui_mcmc.views.plot.marks import Dots, Hill, Mark, Plot, Rule, Terrain, Words
+from tui_mcmc.views.plot.marks import Dots, Hill, Line, Mark, Plot, Rule, Symbols, Terrain, Words
 from tui_mcmc.views.plot.terminal import draw
 from tui_mcmc.views.walk.motion import DEPTHS
 
@@ -49,6 +51,21 @@ def hills_card(risen: float, width: int, height: int) -> Card:
     return Card(
         Text.assemble("The ground", (" from the side", "caption")), side_view(1, marks, width, height, risen)
     )
+
+
+def valley_card(steps: Sequence[Step], share: float, width: int, height: int) -> Card:
+    """The last step is under way, with this `share` of it gone. Each that was refused has left a cross."""
+    step, refused = steps[-1], np.array([past.proposal[0, 0] for past in steps[:-1] if not past.moved[0]])
+    ends = np.r_[step.here[0], step.proposal[0]]
+    at = ends[:1] + step.moved[0] * eased(through(share, 0.5, 1)) * (ends[1] - ends[0])
+    marks: list[Mark] = [
+        Symbols(refused, height_at(refused, 1) + 0.01, "cross", "refused"),
+        Line(ends, height_at(ends, 1), "proposal"),
+        Words(ends[1], height_at(ends, 1)[1], "○", "proposal", 1),
+        Words(at[0], height_at(at, 1)[0], "(●)", "walker", 1),
+    ]
+    title = Text.assemble("The ground", (" from the side", "caption"))
+    return Card(title, side_view(1, marks, width, height), Text("× refused", "refused"))
 
 
 def melting_card(temperature: float, width: int, height: int) -> Card:
@@ -87,11 +104,10 @@ def placed(copies: Array, rung: int) -> tuple[Array, Array]:
     return x + 2 * WIDE * rung, y
 
 
-def footprints(walked: Array, rung: int, most: int) -> Dots:
-    """Of the `most` that there will be, every so many, so that a dot once drawn stays."""
-    copies = walked[:: max(most * walked.shape[2] // SHOWN, 1), rung].reshape(-1, 3)
-    inside = (abs(copies[:, EAST]) < WIDE - 0.8) & (abs(copies[:, NORTH]) < TALL - 0.1)
-    return Dots(*placed(copies[inside], rung), HEAT[1:])
+def footprints(walked: Array, most: int) -> Dots:
+    """Every so many of the `most` steps that there will be, so that a dot once drawn stays."""
+    copies = walked[:: max(most * walked.shape[1] // SHOWN, 1)].reshape(-1, 3)
+    return Dots(copies[:, EAST], copies[:, NORTH], HEAT[1:])
 
 
 def maps_card(temperatures: tuple[float, ...], marks: Sequence[Mark], width: int, height: int) -> Card:

@@ -21,6 +21,7 @@ from tui_mcmc.walk.player import neighbour
 
 PAIR, RUNGS = (1.0, HOT), (1.0, 2.7, 7.4, 20.0)
 HEATS = (1.5, 2, 3, 5, 10, 20, 50, 200, 1000)
+DRAWN = 24  # walkers, at most, or they would hide the ground
 NUDGED, OFFERED = 0.25, 0.55  # shares of a round
 
 
@@ -31,7 +32,7 @@ class Roaming(Scene):
     seed: int
     temperatures: tuple[float, ...] = (1.0,)
     walkers: int = 1
-    rounds: int = 1_500
+    rounds: int = 1_000
     lasts: float = 11
     frames: int = 10
     swaps: bool = True
@@ -49,13 +50,15 @@ class Roaming(Scene):
         return Stack([Panel("maps", self._card), Panel("shares", shares, cells=3 + len(self.temperatures))])
 
     def _card(self, width: int, height: int) -> Card:
-        walked, rungs = self.walked, range(len(self.temperatures))
-        marks: list[Mark] = [footprints(walked, rung, self.rounds) for rung in rungs]
+        walked, rungs = self.walked[:, :, :DRAWN], range(len(self.temperatures))
+        marks: list[Mark] = [footprints(walked[:, 0], self.rounds)]
         marks += [Symbols(*placed(walked[-1, rung], rung), "ball", "walker") for rung in rungs]
         return maps_card(self.temperatures, marks, width, height)
 
     def status(self) -> Sequence[str]:
-        return [count(len(self.walked) - 1, "step")]
+        return [f"{DRAWN} of {self.walkers} drawn"] * (self.walkers > DRAWN) + [
+            count(len(self.walked) - 1, "step")
+        ]
 
     def figures(self) -> dict[str, Any]:
         east = self.walked[:, 0, :, EAST] > 0
@@ -94,13 +97,12 @@ class Swapping(Scene):
         marks: list[Mark] = []
         flown = swapped * eased(through(share, OFFERED, 0.9))
         for rung, copy in enumerate(copies):
-            here, there = np.array(placed(copy, rung)), np.array(placed(copy, 1 - rung))
-            role = ("walker", "proposal")[int(copy[OWNER])]
+            (here, y), (there, _) = placed(copy, rung), placed(copy, 1 - rung)
+            role, trail = (("walker", "trail"), ("proposal", "proposal"))[int(copy[OWNER])]
             if share > NUDGED:
                 reached = here + through(share, NUDGED, OFFERED - 0.1) * (there - here)
-                marks = [Line(*np.c_[here, reached], "trail" if role == "walker" else role), *marks]
-                marks.append(Symbols(*there, "ring", role))
-            marks.append(Words(*(here + flown * (there - here)), " ● ", role))
+                marks = [Line([here, reached], [y, y], trail), *marks, Symbols(there, y, "ring", role)]
+            marks.append(Words(float(here + flown * (there - here)), float(y), "(●)", role))
         if share > NUDGED:
             verdict = (" ✓ swap ", "taken") if swapped else (" ✗ too low: no swap ", "refused")
             marks.append(Words(WIDE, -TALL, *(verdict if share > OFFERED else (" swap? ", "strong"))))

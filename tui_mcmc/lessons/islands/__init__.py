@@ -27,6 +27,7 @@ from tui_mcmc.walk.walk import Settings
 
 START = 4  # on the slope of the lesser summit, where a climber will be stuck
 LONG = 60_000  # steps, after which a pile is within about a tenth of a floor of its island
+COAST = (1, 1, 2, 4, 6, 7, 6, 4, 3, 2, 2, 3, 4, 5, 4, 3, 2, 1)
 SLOWLY = 3.5  # seconds a step
 
 
@@ -59,6 +60,10 @@ def _strait(given: Settings) -> Islands:
 
 def _weighing(given: Settings) -> Islands:
     return Weighing(Voyage(str(given.seed), PEAK), LONG, 9)
+
+
+def _coast(given: Settings) -> Islands:
+    return Hurrying(Voyage(str(given.seed), START, heights=COAST), 3 * LONG, 14, counts=True)
 
 
 def _play(given: Settings) -> Islands:
@@ -122,6 +127,12 @@ LESSON = Lesson(
             "So the [taken]shared floors[/] are equally busy, and the dice makes [refused]the rest[/] as "
             "busy as those. 7 floors get 7 shares, and 2 get 2. This is [strong]detailed balance[/].",
             _weighing,
+        ),
+        Beat(
+            "That is MCMC",
+            "Let each island be a guess, and its [exact]height[/] how well it fits. Compare just two at a "
+            "time, and the [footprint]visits[/] still draw the whole answer, whatever its shape.",
+            _coast,
         ),
     ),
     "Build your own islands: [key]←→[/] chooses one, and [key]+[/] and [key]-[/] change it. Do the piles "

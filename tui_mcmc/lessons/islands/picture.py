@@ -10,7 +10,8 @@ from tui_mcmc.views.plot.canvas import SYMBOLS, Canvas
 
 # Shares of a step, by which the coin has fallen, the dice has picked, the way is tried and the walker lands.
 FLIPPED, PICKED, TRIED, LANDED = 0.2, 0.42, 0.6, 0.85
-LIT, DIM = 5, 3  # levels of ground. Every other floor is one brighter
+LIT, DIM = 5, 2  # levels of ground. Every other floor is one brighter
+LABEL = 8  # columns that an island needs, to have its figures
 SHORE, PILE = 0.4, 0.2  # half the width of an island and of its pile, where islands are 1 apart
 
 
@@ -25,6 +26,7 @@ class Seascape:
         up = Axis(-1 / self.storey, (height - 1) / self.storey, kind="bare")
         self.canvas = Canvas(width, height, Axis(middle - reach, middle + reach, kind="bare"), up, 0)
         self.across, self.up = self.canvas.centres()
+        self.labelled = width >= LABEL * islands
         self.tops = np.array(voyage.heights, float)  # where the walker stands: on the roof, or on the pile
         self.canvas.write(0, height - 1, "~" * width, "frame")
 
@@ -47,7 +49,7 @@ class Seascape:
             shown, bright = min(height, round(risen * TALLEST)), lit is None or island in lit
             inside = ((self.up > 0) & (self.up < shown))[:, None] & self._columns(island)
             self.canvas.shade(inside * ((LIT if bright else DIM) + self.up[:, None].astype(int) % 2), GROUND)
-            if shown and (left := self.canvas.column(island - SHORE + 0.01)) >= 0:
+            if shown and self.labelled and (left := int(self._columns(island).argmax())):
                 self.canvas.write(left, self._above(shown) + 1, f"{shown}", "strong" if bright else "muted")
 
     def piles(self) -> None:
@@ -57,12 +59,12 @@ class Seascape:
         heights = sum(pile * self._columns(island, PILE) for island, pile in enumerate(floors))
         canvas.bars(heights * self.storey / canvas.rows, "footprint", floor=1)
         self.tops = np.maximum(self.tops, floors)
-        if voyage.steps > sum(voyage.heights):
+        if self.labelled and voyage.steps > sum(voyage.heights):
             for island, shares in enumerate(zip(voyage.shares, voyage.truth, strict=True)):
                 found, truth = (f"{share:.0%}" for share in shares)
                 column = canvas.column(island)
-                canvas.write(column - 5, canvas.rows - 1, f"{found:>4} ", "footprint")
-                canvas.write(column, canvas.rows - 1, f"{truth:<5}", "exact")
+                canvas.write(column - 4, canvas.rows - 1, f"{found:>4}", "footprint")
+                canvas.write(column, canvas.rows - 1, f" {truth:<3}", "exact")
 
     def walker(self, island: int) -> None:
         self._say(island, self._above(self.tops[island]), SYMBOLS["ball"], "walker")

@@ -128,7 +128,7 @@ class Judged(Trapped):
         for walker, (share, role) in enumerate(zip(shares, WALKERS, strict=True)):
             tallest = (lane - 1) / height / (np.max(shares) or 1)
             canvas.bars(share * tallest, role, floor=height - lane * (walker + 1) + 1)
-        rows = lane * np.arange(1, self.walkers + 1) - 1
+        rows = range(lane - 1, lane * self.walkers, lane)
         self._within(canvas, rows)
         if self.building != "within":
             self._between(canvas, rows)
@@ -147,7 +147,7 @@ class Judged(Trapped):
             canvas.write(0, home, name, role)
             canvas.write(MARGIN + max(length, 1) + 1, home, f"{figure:.2f}", role)
 
-    def _within(self, canvas: Canvas, rows: Array) -> None:
+    def _within(self, canvas: Canvas, rows: range) -> None:
         for row, chain, role in zip(rows, self.chains.T, WALKERS, strict=True):
             middle, spread = chain.mean(), chain.std(ddof=1)
             first, last = canvas.column(middle - spread), canvas.column(middle + spread)
@@ -156,7 +156,7 @@ class Judged(Trapped):
             if self.building != "within" or self._through(0.45, 1):
                 self._slide(canvas, "within", row, middle, spread, "taken")
 
-    def _between(self, canvas: Canvas, rows: Array) -> None:
+    def _between(self, canvas: Canvas, rows: range) -> None:
         figures, building = self.figures(), self.building == "between"
         grown = eased(self._through(0.05, 0.4)) if building else 1
         self._slide(canvas, "between", rows[1], self.chains.mean(), grown * figures["between"], "refused")

@@ -11,7 +11,7 @@ from tui_mcmc.lessons.film import Film, Reel, nudged
 from tui_mcmc.sampling.targets import grounds
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.layout import Layout, Panel
-from tui_mcmc.views.plot.marks import Band, Dots, Line, Mark, Plot, Symbols, Terrain, Words
+from tui_mcmc.views.plot.marks import Band, Dots, Line, Mark, Plot, Rule, Terrain, Words
 from tui_mcmc.views.plot.terminal import draw
 from tui_mcmc.views.walk.motion import DEPTHS
 from tui_mcmc.walk.walk import Settings
@@ -29,9 +29,11 @@ def crowd(given: Settings) -> Reel:
 
 
 def _map_card(walked: Array, followed: bool, width: int, height: int) -> Card:
-    marks: list[Mark] = [Dots(*walked[-1].T, "footprint" if followed else "walker")]
+    east, north = walked[..., 0], walked[..., 1]
+    marks: list[Mark] = [Dots(east[-1], north[-1], "footprint" if followed else "walker")]
     if followed:
-        marks += [Line(*walked[-TRAIL:, 0].T, "trail"), Symbols(*walked[-1, 0], "ball", "walker")]
+        marks.append(Line(east[-TRAIL:, 0], north[-TRAIL:, 0], "trail"))
+        marks.append(Words(east[-1, 0], north[-1, 0], "(●)", "walker"))
     elif len(walked) < 4:
         marks.append(Words(*CORNER, f"{WALKERS} walkers", "walker", 3))
     title = Text.assemble("Map", (" a dot for each walker", "caption"))
@@ -41,7 +43,8 @@ def _map_card(walked: Array, followed: bool, width: int, height: int) -> Card:
 def _trace_card(walked: Array, width: int, height: int) -> Card:
     east, steps = walked[..., 0], np.arange(len(walked))
     marks: list[Mark] = [
-        Band(np.array([0, WARMUP]), np.full(2, EAST.low), np.full(2, EAST.high), "selected"),
+        Band(np.array([0, WARMUP]), np.full(2, EAST.low), np.full(2, EAST.high), "band"),
+        Rule(WARMUP, "muted"),
         Line(steps[: WARMUP + 1], east[: WARMUP + 1, :TRACED].T, "warmup"),
         Line(steps[WARMUP:], east[WARMUP:, :TRACED].T, "heat0"),
         Line(steps, east.mean(1), "walker"),
