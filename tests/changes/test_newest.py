@@ -54,3 +54,7 @@ def test_one_chart_alone_gets_the_same_change_past_its_blanks_and_draws_it():
     alone = checked(daily(values))
     assert alone.result.changes == detect([daily(values)])[0].changes
     assert cut_near(alone.result, [61], 0) and alone.level[61] == pytest.approx(40)
+
+
+def test_a_slowdown_soon_after_a_greater_speed_up():
+    assert nearly_all(cut_near(chart, [60, 64], 0) for chart in scanned(ending(0.2, 0.2, 0.2, 0.2, 0.5)))

@@ -12,6 +12,7 @@ from typing import Any
 from tui_mcmc.api.waiting import see_through
 from tui_mcmc.changes.detect import detect, no_collection
 from tui_mcmc.changes.generated import Truth, generate, how_it_did
+from tui_mcmc.changes.pace import with_pace
 from tui_mcmc.changes.results import ChartResult
 from tui_mcmc.changes.review.ends import Silences
 from tui_mcmc.changes.review.filters import Filter
@@ -130,7 +131,7 @@ class Scanning:
     @classmethod
     def over(cls, series: list[Series], data: Any, request: Request) -> "Scanning":
         """Of charts that have been read from `data`."""
-        paths = _paths(data)
+        paths, series = _paths(data), with_pace(series)
         keep, marks = (
             Filter.of(series, request.since, request.min_shift),
             _marks(request.marks, paths, series),

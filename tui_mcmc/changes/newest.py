@@ -2,17 +2,21 @@
 
 The last few points are a change if every one of them
 
-1. stands further from the recent level than this chart's usual error explains,
-2. clears the points just before them, and
+1. clears the few points just before them,
+2. stands further from the recent level than this chart's usual error explains (much further, if the move is
+   a small share of the level), and
 3. stands further out than the chart's own blips: the runs, as long and on that side, that came back.
+
+A chart that rises and falls with others is judged once more, divided by their pace (see pace.py).
 
 A change of one or two points is provisional. Nothing is remembered: each scan judges the chart as it stands,
 so later points confirm the change or withdraw it. A positive chart is judged in logs, as timings vary.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -22,13 +26,17 @@ from tui_mcmc.changes.prepare.points import Points
 from tui_mcmc.changes.results import Change, ChartResult
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.figures import count
+from tui_mcmc.core.series import Series
 from tui_mcmc.draws.summary import Estimate
 
-PROVISIONAL, LONGEST_RUN = 2, 7  # points
+PROVISIONAL, RUNS = 2, range(1, 8)  # points
+AT_EVEN_PACE = "The levels allow for the charts that it usually moves with."
 LEVEL, NEIGHBOURS, RECENT, HISTORY = 10, 5, 60, 500  # points behind the level, rule 2, the error, the blips
 # These four were set on every other benchmark of three projects' CI histories, for the most slowdowns caught
 # with under 3% of untouched runs red: see benchmarks/scan_newest.py.
-FAR, CLEAR, PAST_BLIPS = 3.0, 1.0, 1.5  # times the usual error, twice; and times the second largest blip
+FAR, CLEAR, PAST_BLIPS = 3.0, 1.0, 1.5
+FAR_IF_SMALL, SMALL, BLIPS, QUIETER, PLAIN_SHARE = 7.0, 0.14, 3, 0.7, 0.25
+LASTS, LASTS_A_POINT = 0.25, 4.0
 FURTHER = 0.2  # of FAR, for each further point in a run: noise with a memory strays so
 FEWEST_BEFORE = 3  # points since the last listed change
 WANDERS = 2.6  # times as far in LEVEL steps as in one: white noise goes 1, and a random walk 3.2
@@ -39,22 +47,71 @@ NORMAL_ERROR = 0.81  # the usual error of normal noise, in standard deviations
 
 def with_newest(charts: Sequence[Points], results: Sequence[ChartResult]) -> list[ChartResult]:
     """The results, with any change that each chart's last few points show and it does not yet list."""
-    found = list(results)
+    usable = {place: chart for place, chart in enumerate(charts) if results[place].verdict != "skipped"}
+    found = dict(_changes(usable, results))
+    paced = {place: _at_even_pace(chart) for place, chart in usable.items() if chart.series.pace is not None}
+    for place, change in _changes(paced, results, least=SMALL):
+        if place not in found and _shows_plainly(charts[place].series, change):
+            found[place] = replace(change, doubt=f"{AT_EVEN_PACE} {change.doubt}")
+    return [_listing(result, found[at]) if at in found else result for at, result in enumerate(results)]
+
+
+def _changes(
+    charts: dict[int, Points], results: Sequence[ChartResult], least: float = 0.0
+) -> Iterator[tuple[int, Change]]:
+    """Rules 1 and 2 are put to all charts of one length at once, and rule 3 to the few that pass."""
     lengths: dict[int, list[int]] = {}
-    for place, result in enumerate(results):
-        if result.verdict != "skipped":
-            lengths.setdefault(min(len(charts[place].values), RECENT), []).append(place)
+    for place, chart in charts.items():
+        if len(chart.values) > NEIGHBOURS:
+            lengths.setdefault(min(len(chart.values), RECENT), []).append(place)
     for length, places in lengths.items():
         recent = np.array([charts[place].values[-length:] for place in places])
-        logs = (recent.min(axis=1) > 0) & ~np.array([charts[place].logged for place in places])
+        logged = np.array([charts[place].logged for place in places])
+        logs = (recent.min(axis=1) > 0) & ~logged
         recent[logs] = np.log(recent[logs])
+        ages = [_age(charts[place], results[place]) for place in places]
+        for own, age in zip(recent, ages, strict=True):
+            if 0 < age < min(length, LEVEL + RUNS[-1]):  # a young level has too few points to be judged by
+                own[:-age] += np.median(own[-age:][:FEWEST_BEFORE]) - np.median(own[:-age][-LEVEL:])
         error = _usual_error(recent)
-        leaps = np.array([_leaps(recent, run, error) for run in range(1, LONGEST_RUN + 1)]).T
+        leaps = np.array([_leaps(recent, run, error) for run in RUNS]).T
+        small = np.where(logs | logged, SMALL, np.inf)
+        leaps *= np.abs(leaps) > np.maximum(_bar(np.array(RUNS), error[:, None], small[:, None]), least)
         for row in np.flatnonzero(leaps.any(axis=1)).tolist():
             place = places[row]
-            if change := _judged(charts[place], found[place], leaps[row], error[row], logs[row]):
-                found[place] = _listing(found[place], change)
-    return found
+            if change := _judged(charts[place], ages[row], leaps[row], error[row], logs[row]):
+                yield place, change
+
+
+def _age(points: Points, result: ChartResult) -> int:
+    """The points since the last change that stands, or all of them."""
+    if not (standing := _standing(result)):
+        return len(points.values)
+    row = standing[-1].index
+    return len(points.values) - (row if points.rows is None else int(np.searchsorted(points.rows, row)))
+
+
+def _standing(result: ChartResult) -> tuple[Change, ...]:
+    """Its changes, less a new spread in the last few rows: that is how a leap looks to the segments."""
+    last = result.changes[-1] if result.changes else None
+    leap = last and last.kind == "spread" and result.n - last.index <= RUNS[-1]
+    return result.changes[:-1] if leap else result.changes
+
+
+def _at_even_pace(points: Points) -> Points:
+    """A chart's last values as they would be, had the other charts kept to their recent pace."""
+    values, pace = points.series.values, points.series.pace
+    assert pace is not None
+    rows = np.arange(len(values) - len(pace), len(values))
+    even = values[rows] / pace * np.median(pace[-LEVEL:])
+    return Points(points.series, even[even > 0], rows[even > 0])
+
+
+def _shows_plainly(series: Series, change: Change) -> bool:
+    """Whether its own values moved too. If not, it is the other charts that changed."""
+    before, after = series.values[: change.index], series.values[change.index :]
+    moved = np.nanmedian(after) / np.median(before[np.isfinite(before)][-LEVEL:]) - 1
+    return bool(moved / (change.shift / change.level_before.median) > PLAIN_SHARE)
 
 
 def drawn_to_the_end(points: Points, detail: Detail) -> Detail:
@@ -79,27 +136,28 @@ def _usual_error(recent: Array) -> Array:
     a, b, c = recent[:, :-3], recent[:, 1:-2], recent[:, 2:-1]
     misses = np.sort(np.abs(recent[:, 3:] - np.clip(c, np.minimum(a, b), np.maximum(a, b))))
     median, ninth_decile = misses[:, (misses.shape[1] - 1) * np.array([5, 9]) // 10].T
-    return np.where(median > 0, median, ninth_decile) + ROUNDING * np.abs(recent[:, -1])
+    little_known = 1 + (SHORT_HISTORY / recent.shape[1]) ** 2
+    return np.where(median > 0, median, ninth_decile) * little_known + ROUNDING * np.abs(recent[:, -1])
 
 
 def _leaps(recent: Array, run: int, error: Array) -> Array:
-    """How far each row's last `run` points stand from its level, or 0 where they fail rule 1 or 2."""
+    """How far each row's last `run` points stand from its level, or 0 where they fail rule 1."""
     earlier, leaps = recent.shape[1] - run, np.zeros(len(recent))
     if earlier <= max(NEIGHBOURS, 2 * run):
         return leaps
-    error = error * (1 + (SHORT_HISTORY / earlier) ** 2)
     steps = recent[:, earlier - NEIGHBOURS :].T.copy()  # a row a step, which NumPy reduces far faster
     before, after = steps[:NEIGHBOURS], steps[NEIGHBOURS:]
     gap = np.maximum(after.min(axis=0) - before.max(axis=0), before.min(axis=0) - after.max(axis=0))
     if (clear := np.flatnonzero(gap > CLEAR * error)).size:
         last = recent[clear, max(earlier - LEVEL, 0) : earlier]
-        leap = _beyond(recent[clear, earlier:], _median(last), _median(last[:, -3:]))
-        leaps[clear] = leap * (np.abs(leap) > _far(run) * error[clear])
+        leaps[clear] = _beyond(recent[clear, earlier:], _median(last), _median(last[:, -3:]))
     return leaps
 
 
-def _far(run: int) -> float:
-    return FAR * (1 + FURTHER * (run - 1))
+def _bar(run: Any, error: Any, small: Any) -> Array:
+    """Rule 2: how far from the level a run must stand."""
+    far = FAR * (1 + FURTHER * (run - 1))
+    return np.maximum(far * error, np.minimum(small, FAR_IF_SMALL / np.sqrt(run) * error))
 
 
 def _median(rows: Array) -> Array:
@@ -125,12 +183,11 @@ def _blips(history: Array, run: int) -> Array:
     return _beyond(own, _median(before), _median(before[:, -3:]), *later)
 
 
-def _judged(points: Points, result: ChartResult, leaps: Array, error: float, logs: bool) -> Change | None:
+def _judged(points: Points, since: int, leaps: Array, error: float, logs: bool) -> Change | None:
     """The longest of the runs with a leap that passes rule 3, and comes after every listed change."""
     values = points.values[-HISTORY:]
     values = np.log(values[values > 0]) if logs else values
     rows = np.arange(len(points.values)) if points.rows is None else points.rows
-    since = len(rows) - int(np.searchsorted(rows, result.changes[-1].index)) if result.changes else len(rows)
     for run in (np.flatnonzero(leaps[: max(since - FEWEST_BEFORE, 0)])[::-1] + 1).tolist():
         before, after = values[-min(since, run + LEVEL) : -run], values[-run:]
         if since < min(len(rows), 2 * LEVEL):  # a young level may be noisier than the points before it
@@ -139,12 +196,18 @@ def _judged(points: Points, result: ChartResult, leaps: Array, error: float, log
         # Where nearly all points are equal, as rare counts are, even one blip shows what is ordinary.
         exact = error <= 2 * ROUNDING * abs(values[-1])
         grain = min(filter(None, np.abs(_blips(values[:-run], 1))), default=0.0) if exact else 0.0
-        bar = max(PAST_BLIPS * np.sort(blips * np.sign(leap))[-2], PAST_BLIPS * grain, _far(run) * error)
+        blip = max(np.sort(blips * np.sign(leap))[-BLIPS], grain)
+        bar = max(PAST_BLIPS * blip, _bar(run, error, SMALL if logs or points.logged else np.inf))
         if abs(leap) > bar:
-            # Blips thin out about as the square of their size. Even a huge point may be a first blip.
-            chance = 0.5 + 0.5 * (1 - (bar / leap) ** 2) * (1 - 0.5 ** min(run, PROVISIONAL))
+            chance = _chance_of_lasting(run, abs(leap) / bar)
             return _change(points, int(rows[-run]), before, after, error / NORMAL_ERROR, chance, logs)
     return None
+
+
+def _chance_of_lasting(run: int, past_the_bar: float) -> float:
+    """Blips thin out about as the square of their size, but even a huge point may be a first blip."""
+    odds = LASTS * LASTS_A_POINT ** (run - 1) * min(past_the_bar, 4) ** 2
+    return odds / (1 + odds)
 
 
 def _change(
@@ -187,10 +250,10 @@ def _listing(result: ChartResult, change: Change) -> ChartResult:
     was, now = count(result.outliers, "outlier"), count(outliers, "outlier")
     return replace(
         result,
-        verdict="several" if result.changes else "change",
+        verdict="several" if _standing(result) else "change",
         p_change=max(result.p_change, change.probability),
         review=change.doubt,
         notes=tuple(note.replace(was, now) for note in result.notes if outliers or was not in note),
-        changes=(*result.changes, change),
+        changes=(*_standing(result), change),
         outliers=outliers,
     )

@@ -62,6 +62,7 @@ class Series:
     words: bool = False  # with a fault: the column holds words or nothing, so there was no chart to read
     origin: Origin | None = None
     labels: NDArray[np.object_] | None = None  # text for each value, such as a commit's hash
+    pace: NDArray[np.float64] | None = None  # at its last rows, of the charts that it rises and falls with
 
 
 def columns_used(charts: Iterable[Series]) -> list[str]:
