@@ -59,7 +59,7 @@ def launch(*command, python=sys.executable):
     began, words = time.time(), [python, *map(str, command)]
     ended = subprocess.run(words, capture_output=True, text=True, env=os.environ | ONE_BLAS_THREAD)
     if ended.returncode not in (0, 3):
-        sys.exit(f"{' '.join(words)} failed:\n{ended.stderr[-2000:]}")
+        raise RuntimeError(f"{' '.join(words)} failed:\n{ended.stderr[-2000:]}")
     return began, ended.stdout
 
 
@@ -120,7 +120,13 @@ def main():
     parser.add_argument("--python", default=sys.executable, help="where the peers are installed, if not here")
     given = parser.parse_args()
     repeats, times = 3 if given.full else 1, LONG if given.long else 1
-    ratios = {model: compare(model, given.peers, given.python, repeats, times) for model in given.models}
+    ratios = {}
+    for model in given.models:
+        try:
+            ratios[model] = compare(model, given.peers, given.python, repeats, times)
+        except RuntimeError as error:  # the other models are still worth having
+            print(error)
+            ratios[model] = ["failed"]
     print("\nTimes each peer's ESS a second, and times sooner from launch. ? did not converge; * untuned.")
     print(f"{'':12}" + "".join(f"{peer:>14} " for peer in given.peers))
     for model, cells in ratios.items():

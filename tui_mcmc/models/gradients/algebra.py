@@ -51,6 +51,12 @@ class Product(NamedTuple):
     def raised(self, power: int) -> "Product":
         return Product(self.constant**power, {node: power * p for node, p in self.powers.items()})
 
+    def weighted(self, length: int) -> tuple[Array, "Product"]:
+        """A weight for each of so many columns, and what is left: a matrix can take the weights in."""
+        if self.constant.shape in ((length,), (1, length)):
+            return self.constant.ravel(), Product(_ONE, self.powers)
+        return np.ones(length), self
+
     def split(self, inside: Callable[[Shape], bool]) -> tuple["Product", "Product"]:
         """The factors whose shapes pass the test, and the rest."""
         passed = {node: power for node, power in self.powers.items() if inside(node.shape)}
@@ -129,6 +135,19 @@ class Algebra:
                 total, inverted = self.each(np.divide, *((part, total) if inverted else (total, part))), False
         return total
 
+    def spread(self, product: Product, shape: Shape) -> Node:
+        """Its value, broadcast."""
+        value = self.value(product)
+        if isinstance(value, Node) and value.shape == shape:
+            return value
+        return self.call(np.positive, value, shape=shape, dtype=value.dtype)
+
+    def reshaped(self, product: Product, old: Shape, new: Shape) -> Product:
+        if old == new:
+            return product
+        rest, number = product.split(lambda own: own != ())
+        return Product.of(self.call(np.reshape, self.spread(rest, old), new, shape=new)).times(number)
+
     def _power(self, node: Node, power: int) -> Node:
         if power == 1:
             return node
@@ -164,6 +183,10 @@ class Algebra:
         return factored
 
 
+def has_columns(shape: Shape) -> bool:
+    return shape[-1:] not in ((), (1,))
+
+
 def _collected(terms: Iterable[Product]) -> list[Product]:
     """With like terms added together, and zeros left out."""
     found: dict[Any, Product] = {}
@@ -197,6 +220,8 @@ def _key(thing: Any) -> Any:
         return type(thing), *map(_key, thing)
     if isinstance(thing, np.ndarray | np.generic):
         return thing.shape, thing.dtype, thing.tobytes()
+    if hasattr(thing, "indptr"):  # a sparse matrix
+        return _key((thing.shape, thing.indptr, thing.indices, thing.data))
     if isinstance(thing, slice):
         return slice, repr(thing)
     return (type(thing), thing) if isinstance(thing, int | float | str) else id(thing)

@@ -12,19 +12,24 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
-from tui_mcmc.core.arrays import Rows
 from tui_mcmc.models.gradients import linear
-from tui_mcmc.models.gradients.algebra import FLOAT, Algebra, Product
+from tui_mcmc.models.gradients.algebra import FLOAT, Algebra, Product, has_columns
 from tui_mcmc.models.gradients.graph import Node, Shape, needed_for
+from tui_mcmc.models.gradients.picking import (
+    columns_of,
+    once_a_count,
+    picked,
+    scaled_before_picking,
+    scattered,
+)
 
-_SMALL_MATRIX = 8192  # entries, up to which a dense product beats the cost of calling a sparse one
 _LONG_EINSUM = 2**20  # the result's size times the smaller operand's
 _LONG_ROW = 48  # values, from which a running sum is quicker in blocks
 
 
 @np.errstate(all="ignore")
 def simplified(nodes: list[Node]) -> list[Node]:
-    """The same calculation. The input's first axis is the walkers'."""
+    """The same calculation, but for rounding."""
     rewriter = _Rewriter(nodes)
     uses = Counter(used for node in nodes for used in node.inputs())
     for node in nodes[1:]:
@@ -42,9 +47,7 @@ class _Rewriter(Algebra):
         super().__init__()
         given = nodes[0]
         self.forms = {given: Product.of(given)}  # of each recorded node, short of broadcasting
-        self._walkers = given.shape[0]
         self._inverted = {node.args[0] for node in nodes if node.function is np.linalg.inv}
-        self._scatters: dict[Any, Any] = {}
         self._rules: dict[Any, Callable[..., Product | None]] = {
             np.add: lambda _, a, b: self.add([self.form(a), self.form(b)]),
             np.subtract: lambda _, a, b: self.add([self.form(a), self.form(b).scaled(-1)]),
@@ -84,41 +87,19 @@ class _Rewriter(Algebra):
         return Product.of(self.each(np.multiply, self.value(self.forms[arg]), np.ones(())))
 
     def whole(self, recorded: Node) -> Node:
-        return self._spread(self.forms[recorded], recorded.shape)
+        return self.spread(self.forms[recorded], recorded.shape)
 
     def value(self, product: Product) -> Any:
-        """A factor for each walker goes on the groups before they are picked, and not on the rows after."""
-        rows, each_walker = product.split(_has_columns)
-        picked = next((n for n, p in rows.powers.items() if n.function is linear.pick and p == 1), None)
-        if picked and each_walker.powers and len(rows.powers) == 1 and len(product.shape) == 2:
-            groups = super().value(each_walker.times(Product.of(picked.args[0])))
-            if groups.size < picked.size:
-                product = Product(rows.constant, {self._pick(groups, picked.args[1]): 1})
-        return super().value(product)
-
-    def _spread(self, form: Product, shape: Shape) -> Node:
-        value = self.value(form)
-        if isinstance(value, Node) and value.shape == shape:
-            return value
-        return self.call(np.positive, value, shape=shape, dtype=value.dtype)
+        return super().value(scaled_before_picking(self, product))
 
     def _elementwise(self, node: Node, ufunc: Any) -> Product:
-        args = [self.value(self.forms[a]) if isinstance(a, Node) else np.asarray(a) for a in node.args]
-        if ufunc.nin == 1 and node.special and (form := self._once_a_count(ufunc, args[0])):
+        args: list[Any] = [
+            self.value(self.forms[a]) if isinstance(a, Node) else np.asarray(a) for a in node.args
+        ]
+        alone = len(args) == 1 and isinstance(args[0], Node)
+        if node.special and alone and (form := once_a_count(self, ufunc, args[0])):
             return form
         return Product.of(self.each(ufunc, *args, dtype=node.dtype))
-
-    def _once_a_count(self, special: np.ufunc, arg: Any) -> Product | None:
-        """A slow function of counts plus a dial, such as digamma(k + shape), for each different count."""
-        terms = self.terms.get(arg, []) if isinstance(arg, Node) and arg.ndim == 2 else []
-        rows = [term for term in terms if _has_columns(term.shape)]
-        if len(rows) != 1 or rows[0].powers or rows[0].size != arg.shape[1]:
-            return None
-        counts, columns = np.unique(rows[0].constant.ravel(), return_inverse=True)
-        if 2 * len(counts) > len(columns):
-            return None
-        few = self.add(Product.of(counts) if term is rows[0] else term for term in terms)
-        return Product.of(self._pick(self.each(special, self.value(few)), columns))
 
     def _raised(self, _: Node, base: Any, exponent: Any) -> Product | None:
         power = self.form(exponent)
@@ -135,7 +116,7 @@ class _Rewriter(Algebra):
         form, shape = self.form(source), list(source.shape)
         for each in normalize_axis_tuple(axis, source.ndim):
             form, shape[each] = self._sum_along(form, tuple(shape), each), 1
-        return self._reshaped(form, tuple(shape), node.shape)
+        return self.reshaped(form, tuple(shape), node.shape)
 
     def _sum_along(self, form: Product, shape: Shape, axis: int) -> Product:
         back, length = axis - len(shape), shape[axis]
@@ -147,7 +128,7 @@ class _Rewriter(Algebra):
         for node, power in inside.powers.items():
             if node.function is linear.pick and power == 1 and back == -1 and len(shape) == 2:
                 groups, columns = node.args  # the rows' sum for each group is needed anyway
-                rest = self._scattered(inside.times(Product.of(node).raised(-1)), columns, groups.shape[1])
+                rest = scattered(self, inside.times(Product.of(node).raised(-1)), columns, groups.shape)
                 return self._sum_along(rest.times(Product.of(groups)), groups.shape, 1).times(outside)
         own = inside.shape
         kept = tuple(1 if place == len(own) + back else size for place, size in enumerate(own))
@@ -159,7 +140,7 @@ class _Rewriter(Algebra):
         weights = np.ones(length)
         if inside.constant.size == length:
             weights, inside = inside.constant.ravel(), Product(np.ones(()), inside.powers)
-        rows = self._spread(inside, own)
+        rows = self.spread(inside, own)
         if len(own) == 2 and back == -1:
             return Product.of(self.call(np.matmul, rows, weights[:, None], shape=kept)).times(outside)
         total = self.call(linear.weighted_sum, rows, weights, len(own) + back, shape=kept)
@@ -168,20 +149,21 @@ class _Rewriter(Algebra):
     def _cumsum(self, node: Node, source: Node, axis: Any = None, **named: Any) -> Product | None:
         if named or source.ndim != 2 or axis not in (1, -1):
             return None
-        (rows, each_walker), length = self.form(source).split(_has_columns), node.shape[1]
+        (rows, each_walker), length = self.form(source).split(has_columns), node.shape[1]
         if length < _LONG_ROW:
             return self._matmul(node, source, np.triu(np.ones((length, length))))
-        total = self.call(linear.running_sum, self._spread(rows, source.shape), shape=node.shape)
+        total = self.call(linear.running_sum, self.spread(rows, source.shape), shape=node.shape)
         return Product.of(total).times(each_walker)
 
     def _matmul(self, _: Node, source: Any, matrix: Any) -> Product | None:
         if not isinstance(matrix, np.ndarray) or matrix.ndim != 2 or source.ndim != 2:
             return None
-        rows, each_walker = self.form(source).split(_has_columns)
-        if rows.constant.shape in ((len(matrix),), (1, len(matrix))):
-            rows, matrix = Product(np.ones(()), rows.powers), rows.constant.reshape(-1, 1) * matrix
+        rows, each_walker = self.form(source).split(has_columns)
+        weights, rows = rows.weighted(len(matrix))
         shape = (source.shape[0], matrix.shape[1])
-        product = self.call(np.matmul, self._spread(rows, source.shape), matrix.astype(float), shape=shape)
+        product = self.call(
+            np.matmul, self.spread(rows, source.shape), weights[:, None] * matrix, shape=shape
+        )
         return Product.of(product).times(each_walker)
 
     def _einsum(self, node: Node, subscripts: Any, *operands: Any, **named: Any) -> Product | None:
@@ -205,7 +187,7 @@ class _Rewriter(Algebra):
         if not isinstance(right, Node | np.ndarray) or right.ndim < 2:
             return None
         if not isinstance(matrix, Node):
-            inverse = np.linalg.inv(matrix)
+            inverse: Any = np.linalg.inv(matrix)
         else:
             turned = matrix.function is np.swapaxes and set(matrix.args[1:]) == {-1, -2}
             if (upright := matrix.args[0] if turned else matrix) not in self._inverted:
@@ -215,74 +197,34 @@ class _Rewriter(Algebra):
         return Product.of(self.call(np.matmul, inverse, node.arguments(self.whole)[0][1], shape=node.shape))
 
     def _reshape(self, node: Node, source: Node, *_: Any, **named: Any) -> Product | None:
-        """The gradient of picking arrives as reshape(bincount(origins, ravel(rows)))."""
-        if source.function is np.bincount and len(source.args) == 3 and not source.named:
-            origins, flat, _size = source.args
-            if isinstance(flat, Node) and flat.function is np.ravel and isinstance(origins, np.ndarray):
-                rows = flat.args[0]
-                if (columns := self._columns(origins, node.shape, rows.shape)) is not None:
-                    width = node.size // self._walkers
-                    if np.array_equal(columns, np.arange(width)):
-                        return self._reshaped(self.form(rows), rows.shape, node.shape)
-                    table = self._reshaped(self.form(rows), rows.shape, (self._walkers, len(columns)))
-                    return self._reshaped(
-                        self._scattered(table, columns, width), (self._walkers, width), node.shape
-                    )
-        return (
-            None
-            if named.get("order", "C") != "C"
-            else self._reshaped(self.form(source), source.shape, node.shape)
+        if named.get("order", "C") != "C":
+            return None
+        return self._unpicked(source, node.shape) or self.reshaped(
+            self.form(source), source.shape, node.shape
         )
 
-    def _reshaped(self, form: Product, old: Shape, new: Shape) -> Product:
-        if old == new:
-            return form
-        rest, number = form.split(lambda own: own != ())
-        return Product.of(self.call(np.reshape, self._spread(rest, old), new, shape=new)).times(number)
+    def _unpicked(self, count: Node, shape: Shape) -> Product | None:
+        """The gradient of picking arrives as reshape(bincount(origins, ravel(rows), size), shape)."""
+        if count.function is not np.bincount or len(count.args) != 3:
+            return None
+        origins, flat, _size = count.args
+        if not (isinstance(origins, np.ndarray) and isinstance(flat, Node) and flat.function is np.ravel):
+            return None
+        rows = flat.args[0]
+        if (columns := columns_of(origins, shape, rows.shape)) is None:
+            return None
+        groups = shape[0], prod(shape[1:])
+        if np.array_equal(columns, np.arange(groups[1])):
+            return self.reshaped(self.form(rows), rows.shape, shape)
+        table = self.reshaped(self.form(rows), rows.shape, (shape[0], len(columns)))
+        return self.reshaped(scattered(self, table, columns, groups), groups, shape)
 
     def _picked(self, node: Node, source: Any, *args: Any, **named: Any) -> Product | None:
         if not node.of_its_first or source.ndim != 2 or node.ndim != 2:
             return None
         places = np.arange(source.size).reshape(source.shape)
         origins = node.function(places, *args, **named)
-        columns = self._columns(origins, source.shape, node.shape)
+        columns = columns_of(origins, source.shape, node.shape)
         if columns is None or np.may_share_memory(origins, places):  # a slice is free as it is
             return None
-        return Product.of(self._pick(self.whole(source), columns))
-
-    def _pick(self, groups: Node, columns: Rows) -> Node:
-        return self.call(linear.pick, groups, columns, shape=(groups.shape[0], len(columns)))
-
-    def _columns(self, origins: Rows, source: Shape, picked: Shape) -> Rows | None:
-        """Where in its own row each value comes from, if that is the same for every walker."""
-        if not (source[:1] == picked[:1] == (self._walkers,) and origins.size == prod(picked) > 0):
-            return None
-        columns = origins.reshape(self._walkers, -1) - prod(source[1:]) * np.arange(self._walkers)[:, None]
-        return (
-            columns[0].copy() if (columns == columns[0]).all() and columns.max() < prod(source[1:]) else None
-        )
-
-    def _scattered(self, form: Product, columns: Rows, width: int) -> Product:
-        """Each of a table's columns added to its place among `width`."""
-        length, shape = len(columns), (self._walkers, width)
-        if length == 1:
-            return form.scaled(1.0 * (np.arange(width) == columns[0]))
-        (rows, each_walker), weights = form.split(_has_columns), np.ones(length)
-        if length * width > _SMALL_MATRIX and (np.diff(columns) == 1).all():
-            table = self._spread(rows, (self._walkers, length))
-            return Product.of(self.call(linear.pad, table, int(columns[0]), shape=shape)).times(each_walker)
-        if rows.constant.shape in ((length,), (1, length)):
-            weights, rows = rows.constant.ravel(), Product(np.ones(()), rows.powers)
-        table = self._spread(rows, (self._walkers, length))
-        if length * width <= _SMALL_MATRIX:
-            matrix = weights[:, None] * (columns[:, None] == np.arange(width))
-            return Product.of(self.call(np.matmul, table, matrix, shape=shape)).times(each_walker)
-        from scipy.sparse import csc_array
-
-        made = csc_array((weights, columns, np.arange(length + 1)), shape=(width, length))
-        sparse = self._scatters.setdefault((width, columns.tobytes(), weights.tobytes()), made)
-        return Product.of(self.call(linear.scatter, table, sparse, shape=shape)).times(each_walker)
-
-
-def _has_columns(shape: Shape) -> bool:
-    return shape[-1:] not in ((), (1,))
+        return Product.of(picked(self, self.whole(source), columns))

@@ -65,7 +65,7 @@ def mirrored_momentum(state: State, rng: np.random.Generator) -> Array:
     freedom = state.momentum.shape[1] - 1
     if freedom < _MANY:
         return rng.standard_normal(state.momentum.shape)
-    fresh = _normals(*state.momentum.shape, rng)
+    fresh = _normals(len(state.momentum), freedom + 1, rng)
     speed = np.sqrt(2 * state.kinetic())
     mirrored = np.maximum(2 * np.sqrt(freedom) - speed, 1e-9)
     gain = freedom * np.log(mirrored / speed) - (mirrored**2 - speed**2) / 2
