@@ -12,6 +12,8 @@ from tui_mcmc.core.job import Job
 from tui_mcmc.core.out import Destination
 from tui_mcmc.core.seed import DEFAULT_SEED
 from tui_mcmc.draws.formats.writing import draws_destination
+from tui_mcmc.models.criticism.ranking import Match, Ranking, matched
+from tui_mcmc.models.criticism.study import Asked, Study
 from tui_mcmc.models.fitting.result import Fit
 from tui_mcmc.models.fitting.stages import BUDGET, ESS, Fitting, Settings
 from tui_mcmc.models.language.definition import Model
@@ -19,15 +21,21 @@ from tui_mcmc.models.language.loading import load, load_log_prob
 from tui_mcmc.models.language.posterior import Posterior
 from tui_mcmc.models.stan.posterior import is_stan, load_stan
 from tui_mcmc.sampling.catalogue import Sampler
+from tui_mcmc.tables.named import is_path
+
+Source = Model | str | Path | Callable[..., Any]
 
 # A model in pure Python keeps the interpreter for this long each time a screen lets go of it.
 _SWITCH_SECONDS = 1e-4
 
 
 def fit(
-    model: Model | str | Path | Callable[..., Any],
+    model: Source | Sequence[Source],
     data: Any = None,
     *,
+    prior: bool = False,
+    loo: bool = False,
+    predict: Any = None,
     start: Any = None,
     args: Sequence[Any] | None = None,
     names: Sequence[str] | None = None,
@@ -40,26 +48,63 @@ def fit(
     jobs: int = 0,
     out: str | Path | None = None,
     seed: int = DEFAULT_SEED,
-) -> Fit:
+) -> Any:
     """Fit a model, as `mcmc-tui fit` does; the options are the command's. Always look at `.converged`.
 
     `model` is a `@model` function, a path or an example's name. `data` is a path, a frame or a dict.
     A Stan program is a path that ends in .stan, and its data a JSON file or a dict.
     Or `model` is a `log_prob(theta, *args)`, with a `start` and perhaps the dials' `names`.
+    It gives a `Fit`; a list of models is compared by LOO, and gives a `Ranking`.
     """
     settings = Settings(sampler, ess, seconds, budget, seed, walkers, warmup, jobs)
-    destination = draws_destination([] if out is None else [out], model, data)
+    models = list(model) if isinstance(model, list | tuple) else [model]
+    outs, emcee = [] if out is None else [out], {"start": start, "args": args, "names": names}
     with one_thread():
-        posterior = read_model(model, data, seed, start=start, args=args, names=names)
-        return see_through(FitJob(Fitting(posterior, settings), destination))
+        job: Job[Any] = fit_job(models, data, settings, outs, prior, loo, predict, False, **emcee)
+        return see_through(job)
+
+
+def fit_job(
+    models: Sequence[Any],
+    data: Any,
+    settings: Settings,
+    out: Sequence[str | Path],
+    prior: bool,
+    loo: bool,
+    predict: Any,
+    live: bool,
+    **emcee: Any,
+) -> "FitJob | RankingJob":
+    if not models:
+        raise InputError("There is no model to fit.")
+    sources, several = [each for each in (*models, data, predict) if is_path(each)], len(models) > 1
+    destination = Destination(out, sources) if several else draws_destination(out, *sources)
+    asked = Asked(prior, loo or several, _columns(predict))
+    if several and not any(map(is_stan, models)):
+        data = _columns(data)  # once, since it may be a pipe
+    fittings = [Fitting(read_model(each, data, settings.seed, **emcee), settings, live) for each in models]
+    if not several:
+        return FitJob(fittings[0], destination, asked)
+    names = _names(models, [each.posterior.title for each in fittings])
+    return RankingJob(
+        {name: Study(each, asked) for name, each in zip(names, fittings, strict=True)}, destination
+    )
+
+
+def _names(models: Sequence[Any], titles: Sequence[str]) -> list[str]:
+    """The models' own, or else their files', if those tell them apart."""
+    paths = [Path(each) if is_path(each) else Path(title) for each, title in zip(models, titles, strict=True)]
+    numbered = [f"{title} {number}" for number, title in enumerate(titles, 1)]
+    choices = [list(titles), [path.stem for path in paths], list(map(str, paths)), numbered]
+    return next(names for names in choices if len(set(names)) == len(names))
 
 
 class FitJob(Job[Fit]):
     UNIT, USUAL_FILES, PATIENCE = "draw", ("draws.csv",), 0.3
 
-    def __init__(self, fitting: Fitting, out: Destination | None = None) -> None:
+    def __init__(self, fitting: Fitting, out: Destination | None = None, asked: Asked | None = None) -> None:
         super().__init__(out)
-        self.fitting = fitting
+        self.fitting, self._study = fitting, Study(fitting, asked or Asked())
         fitting.between_steps = self._rest
 
     def _steps(self) -> Iterator[Fit]:
@@ -67,12 +112,12 @@ class FitJob(Job[Fit]):
         if self.in_background:
             sys.setswitchinterval(_SWITCH_SECONDS)
         try:
-            yield from (fit for fit in self.fitting if not fit.verdict)  # the last is for `_so_far`
+            yield from (fit for fit in self._study if not fit.verdict)  # the last is for `_so_far`
         finally:
             sys.setswitchinterval(usual)
 
     def _so_far(self) -> Fit | None:
-        if (fit := self.fitting.result()) and self.in_background:
+        if (fit := self._study.result()) and self.in_background:
             _ = fit.estimates  # worked out here, so that the screen need not
         return fit
 
@@ -80,7 +125,7 @@ class FitJob(Job[Fit]):
         return result.sample.size
 
     def _is_whole(self, result: Fit) -> bool:
-        return result is self.fitting.latest
+        return result is (self._study.latest or self.fitting.latest)
 
     def progress(self) -> tuple[str, float]:
         if (fit := self.look()) is None:
@@ -92,13 +137,55 @@ class FitJob(Job[Fit]):
         super().stop()
 
 
-def read_model(
-    model: Model | str | Path | Callable[..., Any], data: Any = None, seed: int = DEFAULT_SEED, **emcee: Any
-) -> Posterior:
-    if data is not None and not isinstance(data, Mapping) and not is_stan(model):
-        from tui_mcmc.tables.layouts.columns import read_columns
+class RankingJob(Job[Ranking]):
+    UNIT, USUAL_FILES = "model", ("models.csv",)
 
-        data = read_columns(data)
+    def __init__(self, studies: Mapping[str, Study], out: Destination) -> None:
+        super().__init__(out)
+        self._studies, self._matches = studies, dict[str, Match]()
+        self._doing = "Checking", 0.0
+
+    def _steps(self) -> Iterator[None]:
+        for study in self._studies.values():
+            study.prepare()
+        anatomies = {name: study.anatomy for name, study in self._studies.items() if study.anatomy}
+        self._matches = matched({name: each.observations for name, each in anatomies.items()})
+        for done, study in enumerate(self._studies.values()):
+            for fit in study:
+                share = 0 if fit.progress.stage == "Warming up" else fit.progress.share
+                self._doing = f"Fitting model {done + 1}", (done + share) / len(self._studies)
+                yield
+
+    def _so_far(self) -> Ranking | None:
+        fits = {name: study.latest for name, study in self._studies.items() if study.latest}
+        return Ranking(fits, self._matches) if fits else None
+
+    def _size(self, result: Ranking) -> int:
+        return len(result.comparison)
+
+    def _is_whole(self, result: Ranking) -> bool:
+        return len(result.fits) == len(self._studies)
+
+    def progress(self) -> tuple[str, float]:
+        return self._doing
+
+    def stop(self) -> None:
+        for study in self._studies.values():
+            study.fitting.stop()
+        super().stop()
+
+
+def _columns(table: Any) -> Mapping[str, Any] | None:
+    if table is None or isinstance(table, Mapping):
+        return table
+    from tui_mcmc.tables.layouts.columns import read_columns
+
+    return read_columns(table)
+
+
+def read_model(model: Source, data: Any = None, seed: int = DEFAULT_SEED, **emcee: Any) -> Posterior:
+    if not is_stan(model):
+        data = _columns(data)
     if callable(model):
         return load_log_prob(model, data, **emcee)
     if given := [name for name, value in emcee.items() if value is not None]:

@@ -1,8 +1,9 @@
 """`mcmc-tui fit`: a user's own model."""
 
 import sys
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -18,15 +19,21 @@ if TYPE_CHECKING:
 
 def fit(
     output: Output,
-    model: Annotated[
-        str | None,
-        typer.Argument(metavar="[MODEL.py|MODEL.stan|EXAMPLE]", help="With none, the examples are listed."),
+    models: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[MODEL.py|MODEL.stan|EXAMPLE]...",
+            help="Several are compared. With none, the examples are listed.",
+        ),
     ] = None,
     data: Annotated[
         str | None, option("FILE", "A table for the model's `data`, or a Stan program's JSON.")
     ] = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
+    prior: Annotated[bool, typer.Option("--prior", help="Show what the priors alone predict.")] = False,
+    loo: Annotated[bool, typer.Option("--loo", help="Score each point as if it were left out.")] = False,
+    predict: Annotated[str | None, option("FILE", "Predict each observation at this table's rows.")] = None,
     sampler: Annotated[
         str | None,
         option(
@@ -47,13 +54,13 @@ def fit(
     jobs: Jobs = 0,
     out: Annotated[list[str] | None, out_option("the draws, as .csv, .parquet or ArviZ's .nc")] = None,
     show: Annotated[bool, typer.Option("--show", help="Print the model's file, to copy.")] = False,
-    every: Annotated[bool, typer.Option("--all", help="List every dial in the report.")] = False,
+    every: Annotated[bool, typer.Option("--all", help="Report every dial, check and prediction.")] = False,
 ) -> None:
     """Fit your own model, and say whether the answer can be trusted."""
     from tui_mcmc.models.examples import Examples, locate
 
-    if model is None:
-        if show or data or out:
+    if not models:
+        if show or data or out or prior or loo or predict:
             raise InputError(
                 "There is no model to fit. Name a .py file, or run `mcmc-tui fit` for the examples."
             )
@@ -66,25 +73,25 @@ def fit(
             else output.print(partial(examples_report, listed))
         )
     if show:
-        return write(locate(model).read_bytes())
+        return write(b"\n".join(locate(model).read_bytes() for model in models))
     if ess is not None and seconds is not None:
         raise InputError("--ess and --seconds both say when to stop. Give one of them.")
 
-    from tui_mcmc.api.fit import FitJob, read_model
-    from tui_mcmc.draws.formats.writing import draws_destination
-    from tui_mcmc.models.fitting.stages import Fitting, Settings
+    from tui_mcmc.api.fit import FitJob, fit_job
+    from tui_mcmc.models.fitting.stages import Settings
+    from tui_mcmc.views.fit.ranking import ranking_report
     from tui_mcmc.views.fit.report import fit_report
 
     goal = {name: value for name, value in (("ess", ess), ("budget", budget)) if value is not None}
     settings = Settings(
         sampler, seconds=seconds, seed=output.seed, walkers=walkers, warmup=warmup, jobs=jobs, **goal
     )
-    destination = draws_destination(out or (), model, data)
+    if models[1:]:
+        output = replace(output, report=True)  # a comparison has no screen of its own
     reserve_stdout(output)
-    job = FitJob(
-        Fitting(read_model(model, read_as(data, sheet, encoding), output.seed), settings, live=output.app),
-        destination,
-    )
+    table = read_as(data, sheet, encoding)
+    job: Any = fit_job(models, table, settings, out or (), prior, loo, predict, output.app)
+    report: Any = partial(fit_report, every=every) if isinstance(job, FitJob) else ranking_report
 
     def page() -> "Page":
         from tui_mcmc.app.fit.page import FitPage
@@ -93,7 +100,7 @@ def fit(
 
     attend(job, output, page)
     if job.result and (job.whole or not job.failed):
-        output.show(job.result, partial(fit_report, every=every, saved=job.saved))
+        output.show(job.result, partial(report, saved=job.saved))
     elif not job.failed:
         print("Stopped before the first step, so there is nothing to show.", file=sys.stderr)
     raise_any_trouble(job)

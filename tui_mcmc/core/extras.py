@@ -6,6 +6,7 @@ from tui_mcmc.core.errors import InputError
 
 _MODULES = {
     "figures": ("matplotlib",),
+    "loo": ("arviz_stats",),
     "netcdf": ("arviz_base", "h5netcdf", "h5py", "xarray"),
     "stan": ("bridgestan", "stanli"),
     "zarr": ("xarray", "zarr"),

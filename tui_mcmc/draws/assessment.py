@@ -147,11 +147,19 @@ class Assessment(Result):
         """What a file of the draws records about them."""
         return {"verdict": " ".join(self.verdict)}
 
+    @property
+    def findings(self) -> list[str]:
+        """Sentences on what else was asked."""
+        return []
+
+    def _for_arviz(self) -> Draws:
+        return self.sample
+
     def to_arviz(self) -> Any:
         """The draws as the `xarray.DataTree` that ArviZ works on."""
         from tui_mcmc.draws.formats.arviz import to_tree
 
-        return to_tree(self.sample, self.attributes)
+        return to_tree(self._for_arviz(), self.attributes)
 
     def to_columns(self) -> dict[str, Any]:
         """A row for each draw."""
@@ -159,7 +167,7 @@ class Assessment(Result):
 
     def _write_data(self, path: Path) -> None:
         if path.suffix.lower() == ".nc":
-            write_netcdf(path, self.sample, self.attributes)
+            write_netcdf(path, self._for_arviz(), self.attributes)
         else:
             super()._write_data(path)
 
@@ -169,6 +177,6 @@ class Assessment(Result):
         if len(shown) < len(self.names):
             lines.append(f"{len(self.names) - len(shown):,} more are in .estimates.")
         ending = [self.conclusion] if self.conclusion else []
-        return "\n".join(map(printable, [*lines, *self.notes, *self.verdict, *ending]))
+        return "\n".join(map(printable, [*lines, *self.notes, *self.verdict, *self.findings, *ending]))
 
     __repr__ = __str__

@@ -55,6 +55,10 @@ class Family:
     def __repr__(self) -> str:
         return self.name
 
+    @property
+    def has_tail(self) -> bool:
+        return self._tail is not None
+
     def draw(self, rng: np.random.Generator, size: tuple[int, ...], *args: Values, **named: Values) -> Values:
         """A value for each of the scores, whose shape is `size`. A vector's own axis is added to that."""
         return self._quietly(partial(self._draw, rng, size), args, named)

@@ -1,6 +1,8 @@
 """The titled frame around every panel."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from rich.console import Console, RenderableType
 from rich.segment import Segment
@@ -49,6 +51,20 @@ class Frame:
                 ruler.spans = [span._replace(style=looks.get(str(span.style), role)) for span in ruler.spans]
             lines.append(list(_edge("╰╯", ruler, card.foot, width, role).render(console)))
         return lines
+
+
+@dataclass(frozen=True)
+class Printed:
+    """Cards side by side in a report, each of this size."""
+
+    cards: list[Card]
+    width: int
+    height: int
+
+    def __rich_console__(self, console: Console, _: object) -> Iterator[Segment]:
+        framed = [Frame().lines(card, console, self.width, self.height) for card in self.cards]
+        for row in zip(*framed, strict=True):
+            yield from (*chain(*row), Segment.line())
 
 
 def render(body: RenderableType, console: Console, width: int, height: int) -> list[list[Segment]]:

@@ -3,15 +3,27 @@
 from dataclasses import replace
 
 from tui_mcmc.core.axis import Axis
-from tui_mcmc.core.figures import count
+from tui_mcmc.core.figures import count, printable
 from tui_mcmc.draws.assessment import Assessment
 from tui_mcmc.draws.diagnostics import FEWEST_DRAWS
 from tui_mcmc.export.document import Document, Figure, Panel, Part, Section, Table
+from tui_mcmc.models.criticism.criticism import Criticism
+from tui_mcmc.models.criticism.predicting import Prediction
 from tui_mcmc.views.fit.cells import HEADINGS, HEAVY, Dial
+from tui_mcmc.views.fit.checks import (
+    PREDICTED,
+    WORST,
+    criticism_of,
+    fit_plot,
+    predicted_cells,
+    replicates_plot,
+    standing,
+    worst_cells,
+)
 from tui_mcmc.views.fit.mixing import energy_plot, rank_plot
 from tui_mcmc.views.fit.plots import dial_plot, pair_plot, traces_plot
 
-SHOWN, LISTED, IN_CORNER, TRACED = 30, 1000, 5, 4  # names
+SHOWN, LISTED, IN_CORNER, TRACED, WITH_PRIOR, CHECKED = 30, 1000, 5, 4, 6, 4  # names
 _SPARK = 20  # characters
 _DUSTING = 120, 14  # columns and rows of detail in a trace
 
@@ -20,7 +32,7 @@ def document(fit: Assessment) -> Document:
     verdict, conclusion = fit.verdict or ["It has not finished."], (fit.conclusion or "").splitlines()
     return Document(
         f"{fit.title} · {count(fit.dials, 'dial')}",
-        [*conclusion, *verdict] if fit.converged else [*verdict, *conclusion],
+        [*conclusion, *fit.findings, *verdict] if fit.converged else [*verdict, *conclusion, *fit.findings],
         _sections(fit) if len(fit.sample) else [],
         fit.notes,
         [fit.account],
@@ -28,16 +40,63 @@ def document(fit: Assessment) -> Document:
     )
 
 
-def _sections(fit: Assessment) -> list[Section]:
+def dials_table(fit: Assessment) -> Table:
     places = list(dict.fromkeys([*fit.digest(SHOWN), *range(min(len(fit.names), LISTED))]))
     dials = [Dial(fit, place) for place in places]
     rows = [[dial.cell(heading, _SPARK) for heading in HEADINGS] for dial in dials]
-    table = Table(HEADINGS, rows, ["footprints"], len(fit.digest(SHOWN)), len(fit.names) - len(rows))
-    answer: list[Part] = [table, *[HEAVY] * any(dial.heavy_tailed for dial in dials[: table.shown])]
-    sections = [Section("", [*answer, _corner(_leading(fit, IN_CORNER))])]
+    return Table(HEADINGS, rows, ["footprints"], len(fit.digest(SHOWN)), len(fit.names) - len(rows))
+
+
+def _sections(fit: Assessment) -> list[Section]:
+    heavy, criticism = any(Dial(fit, place).heavy_tailed for place in fit.digest(SHOWN)), criticism_of(fit)
+    answer: list[Part] = [dials_table(fit), *[HEAVY] * heavy, _corner(_leading(fit, IN_CORNER))]
+    sections = [Section("", answer)]
+    if criticism:
+        sections += _criticised(fit, criticism)
     if len(fit.sample) >= FEWEST_DRAWS:
         sections.append(Section("How the walkers mixed", _mixing(fit)))
     return sections
+
+
+def _criticised(fit: Assessment, criticism: Criticism) -> list[Section]:
+    sections = [
+        Section(f"Predictions of {printable(each.name)}", [_predicted(each)])
+        for each in criticism.predictions
+    ]
+    title = "What the priors predict" if criticism.of_prior else "Is the model any good?"
+    sections.append(Section(title, check_parts(criticism)))
+    if dials := [dial for dial in _leading(fit, fit.dials) if dial.place in criticism.prior_curves]:
+        dials = sorted(dials, key=lambda dial: "[" in dial.name)[:WITH_PRIOR]
+        panels = [Panel(dial.name, replace(dial_plot(dial), key=())) for dial in dials]
+        across = 2 if len(panels) == 4 else 3
+        rows = [panels[first : first + across] for first in range(0, len(panels), across)]
+        caption = (
+            "The dashed line is the shape of the prior. Bars that follow it learnt little from the data."
+        )
+        sections.append(Section("Priors and answers", [Figure("priors", rows, caption)]))
+    return sections
+
+
+def _predicted(prediction: Prediction) -> Table:
+    rows = predicted_cells(prediction, LISTED)
+    return Table(PREDICTED, rows, unlisted=len(prediction.estimates) - len(rows))
+
+
+def check_parts(criticism: Criticism | None) -> list[Part]:
+    if not criticism:
+        return []
+    checks = sorted(criticism.checks, key=lambda check: not check.misses)[:CHECKED]
+    told = [*filter(None, [standing(criticism)]), *criticism.missed]
+    rows = [
+        [
+            Panel("Data and replicates", replicates_plot(check)),
+            Panel("The fit over the data", fit_plot(check)),
+        ]
+        for check in checks
+    ]
+    caption = "A replicate is the data made up afresh by the model. The real data should look like one more."
+    worst = [row for check in checks for row in worst_cells(check)]
+    return [*told, *[Figure("checks", rows, caption)] * bool(rows), *[Table(WORST, worst)] * bool(worst)]
 
 
 def _leading(fit: Assessment, most: int) -> list[Dial]:
@@ -58,6 +117,8 @@ def _corner(dials: list[Dial]) -> Figure:
         note = f"{up.say(found.median)}\n({up.say(found.low)} to {up.say(found.high)})"
         rows.append([*pairs, Panel("", replace(dial_plot(up), x=_named(up), key=()), note)])
     caption = "Each dial's median and 95% interval, and each pair's contours, which hold 50%, 80% and 95%."
+    if (criticism := criticism_of(dials[0].fit)) and any(d.place in criticism.prior_curves for d in dials):
+        caption += " A dashed line is the prior."
     return Figure(
         "corner", rows, caption + " A cross is a divergence." * bool(dials[0].fit.divergences), True
     )

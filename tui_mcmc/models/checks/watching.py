@@ -57,6 +57,7 @@ class Origin:
     curve: Curve | None = None
     density: "Density | None" = None
     negative: bool = False  # for every walker, once summed
+    with_array: bool = False  # whether a plain array went into it, other than as an index
     kept: bool = False  # by a name or a list, when the model moved on to another line
 
 
@@ -107,6 +108,8 @@ class Watch:
             return value
         result = self.note(value, function, given)
         result.origin.curve = None if named else _curve(function, args)
+        operands = args[:1] if function in (operator.getitem, np.take) else args
+        result.origin.with_array = any(isinstance(a, np.ndarray) and a.size > 1 for a in operands)
         if function in (operator.getitem, np.take):
             picks = _by_axis(args[1]) if function is operator.getitem else {named.get("axis") or -1: args[1]}
             self.whole_numbers += [(result.origin, i, a) for a, i in picks.items() if np.ndim(_plain(i)) == 1]

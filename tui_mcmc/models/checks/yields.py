@@ -69,7 +69,7 @@ def _check_started(seen: Watch) -> None:
                 raise mistake_at(Site(code.co_filename, line), sentence)
 
 
-def _summands(term: Origin) -> Iterator[tuple[Origin, int]]:
+def summands(term: Origin) -> Iterator[tuple[Origin, int]]:
     """What is added up to make a term, and how many times broadcasting repeats each."""
     waiting, met = [(term, 1)], set()
     while waiting:
@@ -89,14 +89,14 @@ def _summands(term: Origin) -> Iterator[tuple[Origin, int]]:
 def is_table(seen: Watch, line: int, shape: tuple[int, ...]) -> bool:
     """Whether a term with several axes is a density of that many values, and not of fewer, repeated."""
     terms = [term for at, term in seen.terms if (at, term.shape) == (line, shape)]
-    densities = [origin.density for term in terms for origin, _ in _summands(term)]
+    densities = [origin.density for term in terms for origin, _ in summands(term)]
     values = [np.shape(each.value)[each.of != "data" :] if each else () for each in densities]
     return bool(values) and all(value[: len(shape) - 1] == shape[1:] for value in values)
 
 
 def _check_repeated(seen: Watch) -> None:
     for line, term in seen.terms:
-        for origin, times in _summands(term):
+        for origin, times in summands(term):
             if times > 1 and (density := origin.density) and density.source and density.source.curve:
                 raise seen.posterior.mistake(
                     f"{_spelt(density, density.source.curve)} is added to {times:,} values, so it would "
@@ -115,11 +115,11 @@ def _spelt(density: Density, curve: Curve) -> str:
 
 def _check_jacobians(seen: Watch) -> None:
     """A density of log(sd) is no prior for sd. Beside a true prior it passes, as a measurement."""
-    summands = [origin for _, term in seen.terms for origin, _ in _summands(term)]
-    by_hand = {origin.dials for origin in summands if not origin.density}  # a Jacobian, or a prior
+    parts = [origin for _, term in seen.terms for origin, _ in summands(term)]
+    by_hand = {origin.dials for origin in parts if not origin.density}  # a Jacobian, or a prior
     curves = [
         (origin, source.curve)
-        for origin in summands
+        for origin in parts
         if origin.density and (source := origin.density.source) and source.curve
     ]
     with_prior = {value for _, curve in curves if _straight(curve) for value in curve.elements.flat}

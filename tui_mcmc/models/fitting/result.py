@@ -5,6 +5,10 @@ from typing import Any
 
 from tui_mcmc.core.figures import count
 from tui_mcmc.draws.assessment import Assessment
+from tui_mcmc.draws.draws import Draws
+from tui_mcmc.draws.summary import Estimate
+from tui_mcmc.models.criticism.criticism import Criticism
+from tui_mcmc.models.criticism.loo import Loo
 from tui_mcmc.models.fitting.shares import Share
 
 
@@ -15,6 +19,23 @@ class Fit(Assessment):
     sampler: str
     seed: int
     hills: tuple[Share, ...] = ()  # if the answer has several, the largest first
+    criticism: Criticism | None = None  # once the walk is over
+
+    @property
+    def loo(self) -> Loo | None:
+        return self.criticism.loo if self.criticism else None
+
+    @property
+    def predictions(self) -> dict[str, list[Estimate]]:
+        """For each observation, an estimate for each new row."""
+        return {each.name: each.estimates for each in (self.criticism.predictions if self.criticism else ())}
+
+    @property
+    def findings(self) -> list[str]:
+        return self.criticism.findings if self.criticism else []
+
+    def _for_arviz(self) -> Draws:
+        return self.criticism.with_groups(self.sample, self.seed) if self.criticism else self.sample
 
     @property
     def account(self) -> str:
@@ -44,4 +65,4 @@ class Fit(Assessment):
             "seconds": self.progress.seconds,
             "seed": self.seed,
             "notes": list(self.notes if self.converged else (*self.verdict, *self.notes)),
-        }
+        } | (self.criticism.to_dict() if self.criticism else {})

@@ -37,6 +37,8 @@ class Codes(np.ndarray):
 class Data(Mapping[str, NDArray[Any]]):
     """Columns by name, as `data["hours"]` or `data.hours`. `namings` are the lists that name dials."""
 
+    _column: type[Column] = Column
+
     def __init__(self, columns: Mapping[str, Any], namings: Sequence[Sequence[str]] = ()) -> None:
         self._source, self._namings = columns, namings
         self._read: dict[str, NDArray[Any]] = {}
@@ -48,7 +50,7 @@ class Data(Mapping[str, NDArray[Any]]):
         if name not in self._read:
             values = self._values(name)
             values.flags.writeable = False  # a model runs thousands of times, so a change would pile up
-            column = values.view(Column)
+            column = values.view(self._column)
             column.spelling = Spelling(name, values, partial(self._text, name), self.remark)
             self._read[name] = column if column.ndim else values[()]
         return self._read[name]
@@ -78,6 +80,10 @@ class Data(Mapping[str, NDArray[Any]]):
 
     def coded(self) -> list[Codes]:
         return list(self._coded.values())
+
+    def read(self) -> Mapping[str, NDArray[Any]]:
+        """The columns that have been used."""
+        return self._read
 
     def unread(self, namings: Sequence[Sequence[str]]) -> "Data":
         """The same columns, with no record of which have been used."""

@@ -64,6 +64,7 @@ class Posterior:
     conclude: Conclusion | None = None
     log_prob: LogProb | None = None  # for a function written for emcee
     load_notes: tuple[str, ...] = ()
+    left_out: frozenset[int] = frozenset()  # lines whose terms do not count, so as to roam the priors alone
     pointwise: str | None = None  # the last derived quantity, if it is each observation's log likelihood
 
     @property
@@ -151,7 +152,8 @@ class Posterior:
         running = self.run(values, _NoDice() if rng is None else rng)
         try:
             for value in running:
-                yield Term(self.line if self.log_prob else running.gi_frame.f_lineno, value)
+                if (line := self.line if self.log_prob else running.gi_frame.f_lineno) not in self.left_out:
+                    yield Term(line, value)
         except _Predicting:
             return
 

@@ -1,5 +1,7 @@
 """The chosen dial, drawn large."""
 
+from dataclasses import replace
+
 import numpy as np
 from rich.text import Text
 
@@ -7,9 +9,10 @@ from tui_mcmc.core.axis import Axis
 from tui_mcmc.core.figures import count, figure
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.fit.cells import Dial
+from tui_mcmc.views.fit.checks import criticism_of
 from tui_mcmc.views.palette import HEAT, HUES
 from tui_mcmc.views.plot.canvas import columns_for
-from tui_mcmc.views.plot.marks import Dots, Histogram, Line, Plot, Symbols
+from tui_mcmc.views.plot.marks import Dots, Histogram, KeyEntry, Line, Plot, Symbols
 from tui_mcmc.views.plot.terminal import draw
 from tui_mcmc.views.walk.histogram import histogram_plot
 
@@ -29,7 +32,10 @@ def walker_role(walker: int, walkers: int) -> str:
 def dial_plot(dial: Dial) -> Plot:
     if dial.warming:
         return Plot(dial.axis, marks=[Histogram(dial.spread, "warmup")])
-    return histogram_plot(dial.spread, dial.axis)
+    criticism = criticism_of(dial.fit)
+    prior = criticism.prior_curves.get(dial.place) if criticism else None
+    plot = histogram_plot(dial.spread, dial.axis, prior=prior)
+    return replace(plot, key=[KeyEntry("line", "prior", "prior")]) if prior else plot
 
 
 def histogram_card(dial: Dial, width: int, height: int) -> Card:

@@ -10,6 +10,7 @@ from rich.text import Text
 from tui_mcmc.core.figures import count, printable
 from tui_mcmc.draws.assessment import Assessment
 from tui_mcmc.views.fit.cells import HEADINGS, HEAVY, Dial
+from tui_mcmc.views.fit.checks import checks_report, criticism_of
 from tui_mcmc.views.fit.verdict import conclusion, verdict
 from tui_mcmc.views.report import report
 
@@ -27,6 +28,8 @@ def fit_report(fit: Assessment, width: int, every: bool = False, saved: Sequence
         parts.append(Text(HEAVY, "muted"))
     if steps and len(places) < len(fit.names):
         parts.append(Text(f"{len(fit.names) - len(places):,} more: add --all, --json or --out.", "muted"))
+    if criticism := criticism_of(fit):
+        parts += checks_report(criticism, width, every)
     written = [Text(f"The draws are in {printable(str(path))}.", "muted") for path in saved]
     title = f"{fit.title} · {count(fit.dials, 'dial')}"
     body = report(title, *parts, verdict(fit), *written, notes=fit.notes, method=fit.account)

@@ -28,8 +28,9 @@ def verdict_lines(fit: Assessment | None, width: int) -> list[Text]:
             Text("Looking for mistakes, and for a gradient.", "muted"),
         ]
     if fit.verdict:
+        found = [Text(printable(sentence)) for sentence in fit.findings]
         notes = [Text.assemble(("! ", "caution"), (printable(note), "muted")) for note in fit.notes]
-        return [*([conclusion(fit)] if fit.conclusion else []), verdict(fit), *notes]
+        return [*([conclusion(fit)] if fit.conclusion else []), verdict(fit), *found, *notes]
     run, walkers = fit.progress, count(fit.values.shape[1], "walker")
     if run.stage == "Warming up":
         doing = f"{walkers} are learning the ground. These steps are not counted."
@@ -67,6 +68,10 @@ def explanation(fit: Assessment | None) -> Group:
         "Walkers that mix stay in the band. An arch keeps low, a dip high, and a wave has another width.",
         "Energy": "A Hamiltonian step should change the energy by about as much as it varies. When the line "
         "is far narrower than the bars (E-BFMI under 0.3), the tails are seldom reached.",
+        "Checks": "A replicate is the data made up afresh by the fitted model. The real data should look "
+        "like one more of them. A point's chance is that of one so far out, on either side.",
+        "Prior": "The line behind a histogram is what the model believed before the data. If the bars "
+        "follow it, the data said little about that dial.",
         "Heavy": HEAVY,
     }
     if fit:
