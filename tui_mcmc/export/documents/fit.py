@@ -23,16 +23,23 @@ from tui_mcmc.views.fit.checks import (
 from tui_mcmc.views.fit.mixing import energy_plot, rank_plot
 from tui_mcmc.views.fit.plots import dial_plot, pair_plot, traces_plot
 
-SHOWN, LISTED, IN_CORNER, TRACED, WITH_PRIOR, CHECKED = 30, 1000, 5, 4, 6, 4  # names
+SHOWN, LISTED, IN_CORNER, TRACED, WITH_PRIOR, CHECKED = 30, 1000, 5, 4, 9, 4  # names
 _SPARK = 20  # characters
 _DUSTING = 120, 14  # columns and rows of detail in a trace
 
 
 def document(fit: Assessment) -> Document:
     verdict, conclusion = fit.verdict or ["It has not finished."], (fit.conclusion or "").splitlines()
+    criticism = criticism_of(fit)
+    if not fit.converged:
+        sentences = [*verdict, *conclusion, *fit.findings]
+    elif criticism and criticism.of_prior:
+        sentences = [*fit.findings, *verdict]
+    else:
+        sentences = [*conclusion, *verdict, *fit.findings]
     return Document(
         f"{fit.title} · {count(fit.dials, 'dial')}",
-        [*conclusion, *fit.findings, *verdict] if fit.converged else [*verdict, *conclusion, *fit.findings],
+        sentences,
         _sections(fit) if len(fit.sample) else [],
         fit.notes,
         [fit.account],
@@ -53,7 +60,7 @@ def _sections(fit: Assessment) -> list[Section]:
     sections = [Section("", answer)]
     if criticism:
         sections += _criticised(fit, criticism)
-    if len(fit.sample) >= FEWEST_DRAWS:
+    if len(fit.sample) >= FEWEST_DRAWS and not (criticism and criticism.of_prior and fit.converged):
         sections.append(Section("How the walkers mixed", _mixing(fit)))
     return sections
 
@@ -115,10 +122,8 @@ def _corner(dials: list[Dial]) -> Figure:
         pairs = [Panel("", replace(pair_plot(d, up), x=_named(d), y=_named(up))) for d in dials[:place]]
         found = up.estimate
         note = f"{up.say(found.median)}\n({up.say(found.low)} to {up.say(found.high)})"
-        rows.append([*pairs, Panel("", replace(dial_plot(up), x=_named(up), key=()), note)])
+        rows.append([*pairs, Panel("", replace(dial_plot(up, with_prior=False), x=_named(up), key=()), note)])
     caption = "Each dial's median and 95% interval, and each pair's contours, which hold 50%, 80% and 95%."
-    if (criticism := criticism_of(dials[0].fit)) and any(d.place in criticism.prior_curves for d in dials):
-        caption += " A dashed line is the prior."
     return Figure(
         "corner", rows, caption + " A cross is a divergence." * bool(dials[0].fit.divergences), True
     )

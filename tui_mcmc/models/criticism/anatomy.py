@@ -16,8 +16,10 @@ from tui_mcmc.models.checks.yields import summands
 from tui_mcmc.models.criticism.calls import Evaluation, with_families
 from tui_mcmc.models.criticism.observations import Observation, find_observations
 from tui_mcmc.models.fitting.starts import find_starts
+from tui_mcmc.models.language.dials import Dial
 from tui_mcmc.models.language.posterior import Posterior
 from tui_mcmc.models.language.running import scores_alone
+from tui_mcmc.models.language.transforms import Interval
 
 IN_ONE_PIECE = "the score is one number, so its data cannot be told from its priors"
 NO_DENSITY = "no density is of the data itself, with a score for each row"
@@ -42,6 +44,7 @@ class Anatomy:
     prior_lines: frozenset[int] = frozenset()
     unsure_lines: frozenset[int] = frozenset()  # arithmetic on arrays, which may be data
     by_hand: frozenset[frozenset[str]] = frozenset()  # the dials of each prior that is not one of `priors`
+    correction_lines: frozenset[int] = frozenset()  # arithmetic on several dials, as a truncation by hand is
 
     @property
     def unread_lines(self) -> list[int]:
@@ -61,6 +64,12 @@ class Anatomy:
         sentence = f"{option} needs an observation, but {self.why_unobserved}. {AS_DENSITY}"
         return self.posterior.mistake(sentence, min(self.unread_lines, default=None))
 
+    @property
+    def ranges(self) -> Array:
+        """(2, names): the ends of each."""
+        spans = [(dial.transform.span, quantity.size) for quantity, dial in self.posterior.dials.items()]
+        return np.repeat([(span.low, span.high) for span, _ in spans], [size for _, size in spans], axis=0).T
+
     def densities_of_each(self) -> Rows:
         """How many of `priors` each name has."""
         places = np.concatenate([np.zeros(0, int), *(prior.places for prior in self.priors)])
@@ -72,10 +81,17 @@ class Anatomy:
         counts = self.densities_of_each()
         return [
             place
-            for dial, span in zip(dials, columns(dials), strict=True)
+            for (dial, kind), span in zip(self.posterior.dials.items(), columns(dials), strict=True)
             for place in range(span.start, span.stop)
-            if dial.name not in shaped and not counts[place] and not self.posterior.fixed[place]
+            if dial.name not in shaped
+            and not counts[place if singly(kind) else span].any()
+            and not self.posterior.fixed[place]
         ]
+
+
+def singly(dial: Dial) -> bool:
+    """Whether each of a dial's values is free of the others, as a share or a correlation is not."""
+    return isinstance(dial.transform, Interval)
 
 
 def anatomy_before_a_fit(posterior: Posterior, seed: int) -> Anatomy:
@@ -93,7 +109,7 @@ def anatomy_of(posterior: Posterior, guesses: Array) -> Anatomy:
     run, seen = Evaluation(with_families(posterior), guesses), watch(posterior, guesses)
     observations, sizes = find_observations(run), {dial.name: dial.size for dial in posterior.dials}
     data, prior, by_hand = {each.line for each in observations}, set[int](), set[frozenset[str]]()
-    terms = seen.terms if seen else []
+    terms, corrections = seen.terms if seen else [], set[int]()
     unsure = {line for line, term in zip(run.lines, run.terms, strict=True) if term.size > 1}
     unsure -= {line for line, _ in terms}  # what went through a solver is not followed
     for line, term in terms:
@@ -110,8 +126,18 @@ def anatomy_of(posterior: Posterior, guesses: Array) -> Anatomy:
             elif subject:
                 prior.add(line)
                 by_hand.add(subject.dials)
-    lines = map(frozenset[int], (data, prior, unsure))
-    return Anatomy(run.posterior, guesses, tuple(observations), _priors(run), *lines, frozenset(by_hand))  # type: ignore[call-arg]
+                corrections |= {line} if not density and len(subject.dials) > 1 else set()
+    return Anatomy(
+        run.posterior,
+        guesses,
+        tuple(observations),
+        _priors(run),
+        frozenset(data),
+        frozenset(prior),
+        frozenset(unsure),
+        frozenset(by_hand),
+        frozenset(corrections),
+    )
 
 
 def _may_be_data(subject: Origin, made_of: set[Origin], sizes: dict[str, int]) -> bool:

@@ -72,10 +72,8 @@ class Check:
 
 def why_unjudged(anatomy: Anatomy) -> str:
     """Rows that were chosen by their own values, as failures are, would seem to miss when taken alone."""
-    if anatomy.unread_lines:
-        return f"line {anatomy.unread_lines[0]} may hold more of the data"
-    if any(len(dials) > 1 for dials in anatomy.by_hand):
-        return "a term that is written by hand may belong to the data's density"
+    if lines := [*anatomy.unread_lines, *anatomy.correction_lines]:
+        return f"line {min(lines)} may hold more of the data's density"
     bounds = [each.name for each in anatomy.observations if each.censored.all()]
     return f"{bounds[0]} holds only bounds" if bounds else ""
 

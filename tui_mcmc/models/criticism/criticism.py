@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tui_mcmc.core.arrays import Array
-from tui_mcmc.core.figures import count, figure
+from tui_mcmc.core.figures import count, figure, percent
 from tui_mcmc.draws.draws import Draws
 from tui_mcmc.draws.quantities import Quantity, columns, numbered
 from tui_mcmc.models.checks.mistakes import WALKERS
@@ -117,7 +117,8 @@ def criticise(
     """Draws that are not `trusted` are pictured, but the model is not blamed for them."""
     anatomy = anatomy or anatomy_of(posterior, guesses[:WALKERS])
     judge, few = trusted and not of_prior, Evaluation(anatomy.posterior, guesses[:WALKERS])
-    checks = check_all(anatomy, guesses, few, judge, np.random.default_rng(seed))
+    rng = np.random.default_rng([seed, 3])
+    checks = check_all(anatomy, guesses, few, judge, rng)
     if not checks:
         unchecked = (
             "its data's density cannot be drawn from" if anatomy.observations else anatomy.why_unobserved
@@ -128,7 +129,7 @@ def criticise(
     if of_prior:
         return found
     draws = guesses[: np.clip(_AGAINST_PRIOR_VALUES // guesses.shape[1], 1000, _AGAINST_PRIOR)]
-    priors = priors_behind(anatomy, few, posterior.constrain(draws))
+    priors = priors_behind(anatomy, few, posterior.constrain(draws), rng)
     unmoved = _named(posterior, set(priors.unmoved)) if judge and anatomy.observations else ()
     return replace(found, prior_curves=priors.curves, unmoved=unmoved)
 
@@ -138,7 +139,7 @@ def _named(posterior: Posterior, places: set[int]) -> tuple[str, ...]:
     names = []
     for dial, span in zip(posterior.dials, columns(list(posterior.dials)), strict=True):
         own = [posterior.names[place] for place in range(span.start, span.stop) if place in places]
-        names += [dial.name] if len(own) == dial.size else own
+        names += [dial.name] if len(own) == np.count_nonzero(~posterior.fixed[span]) else own
     return tuple(names)
 
 
@@ -149,6 +150,12 @@ def _prior_predicts(check: Check) -> str:
         f"The priors alone put {check.name} between {say(expected.low)} and {say(expected.high)} (95%). "
         f"The data {f'run from {say(low)} to {say(high)}' if low < high else f'are {say(low)}'}."
     )
+    if check.discrete and (expected.low, expected.high, low, high) == (0, 1, 0, 1):
+        least, most = map(percent, np.nanquantile(check.replicates.mean(axis=1), [0.025, 0.975]))
+        sentence = (
+            f"The priors alone make {check.name} 1 in {least} to {most} of the rows (95%). "
+            f"In the data it is {percent(check.values.mean())}."
+        )
     if lost := np.count_nonzero(~np.isfinite(check.replicates).all(axis=1)):
         sentence += f" {count(lost, 'replicate')} of {len(check.replicates)} overflowed."
     return sentence

@@ -8,11 +8,10 @@ import numpy as np
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.figures import printable
 from tui_mcmc.logpdf import truncated
-from tui_mcmc.models.criticism.anatomy import AS_DENSITY, Anatomy
+from tui_mcmc.models.criticism.anatomy import AS_DENSITY, Anatomy, singly
 from tui_mcmc.models.criticism.calls import Call, batches, guesses_at
 from tui_mcmc.models.criticism.wording import some
 from tui_mcmc.models.language.posterior import Posterior
-from tui_mcmc.models.language.transforms import Interval
 
 _DEEPEST = 8  # levels of a hierarchy
 _TRIES = 40  # at a value inside a dial's range; enough for a prior that is half outside it
@@ -26,7 +25,7 @@ def check_priors(anatomy: Anatomy) -> list[str]:
     if anatomy.unsure_lines:
         sentence = f"--prior cannot tell whether this term is data or a prior. {AS_DENSITY}"
         raise posterior.mistake(sentence, min(anatomy.unsure_lines))
-    bounded = np.isfinite(np.subtract(*_ranges(posterior)))
+    bounded = np.isfinite(np.subtract(*anatomy.ranges))
     if endless := [posterior.names[place] for place in flat if not bounded[place]]:
         raise posterior.mistake(
             f"the prior is flat for {printable(some(endless))}, without end, so the priors alone predict "
@@ -54,9 +53,12 @@ def draw_directly(anatomy: Anatomy, draws: int, seed: int) -> Array | None:
 
     All are drawn again and again with the same dice, and each round settles one more level of a hierarchy.
     """
-    posterior, (low, high) = anatomy.posterior, _ranges(anatomy.posterior)
-    simple = all(isinstance(dial.transform, Interval) for dial in posterior.dials.values())
-    if anatomy.by_hand or not simple or anatomy.densities_of_each().max() > 1:
+    posterior, (low, high) = anatomy.posterior, anatomy.ranges
+    if (
+        anatomy.by_hand
+        or not all(map(singly, posterior.dials.values()))
+        or anatomy.densities_of_each().max() > 1
+    ):
         return None
     values, flat = np.tile(posterior.constrain(anatomy.guesses[0]), (draws, 1)), anatomy.flat()
     values[:, flat] = np.random.default_rng(seed).uniform(low[flat], high[flat], (draws, len(flat)))
@@ -96,9 +98,3 @@ def _cut_alike(call: Call, low: Array, high: Array) -> bool:
     with np.errstate(all="ignore"):
         share = within(call.value, call.family, *call.parameters, **call.named) - call.score
     return np.allclose(share, share[0], atol=1e-4)
-
-
-def _ranges(posterior: Posterior) -> Array:
-    """(2, names)."""
-    spans = [(dial.transform.span, quantity.size) for quantity, dial in posterior.dials.items()]
-    return np.repeat([(span.low, span.high) for span, _ in spans], [size for _, size in spans], axis=0).T

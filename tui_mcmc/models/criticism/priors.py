@@ -1,22 +1,25 @@
 """Each dial's prior beside its answer."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from tui_mcmc.core.arrays import Array
-from tui_mcmc.draws.quantities import columns
-from tui_mcmc.logpdf import normal
-from tui_mcmc.models.criticism.anatomy import Anatomy
+from tui_mcmc.core.arrays import Array, Mask
+from tui_mcmc.logpdf import dirichlet, lkj, normal
+from tui_mcmc.models.criticism.anatomy import Anatomy, singly
 from tui_mcmc.models.criticism.calls import Call, Evaluation
-from tui_mcmc.models.language.transforms import Interval
+from tui_mcmc.models.language.dials import Dial
+from tui_mcmc.models.language.transforms import Rising
 
 _POINTS = 48  # along each curve
 # The largest gap between the two distribution functions. A shift of 0.2 sd makes 0.08, as does a spread
 # that is 30% narrower; the noise of 1,000 draws passes 0.06 once in 700.
 _UNMOVED = 0.07
-_MOST_VALUES = 2**21  # of priors worked out for the curves
+_SHARES = np.arange(1, 20)[:, None] / 20  # the quantiles at which that gap is sought
+_DRAWN = 8000  # from a prior whose single values have no formula
+_MOST_VALUES = 2**23  # of priors worked out for the curves
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,36 +30,75 @@ class Priors:
     unmoved: tuple[int, ...]
 
 
-def priors_behind(anatomy: Anatomy, run: Evaluation, draws: Array) -> Priors:
-    """`draws` are (draws, names). A prior that rests on other dials is averaged over their answers.
-
-    Only a dial with a single density to itself has a curve.
-    """
-    posterior, alone = anatomy.posterior, anatomy.densities_of_each() == 1
-    shaped, ends = frozenset[str]().union(*anatomy.by_hand), np.zeros((2, len(alone)))
-    for (quantity, dial), span in zip(posterior.dials.items(), columns(list(posterior.dials)), strict=True):
-        alone[span] &= isinstance(dial.transform, Interval) and quantity.name not in shaped
-        ends[:, span] = [[dial.transform.span.low], [dial.transform.span.high]]
-    curves, unmoved = {}, []
+def priors_behind(anatomy: Anatomy, run: Evaluation, draws: Array, rng: np.random.Generator) -> Priors:
+    """`draws` are (draws, names). A dial that has several densities, or one written by hand, has no curve."""
+    posterior, ends, ordered = anatomy.posterior, anatomy.ranges, np.sort(draws, axis=0)
+    dials = [each for each in posterior.dials.items() for _ in range(each[0].size)]  # of each name
+    room = (ordered[-1] - ordered[0]) / 4
+    low, high = np.maximum(ordered[0] - room, ends[0]), np.minimum(ordered[-1] + room, ends[1])
+    grid = low + (high - low) * (np.arange(_POINTS)[:, None] + 0.5) / _POINTS
+    marks = ordered[(_SHARES[:, 0] * len(ordered)).astype(int)]
+    heights, below = np.full(grid.shape, np.nan), np.full(marks.shape, np.nan)
+    flat = [place for place in anatomy.flat() if singly(dials[place][1])]
+    with np.errstate(invalid="ignore"):
+        heights[:, flat], below[:, flat] = 1, ((marks - ends[0]) / (ends[1] - ends[0]))[:, flat]
+    shaped, shared = frozenset[str]().union(*anatomy.by_hand), _shared(anatomy)
     for prior in anatomy.priors:
-        call, places = run.calls[prior.call], prior.places
-        if call.score.shape != call.value.shape or not alone[places].all():
+        call, places, (quantity, dial) = run.calls[prior.call], prior.places, dials[prior.places[0]]
+        if prior.call in shared or any(dials[place][0].name in shaped for place in places):
             continue
-        own = np.sort(draws[:, places], axis=0)
-        if call.score.size * _POINTS <= _MOST_VALUES:
-            room = (own[-1] - own[0]) / 4
-            low, high = (
-                np.maximum(own[0] - room, ends[0, places]),
-                np.minimum(own[-1] + room, ends[1, places]),
-            )
-            grid = low + (high - low) * (np.arange(_POINTS)[:, None] + 0.5) / _POINTS
-            heights = _heights(call, grid)
-            curves |= {int(place): (grid[:, at], heights[:, at]) for at, place in enumerate(places)}
-        if prior.fixed and call.family.has_tail:
-            still = _distance(call, own, ends[:, places]) < _UNMOVED
-            if still.all() or not _standardised(call):
-                unmoved += places[still].tolist()
-    return Priors(curves, tuple(sorted(unmoved)))
+        if not singly(dial):
+            drawn = _whole_dial(call, dial, rng) if prior.fixed and len(places) == quantity.size else None
+            if drawn is not None:
+                places = posterior.names.index(quantity.names[0]) + np.arange(quantity.size)
+                heights[:, places], below[:, places] = _smoothed(drawn, grid[:, places], marks[:, places])
+        elif call.score.shape == call.value.shape and call.score.size * _POINTS <= _MOST_VALUES:
+            heights[:, places] = _heights(call, grid[:, places])
+            if prior.fixed and call.family.has_tail:
+                chances = _below(call, marks[:, places], ends[:, places])
+                if _unmoved(chances).all() or not _standardised(call):
+                    below[:, places] = chances
+    known = np.flatnonzero(np.isfinite(heights).all(axis=0) & ~posterior.fixed)
+    curves = {int(place): (grid[:, place], heights[:, place]) for place in known}
+    return Priors(curves, tuple(np.flatnonzero(_unmoved(below) & ~posterior.fixed).tolist()))
+
+
+def _shared(anatomy: Anatomy) -> set[int]:
+    """The calls whose dials have another density as well."""
+    calls = np.zeros(len(anatomy.posterior.names), int)
+    for prior in anatomy.priors:
+        calls[prior.places] += 1
+    return {prior.call for prior in anatomy.priors if calls[prior.places].max() > 1}
+
+
+def _unmoved(below: Array) -> Mask:
+    """From the prior's chance of less than each of the answer's quantiles: Kolmogorov's distance."""
+    return np.abs(below - _SHARES).max(axis=0) < _UNMOVED
+
+
+def _whole_dial(call: Call, dial: Dial, rng: np.random.Generator) -> Array | None:
+    """(draws, values) from the prior of shares, of a correlation matrix, or of values in order."""
+    size, given = (_DRAWN, *call.score.shape[1:]), [*call.parameters, *call.named.values()]
+    if call.family is lkj:
+        drawn = lkj.draw(rng, size, *given, k=dial.shape[-1])
+    elif call.family is dirichlet:
+        drawn = dirichlet.draw(rng, size, given[0] + np.zeros(dial.shape[-1]))
+    elif isinstance(dial.transform, Rising) and all(np.size(each) == 1 for each in given):
+        drawn = np.sort(call.family.draw(rng, size, *call.parameters, **call.named))
+    else:
+        return None
+    return drawn.reshape(_DRAWN, -1)
+
+
+def _smoothed(drawn: Array, grid: Array, marks: Array) -> tuple[Array, Array]:
+    """The heights along the grid, and the chances below the marks, of a prior that is known by its draws."""
+    levels = np.linspace(0, 1, 21)
+    quantiles = np.quantile(drawn, levels, axis=0).T
+    heights, below = [], []
+    for own, x, mark in zip(quantiles, grid.T, marks.T, strict=True):
+        heights.append(np.interp(x, (own[1:] + own[:-1]) / 2, 1 / (np.diff(own) + 1e-12)))
+        below.append(np.interp(mark, own, levels))
+    return np.transpose(heights), np.transpose(below)
 
 
 def _at(call: Call, formula: Any, points: Array) -> Array:
@@ -73,12 +115,11 @@ def _heights(call: Call, grid: Array) -> Array:
 
 
 @np.errstate(all="ignore")
-def _distance(call: Call, ordered: Array, ends: Array) -> Array:
-    """Kolmogorov's, from the prior as it is cut off by the dial's range."""
-    shares = (np.arange(19) + 1) / 20
-    points = np.vstack([ends, ordered[(shares * len(ordered)).astype(int)]])
-    below = np.exp(_at(call, lambda *args, **named: call.family.tail(-1, *args, **named), points)[:, 0])
-    return np.abs((below[2:] - below[0]) / (below[1] - below[0]) - shares[:, None]).max(axis=0)
+def _below(call: Call, marks: Array, ends: Array) -> Array:
+    """The prior's chance of less than each mark, as it is cut off by the dial's range."""
+    below = np.exp(_at(call, partial(call.family.tail, -1), np.vstack([ends, marks]))[:, 0])
+    least, most = np.where(np.isfinite(ends), below[:2], [[0], [1]])
+    return (below[2:] - least) / (most - least)
 
 
 def _standardised(call: Call) -> bool:

@@ -134,7 +134,9 @@ class Study:
         if posterior.log_prob:
             found = Criticism(unchecked=IN_ONE_PIECE)
             if self.asked.loo and (name := posterior.pointwise):
-                found = replace(found, loo=loo_of_scores(name, fit.sample.groups["log_likelihood"].pooled[name], ess))
+                found = replace(
+                    found, loo=loo_of_scores(name, fit.sample.groups["log_likelihood"].pooled[name], ess)
+                )
         else:
             guesses = picked(posterior, fit.sample, fit.seed)
             found = self._checked(fit, guesses)

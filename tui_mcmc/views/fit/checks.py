@@ -129,8 +129,7 @@ def fit_plot(check: Check) -> Plot:
     lines = [Band(x, low, high), Line(x, np.array([low, high]), "heat0"), Line(x, middle, "footprint")]
     key = [
         KeyEntry("bead", "data", "walker"),
-        KeyEntry("line", "fit", "footprint"),
-        KeyEntry("line", "90%", "heat0"),
+        KeyEntry("line", "model, 90%", "footprint"),
     ]
     if pooled:
         means = np.array([check.values[own].mean() for own in groups])

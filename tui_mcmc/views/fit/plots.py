@@ -29,11 +29,11 @@ def walker_role(walker: int, walkers: int) -> str:
     return HUES[walker] if walkers <= len(HUES) else "footprint"
 
 
-def dial_plot(dial: Dial) -> Plot:
+def dial_plot(dial: Dial, with_prior: bool = True) -> Plot:
     if dial.warming:
         return Plot(dial.axis, marks=[Histogram(dial.spread, "warmup")])
     criticism = criticism_of(dial.fit)
-    prior = criticism.prior_curves.get(dial.place) if criticism else None
+    prior = criticism.prior_curves.get(dial.place) if criticism and with_prior else None
     plot = histogram_plot(dial.spread, dial.axis, prior=prior)
     return replace(plot, key=[KeyEntry("line", "prior", "prior")]) if prior else plot
 
