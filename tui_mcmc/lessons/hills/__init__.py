@@ -63,7 +63,8 @@ LESSON = Lesson(
         ),
         Beat(
             "More walkers do not help",
-            f"Start {CROWD}, half on each hill. The east gets [footprint]{{east:.0%}}[/] of the footprints, "
+            f"Start {CROWD}, half on each hill (some are drawn). The east gets [footprint]{{east:.0%}}[/] "
+            f"of the footprints, "
             f"and should get {TRUTH}. That only tells us where we put them.",
             lambda given: Roaming(given.seed, walkers=CROWD, lasts=8),
         ),

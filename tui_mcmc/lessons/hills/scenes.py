@@ -56,9 +56,7 @@ class Roaming(Scene):
         return maps_card(self.temperatures, marks, width, height)
 
     def status(self) -> Sequence[str]:
-        return [f"{DRAWN} of {self.walkers} drawn"] * (self.walkers > DRAWN) + [
-            count(len(self.walked) - 1, "step")
-        ]
+        return [count(len(self.walked) - 1, "step")]
 
     def figures(self) -> dict[str, Any]:
         east = self.walked[:, 0, :, EAST] > 0

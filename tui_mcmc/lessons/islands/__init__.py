@@ -131,7 +131,7 @@ LESSON = Lesson(
         Beat(
             "That is MCMC",
             "Let each island be a guess, and its [exact]height[/] how well it fits. Compare just two at a "
-            "time, and the [footprint]visits[/] still draw the whole answer, whatever its shape.",
+            "time, and the [footprint]visits[/] still draw the whole answer.",
             _coast,
         ),
     ),
