@@ -65,6 +65,7 @@ def test_every_idiom_keeps_its_gradient(tmp_path, check, idiom):
     [
         ("normal(k, z[:, g] + sd * z[:, g[::-1]] * x, sd)", {linear.pick, linear.scatter}),
         ("poisson(k, np.exp(mu + sd * np.take(z, g, axis=1)) * (1 + x**2))", {linear.pick}),
+        ("normal(x, (z.reshape(-1, 60, 2)[:, g // 2] * x[:, None]).sum(axis=-1), sd)", {linear.pick}),
         ("negative_binomial(k, np.exp(mu + z[:, g]), sd)", {linear.pick}),
         ("normal(x[:120], 0, np.exp(mu + sd * np.cumsum(z, axis=-1) / 9))", {linear.running_sum}),
         ("normal(z[:, 1:], mu * z[:, :-1], sd)", {linear.pad, linear.row_dot}),

@@ -15,7 +15,7 @@ def pick(source: Array, columns: Rows, out: Array) -> None:
     if out.flags.c_contiguous:
         source.take(columns, 1, out, "clip")
     else:
-        source.T.take(columns, 0, out.T, "clip")
+        source.T.take(columns.T, 0, out.T, "clip")
 
 
 def scatter(source: Array, sparse: Any, out: Array) -> None:

@@ -22,7 +22,7 @@ def columns_of(origins: Rows, source: Shape, result: Shape) -> Rows | None:
 
 
 def picked(algebra: Algebra, groups: Node, columns: Rows) -> Node:
-    return algebra.call(linear.pick, groups, columns, shape=(groups.shape[0], len(columns)))
+    return algebra.call(linear.pick, groups, columns, shape=(groups.shape[0], *columns.shape))
 
 
 def scattered(algebra: Algebra, form: Product, columns: Rows, shape: Shape) -> Product:

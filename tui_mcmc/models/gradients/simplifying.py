@@ -220,11 +220,13 @@ class _Rewriter(Algebra):
         return self.reshaped(scattered(self, table, columns, groups), groups, shape)
 
     def _picked(self, node: Node, source: Any, *args: Any, **named: Any) -> Product | None:
-        if not node.of_its_first or source.ndim != 2 or node.ndim != 2:
+        if not node.of_its_first or min(source.ndim, node.ndim) < 2:
             return None
         places = np.arange(source.size).reshape(source.shape)
         origins = node.function(places, *args, **named)
         columns = columns_of(origins, source.shape, node.shape)
         if columns is None or np.may_share_memory(origins, places):  # a slice is free as it is
             return None
-        return Product.of(picked(self, self.whole(source), columns))
+        flat = source.shape[0], prod(source.shape[1:])
+        groups = self.spread(self.reshaped(self.form(source), source.shape, flat), flat)
+        return Product.of(picked(self, groups, columns.reshape(node.shape[1:])))
