@@ -141,7 +141,7 @@ class Posterior:
 
     def constrain(self, guesses: Array) -> Array:
         """The dials' values side by side, one for each of `names`."""
-        with np.errstate(over="ignore"):
+        with np.errstate(all="ignore"):
             values = self.values(self.split(guesses))[0]
         flat = [values[q.name].reshape(*guesses.shape[:-1], len(q.names)) for q in self.dials]
         return np.concatenate(flat, axis=-1)
