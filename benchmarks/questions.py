@@ -17,12 +17,13 @@ import numpy as np
 
 from tui_mcmc.core.series import Series, Timeline
 from tui_mcmc.scenarios.ab import PROBABLY
-from tui_mcmc.scenarios.amounts import Amounts
-from tui_mcmc.scenarios.arms import more_visitors, standing
-from tui_mcmc.scenarios.counts import Count, Rates
-from tui_mcmc.scenarios.course import Course
-from tui_mcmc.scenarios.forecast import Forecast
-from tui_mcmc.scenarios.terms import Bend, LevelStep, Wave
+from tui_mcmc.scenarios.ab.amounts import Amounts
+from tui_mcmc.scenarios.ab.arms import more_visitors, standing
+from tui_mcmc.scenarios.ab.rates import Rates
+from tui_mcmc.scenarios.counts import Count
+from tui_mcmc.scenarios.trend.course import Course
+from tui_mcmc.scenarios.trend.forecast import Forecast
+from tui_mcmc.scenarios.trend.terms import Bend, LevelStep, Wave
 from tui_mcmc.tables.layouts.charts import read_series
 
 rng = np.random.default_rng(2027)

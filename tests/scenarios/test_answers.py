@@ -12,14 +12,16 @@ from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.series import Series, Timeline
 from tui_mcmc.draws.diagnostics import diagnose
 from tui_mcmc.scenarios.ab import ABTest
+from tui_mcmc.scenarios.ab.days import like_for_like
+from tui_mcmc.scenarios.ab.rates import Rates
 from tui_mcmc.scenarios.catalogue import SCENARIOS
 from tui_mcmc.scenarios.changepoint import ChangePoint
 from tui_mcmc.scenarios.checked import check
 from tui_mcmc.scenarios.coin import Coin
-from tui_mcmc.scenarios.counts import Count, Rates, beta_moments, like_for_like
+from tui_mcmc.scenarios.counts import Count, beta_moments
 from tui_mcmc.scenarios.exact import exact, survey
-from tui_mcmc.scenarios.noises import Noises
 from tui_mcmc.scenarios.trend import Trend
+from tui_mcmc.scenarios.trend.noises import Noises
 from tui_mcmc.walk.walk import Settings, Walk
 
 

@@ -40,7 +40,6 @@ ON_AXES = [
     marks.Pointer(3, "exact"),
     marks.Terrain(score, CONTOURS),
     marks.Hill(lambda x: score(x) + 8, CONTOURS, "exact"),
-    marks.Label(3, 3, "here", "data"),
     marks.Caption("there", "faint", "bottom right"),
     marks.LineNames(5, [(3, *A), (3, *B)]),
 ]

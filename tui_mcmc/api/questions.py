@@ -19,11 +19,12 @@ from tui_mcmc.core.out import Destination
 from tui_mcmc.core.seed import DEFAULT_SEED
 from tui_mcmc.core.series import Series
 from tui_mcmc.scenarios.ab import ABTest, letter
-from tui_mcmc.scenarios.amounts import Amounts
+from tui_mcmc.scenarios.ab.amounts import Amounts
+from tui_mcmc.scenarios.ab.rates import Rates
 from tui_mcmc.scenarios.changepoint import ChangePoint
 from tui_mcmc.scenarios.checked import ChartAnswer, Checked, check, check_chart
 from tui_mcmc.scenarios.coin import Coin
-from tui_mcmc.scenarios.counts import Count, Rates
+from tui_mcmc.scenarios.counts import Count
 from tui_mcmc.scenarios.trend import FEWEST, Trend
 from tui_mcmc.tables.named import is_path, read_as
 

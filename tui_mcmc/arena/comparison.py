@@ -117,7 +117,7 @@ class Comparison(Result):
         }
         return strict(document)
 
-    def table(self) -> dict[str, list[Any]]:
+    def to_columns(self) -> dict[str, list[Any]]:
         """A row for each run, as columns: ready for a data frame."""
         rows = [
             {"target": problem.name, "dials": len(problem.dials), "sampler": one.name, **record.figures()}
@@ -127,8 +127,7 @@ class Comparison(Result):
         ]
         return {name: [row[name] for row in rows] for name in (rows[0] if rows else ["target", "sampler"])}
 
-    def to_columns(self) -> dict[str, list[Any]]:
-        return self.table()
+    table = to_columns  # as the manual calls it
 
     def __str__(self) -> str:
         blocks = [

@@ -1,1 +1,1 @@
-"""Targets, samplers, warm-up, diagnostics and summaries."""
+"""Targets, samplers, their warm-ups, and the driver that runs them."""

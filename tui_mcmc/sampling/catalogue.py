@@ -78,7 +78,7 @@ SAMPLERS = {
             hmc,
             needs=("warmup", "team", "show"),
             gradients=True,
-            about="Flicks the walker like a ball, and lets it roll a long way over the slopes.",
+            about="Gives the walker momentum, like a ball, and lets it roll a long way over the slopes.",
             warmup=lambda dials: 80,
             walkers=lambda dials: 64 if dials <= 50 else 32 if dials <= 1000 else 16,
             offers={"steps": Option(int, 0, 10_001), "accept": _ACCEPT},

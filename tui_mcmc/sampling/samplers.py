@@ -17,7 +17,7 @@ from tui_mcmc.sampling.kernels.leapfrog import at_rest
 from tui_mcmc.sampling.kernels.metropolis import metropolis
 from tui_mcmc.sampling.kernels.nuts import nuts_step
 from tui_mcmc.sampling.kernels.random_walk import random_walk_step
-from tui_mcmc.sampling.kernels.tempering import Copies, cold_rung, nudge, swap, temperatures
+from tui_mcmc.sampling.kernels.tempering import Copies, cold_rung, nudge, rung_temperatures, swap
 from tui_mcmc.sampling.step import Step
 from tui_mcmc.sampling.target import Target
 from tui_mcmc.sampling.targets.gradient import with_gradient
@@ -80,14 +80,15 @@ def tempering(
     hottest: float = 200.0,
 ) -> Iterator[Step]:
     """Nudge every rung of a ladder, then swap neighbours, by turns. Each rung learns its own ellipse."""
-    heat = temperatures(start.shape[1], hottest, rungs)
-    copies = Copies(np.stack([start] * len(heat)), np.stack([target.score(start)] * len(heat)))
+    temperatures = rung_temperatures(start.shape[1], hottest, rungs)
+    rungs = len(temperatures)
+    copies = Copies(np.stack([start] * rungs), np.stack([target.score(start)] * rungs))
     tuning = CovarianceWarmup(np.concatenate(copies.position), warmup // 2, team or len(start))
     while True:
-        step, copies = nudge(target, copies, heat, tuning.stride, rng)
-        yield cold_rung(step, heat, tuning.stride, show)
+        step, copies = nudge(target, copies, temperatures, tuning.stride, rng)
+        yield cold_rung(step, temperatures, tuning.stride, show)
         tuning.observe(step)
-        step, copies = swap(copies, heat, rng, show)
+        step, copies = swap(copies, temperatures, rng, show)
         yield step
 
 

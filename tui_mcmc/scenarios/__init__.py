@@ -1,1 +1,1 @@
-"""One file a question: its data, score, exact answer and wording."""
+"""A file or folder for each question: its data, score, exact answer and wording."""

@@ -23,6 +23,7 @@ from tui_mcmc.scenarios.scenario import (
     pick,
     summed,
 )
+from tui_mcmc.scenarios.words import SURE
 
 MOST_CELLS = 5_000  # positions told apart; beyond this, neighbouring rows share a score
 TRAP = 2.0  # a dip in log score that a lone walker is slow to cross
@@ -66,6 +67,7 @@ class ChangePoint(Scenario):
         self._curve, self._profile = self._weights.sum(1), summed(evidence)
 
         # The level after is Student's t. The series is log Γ(a + ½) − log Γ(a), good to 1e-5 for a ≥ 3.
+        # SciPy has the function, but importing it would delay the first frame.
         a, pull = after.shape, after.precision / 2
         gammas = np.log(a) / 2 - 1 / (8 * a) + 1 / (192 * a**3)
         base = evidence + gammas + a * np.log(after.rate) + np.log(pull / np.pi) / 2
@@ -80,9 +82,8 @@ class ChangePoint(Scenario):
         least, low, row, high, most = self._rows[
             np.searchsorted(self._curve.cumsum(), [0.005, 0.15, 0.5, 0.85, 0.995])
         ]
-        stride = max(
-            0.8 * (high - low), min(0.3 * (most - least), 3), 1.2
-        )  # long enough to leave a lesser hill
+        # A step is long enough to leave a lesser hill.
+        stride = max(0.8 * (high - low), min(0.3 * (most - least), 3), 1.2)
         centre, scale = self._segments.centre, self._segments.scale
         before, after = (centre + scale * (self._weights * h.mean).sum() for h in (self._before, self._after))
         doubts = np.sqrt(self._after.rate / self._after.shape / self._after.precision)
@@ -195,7 +196,7 @@ class ChangePoint(Scenario):
             )
             rose[name] = float(np.mean(after > before))
         surest = max(rose, key=lambda name: min(abs(rose[name] - 0.5), 0.499))
-        if 0.025 < rose[surest] < 0.975:
+        if 1 - SURE < rose[surest] < SURE:
             return ["Probably no change", "No clear jump where it stands", *sides]
         way, sure = ("rose", rose[surest]) if rose[surest] > 0.5 else ("fell", 1 - rose[surest])
         return [*when, *sides, f"{surest} {way}: {percent(sure)} sure"]

@@ -1,7 +1,6 @@
 """So many out of so many: what the A/B test and the coin have in common."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from math import lgamma
 from typing import Self
@@ -10,7 +9,6 @@ import numpy as np
 
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.errors import InputError
-from tui_mcmc.scenarios.arms import day_weights
 
 MOST = 999_999_999
 _WHOLE = r"\s*(-?\d{1,3}(?:,\d{3})+|-?\d{1,30})\s*"
@@ -50,54 +48,6 @@ class Count:
     def beta(self) -> tuple[int, int]:
         """The rate's posterior under a uniform prior."""
         return self.hits + 1, self.tries - self.hits + 1
-
-
-class Rates:
-    """The `Means` of a conversion: a beta for each arm, from a uniform prior."""
-
-    limits = (0.0, 1.0)
-    hits: Array
-
-    def __init__(self, counts: Sequence[Count], daily: Array | None = None) -> None:
-        """Given `daily` counts, as (conversions and visitors, arms, days), it compares within days."""
-        self.counts, self.within_days = counts, daily is not None
-        pooled = np.array([(count.hits, count.tries) for count in counts], float).T
-        self.hits, tries = pooled if daily is None else like_for_like(*daily)
-        self.visitors, self.seen, self._misses = pooled[1], self.hits / tries, tries - self.hits
-        self.centre, self.doubt = beta_moments(self.hits + 1, self._misses + 1)
-
-    @property
-    def thin(self) -> bool:
-        outcomes = np.array([self.hits, self._misses])
-        expected = np.outer(outcomes.sum(1), outcomes.sum(0)) / outcomes.sum()
-        return bool((np.maximum(outcomes, expected) < 3).any())
-
-    def ends(self, reach: float) -> Array:
-        return np.clip(self.centre + np.array([[-reach], [reach]]) * self.doubt, *self.limits)
-
-    def score(self, means: Array, arms: list[int]) -> Array:
-        return rate_score(means, self.hits[arms], self._misses[arms])
-
-    def draw(self, die: np.random.Generator, guesses: int, arms: list[int]) -> Array:
-        return die.beta(self.hits[arms] + 1, self._misses[arms] + 1, (guesses, len(arms)))
-
-    def below(self, values: Array) -> Array:
-        from scipy.special import betainc
-
-        return betainc(self.hits[:, None] + 1, self._misses[:, None] + 1, values)
-
-
-def like_for_like(hits: Array, tries: Array) -> tuple[Array, Array]:
-    """Counts by (arms, days) as one count an arm, with every arm's rate taken over the same mix of days.
-
-    Each arm gets the tries that give its weighted rate's variance: with a steady split, they are its own.
-    """
-    each = day_weights(tries)
-    rates = (each * hits).sum(1).clip(0, 1)
-    spread = (each**2 * (hits * (1 - rates[:, None]) ** 2 + (tries - hits) * rates[:, None] ** 2)).sum(1)
-    worth = 1 / (each**2 * tries).sum(1)  # for an arm whose outcomes are all alike
-    np.divide(rates * (1 - rates), spread, out=worth, where=hits.any(1) & (hits < tries).any(1))
-    return rates * worth, worth
 
 
 def log_beta(a: float, b: float) -> float:

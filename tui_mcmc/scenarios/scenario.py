@@ -80,7 +80,11 @@ class Shown(NamedTuple):
 
 class Scenario(ABC):
     """A *guess* is in the data's units. The walker's *position* is (guess − origin) / unit, with `unit`
-    chosen so that a step size of 1 suits any data."""
+    chosen so that a step size of 1 suits any data.
+
+    The walker moves only on the dials that the map shows, and the rest are integrated out. With hidden dials,
+    a move on to brighter ground could be downhill on the card.
+    """
 
     title: ClassVar[str]
     question: str

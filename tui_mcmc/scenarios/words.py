@@ -3,6 +3,7 @@
 from tui_mcmc.core.figures import figure
 from tui_mcmc.draws.summary import Estimate
 
+SURE = 0.975  # the chance at which a thing is said to be so: its 95% interval then lies to one side
 FINEST = 1e-6  # of a figure: data with no noise would give it every digit
 
 

@@ -1,1 +1,1 @@
-"""The animated walk, apart from any screen: steps, footprints, pace and the story."""
+"""The animated walk, apart from any screen: steps, footprints, pace and camera."""

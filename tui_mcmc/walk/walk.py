@@ -1,4 +1,8 @@
-"""One walk: its walkers, its warm-up and its footprints. The same settings always give the same walk."""
+"""One walk: its walkers, its warm-up and its footprints.
+
+The same settings always give the same walk, however its steps are batched. That makes Back, Reset and the
+tour exact.
+"""
 
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -23,6 +27,9 @@ FIRST = (METROPOLIS, "adaptive", "ensemble", "hmc", "nuts")  # scripts count on 
 RECENT = 400  # steps kept whole, for the trail and the trace
 LEVELLED_OFF = 40  # steps without a clearly better score, after which Metropolis's warm-up is over
 MARKED = 4  # divergences in one step, at most, since each has its path scored again
+FEWEST_JUDGED = 20  # steps
+STALE = 1.2  # times the steps that were last judged
+CROWD = 32  # walkers, for a sampler that cannot walk with those that there are
 TUNING = 200  # steps of warm-up for the samplers that tune themselves
 
 
@@ -66,7 +73,7 @@ class Settings:
         if method.gradients and not scenario.smooth:
             return replace(self, method=METROPOLIS)
         if method.chain(len(scenario.axes)) > self.walkers:
-            return replace(self, walkers=32)
+            return replace(self, walkers=CROWD)
         return self
 
 
@@ -78,7 +85,8 @@ class Walk:
         self.steps = 0
         self.recent: deque[Step] = deque(maxlen=RECENT)
         self.warmup, self.footprints = (Footprints(scenario, settings.walkers, self._rng) for _ in range(2))
-        self._judged: tuple[int, Diagnostics | None] = (0, None)
+        self._diagnostics: Diagnostics | None = None
+        self._judged_steps = 0
         self.start, crowd = start, settings.walkers
         self._set_out(scenario.starts(crowd, self._rng) if start is None else np.tile(start, (crowd, 1)))
         self.warming, self.counted_from = start is None, 0
@@ -167,13 +175,12 @@ class Walk:
     def diagnostics(self, fresh: bool = True) -> Diagnostics | None:
         """R-hat and ESS of the map's dials, with each walker as a chain.
 
-        Unless `fresh`, the last figures will do until there are a fifth more footprints.
+        Unless `fresh`, the last figures will do until they are `STALE`.
         """
-        if (fresh or self.footprints.steps > 1.2 * self._judged[0]) and self._judged[
-            0
-        ] != self.footprints.steps >= 20:
+        steps = self.footprints.steps
+        if steps >= FEWEST_JUDGED and steps > self._judged_steps * (1 if fresh else STALE):
             chains = self.footprints.chains(*self.scenario.target.names)
             if self.footprints.stride > 1:  # ever-changing lengths would fragment memory for hours
                 chains = chains[len(chains) % (1 << len(chains).bit_length() - 4) :]
-            self._judged = self.footprints.steps, diagnose(chains)
-        return self._judged[1]
+            self._judged_steps, self._diagnostics = steps, diagnose(chains)
+        return self._diagnostics

@@ -83,7 +83,7 @@ def _paint(axes: Axes, plot: Plot, mark: Mark) -> None:
         case marks.Caption(text, role, corner):
             up, side = corner.split()
             axes.text(*_CORNERS[corner], text, color=ink(role), ha=side, va=up, transform=axes.transAxes)
-        case marks.Label(x, y, text, role) | marks.Words(x, y, text, role):
+        case marks.Words(x, y, text, role):
             axes.annotate(text, (x, y), (0, 4), textcoords="offset points", ha="center", color=ink(role))
         case marks.Histogram():
             bars.histogram(axes, plot.x, mark)

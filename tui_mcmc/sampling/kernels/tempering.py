@@ -27,13 +27,13 @@ class Copies(NamedTuple):
     score: Array  # (rungs, walkers)
 
 
-def temperatures(dials: int, hottest: float, rungs: int | None = None) -> Array:
+def rung_temperatures(dials: int, hottest: float, rungs: int | None = None) -> Array:
     enough = 1 + math.ceil(math.log(hottest) * math.sqrt(dials) / _GAP)
     return np.geomspace(1, hottest, rungs or min(enough, _MOST_RUNGS))
 
 
 def nudge(
-    target: Target, copies: Copies, heat: Array, stride: Metric, rng: np.random.Generator
+    target: Target, copies: Copies, temperatures: Array, stride: Metric, rng: np.random.Generator
 ) -> tuple[Step, Copies]:
     """A Metropolis step for every copy on its own ground. The step has a row for each, rung by rung."""
     rungs, walkers, dials = copies.position.shape
@@ -41,42 +41,45 @@ def nudge(
     proposal = here + stride.push(rng.standard_normal(here.shape))
     proposal_score = target.among(np.tile(np.arange(walkers), rungs)).score(proposal)
     with np.errstate(invalid="ignore"):
-        eased = np.nan_to_num((proposal_score - score) * (1 / heat - 1).repeat(walkers), posinf=0, neginf=0)
-    step = decide(here, score, proposal, proposal_score, rng, eased)
+        tempered = (proposal_score - score) * (1 / temperatures - 1).repeat(walkers)
+    step = decide(here, score, proposal, proposal_score, rng, np.nan_to_num(tempered, posinf=0, neginf=0))
     return step, Copies(step.position.reshape(rungs, walkers, dials), step.score.reshape(rungs, walkers))
 
 
-def swap(copies: Copies, heat: Array, rng: np.random.Generator, show: bool = False) -> tuple[Step, Copies]:
+def swap(
+    copies: Copies, temperatures: Array, rng: np.random.Generator, show: bool = False
+) -> tuple[Step, Copies]:
     """Offer every pair of neighbouring rungs a swap. The step is the cold rung's, which comes last."""
     came_from = np.indices(copies.score.shape)[0]
     walkers = np.arange(came_from.shape[1])
-    for colder in (np.arange(1, len(heat) - 1, 2), np.arange(2, len(heat) - 1, 2)):
+    for colder in (np.arange(1, len(temperatures) - 1, 2), np.arange(2, len(temperatures) - 1, 2)):
         scores = copies.score[came_from, walkers]
-        gain = (scores[colder + 1] - scores[colder]) * (1 / heat[colder] - 1 / heat[colder + 1])[:, None]
+        gain = (scores[colder + 1] - scores[colder]) * -np.diff(1 / temperatures)[colder, None]
         pair, walker = np.nonzero(-rng.standard_exponential(gain.shape) < gain)
         _exchange(came_from, colder[pair], walker)
 
     here, score = copies.position[0], copies.score[0]
     offered, offered_score = (part[came_from[1], walkers] for part in copies)
-    step = decide(here, score, offered, offered_score, rng, correction=(score - offered_score) / heat[1])
+    step = decide(here, score, offered, offered_score, rng, (score - offered_score) / temperatures[1])
     _exchange(came_from, np.zeros(step.moved.sum(), int), walkers[step.moved])
     after = Copies._make(part[came_from, walkers] for part in copies)
     if show:
-        ladder = Ladder(heat, copies.position.swapaxes(0, 1), after.position.swapaxes(0, 1), came_from.T)
+        before, now = copies.position.swapaxes(0, 1), after.position.swapaxes(0, 1)
+        ladder = Ladder(temperatures, before, now, came_from.T)
         step = step._replace(path=np.stack([here, offered], axis=1), ladder=ladder)
     return step, after
 
 
-def cold_rung(step: Step, heat: Array, stride: Metric, show: bool = False) -> Step:
+def cold_rung(step: Step, temperatures: Array, stride: Metric, show: bool = False) -> Step:
     """The part of a `nudge` that counts."""
-    walkers = len(step.here) // len(heat)
+    walkers = len(step.here) // len(temperatures)
     cold = Step._make(part[:walkers] if isinstance(part, np.ndarray) else part for part in step)
     if not show:
         return cold
     before, after = (
-        rows.reshape(len(heat), walkers, -1).swapaxes(0, 1) for rows in (step.here, step.position)
+        rows.reshape(len(temperatures), walkers, -1).swapaxes(0, 1) for rows in (step.here, step.position)
     )
-    return cold._replace(shape=stride.matrices()[:walkers], ladder=Ladder(heat, before, after))
+    return cold._replace(shape=stride.matrices()[:walkers], ladder=Ladder(temperatures, before, after))
 
 
 def _exchange(came_from: Rows, colder: Rows, walkers: Rows) -> None:

@@ -167,16 +167,6 @@ class Hill:
 
 
 @dataclass(frozen=True, eq=False)
-class Label:
-    """A point, with a few words on whichever side has room."""
-
-    x: float
-    y: float
-    text: str
-    role: str
-
-
-@dataclass(frozen=True, eq=False)
 class Caption:
     text: str
     role: str
@@ -303,7 +293,7 @@ class Stem:
 Mark = (
     Dots | Symbols | Strays | Line | Band | Levels | Rule | Pointer | Terrain | Hill
     | Flock | Arrow | Beyond | Post | Words
-    | Label | Caption | LineNames
+    | Caption | LineNames
     | Histogram | Balance | Chances
     | Boxes | Whiskers | Pin | Stem
 )  # fmt: skip

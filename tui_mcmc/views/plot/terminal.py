@@ -92,8 +92,6 @@ def _paint(canvas: Canvas, mark: Mark) -> None:
             _terrain(canvas, mark)
         case marks.Hill():
             _hill(canvas, mark)
-        case marks.Label():
-            _label(canvas, mark)
         case marks.Caption():
             _caption(canvas, mark)
         case marks.LineNames():
@@ -171,13 +169,6 @@ def _hill(canvas: Canvas, hill: marks.Hill) -> None:
     canvas.ground(np.maximum(marks.shade(hill.contours, scores), 2) * (heights[:, None] <= scores))
     fine = canvas.centres(2)[0]
     canvas.line(fine, hill.score(fine[:, None]), hill.role)
-
-
-def _label(canvas: Canvas, label: marks.Label) -> None:
-    column = min(max(canvas.column(label.x), 0), canvas.columns - 1)
-    start = column - len(label.text) - 1 if column > canvas.columns / 2 else column
-    text = f"{label.text} ◆" if start < column else f"◆ {label.text}"
-    canvas.write(max(start, 0), canvas.row(label.y), text, label.role)
 
 
 def _post(canvas: Canvas, post: marks.Post) -> None:

@@ -12,8 +12,8 @@ import numpy as np
 
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.errors import InputError
-from tui_mcmc.scenarios.arms import day_weights
-from tui_mcmc.scenarios.counts import beta_moments, like_for_like
+from tui_mcmc.scenarios.ab.days import day_weights, like_for_like
+from tui_mcmc.scenarios.counts import beta_moments
 
 # Set together, by the coverage of a mean and of a difference on gamma and log-normal orders with 30 to 400
 # buyers. benchmarks/questions.py checks them on other outcomes.
@@ -39,9 +39,7 @@ class Leaning(NamedTuple):
         from scipy.special import ndtri, stdtrit
 
         doubt = error * stdtrit(np.maximum(values - 1, 1), 0.975) / ndtri(0.975)
-        one_sided = np.divide(
-            mean, size, out=np.ones_like(mean), where=size > 0
-        )  # ±1, or less with both signs
+        one_sided = np.divide(mean, size, out=np.ones_like(mean), where=size > 0)  # ±1, or less if mixed
         lean = LEAN * one_sided**3 * np.divide(error, size, out=np.ones_like(mean), where=size > 0)
         return cls(mean, doubt, np.copysign(abs(lean).clip(1e-9, 1), lean))
 

@@ -7,9 +7,8 @@ import numpy as np
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.figures import count, figure, moment, percent
 from tui_mcmc.draws.summary import Estimate, estimate
-from tui_mcmc.scenarios.arms import SURE
 from tui_mcmc.scenarios.scenario import Quantities
-from tui_mcmc.scenarios.words import between, in_figures, in_percent
+from tui_mcmc.scenarios.words import SURE, between, in_figures, in_percent
 
 if TYPE_CHECKING:
     from tui_mcmc.scenarios.trend import Trend

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from tui_mcmc.core.arrays import Array
-from tui_mcmc.scenarios.arms import SURE
-from tui_mcmc.scenarios.course import Course
-from tui_mcmc.scenarios.line import Fits
-from tui_mcmc.scenarios.terms import Bend, LevelStep, Wave, columns
+from tui_mcmc.scenarios.trend.course import Course
+from tui_mcmc.scenarios.trend.line import Fits
+from tui_mcmc.scenarios.trend.terms import Bend, LevelStep, Wave, columns
+from tui_mcmc.scenarios.words import SURE
 
 FUTURES = 2000
 STEPS = 500  # of each future, spent where it could reach the value

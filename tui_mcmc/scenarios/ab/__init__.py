@@ -13,10 +13,11 @@ from tui_mcmc.core.axis import Axis
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import printable
 from tui_mcmc.draws.summary import Estimate, estimate
-from tui_mcmc.scenarios import ab_words
-from tui_mcmc.scenarios.amounts import Amounts
-from tui_mcmc.scenarios.arms import Means, Standing, more_visitors, standing
-from tui_mcmc.scenarios.counts import Count, Rates
+from tui_mcmc.scenarios.ab import words
+from tui_mcmc.scenarios.ab.amounts import Amounts
+from tui_mcmc.scenarios.ab.arms import Means, Standing, more_visitors, standing
+from tui_mcmc.scenarios.ab.rates import Rates
+from tui_mcmc.scenarios.counts import Count
 from tui_mcmc.scenarios.scenario import Checkable, Dice, Lane, Picture, Quantities, Shown
 from tui_mcmc.tables.limits import MOST_ARMS
 
@@ -67,7 +68,7 @@ class ABTest(Checkable):
         sides = (f"{self.labels[arm]} is better" for arm in self._walked[::-better])
         self.diagonal = tuple(sides)
         self._frame()
-        self.notes = (*notes, *ab_words.cautions(self))
+        self.notes = (*notes, *words.cautions(self))
 
     @property
     def has_lift(self) -> bool:
@@ -100,7 +101,7 @@ class ABTest(Checkable):
         self.shown = [*gains, *parts, *each]
         places = {arm: place for place, arm in enumerate([0, *self.ranked])}
         lanes = [
-            Lane(ab_words.lane_name(self, arm), float(means.seen[arm]), self.dials[arm], places[arm])
+            Lane(words.lane_name(self, arm), float(means.seen[arm]), self.dials[arm], places[arm])
             for arm in range(len(self.labels))
         ]
         self.picture = Picture(every.name + ", like for like" * means.within_days, every, None, lanes=lanes)
@@ -159,10 +160,10 @@ class ABTest(Checkable):
         return more_visitors(self.means, PROBABLY, self.better)
 
     def answer(self, footprints: Quantities) -> list[str]:
-        return ab_words.so_far(self, footprints)
+        return words.so_far(self, footprints)
 
     def conclusion(self, footprints: Quantities) -> list[str]:
-        return ab_words.conclusion(self, footprints)
+        return words.conclusion(self, footprints)
 
     def lift(self, footprints: Quantities, arm: int) -> Estimate | None:
         if not self.has_lift:
@@ -217,4 +218,4 @@ class ABTest(Checkable):
         return fields["arms"]
 
     def table(self, footprints: Quantities) -> list[list[str]]:
-        return ab_words.table(self, footprints) if len(self.names) > 2 else []
+        return words.table(self, footprints) if len(self.names) > 2 else []

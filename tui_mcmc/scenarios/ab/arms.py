@@ -6,8 +6,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from tui_mcmc.core.arrays import Array
+from tui_mcmc.scenarios.words import SURE
 
-SURE, LIKELY = 0.975, 0.9  # the chance of being best at which an arm "is" best, and "is probably"
+LIKELY = 0.9  # the chance of being best at which an arm "is probably" best
 TRIFLE = 0.01  # of the leader's mean: a loss too small to wait for
 FUTURES = 4000  # imagined continuations of a test, which count a chance to within 0.7 points
 LONGEST = 1e6  # times the visitors so far
@@ -109,13 +110,3 @@ def more_visitors(means: Means, chance: float, better: int = 1) -> int:
         middle = (low * high) ** 0.5
         low, high = (low, middle) if settled(middle) >= chance else (middle, high)
     return max(int(float(f"{high * means.visitors.sum():.2g}")), 1)
-
-
-def day_weights(visitors: Array) -> Array:
-    """One visitor's weight, by (arms, days), such that every arm's mean is over the same mix of days.
-
-    A day's weight is the harmonic mean of its arms' sizes, so the difference of two rates is that of Cochran,
-    Mantel and Haenszel.
-    """
-    weights = 1 / (1 / visitors).sum(0)
-    return weights / weights.sum() / visitors

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tui_mcmc.core.arrays import Array, Mask
-from tui_mcmc.scenarios.noises import Noises
 from tui_mcmc.scenarios.scenario import summed
+from tui_mcmc.scenarios.trend.noises import Noises
 
 HARMONICS = 12  # enough for any shape of a day in hours
 KNOTS = np.linspace(0.1, 0.9, 9)  # where a bend may be, as shares of the points

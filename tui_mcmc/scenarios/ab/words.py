@@ -6,11 +6,11 @@ import numpy as np
 
 from tui_mcmc.core.figures import count, figure, percent
 from tui_mcmc.draws.summary import estimate
-from tui_mcmc.scenarios.amounts import WHALE, Amounts
-from tui_mcmc.scenarios.arms import LIKELY, SURE, TRIFLE, more_visitors
-from tui_mcmc.scenarios.counts import Rates
+from tui_mcmc.scenarios.ab.amounts import WHALE, Amounts
+from tui_mcmc.scenarios.ab.arms import LIKELY, TRIFLE, more_visitors
+from tui_mcmc.scenarios.ab.rates import Rates
 from tui_mcmc.scenarios.scenario import Quantities
-from tui_mcmc.scenarios.words import between, in_figures, in_percent
+from tui_mcmc.scenarios.words import SURE, between, in_figures, in_percent
 
 if TYPE_CHECKING:
     from tui_mcmc.scenarios.ab import ABTest

@@ -9,8 +9,8 @@ from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import count, figure
 from tui_mcmc.core.series import Series, Timeline
-from tui_mcmc.scenarios.line import NoisyLine, wild
-from tui_mcmc.scenarios.terms import Bend, LevelStep, Term, bends, choose, waves
+from tui_mcmc.scenarios.trend.line import NoisyLine, wild
+from tui_mcmc.scenarios.trend.terms import Bend, LevelStep, Term, bends, choose, waves
 
 MEMORY_NEEDS = 20  # distinct times; with fewer, values at one time are taken as replicates
 MOST_POINTS = 6000  # more are averaged in runs, which tell as much about a slope

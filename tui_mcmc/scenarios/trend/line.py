@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_mcmc.core.arrays import Array, Mask
-from tui_mcmc.scenarios.noises import Noises
 from tui_mcmc.scenarios.scenario import Dice, normalised, pick, summed
-from tui_mcmc.scenarios.terms import Term, columns
+from tui_mcmc.scenarios.trend.noises import Noises
+from tui_mcmc.scenarios.trend.terms import Term, columns
 
 NEGLIGIBLE = 1e-7  # of the answer: such a kind of noise is not worth scoring at every step
+SDS_A_MAD = 1.4826  # a normal's sd over its median absolute deviation
 WILD = 10  # robust standard deviations from a robust line
 CODES = (99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 99_999, 999_999, 32_768)  # for "no reading"
 
@@ -21,7 +22,7 @@ def wild(t: Array, y: Array) -> Mask:
     rise, run = y[-half:] - y[:half], t[-half:] - t[:half]
     residuals = y - np.median(rise[run > 0] / run[run > 0]) * t
     distances = abs(residuals - np.median(residuals))
-    far = distances > WILD * 1.4826 * np.median(distances) + 1e-9 * abs(y)
+    far = distances > WILD * SDS_A_MAD * np.median(distances) + 1e-9 * abs(y)
     coded = np.isin(abs(y), CODES)
     return far & (len(y) >= 20) & (coded | ((far & ~coded).sum() <= 1 + len(y) // 100))
 

@@ -10,12 +10,12 @@ from tui_mcmc.core.axis import Axis
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.series import Series, Timeline
 from tui_mcmc.draws.summary import Estimate, estimate
-from tui_mcmc.scenarios import trend_words
-from tui_mcmc.scenarios.course import Course
-from tui_mcmc.scenarios.forecast import Forecast
-from tui_mcmc.scenarios.line import Fits
 from tui_mcmc.scenarios.scenario import Checkable, Dice, Future, MarkNames, Picture, Quantities, Shown, Sketch
-from tui_mcmc.scenarios.terms import Bend, LevelStep, Term, Wave, columns
+from tui_mcmc.scenarios.trend import words
+from tui_mcmc.scenarios.trend.course import Course
+from tui_mcmc.scenarios.trend.forecast import Forecast
+from tui_mcmc.scenarios.trend.line import Fits
+from tui_mcmc.scenarios.trend.terms import Bend, LevelStep, Term, Wave, columns
 
 FEWEST = 5  # points; with fewer, the slope has no variance
 EXACT_DRAWS = 20_000  # of what the walker does not walk on
@@ -183,10 +183,10 @@ class Trend(Checkable):
         return f"{super().subject} {self.clock.each}"
 
     def answer(self, footprints: Quantities) -> list[str]:
-        return trend_words.so_far(self, footprints)
+        return words.so_far(self, footprints)
 
     def conclusion(self, footprints: Quantities) -> list[str]:
-        return trend_words.conclusion(self, footprints)
+        return words.conclusion(self, footprints)
 
     def fields(self, footprints: Quantities) -> dict[str, Any]:
         names = {"slope": "slope", "level": "starting level", "spread": "spread", "memory": "memory"}

@@ -5,10 +5,11 @@ import pytest
 from scipy import stats
 
 from tui_mcmc.scenarios.ab import ABTest
-from tui_mcmc.scenarios.amounts import Amounts
-from tui_mcmc.scenarios.arms import more_visitors, standing
+from tui_mcmc.scenarios.ab.amounts import Amounts
+from tui_mcmc.scenarios.ab.arms import more_visitors, standing
+from tui_mcmc.scenarios.ab.rates import Rates
 from tui_mcmc.scenarios.checked import check
-from tui_mcmc.scenarios.counts import Count, Rates
+from tui_mcmc.scenarios.counts import Count
 from tui_mcmc.scenarios.exact import exact
 from tui_mcmc.views.plot.terminal import draw
 from tui_mcmc.views.walk.data import data_plot

@@ -5,11 +5,11 @@ import pytest
 
 from tui_mcmc.core.series import Series, Timeline
 from tui_mcmc.scenarios.checked import check
-from tui_mcmc.scenarios.course import Course
-from tui_mcmc.scenarios.forecast import Forecast
-from tui_mcmc.scenarios.noises import Noises
-from tui_mcmc.scenarios.terms import LevelStep, Wave, choose, columns
 from tui_mcmc.scenarios.trend import Trend
+from tui_mcmc.scenarios.trend.course import Course
+from tui_mcmc.scenarios.trend.forecast import Forecast
+from tui_mcmc.scenarios.trend.noises import Noises
+from tui_mcmc.scenarios.trend.terms import LevelStep, Wave, choose, columns
 
 T = np.arange(120.0)
 NOISE = np.random.default_rng(0).standard_normal(120)
