@@ -68,6 +68,7 @@ def test_the_learner_gets_on_only_by_the_rule_and_a_clicker_takes_the_same_ten_s
     for step in range(10):
         scene.advance(9)
         right, wrong = "ms" if scene.hop.floor <= scene.voyage.height(scene.hop.proposal) else "sm"
+        scene.toggle()
         press(scene, wrong)
         assert "Look again" in scene.figures()["then"]
         assert scene.voyage.steps == step
@@ -81,5 +82,8 @@ def test_a_sunken_island_cuts_the_walker_off_and_the_last_one_cannot_be_sunk():
     scene = LESSON.play(Settings(1))
     press(scene, "right", "minus", "minus", "minus")
     assert scene.played().voyage.shares == pytest.approx([0, 0, 0, 0, 4 / 12, 5 / 12, 3 / 12], abs=CLOSE)
+    visits = scene.voyage.visits
+    scene.toggle()
+    assert (scene.voyage.steps, scene.played().voyage.visits) == (0, visits)
     press(scene, *(["right"] + ["minus"] * 7) * 7)
     assert sorted(scene.played().voyage.shares) == [0] * 6 + [1]

@@ -66,7 +66,14 @@ class Scene(ABC):
         return False
 
     def toggle(self) -> None:
-        self.playing = not self.playing
+        if self.seconds < self.lasts:
+            self.playing = not self.playing
+        elif not self.waiting:
+            self.replay()
+
+    def replay(self) -> None:
+        """From the start, keeping whatever the learner has set."""
+        self.seconds, self.playing = 0, True
 
     def change_speed(self, by: int) -> None:
         self.speed = min(max(self.speed * 2**by, SLOWEST), FASTEST)

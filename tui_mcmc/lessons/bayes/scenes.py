@@ -20,7 +20,7 @@ from tui_mcmc.lessons.bayes.picture import (
     sum_layout,
     tosses_panel,
 )
-from tui_mcmc.lessons.film import nudged
+from tui_mcmc.lessons.film import WALKER, nudged
 from tui_mcmc.lessons.pacing import eased, quickening
 from tui_mcmc.lessons.scene import Key, Scene
 from tui_mcmc.sampling.target import Target
@@ -182,7 +182,7 @@ class Walking(Scene):
     def _hill_card(self, width: int, height: int) -> Card:
         here = self.footprints[-1]
         hill = Hill(lambda guesses: self.answer.height(guesses[:, 0]), np.linspace(-0.5, 0.8, 7), ANSWER)
-        walker = Words(here, float(self.answer.height(here)), "●", "walker", 1)
+        walker = Words(here, float(self.answer.height(here)), WALKER, "walker", 1)
         plot = Plot(CHANCE, HEIGHT, [hill, walker])
         return Card(Text.assemble("Score", (" prior × fit", "caption")), draw(plot, width, height, 0))
 

@@ -44,7 +44,8 @@ class Race(Scene):
         self.set_out(dials)
 
     def set_out(self, dials: int) -> None:
-        self.dials, self.seconds, self.playing = dials, 0, True
+        self.dials = dials
+        self.replay()
         ground, (rng, momenta) = grounds.normal(dials), np.random.default_rng(self.seed).spawn(2)
         self._darts = rng.uniform(-REACH, REACH, (WORK, ceil(JUDGED / dials), dials))
         start = self._darts[0]

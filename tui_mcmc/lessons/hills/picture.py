@@ -9,7 +9,9 @@ from rich.text import Text
 
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.axis import Axis
-from tui_mcmc.lessons.hills.ladder import EAST, EASTERN, GAP, HILLS, NORTH, OWNER
+from tui_mcmc.core.figures import count
+from tui_mcmc.lessons.film import WALKER
+from tui_mcmc.lessons.hills.ladder import EAST, EASTERN, GAP, HILLS, NORTH, OWNER, eastern
 from tui_mcmc.lessons.pacing import eased, through
 from tui_mcmc.sampling.step import Step
 from tui_mcmc.views.card import Card
@@ -62,7 +64,7 @@ def valley_card(steps: Sequence[Step], share: float, width: int, height: int) ->
         Symbols(refused, height_at(refused, 1) + 0.01, "cross", "refused"),
         Line(ends, height_at(ends, 1), "proposal"),
         Words(ends[1], height_at(ends, 1)[1], "○", "proposal", 1),
-        Words(at[0], height_at(at, 1)[0], "(●)", "walker", 1),
+        Words(at[0], height_at(at, 1)[0], WALKER, "walker", 1),
     ]
     title = Text.assemble("The ground", (" from the side", "caption"))
     return Card(title, side_view(1, marks, width, height), Text("× refused", "refused"))
@@ -79,7 +81,7 @@ def ladder_card(temperatures: Sequence[float], copies: Array, followed: int, wid
     """A side view for each rung, hottest on top."""
     lanes = []
     for temperature, copy in zip(temperatures, copies, strict=True):
-        looks = ("(●)", "walker") if copy[OWNER] == followed else ("○", "text")
+        looks = (WALKER, "walker") if copy[OWNER] == followed else ("○", "text")
         walker = Words(copy[EAST], height_at(copy[[EAST]], temperature)[0], *looks, 1)
         name = Words(0, 0.9, *named(temperature))
         lanes.append(side_view(temperature, [name, walker], width, max(height // len(temperatures), 1)))
@@ -120,12 +122,14 @@ def maps_card(temperatures: tuple[float, ...], marks: Sequence[Mark], width: int
     return Card("Map" if temperatures == (1,) else first, canvas, others[-1] if others else "")
 
 
-def shares_card(temperatures: Sequence[float], shares: Array, width: int, height: int) -> Card:
+def shares_card(temperatures: Sequence[float], walked: Array, width: int, height: int) -> Card:
     canvas, room = Canvas(width, height, Axis(0, 1, kind="bare")), max(width - 24, 1)
     names = [("footprints", "footprint")] if temperatures == (1,) else map(named, temperatures)
-    rows = [(("the truth", "exact"), EASTERN), *zip(names, shares, strict=True)]
+    rows = [(("the truth", "exact"), EASTERN), *zip(names, eastern(walked), strict=True)]
     for row, ((name, role), share) in enumerate(rows):
         west = round((1 - share) * room)
         canvas.write(0, row, f"{name:<13}{1 - share:4.0%} {'─' * west}", role)
         canvas.write(18 + west, row, f"{'■' * (room - west)} {share:4.0%}", role)
-    return Card(Text.assemble("Shares", (" ─ west  ■ east", "caption")), canvas)
+    return Card(
+        Text.assemble("Shares", (" ─ west  ■ east", "caption")), canvas, count(len(walked) - 1, "step")
+    )

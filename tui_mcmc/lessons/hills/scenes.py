@@ -9,7 +9,7 @@ import numpy as np
 
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.figures import count
-from tui_mcmc.lessons.film import Reel
+from tui_mcmc.lessons.film import WALKER, Reel
 from tui_mcmc.lessons.hills.ladder import EAST, HOT, OWNER, eastern, tempered
 from tui_mcmc.lessons.hills.picture import TALL, WIDE, footprints, ladder_card, maps_card, placed, shares_card
 from tui_mcmc.lessons.pacing import eased, quickening, through
@@ -46,7 +46,7 @@ class Roaming(Scene):
         return self.reel.upto(2 * quickening(self.seconds / self.lasts, self.rounds, 150))[::2]
 
     def layout(self, width: int, height: int) -> Layout:
-        shares = partial(shares_card, self.temperatures, eastern(self.walked))
+        shares = partial(shares_card, self.temperatures, self.walked)
         return Stack([Panel("maps", self._card), Panel("shares", shares, cells=3 + len(self.temperatures))])
 
     def _card(self, width: int, height: int) -> Card:
@@ -54,9 +54,6 @@ class Roaming(Scene):
         marks: list[Mark] = [footprints(walked[:, 0], self.rounds)]
         marks += [Symbols(*placed(walked[-1, rung], rung), "ball", "walker") for rung in rungs]
         return maps_card(self.temperatures, marks, width, height)
-
-    def status(self) -> Sequence[str]:
-        return [count(len(self.walked) - 1, "step")]
 
     def figures(self) -> dict[str, Any]:
         east = self.walked[:, 0, :, EAST] > 0
@@ -100,7 +97,7 @@ class Swapping(Scene):
             if share > NUDGED:
                 reached = here + through(share, NUDGED, OFFERED - 0.1) * (there - here)
                 marks = [Line([here, reached], [y, y], trail), *marks, Symbols(there, y, "ring", role)]
-            marks.append(Words(float(here + flown * (there - here)), float(y), "(●)", role))
+            marks.append(Words(float(here + flown * (there - here)), float(y), WALKER, role))
         if share > NUDGED:
             verdict = (" ✓ swap ", "taken") if swapped else (" ✗ too low: no swap ", "refused")
             marks.append(Words(WIDE, -TALL, *(verdict if share > OFFERED else (" swap? ", "strong"))))
@@ -138,7 +135,7 @@ class Heating(Roaming):
     def _again(self, by: int, swaps: bool) -> None:
         hot = self.temperatures[1]
         self.temperatures, self.swaps = (1.0, neighbour(HEATS, hot, by) if by else hot), swaps
-        self.seconds, self.playing = 0, True
+        self.replay()
         self.__post_init__()
 
     def keys(self) -> Sequence[Key]:

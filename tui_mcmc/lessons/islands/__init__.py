@@ -67,7 +67,7 @@ def _coast(given: Settings) -> Islands:
 
 
 def _play(given: Settings) -> Islands:
-    return Building(Voyage(str(given.seed), START), LONG, 10, counts=True, seed=str(given.seed))
+    return Building(Voyage(str(given.seed), START), LONG, 10, counts=True)
 
 
 LESSON = Lesson(
@@ -95,7 +95,7 @@ LESSON = Lesson(
             "Speed it up",
             "After [strong]{steps:,}[/] steps, the tallest island has [footprint]{found:.0%}[/] of the "
             "[footprint]visits[/] and [exact]{truth:.0%}[/] of the [exact]height[/]. Every pile grows to fit "
-            "its island, though nobody added them up.",
+            "its island, from that one small rule.",
             partial(_long, Rule.METROPOLIS, 18),
         ),
         Beat(
@@ -124,8 +124,8 @@ LESSON = Lesson(
         ),
         Beat(
             "So the piles must fit",
-            "So the [taken]shared floors[/] are equally busy, and the dice makes [refused]the rest[/] as "
-            "busy as those. 7 floors get 7 shares, and 2 get 2. This is [strong]detailed balance[/].",
+            "Equal crossings make the [taken]shared floors[/] equally busy, and a fair dice makes "
+            "[refused]the rest[/] just as busy. So visits go 7 to 2. This is [strong]detailed balance[/].",
             _weighing,
         ),
         Beat(

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tui_mcmc.core.axis import Axis
+from tui_mcmc.lessons.film import WALKER
 from tui_mcmc.lessons.islands.voyage import TALLEST, Hop, Rule, Voyage
 from tui_mcmc.lessons.pacing import eased, through
 from tui_mcmc.views.palette import GROUND
@@ -67,7 +68,7 @@ class Seascape:
                 canvas.write(column, canvas.rows - 1, f" {truth:<3}", "exact")
 
     def walker(self, island: int) -> None:
-        self._say(island, self._above(self.tops[island]), SYMBOLS["ball"], "walker")
+        self._say(island, self._above(self.tops[island]), WALKER, "walker")
 
     def step(self, hop: Hop, share: float) -> None:
         """The coin, the dice and the crossing, when this `share` of the step has passed."""
@@ -78,10 +79,10 @@ class Seascape:
             self._plank(hop, share, outcome)
         top = self._above(height)
         if settled:
-            column = self.canvas.column(hop.here) + (-7 if way > 0 and hop.here else 2)
+            column = self.canvas.column(hop.here) + (-8 if way > 0 and hop.here else 3)
             self.canvas.write(column, top, "✓ move" if hop.moved else "✗ stay", outcome)
         elif share > FLIPPED / 3 and not settled:
-            self._say(hop.here + 0.3 * way, top, "──→" if way > 0 else "←──", "proposal")
+            self._say(hop.here + 0.36 * way, top, "──→" if way > 0 else "←──", "proposal")
         if hop.moved:
             # It clears the higher roof before it crosses, and drops only once it is over.
             there = self.tops[hop.proposal]
@@ -89,7 +90,7 @@ class Seascape:
             x, y = hop.here + way * hopped, height + (there - height) * climbed
         else:
             x, y = hop.here + 0.3 * way * np.sin(np.pi * hopped), height
-        self._say(x, self._above(y), SYMBOLS["ball"], "walker")
+        self._say(x, self._above(y), WALKER, "walker")
 
     def _plank(self, hop: Hop, share: float, role: str) -> None:
         """A diamond sinks from the roof to the floor picked, and a plank runs out from there."""

@@ -22,10 +22,6 @@ IN_DETAIL = 12  # steps, after which a quickening walk is too fast to show its d
 TURNS, TURN = 10, 2.6  # the learner's steps, and the seconds that each takes
 
 
-def _legend(piles: bool) -> Text:
-    return Text.assemble(("■ visits  " * piles, "footprint"), ("■ height", "exact"))
-
-
 @dataclass(eq=False)
 class Islands(Scene):
     """So many `steps`, at an even pace."""
@@ -55,13 +51,25 @@ class Islands(Scene):
         self.voyage.go_to(number + (self.share >= LANDED))
         return False
 
+    def replay(self) -> None:
+        super().replay()
+        self.voyage = self.voyage.again()
+        self.hop = self.voyage.coming
+
     def layout(self, width: int, height: int) -> Layout:
         return Panel("islands", self._card)
 
     def _card(self, width: int, height: int) -> Card:
         rule = self.voyage.rule
         title = Text.assemble("Islands", (f" {rule.value}", "refused") if rule != Rule.METROPOLIS else "")
-        return Card(title, self.picture(width, height).canvas, _legend(self.counts))
+        return Card(title, self.picture(width, height).canvas, self._legend())
+
+    def _legend(self) -> Text:
+        counted = (
+            (f"{count(self.voyage.steps, 'step')}  ", "muted"),
+            ("■ visits  " * self.counts, "footprint"),
+        )
+        return Text.assemble(*counted, ("■ height", "exact"))
 
     def picture(self, width: int, height: int) -> Seascape:
         sea, hop = Seascape(self.voyage, width, height), self.hop
@@ -70,9 +78,6 @@ class Islands(Scene):
             sea.piles()
         sea.step(hop, self.share)
         return sea
-
-    def status(self) -> Sequence[str]:
-        return [count(self.voyage.steps, "step")]
 
     def figures(self) -> dict[str, Any]:
         voyage = self.voyage
@@ -110,6 +115,10 @@ class Steering(Islands):
     @property
     def waiting(self) -> bool:
         return self.answered < self.steps
+
+    def replay(self) -> None:
+        super().replay()
+        self.answered, self.lasts = 0, TURN * TRIED
 
     def go_on(self) -> None:
         self.seconds, self.playing, self.wrong = self.lasts, True, False
@@ -209,15 +218,14 @@ class Weighing(Strait):
 class Building(Hurrying):
     """Free play. Any change starts the count again."""
 
-    seed: str = ""
     chosen: int = PEAK
     heights: list[int] = field(default_factory=lambda: list(HEIGHTS))
 
     def _restart(self, rule: Rule | None = None) -> None:
         here = self.voyage.coming.here
         start = here if self.heights[here] else self.heights.index(max(self.heights))
-        self.voyage = Voyage(self.seed, start, rule or self.voyage.rule, tuple(self.heights))
-        self.hop, self.seconds, self.playing = self.voyage.coming, 0, True
+        self.voyage = Voyage(self.voyage.seed, start, rule or self.voyage.rule, tuple(self.heights))
+        self.replay()
 
     def _choose(self, by: int) -> None:
         self.chosen = (self.chosen + by) % len(self.heights)

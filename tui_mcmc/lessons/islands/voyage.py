@@ -42,10 +42,14 @@ class Voyage:
     def __init__(
         self, seed: str, start: int, rule: Rule = Rule.METROPOLIS, heights: Sequence[int] = HEIGHTS
     ) -> None:
-        self.rule, self.heights, self._random = rule, heights, Random(seed).random
+        self.seed, self.start, self.rule, self.heights = seed, start, rule, heights
+        self._random = Random(seed).random
         self.steps, self.visits = 0, [0] * len(heights)
         self.hops: Counter[Hop] = Counter()
         self.coming = self._hop(start)
+
+    def again(self) -> "Voyage":
+        return Voyage(self.seed, self.start, self.rule, self.heights)
 
     def height(self, island: int) -> int:
         """Beyond either end is the sea."""

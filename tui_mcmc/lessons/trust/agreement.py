@@ -88,9 +88,6 @@ class Trapped(Scene):
         title = Text.assemble("Trace", (" east, step by step", "caption"))
         return Card(title, draw(Plot(Axis(0, self.steps), self._view, lines), width, height))
 
-    def status(self) -> Sequence[str]:
-        return [count(len(self.chains) - 1, "step")]
-
     def figures(self) -> dict[str, Any]:
         chains = self.chains
         within, between = (
@@ -133,7 +130,7 @@ class Judged(Trapped):
         if self.building != "within":
             self._between(canvas, rows)
         title = Text.assemble("Four walkers", (" where each has been", "caption"))
-        return Card(title, canvas, f"nudges of {self.size:g}")
+        return Card(title, canvas, f"{count(len(chains) - 1, 'nudge')} of size {self.size:g}")
 
     def _slide(self, canvas: Canvas, name: str, row: int, middle: float, spread: float, role: str) -> None:
         """A bar of ± `spread`, on its way from a `row` of the lanes to its place beside its `name`."""
@@ -173,7 +170,7 @@ class Trying(Judged):
 
     def _again(self, by: int = 0) -> None:
         self.size, self.seed = neighbour(SIZES, self.size, by) if by else self.size, self.seed + (not by)
-        self.seconds, self.playing = 0, True
+        self.replay()
         self.__post_init__()
 
     def keys(self) -> Sequence[Key]:

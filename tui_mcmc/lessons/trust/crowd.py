@@ -7,7 +7,7 @@ from rich.text import Text
 
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.axis import Axis
-from tui_mcmc.lessons.film import Film, Reel, nudged
+from tui_mcmc.lessons.film import WALKER, Film, Reel, nudged
 from tui_mcmc.sampling.targets import grounds
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.layout import Layout, Panel
@@ -33,7 +33,7 @@ def _map_card(walked: Array, followed: bool, width: int, height: int) -> Card:
     marks: list[Mark] = [Dots(east[-1], north[-1], "footprint" if followed else "walker")]
     if followed:
         marks.append(Line(east[-TRAIL:, 0], north[-TRAIL:, 0], "trail"))
-        marks.append(Words(east[-1, 0], north[-1, 0], "(●)", "walker"))
+        marks.append(Words(east[-1, 0], north[-1, 0], WALKER, "walker"))
     elif len(walked) < 4:
         marks.append(Words(*CORNER, f"{WALKERS} walkers", "walker", 3))
     title = Text.assemble("Map", (" a dot for each walker", "caption"))
