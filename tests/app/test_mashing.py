@@ -12,14 +12,15 @@ from textual.geometry import Size
 
 from tests.app.pilot import piloted, until
 from tui_mcmc.app.overlay import Choices
-from tui_mcmc.app.page import PLACES, Page
+from tui_mcmc.app.page import Page
+from tui_mcmc.app.places import PLACES
 from tui_mcmc.app.shell import Shell
 
 BURSTS = int(os.environ.get("MASH_BURSTS", "8"))
 SEED = int(os.environ.get("MASH_SEED", "0"))
 HELP, PALETTE, ESCAPE, PAGE_DOWN = "?", "\x10", "\x1b[27u", "\x1b[6~"
 NAMED = ["\r", "\t", " ", "\x7f", "\x15", *(f"\x1b[{end}" for end in [*"ABCDHFZ", "5~", "6~", "3~"])]
-TYPED = [*"bcdjkmnoprstuvwx123456789+-.[]{}/zZLé日", "\x1b[200~[bold]\n\\\x1b[201~"]  # not q, which quits
+TYPED = [*"abcdefjkmnoprstuvwxy123456789+-.[]{}()*|/zZCHKLOPWé日", "\x1b[200~[bold]\n\\\x1b[201~"]  # not q, which quits
 KEYS = [*TYPED, *NAMED * 2, *[HELP, PALETTE] * 2, *[ESCAPE] * 5]
 SIZES = [(80, 24), (140, 42), (72, 12), (40, 30), (20, 5), (200, 3), (3, 50), (1, 1)]
 
@@ -57,14 +58,20 @@ def shell(place, monkeypatch):
         pass
 
     monkeypatch.setattr(Shell, "action_quit", stay)  # the palette offers it
-    return Shell(lambda: import_module(f"tui_mcmc.app.{place}.page").demo(SEED), SEED)
+
+    def first():
+        page = import_module(f"tui_mcmc.app.{PLACES[place].package}.page").demo(SEED)
+        page.arrive(place)
+        return page
+
+    return Shell(first, SEED)
 
 
 @pytest.mark.parametrize("place", PLACES)
 async def test_no_burst_of_input_ends_the_app(place, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     app, dice = shell(place, monkeypatch), random.Random(f"{place} {SEED}")
-    keys = KEYS + [key for key, _ in PLACES.values()] * (BURSTS > 100)  # each is slow to open
+    keys = KEYS + [key for key, *_ in PLACES.values()] * (BURSTS > 100)  # each is slow to open
     async with piloted(app) as pilot:
         for _ in range(BURSTS):
             mash(app, dice, keys)
@@ -75,11 +82,11 @@ async def test_no_burst_of_input_ends_the_app(place, tmp_path, monkeypatch):
             if not isinstance(app.screen, Page):
                 await pilot.press("escape")
         assert isinstance(app.screen, Page)
-        assert app.screen_stack[0] is app.home
+        assert app.screen_stack[0] in app.pages
 
 
 async def test_input_that_outruns_a_screen_is_harmless(monkeypatch):
-    app = shell("walk", monkeypatch)
+    app = shell("play", monkeypatch)
     async with piloted(app) as pilot:
         for opening in (HELP, PALETTE):
             send(app, opening)

@@ -48,13 +48,13 @@ def test_other_screens_open_by_key_and_from_the_palette_and_quitting_waits_for_a
         session.expect("Decision")
         session.press("ctrl+p")
         session.expect("for commands")
-        session.press("\x1b[200~Go to the fit\x1b[201~")  # pasted, so that there is one search
-        session.expect(r"Go to the fit\s+Go to the fit: ")
+        session.press("\x1b[200~Fit: a model\x1b[201~")  # pasted, so that there is one search
+        session.expect(r"Fit: a model\s+Fit: a model with")
         session.press("enter")
         session.expect("Overview")
         session.press("escape")
         session.expect("Decision")
-        session.press("s", "q")
+        session.press("s", "y", "q")
         assert session.finish() == 0
     assert (tmp_path / "footprints.csv").read_text().startswith("step,walker,change")
 

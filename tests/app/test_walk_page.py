@@ -130,7 +130,8 @@ async def test_the_mouse():
     async with running((140, 42), beat=0) as (page, pilot):
         await pilot.click(page.stage.panes["words"], offset=(134, 3))
         assert page.telling.index == 1
-        await pilot.click("#top", offset=(32, 0))
+        await pilot.click("#top", offset=(21, 0))
+        await pilot.click("#top", offset=(20, 1))
         assert "slope" in await shown(pilot)
         await pilot.click(page.stage.panes["walk"], offset=(38, 1))
         assert page.walk.settings.step_size == 100
@@ -199,6 +200,6 @@ async def test_a_lesson_ends_in_free_play_with_keys_of_its_own_and_leads_to_the_
         assert "Try this" in await shown(pilot, "escape")
         assert "30 leapfrog steps" in await shown(pilot, "right_curly_bracket")
         assert "divergence" in await shown(pilot, *["plus"] * 6, seconds=10)
-        assert "1 of 9 A funnel" in await shown(pilot, "L")
+        assert "1 of 9 A funnel" in await shown(pilot, "L", "enter")
         assert "u unfold" in await shown(pilot, "escape")
         assert "non-centred" in await shown(pilot, "u", seconds=4)

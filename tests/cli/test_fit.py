@@ -75,8 +75,8 @@ def test_names_from_the_data_stay_text():
 
 
 def test_not_converged_exits_3_with_the_worst_dials_and_what_to_try(monkeypatch):
-    clock = SimpleNamespace(perf_counter=count(step=5e-5).__next__)  # so that a slow machine walks as far
-    monkeypatch.setattr("tui_mcmc.sampling.budget.time", clock)
+    clock = SimpleNamespace(now=count(step=5e-5).__next__)  # so that a slow machine walks as far
+    monkeypatch.setattr("tui_mcmc.sampling.budget.clock", clock)
     result = run("pricing --sampler metropolis:step_size=1e-4 --budget 0.4 --report")
     words = " ".join(result.stdout.split())
     assert result.exit_code == 3

@@ -96,7 +96,7 @@ def test_an_impossible_start_is_shown():
 def clock(monkeypatch):
     """A clock on which each score takes a millisecond."""
     now = [0.0]
-    monkeypatch.setattr(driver.time, "perf_counter", lambda: now[0])
+    monkeypatch.setattr(driver.clock, "now", lambda: now[0])
 
     def score(x):
         now[0] += 0.001

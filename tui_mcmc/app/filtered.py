@@ -43,9 +43,11 @@ class FilteredPage(Page):
     def action_clear(self) -> None:
         self._set_filter("")
 
-    def on_key(self, event: events.Key) -> None:
+    def hear(self, event: events.Key) -> bool:
+        if super().hear(event):
+            return True
         if not self._typing and event.key != "slash":
-            return
+            return False
         if not self._typing or event.key == "enter":
             self._typing = not self._typing
         elif event.key in ("escape", "ctrl+u"):
@@ -54,11 +56,11 @@ class FilteredPage(Page):
         elif event.key == "backspace" or event.is_printable:
             self._set_filter(f"{self.filter}{event.character}" if event.is_printable else self.filter[:-1])
         else:
-            return
-        event.stop()
+            return False
         self.paint()
+        return True
 
-    def on_paste(self, event: events.Paste) -> None:
+    def hear_paste(self, text: str) -> None:
         if self._typing:
-            self._set_filter(self.filter + " ".join(event.text.split()))
+            self._set_filter(self.filter + text)
             self.paint()

@@ -10,7 +10,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from tui_mcmc.app.overlay import Overlay
-from tui_mcmc.app.pane import Pane
+from tui_mcmc.app.pane import Draw, Pane
 from tui_mcmc.views.card import Card
 
 SIDE_BY_SIDE = 116  # columns
@@ -25,20 +25,21 @@ class Help(Overlay):
         Binding("pageup", "move(-15)"),
     ]
 
-    def __init__(self, explanation: RenderableType, keys: list[tuple[str, str]]) -> None:
+    def __init__(self, explanation: RenderableType, keys: list[tuple[str, str]], bar: Draw) -> None:
         super().__init__()
         table = Table.grid(padding=(0, 2))
         for key, meaning in [
             *keys,
-            ("ctrl+p", "Command palette: every action, the themes, the other screens"),
+            ("ctrl+p", "Command palette: every action, and the themes"),
         ]:
             table.add_row(Text(key, "key", justify="right"), Text(meaning))
         self._parts = explanation, Group(Text("Keys", "strong"), table)
         self._top = 0
-        self.pane = Pane(self._draw)
+        self.pane, self._bar = Pane(self._draw), Pane(bar, framed=False, id="top")
 
     def compose(self) -> ComposeResult:
         self.pane.reframe(lit=True)
+        yield self._bar
         yield self.pane
 
     def _draw(self, width: int, height: int) -> Card:
@@ -50,7 +51,7 @@ class Help(Overlay):
             page.add_row(*self._parts)
         lines = self.app.console.render_lines(page, self.app.console.options.update_width(width))
         self._top = max(min(self._top, len(lines) - height), 0)
-        more = Text.assemble(("↓", "key"), " more  ") if self._top + height < len(lines) else ""
+        more = Text.assemble(("space", "key"), " more  ") if self._top + height < len(lines) else ""
         foot = Text.assemble(more, ("esc", "key"), " close")
         return Card("Help", SegmentLines(lines[self._top :], new_lines=True), foot=foot)
 

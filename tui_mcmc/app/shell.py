@@ -6,6 +6,7 @@ import signal
 from collections.abc import Callable, Iterable
 from functools import partial
 from importlib import import_module
+from itertools import takewhile
 from time import monotonic
 from typing import Any, ClassVar
 
@@ -18,7 +19,8 @@ from textual.screen import Screen
 from textual.theme import BUILTIN_THEMES, Theme
 
 from tui_mcmc.app.overlay import Commands
-from tui_mcmc.app.page import SAVING, Page, key_name
+from tui_mcmc.app.page import SAVING, Page
+from tui_mcmc.app.places import PLACES
 from tui_mcmc.app.terminal import Terminal, backed_up, colour_system, end_now, end_soon, stop_the_job
 from tui_mcmc.app.wire import LOCAL, REMOTE, Wire
 from tui_mcmc.views.palette import THEMES, palette
@@ -28,8 +30,11 @@ SLICE = 0.008  # seconds of work between chances for a key to be heard
 
 
 class Shell(App[Any]):
+    """Each page is a mode of Textual's, named by its place in `pages`, so that it lasts when it is left."""
+
     CSS_PATH = "style.tcss"
     TITLE = "mcmc-tui"
+    DEFAULT_MODE = "0"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+c", "interrupt", show=False, priority=True),
         Binding("ctrl+z", "suspend_process", show=False, priority=True),
@@ -41,7 +46,11 @@ class Shell(App[Any]):
         if os.environ.get("NO_COLOR") == "":  # which means unset, though not to Textual
             del os.environ["NO_COLOR"]
         super().__init__(driver_class=Terminal, ansi_color="NO_COLOR" in os.environ or None)
-        self.seed, self.fps, self._first = seed, fps, first
+        self.seed, self.fps, self.ascii = seed, fps, ascii
+        self.pages: list[Page] = []  # the first is the command's own
+        self._latest: list[Page] = []  # the same, with the last to be seen at the end
+        self._way: list[Page] = []  # that escape leads back along
+        self.add_mode(self.DEFAULT_MODE, lambda: self._keep(first()))
         self.animation_level = "none"
         self.touring = False  # a tour keeps the time itself, so that it is the same on any machine
         self.caption: Text | None = None
@@ -53,14 +62,66 @@ class Shell(App[Any]):
         self._prompt_until = 0.0
         self._dress(theme)
 
-    def get_default_screen(self) -> Screen[Any]:
-        self.home = self._first()
-        return self.home
+    @property
+    def home(self) -> Page:
+        return self.pages[0]
 
     @property
     def page(self) -> Page:
         """The topmost page, under any help or palette."""
         return next(screen for screen in reversed(self.screen_stack) if isinstance(screen, Page))
+
+    def _keep(self, page: Page) -> Page:
+        self.pages.append(page)
+        self._visit(page)
+        return page
+
+    def _visit(self, page: Page) -> None:
+        self._latest = [*(other for other in self._latest if other is not page), page]
+        self._way = [*takewhile(lambda other: other is not page, self._way), page]
+
+    async def show(self, page: Page) -> None:
+        """Go to a page, which may be a new one."""
+        while not isinstance(self.screen, Page):
+            self.pop_screen()
+        if page in self.pages:
+            self._visit(page)
+            await self.switch_mode(str(self.pages.index(page)))
+            self.page.paint()
+        else:
+            self.add_mode(mode := str(len(self.pages)), lambda: self._keep(page))
+            await self.switch_mode(mode)
+
+    async def page_for(self, place: str) -> Page | None:
+        """The last that was seen there, or the one before if it is on view. Or else one on made-up data."""
+        package = f"tui_mcmc.app.{PLACES[place].package if place in PLACES else place}"
+
+        def find_or_make() -> Page:
+            kept = [page for page in self._latest if type(page).__module__.startswith(package)]
+            if not kept:
+                return import_module(f"{package}.page").demo(self.seed)
+            return kept[0] if kept[-1] is self.page else kept[-1]
+
+        if any(type(page).__module__.startswith(package) for page in self.pages):
+            return find_or_make()
+        return await self.page.open(place.capitalize() if place != "open" else "this folder", find_or_make)
+
+    async def go(self, place: str) -> None:
+        if len(self.screen_stack) > 1 and self.page.place_name == place:  # a chart, opened over its scan
+            await self.go_back()
+        elif page := await self.page_for(place):
+            page.arrive(place)
+            await self.show(page)
+
+    @property
+    def can_go_back(self) -> bool:
+        return len(self._way) > 1 or self.page is not self.screen_stack[0]
+
+    async def go_back(self) -> None:
+        if len(self.screen_stack) > 1:
+            self.pop_screen()
+        elif len(self._way) > 1:
+            await self.show(self._way[-2])
 
     def _dress(self, name: str) -> None:
         self.look, roles = name, palette(name, self.colours)
@@ -123,11 +184,27 @@ class Shell(App[Any]):
             await self.screen._mounted_event.wait()  # a screen that has just opened has no widgets yet
         await super().on_event(event)
 
+    def on_key(self, event: events.Key) -> None:
+        page = self.screen
+        if not isinstance(page, Page):
+            return
+        if page.hear(event):
+            event.prevent_default()
+        elif not any(event.key in binding.key.split(",") for binding in page.keys()):  # noqa: SIM118
+            for place, (key, *_) in PLACES.items():
+                if event.key == key.lower() and place != page.place_name:
+                    page.say(f"For {place.capitalize()}, press a capital {key}.")
+                    event.prevent_default()
+
+    def on_paste(self, event: events.Paste) -> None:
+        if isinstance(page := self.screen, Page):
+            page.hear_paste(" ".join(event.text.split()))
+
     async def run_action(self, action: Any, default_namespace: Any = None, namespaces: Any = None) -> bool:
         if isinstance(default_namespace, Screen) and default_namespace not in self.screen_stack:
             return False  # chosen in the palette, for a page that a later key has closed
         page = self.screen
-        if isinstance(page, Page):
+        if isinstance(page, Page) and "pick(" not in str(action):
             page.hush()
         done = await super().run_action(action, default_namespace, namespaces)
         if done and isinstance(page, Page) and page is self.screen:
@@ -139,14 +216,15 @@ class Shell(App[Any]):
         page = self.page
         for binding in page.keys():  # noqa: SIM118
             run = partial(self.run_action, binding.action, page)
-            yield SystemCommand(binding.tooltip, key_name(binding), run)
+            yield SystemCommand(binding.tooltip, page.key_name(binding), run)
         for index, tab in enumerate(page.tabs()):
             yield SystemCommand(
                 f"Tab: {tab}", str(index + 1), partial(self.run_action, f"tab({index})", page)
             )
         for ending, form in ((".md", "Markdown"), (".svg", "an SVG figure"), (".png", "a PNG figure")):
             run = partial(self.run_action, f"hand_over('{ending}')", page)
-            yield SystemCommand(f"Save the answer as {form}", "", run)
+            if page.has_answer():
+                yield SystemCommand(f"Save the answer as {form}", "", run)
         for theme in THEMES:
             yield SystemCommand(f"Theme: {theme}", "", partial(self.action_look, theme))
 
@@ -156,18 +234,10 @@ class Shell(App[Any]):
 
     def action_look(self, theme: str) -> None:
         self._dress(theme)
-        for page in self.screen_stack:
-            if isinstance(page, Page):
-                page.paint(afresh=True)
-
-    async def action_go(self, place: str) -> None:
-        """Return to that screen if it is open, or else open it on made-up data."""
-        module = f"tui_mcmc.app.{place}.page"
-        if any(type(screen).__module__ == module for screen in self.screen_stack):
-            while type(self.screen).__module__ != module:
-                await self.pop_screen()
-        else:
-            await self.page.open(f"the {place}", lambda: import_module(module).demo(self.seed))
+        for stack in self._screen_stacks.values():
+            for page in stack:
+                if isinstance(page, Page):
+                    page.paint(afresh=True)
 
     def action_suspend_process(self) -> None:
         with self.suspend():

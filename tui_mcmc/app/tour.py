@@ -6,6 +6,7 @@ from math import inf
 from time import monotonic
 
 from rich.text import Text
+from textual import events
 from textual.keys import Keys, _character_to_key
 from textual.pilot import Pilot
 
@@ -100,7 +101,9 @@ async def _finish(app: Shell) -> None:
 async def _press(app: Shell, key: str) -> None:
     """A bound key's action is awaited, so that no step of the walk can slip in before it."""
     name = _character_to_key(key) if len(key) == 1 else key
-    if app.screen is app.page and (own := [b for b in app.page.keys() if b.key == name]):  # noqa: SIM118
+    if (prompt := app.page.prompt) and prompt.scripted:
+        app.page.hear(events.Key(name, " " if key == "space" else key if len(key) == 1 else None))
+    elif app.screen is app.page and (own := [b for b in app.page.keys() if b.key == name]):  # noqa: SIM118
         await app.run_action(own[0].action, app.page)
     elif bound := app.active_bindings.get(name):
         await app.run_action(bound.binding.action, bound.node)

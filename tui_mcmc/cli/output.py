@@ -50,12 +50,17 @@ class Output:
     def run(self, page: "Callable[[], Page]", script: Any = None) -> Any:
         """Run the app and return its first page's `answer()`. A signal or a crash ends the command."""
         from tui_mcmc.app.shell import Shell
+        from tui_mcmc.cli.attend import no_keyboard
 
         shell = Shell(page, self.seed, self.theme, self._plain, self.fps)
         shell.touring = script is not None
-        shell.run(auto_pilot=script)
+        with no_keyboard():  # a model may be opened from inside it
+            shell.run(auto_pilot=script)
         if shell.return_code != 0:
             raise typer.Exit(shell.return_code or CRASHED)
+        for opened in shell.pages:
+            if opened.opened and (report := opened.report()):
+                self.print(report)
         return shell.answer
 
     def show(self, result: Any, report: "Callable[[Any, int], RenderableType]") -> None:

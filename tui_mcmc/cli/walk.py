@@ -154,8 +154,8 @@ def _ask(name: str, data: "Scenario | Series | None", start: Start, output: Outp
         Own(data, output.seed) if data else None,
     )
     beat = start.beat or int(name == "changepoint" and not data and not start.no_story)
-    scenario, seed = output.run(lambda: WalkPage(settings, SCENARIOS[name], own, beat - 1 if beat else None))
-    return tell(scenario, seed, output)
+    asked = output.run(lambda: WalkPage(settings, SCENARIOS[name], own, beat - 1 if beat else None))
+    return tell(*asked, output) if asked else None
 
 
 def tell(scenario: "Scenario | Series", seed: int, output: Output, out: Sequence[Path] = ()) -> None:

@@ -9,6 +9,7 @@ from threading import Event, RLock, Thread
 from time import monotonic, sleep
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
+from tui_mcmc.core import clock
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import count, printable
 from tui_mcmc.core.out import Destination
@@ -33,6 +34,7 @@ class Job(ABC, Generic[Outcome]):
     def __init__(self, out: Destination | None = None) -> None:
         self.out = out or Destination()
         self.in_background = self.stopped = False
+        self.paused = False  # by a person, who may take any time over it
         self.result: Outcome | None = None  # once it is over
         self.error: BaseException | None = None  # what cut it short, if that was not `stop`
         self.saved: list[Path] = []  # by the last save to `out`
@@ -96,13 +98,17 @@ class Job(ABC, Generic[Outcome]):
         """The latest step or, once it is over, the result. It never waits."""
         return self.result if self.over else self._latest
 
-    def pause(self, seconds: float) -> None:
+    def give_way(self, seconds: float) -> None:
         """Let a screen have the interpreter to itself. On a busy machine, sharing it triples a repaint."""
         self._resume_at = monotonic() + seconds
 
     def _rest(self) -> None:
         while monotonic() < self._resume_at and not self.stopped:
             sleep(0.005)
+        if self.paused:
+            with clock.stopped():
+                while self.paused and not self.stopped:
+                    sleep(0.02)
 
     def stop(self) -> None:
         """Keep what is done. That has a thread of its own, which no long step delays and no signal cuts."""

@@ -272,7 +272,7 @@ LESSON = Lesson(
         Beat(
             "The same walker",
             "Change the dials, and the same rule fits a trend: 32 walkers start apart and come to agree. "
-            "[key]L[/] goes on to the next lesson, and [key]enter[/] hands you the keys.",
+            "[key]L[/] lists the other lessons, and [key]enter[/] hands you the keys.",
             _onward,
             "data",
         ),

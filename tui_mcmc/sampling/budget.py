@@ -1,7 +1,8 @@
 """The time that a run may take. The clock may end a run, but never steers it."""
 
-import time
 from dataclasses import dataclass, field
+
+from tui_mcmc.core import clock
 
 
 class OutOfTime(BaseException):
@@ -13,11 +14,11 @@ class Budget:
     """It runs from the moment it is made."""
 
     seconds: float
-    began: float = field(default_factory=lambda: time.perf_counter())
+    began: float = field(default_factory=lambda: clock.now())
 
     @property
     def spent(self) -> bool:
-        return time.perf_counter() - self.began > self.seconds
+        return clock.now() - self.began > self.seconds
 
     def check(self) -> None:
         if self.spent:

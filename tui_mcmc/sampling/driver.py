@@ -5,7 +5,6 @@ checks fall at fixed steps, so a live screen never changes the draws.
 """
 
 import math
-import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, suppress
@@ -14,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from tui_mcmc.core import clock
 from tui_mcmc.core.arrays import Array, Mask
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import count, figure
@@ -148,14 +148,14 @@ class _Driver:
         self.more_careful = list(self.method.more_careful())
         self.steps = self.rescued = 0
         self.strained = False
-        self.began = self.reported = time.perf_counter()
+        self.began = self.reported = clock.now()
         self.pace = 0.0  # seconds a step, late in warm-up
         self.walking = ExitStack()  # holds the latest walk, and so its other processes
         self.start_keeping()
 
     @property
     def seconds(self) -> float:
-        return time.perf_counter() - self.began
+        return clock.now() - self.began
 
     def start_keeping(self) -> None:
         walkers, dials = self.position.shape
@@ -195,9 +195,9 @@ class _Driver:
             walk = self.supervise(self.walking.enter_context(closing(steps)), length)
             level, self.pace = math.inf, 0.0
             for number in range(length):
-                began = time.perf_counter()
+                began = clock.now()
                 step = self.take(walk)
-                self.pace += (number >= pilot) * (time.perf_counter() - began) / (length - pilot)
+                self.pace += (number >= pilot) * (clock.now() - began) / (length - pilot)
                 if self.due():
                     yield self.run(number / length, warming=True)
                 if retries and not self.method.roams and number + 1 in (length // 4, length // 2, length):
@@ -266,7 +266,7 @@ class _Driver:
         self.moved |= step.moved
 
     def due(self) -> bool:
-        now = time.perf_counter()
+        now = clock.now()
         if now - self.reported < _REPORT_EVERY:
             return False
         self.reported = now

@@ -44,7 +44,7 @@ async def test_every_key(result, size, tmp_path, monkeypatch):
             ("5", "count fixed first"),
             ("left", "Verdict · Standard normal"),
             ("4 6 o", "ValueError: no [bold]luck"),
-            ("s", "Saved 80 runs to arena.json and arena.csv"),
+            ("s y", "Saved 80 runs to arena.json and arena.csv"),
             ("1", "Error of squares · across runs"),
         ]:
             await pilot.press(*keys.split())
@@ -77,7 +77,7 @@ async def test_runs_fill_in_and_saving_and_stopping_keep_them_all(tmp_path):
         assert "Verdict so far" in page.verdict.text
         await pilot.press("s")
         assert compare(tmp_path / "a.json").done == 4
-        await pilot.press("space")
+        await pilot.press("K")
         await until(lambda: not page.working())
         assert "stopped" in text(page) and page.result.done == 4
     end.set()

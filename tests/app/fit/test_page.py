@@ -67,7 +67,7 @@ async def test_every_key_on_a_finished_fit(size):
         assert "×" not in text(screen)
         await pilot.press("o", "1", "slash", "z", "enter")
         assert screen.places == [0, 2, 1]
-        await pilot.press("escape", "s")
+        await pilot.press("escape", "s", "y")
         assert len(screen.places) == 6
         await until(lambda: "Saved" in screen.foot.text)
         assert len(pl.read_csv("draws.csv", infer_schema=False)) == screen.fit.sample.size
@@ -85,7 +85,7 @@ async def test_keys_work_and_draws_are_kept_while_the_model_is_stuck_in_a_call()
         seen = len(screen.fit.values)
         await pilot.press("o")
         assert "the model's order" in screen.rows.text
-        await pilot.press("space")
+        await pilot.press("K")
         await until(lambda: "Stopped early" in screen.verdict.text)
         assert len(screen.job.fitting.result().values) >= seen > 0
 
@@ -93,7 +93,7 @@ async def test_keys_work_and_draws_are_kept_while_the_model_is_stuck_in_a_call()
 async def test_it_can_be_stopped_before_the_first_step():
     gate.clear()
     async with opened() as (pilot, screen):
-        await pilot.press("down", "o", "x", "enter", "s", "t", "space")
+        await pilot.press("down", "o", "x", "enter", "s", "t", "K")
         await until(lambda: "before the first step" in screen.verdict.text)
 
 

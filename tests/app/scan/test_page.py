@@ -112,7 +112,7 @@ async def test_the_filter_takes_letters_and_not_commands(tmp_path):
         await pilot.press("escape")
         assert (chosen(screen), screen.rows.count) == ("small", 3)
         for name in ("scan.csv", "scan-2.csv"):
-            await pilot.press("s")
+            await pilot.press("s", "y")
             await until((tmp_path / name).exists)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["fleet.csv", "scan-2.csv", "scan.csv"]
     assert pl.read_csv("scan.csv").height == 7
@@ -166,7 +166,7 @@ async def test_the_log_has_a_row_for_each_change_and_marks_that_one():
             (100, "╰"),
             (40, ""),
         ]
-        await pilot.press("down", "a", "d")
+        await pilot.press("down", "a", "y", "d")
         assert screen.scan.marks.states(screen.scan.results[0]) == ["dismissed", "accepted"]
         await pilot.press("u")
         assert screen.scan.marks.states(screen.scan.results[0]) == ["open", "accepted"]

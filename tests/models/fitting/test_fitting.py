@@ -215,7 +215,7 @@ def slow(tmp_path, monkeypatch):
     """
     posterior = load(written(tmp_path, text))
     now = posterior.scope["now"]
-    for module in ("sampling.budget", "models.fitting.timing"):
+    for module in ("core.clock", "models.fitting.timing"):
         monkeypatch.setattr(f"tui_mcmc.{module}.time", SimpleNamespace(perf_counter=lambda: now[0]))
     return posterior, now
 

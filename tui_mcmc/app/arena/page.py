@@ -12,7 +12,7 @@ from textual.widget import Widget
 
 from tui_mcmc.api.compare import ArenaJob
 from tui_mcmc.app.arena.tabs import COLUMNS, SAYINGS, TABS, View, run_cell
-from tui_mcmc.app.page import Page
+from tui_mcmc.app.page import Page, Report
 from tui_mcmc.app.pane import Pane
 from tui_mcmc.app.rows import Rows
 from tui_mcmc.app.watching import JobPage
@@ -44,12 +44,12 @@ class ArenaPage(JobPage):
         Binding("o", "order", "order", tooltip="Order the runs another way"),
         Binding("b", "baseline", "baseline", tooltip="Make the chosen sampler the baseline"),
         Binding("s", "save", "save", tooltip="Save every run, to reopen and as a table"),
-        Binding("space", "stop", "stop", tooltip="Stop, and keep the finished runs"),
         Binding("left", "target(-1)", show=False),
         Binding("up", "choose(-1)", show=False),
         Binding("X", "view(-1)", show=False),
     ]
     AUTO_FOCUS = ""
+    place_name = "arena"
 
     def __init__(self, job: ArenaJob) -> None:
         super().__init__(job)
@@ -85,6 +85,12 @@ class ArenaPage(JobPage):
     def explain(self) -> RenderableType:
         return explanation(self.result, self.scene)
 
+    def report(self) -> Report | None:
+        from tui_mcmc.views.arena.report import arena_report
+
+        self.job.finish()
+        return partial(arena_report, self.job.result, brief=True) if self.job.result else None
+
     @property
     def tab_name(self) -> str:
         return self.tabs()[self.tab]
@@ -101,7 +107,7 @@ class ArenaPage(JobPage):
         return views[(self.turns[self.tab_name] + slot) % len(views)]
 
     def _targets(self, width: int, height: int) -> Text:
-        return target_bar(self.result, self.target, self.working(), width)
+        return target_bar(self.result, self.target, not self._over, width)
 
     def _plot(self, slot: int, width: int, height: int) -> Card:
         return self._drawn(self._view(slot).plot, self.scene, width, height)
@@ -146,7 +152,7 @@ class ArenaPage(JobPage):
         if not views:
             self._list_runs()
         self.verdict.styles.height = headline = 5 if height >= 18 else 4 if height >= 12 else 3
-        room = height - 3 - headline
+        room = self.room.height - 1 - headline
         table = len(str(self._figures(max(width - 4, 1), 0).body).splitlines()) + 2
         self.figures.display = bool(views) and room >= table + min(samplers, 4) + 2
         self.figures.styles.height = table
@@ -175,7 +181,6 @@ class ArenaPage(JobPage):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return {
-            "stop": self.working(),
             "save": self.result.done > 0,
             "target": len(self.result.problems) > 1,
             "choose": len(self.result.names) > 1 and self.tab_name != "Table",

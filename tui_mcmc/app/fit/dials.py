@@ -16,6 +16,7 @@ from textual.widget import Widget
 
 from tui_mcmc.app.filtered import FilteredPage
 from tui_mcmc.app.fit.table import FIGURES, ORDERS, columns, ordered
+from tui_mcmc.app.page import Report
 from tui_mcmc.app.pane import Pane
 from tui_mcmc.app.rows import Rows
 from tui_mcmc.app.watching import JobPage
@@ -35,9 +36,8 @@ TABS = ("Overview", "Dials", "Traces", "Map", "Chains")
 
 class DialsPage(FilteredPage, JobPage):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "stop", "stop", tooltip="Stop walking, and keep the draws so far"),
         Binding("o", "order", "order", tooltip="Order the dials another way"),
-        Binding("enter", "pin", "pin", key_display="⏎", tooltip="Put this dial on the map's upright axis"),
+        Binding("enter", "pin", "pin", tooltip="Put this dial on the map's upright axis"),
         Binding("x", "other", "map", tooltip="Another dial on the map's upright axis"),
         Binding("s", "save", "save", tooltip="Save the draws"),
         Binding("t", "traces", show=False, tooltip="The traces, drawn large"),
@@ -45,6 +45,7 @@ class DialsPage(FilteredPage, JobPage):
         Binding("left", "turn_tab(-1)", show=False),
     ]
     AUTO_FOCUS = "Rows"
+    place_name = "fit"
 
     def __init__(self, job: Job[Any]) -> None:
         super().__init__(job)
@@ -86,6 +87,12 @@ class DialsPage(FilteredPage, JobPage):
 
     def explain(self) -> RenderableType:
         return explanation(self.fit)
+
+    def report(self) -> Report | None:
+        from tui_mcmc.views.fit.report import fit_report
+
+        self.job.finish()
+        return partial(fit_report, self.job.result) if self.job.result and not self.job.failed else None
 
     @property
     def place(self) -> int | None:
@@ -147,7 +154,7 @@ class DialsPage(FilteredPage, JobPage):
         needed = sum(len(line.wrap(self.app.console, max(width - 4, 1))) for line in self.lines(width - 4))
         tab, above = TABS[self.tab], self.rows_above(height)
         told = min(needed, max(height // (4 if tab == "Overview" else 12), 1))
-        self.verdict.styles.height, left = 2 + told, height - above - told
+        self.verdict.styles.height, left = 2 + told, self.room.height + 2 - above - told
         most = left * (45 if tab == "Overview" else 22) // 100
         whole = tab == "Dials" or height < 16 or (tab == "Overview" and left < 17 and above > 0)
         rows.styles.height = "1fr" if whole else max(min(3 + len(fit.names) if fit else most, most), 4)
@@ -174,7 +181,7 @@ class DialsPage(FilteredPage, JobPage):
         super().animate_frame()
 
     def take(self, latest: Assessment | None) -> None:
-        self.job.pause(0.02)
+        self.job.give_way(0.02)
         now, first, self.fit = monotonic(), self.fit is None, latest
         if first:
             gc.freeze()  # or the collector would stop the screen to look through SciPy's modules
@@ -195,11 +202,11 @@ class DialsPage(FilteredPage, JobPage):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "save":
             return bool(self.fit and len(self.fit.values))
-        return not self._over if action == "stop" else super().check_action(action, parameters)
+        return super().check_action(action, parameters)
 
     @on(events.Key)
     def _give_way(self) -> None:
-        self.job.pause(0.1)
+        self.job.give_way(0.1)
 
     def on_rows_moved(self) -> None:
         self._steered = True

@@ -20,7 +20,7 @@ from tui_mcmc.views.fit.verdict import verdict_lines
 class ReadingPage(DialsPage):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(
-            "space", "stop", "judge now", tooltip="Stop watching, and judge the draws so far. The run goes on"
+            "K", "stop", "judge now", tooltip="Stop watching, and judge the draws so far. The run goes on"
         )
     ]
 

@@ -14,7 +14,7 @@ from textual.widget import Widget
 
 from tui_mcmc.api.scan import ScanJob, Scanning
 from tui_mcmc.app.filtered import FilteredPage
-from tui_mcmc.app.page import Page
+from tui_mcmc.app.page import Page, Report
 from tui_mcmc.app.pane import Pane
 from tui_mcmc.app.rows import Rows
 from tui_mcmc.app.scan import table
@@ -37,16 +37,17 @@ def demo(seed: int) -> Page:
 
 class ScanPage(FilteredPage, JobPage):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "open", "walk", key_display="⏎", tooltip="Open this chart in the walk"),
+        Binding("enter", "open", "walk", tooltip="Open this chart in the walk"),
         Binding("c", "mark('confirmed')", "confirm", tooltip="Confirm: the change is real"),
         Binding("d", "mark('dismissed')", "dismiss", tooltip="Dismiss: it is nothing"),
-        Binding("a", "mark('accepted')", show=False, tooltip="Accept: it is real and known, and may pass"),
+        Binding("a", "accept", show=False, tooltip="Accept: it is real and known, and may pass"),
         Binding("u", "unmark", "unmark", tooltip="Take back this chart's latest mark, or else the last made"),
         Binding("right", "turn_tab(1)", show=False, key_display="←→", tooltip="Another tab"),
         Binding("s", "save", "save", tooltip="Save every chart's result as CSV"),
         Binding("left", "turn_tab(-1)", show=False),
     ]
     AUTO_FOCUS = "Rows"
+    place_name = "scan"
 
     def __init__(self, job: ScanJob) -> None:
         super().__init__(job)
@@ -90,6 +91,12 @@ class ScanPage(FilteredPage, JobPage):
     def explain(self) -> RenderableType:
         chart = shown[1] if (shown := self._shown()) else None
         return words.explanation(chart, self.scan.marks.path, self.scan.result().notes if self._over else ())
+
+    def report(self) -> Report | None:
+        from tui_mcmc.views.scan.report import scan_report
+
+        self.job.finish()
+        return partial(scan_report, self.job.result) if self.job.result else None
 
     @property
     def _following(self) -> bool:
@@ -135,7 +142,7 @@ class ScanPage(FilteredPage, JobPage):
         told = cells.tally(counts, empty=width >= 100)
         total = sum(counts.values()) if self.shelves.query else len(self.scan.series)
         room = width - 4 - told.cell_len
-        bar = cells.shares(counts, total, max(room - room % 8 if self.working() else room, 0))
+        bar = cells.shares(counts, total, max(room - room % 8 if not self._over else room, 0))
         return spread(Text(" ") + bar, told + " ", width)
 
     def _arrange(self) -> None:
@@ -145,7 +152,7 @@ class ScanPage(FilteredPage, JobPage):
         if self.rows.title != group.capitalize() or self.place != kept:  # a timeline has a chart many times
             self.rows.follow(places.index(kept) if kept is not None and kept in places else 0)
         self.rows.title = group.capitalize()
-        self.rows.empty = "Scanning…" if self.working() and not self._following else words.EMPTY[group]
+        self.rows.empty = "Scanning…" if not (self._over or self._following) else words.EMPTY[group]
         if self._following and not self.scan.series:
             self.rows.empty = printable(f"Waiting for rows. {self.job.waiting}")
         if self.shelves.query:
@@ -214,7 +221,7 @@ class ScanPage(FilteredPage, JobPage):
     # Keys
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("mark", "unmark"):
+        if action in ("mark", "accept", "unmark"):
             return self._group not in GROUPS[2:] and bool(self.places)
         if action == "open":
             return bool(self.places) and self._group != "skipped"
@@ -238,7 +245,16 @@ class ScanPage(FilteredPage, JobPage):
 
         self._stay()
         if (place := self.place) is not None:
-            await self.open("the walk", partial(open_chart, self.scan.series[place], self.scan.seed))
+            chart = partial(open_chart, self.scan.series[place], self.scan.seed)
+            if (page := await self.open("the walk", chart)) and self is self.app.screen:
+                await self.app.push_screen(page)
+
+    def action_accept(self) -> None:
+        """The first time, it may have been meant for the Arena, and it would let a change through a gate."""
+        if self._marked:
+            self.action_mark("accepted")
+        else:
+            self.ask("Mark this change as accepted?", lambda: self.action_mark("accepted"))
 
     def action_mark(self, mark: Status) -> None:
         """Mark the change on show, and show the next. A mark shows only once it is on the disk."""

@@ -10,6 +10,8 @@ STORY_KEYS: list[BindingType] = [
     Binding("right,greater_than_sign", "turn_page(1)", show=False, key_display="→", tooltip="Next beat"),
     Binding("left,less_than_sign", "turn_page(-1)", show=False, key_display="←", tooltip="Back a beat"),
     Binding("b,pageup", "resume", show=False, tooltip="Back to the lesson"),
+    Binding("L", "lessons", "lessons", tooltip="Choose a lesson"),
+    Binding("L", "go('learn')", show=False, tooltip="Learn: the lessons"),
     Binding("escape", "skip", "skip", key_display="esc", tooltip="Skip the lesson and drive"),
     BACK,
 ]
@@ -19,7 +21,6 @@ SCENE_KEYS: list[BindingType] = [
     Binding("up", "speed(1)", "speed", key_display="↑↓", tooltip="Faster"),
     Binding("down", "speed(-1)", show=False, key_display="↓", tooltip="Slower, down to one step in beats"),
     Binding("home", "story", show=False, tooltip="Start the lesson"),
-    Binding("L", "next_lesson", show=False, tooltip="The next lesson"),
 ]
 WALK_KEYS = [
     Binding("c", "next_change", "next change", tooltip="The chart's next change"),

@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from textwrap import wrap
 from threading import Thread
@@ -15,7 +16,8 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
-from tui_mcmc.app.page import Page
+from tui_mcmc.app.page import Page, Report
+from tui_mcmc.app.prompts import Menu
 from tui_mcmc.app.walk.controls import SCENE_KEYS, STORY_KEYS, WALK_ACTIONS, WALK_KEYS, ZOOM_KEYS
 from tui_mcmc.app.walk.stage import Stage
 from tui_mcmc.core.figures import count
@@ -30,6 +32,7 @@ from tui_mcmc.lessons.walking import WalkScene
 from tui_mcmc.scenarios.catalogue import SCENARIOS
 from tui_mcmc.scenarios.changepoint import ChangePoint
 from tui_mcmc.scenarios.scenario import Scenario
+from tui_mcmc.scenarios.shapes import Shapes
 from tui_mcmc.views.card import Card, Frame
 from tui_mcmc.views.layout import Panel, Place, arrange, panels_of
 from tui_mcmc.views.walk.help import explanation
@@ -48,12 +51,15 @@ LEAPFROG_SIZE = 0.2  # where a size set by hand starts from
 LEAST_DATA, MOST_DATA = 1 / 4, 64
 # For R-hat and ESS. They are loaded once the first frame is out, before anything waits for them.
 SOON_NEEDED = ("scipy.special", "scipy.fft")
-BARS = 2  # rows, at the top and the foot
+LESSON_KEPT = "This is free play. Press L to go back to the lesson."
 SCARCE = 0.15  # seconds between frames, beyond which easing looks worse than a cut
 
 
 class WalkPage(Page):
-    """Without `own`, the data is made up. With a `beat`, it opens the `lesson` there."""
+    """Both Learn and Play: one is on the stage, and the other waits as it was left.
+
+    Without `own`, the data is made up. With a `beat`, it opens the `lesson` there.
+    """
 
     BINDINGS: ClassVar[list[BindingType]] = [*STORY_KEYS, *SCENE_KEYS, *WALK_KEYS, *ZOOM_KEYS]
 
@@ -66,18 +72,51 @@ class WalkPage(Page):
         lesson: str = STORY,
     ) -> None:
         super().__init__()
-        self._own, self._given = own, settings
+        self._own, self._asked, self._given = own, own, settings
         self.stage = Stage()
         self.telling: Telling | None = None
         self._told: Telling | None = None  # the last, which b goes back to
+        self._left_in: dict[str, Scene] = {}  # by place
+        self.over_scan = False
         self.zoomed = ""  # the panel that fills the screen
         self._panels: dict[str, Panel] = {}  # the scene's, whether or not one of them is zoomed
         self._offered_at = self._drawn_at = monotonic()
-        self.walking = WalkScene(Player(Walk(own.latest if own else kind.invent(settings.seed), settings)))
+        self.walking = self._fresh_walk(kind)
         self.scene: Scene = self.walking
         self._put_on(self.walking)
         if beat is not None:
             self._tell(Telling(lesson, beat))
+            self._left_in.clear()
+
+    @property
+    def place_name(self) -> str:  # type: ignore[override]
+        return "scan" if self.over_scan else "learn" if self.telling else "play"
+
+    def arrive(self, place: str) -> None:
+        if place == "learn" and not self.telling:
+            if self._told and (left := self._left_in.pop(place, None)):
+                self._leave()
+                self.telling = self._told
+                self._put_on(left)
+            else:
+                self.action_resume() if self._told else self.action_story()
+        elif place == "play" and self.telling:
+            self._leave()
+            self.telling = None
+            self._put_on(self._left_in.pop(place, None) or self._fresh_walk())
+
+    def _leave(self) -> None:
+        self._left_in["learn" if self.telling else "play"], self.zoomed = self.scene, ""
+
+    def _fresh_walk(self, kind: type[Scenario] = ChangePoint) -> WalkScene:
+        scenario = self._own.latest if self._own else kind.invent(self._given.seed)
+        return WalkScene(Player(Walk(scenario, self._given.suited_to(scenario))))
+
+    def take_on(self, own: Own) -> None:
+        """Play with a file that was opened in the app."""
+        self.arrive("play")
+        self._own, self.opened = own, True
+        self._put_on(self._fresh_walk())
 
     @property
     def player(self) -> Player:
@@ -101,7 +140,7 @@ class WalkPage(Page):
         yield self.stage
 
     def tabs(self) -> Sequence[str]:
-        return [kind.title for kind in KINDS]
+        return [] if self.telling else [kind.title for kind in KINDS]
 
     def status(self) -> Sequence[Text | str]:
         return self.scene.status()
@@ -109,14 +148,32 @@ class WalkPage(Page):
     def explain(self) -> RenderableType:
         return explanation()
 
-    def answer(self) -> tuple[Scenario, int]:
-        own, walk = self._own, self.walk
-        return (own.latest, own.seed) if own else (walk.scenario, walk.settings.seed)
+    def answer(self) -> tuple[Scenario, int] | None:
+        """Made-up data is of no interest to someone who has opened their own."""
+        if own := self._asked:
+            return own.latest, own.seed
+        if any(page.opened for page in self.shell.pages):
+            return None
+        return self.walk.scenario, self.walk.settings.seed
+
+    def report(self) -> Report | None:
+        from tui_mcmc.scenarios.checked import Checked, answer_to
+        from tui_mcmc.views.chart import chart_report
+        from tui_mcmc.views.walk.report import checked_report
+
+        assert self._own
+        told = answer_to(self._own.latest, self._own.seed)
+        return partial(checked_report, told) if isinstance(told, Checked) else partial(chart_report, told)
+
+    def has_answer(self) -> bool:
+        return not self.telling and self.scene is self.walking and not isinstance(self.walk.scenario, Shapes)
 
     def to_hand_over(self) -> Result:
         from tui_mcmc.scenarios.checked import answer_to
 
-        return answer_to(*self.answer())
+        return answer_to(
+            self.walk.scenario, self._own.seed if self._own and self._viewed else self.walk.settings.seed
+        )
 
     def working(self) -> bool:
         return self.scene.moving and self.scene.ends
@@ -135,10 +192,14 @@ class WalkPage(Page):
         return self.walk.scenario.notes if self.scene is self.walking else ()
 
     def _words(self, width: int, height: int) -> Card:
+        if self.prompt and self.prompt.rows:
+            return self.prompt.card(width, height)
         return self.telling.card(self.scene) if self.telling else notes_card(self._notes)
 
     def _rows_of_words(self) -> int:
         width, height = self.app.size
+        if self.prompt and self.prompt.rows:
+            return min(self.prompt.rows, self.room.height - 1)
         if self.telling:
             lines = 2 if width >= 80 else min(160 // max(width - 8, 1) + 1, height // 2 - 1)
         else:
@@ -147,14 +208,23 @@ class WalkPage(Page):
 
     def _arrange(self) -> None:
         words = self._rows_of_words()
-        width, height = self.app.size.width, max(self.app.size.height - BARS - words, 1)
+        width, height = self.room.width, max(self.room.height - words, 1)
         layout = self.scene.layout(width, height)
         self._panels = {panel.name: panel for panel in panels_of(layout)}
         places = arrange(
             self._panels.get(self.zoomed, layout), width, height, self.beat.lit if self.beat else ""
         )
         if words:
-            places.append(Place(Panel("words", self._words), 0, height, width, words, Frame()))
+            places.append(
+                Place(
+                    Panel("words", self._words),
+                    0,
+                    height,
+                    width,
+                    words,
+                    Frame(bool(self.prompt and self.prompt.rows)),
+                )
+            )
         self.stage.show(places)
 
     def on_mount(self) -> None:
@@ -221,7 +291,9 @@ class WalkPage(Page):
         if action in WALK_ACTIONS and self.scene is not self.walking:
             return False
         match action:
-            case "turn_beat" | "skip":
+            case "turn_tab":
+                return True
+            case "turn_beat" | "skip" | "lessons":
                 return bool(self.telling)
             case "turn_page":  # arrows move the slider of step sizes wherever it is on view
                 return bool(self.beat) and not (self.scene is self.walking and "walk" in self._panels)
@@ -253,10 +325,15 @@ class WalkPage(Page):
         first = int(bool(self.telling))
         return [*rest[:first], *own, *rest[first:]]
 
-    async def on_key(self, event: events.Key) -> None:
-        if any(key.key == event.key for key in self.scene.keys()):  # noqa: SIM118
-            event.stop()
-            await self.app.run_action(f"scene_key('{event.key}')", self)
+    def hear(self, event: events.Key) -> bool:
+        if super().hear(event):
+            return True
+        if not any(key.key == event.key for key in self.scene.keys()):  # noqa: SIM118
+            return False
+        self.hush()
+        self.action_scene_key(event.key)
+        self.paint()
+        return True
 
     def action_scene_key(self, name: str) -> None:
         for key in self.scene.keys():  # noqa: SIM118
@@ -266,6 +343,8 @@ class WalkPage(Page):
     # The lesson
 
     def _tell(self, telling: Telling) -> None:
+        self._leave()
+        self._left_in.pop("learn", None)
         self.telling = self._told = telling
         self.zoomed = ""
         if stage := telling.beat.stage if telling.beat else telling.lesson.play:
@@ -276,9 +355,13 @@ class WalkPage(Page):
     def action_story(self) -> None:
         self._tell(Telling(self._told.name if self._told else STORY))
 
-    def action_next_lesson(self) -> None:
-        names = list(LESSONS)
-        self._tell(Telling(names[(names.index(self._told.name) + 1) % len(names) if self._told else 0]))
+    def action_lessons(self) -> None:
+        """The cursor is on this lesson, or on the next once this one is over."""
+        names, told = list(LESSONS), self._told or Telling(STORY)
+        cursor = (names.index(told.name) + told.over) % len(names)
+        self.prompt = Menu(
+            "Lessons", list(LESSONS.items()), cursor, lambda n: self._tell(Telling(names[n])), "L"
+        )
 
     def action_turn_beat(self, by: int) -> None:
         if not (telling := self.telling):
@@ -303,9 +386,12 @@ class WalkPage(Page):
             self._tell(Telling(telling.name, len(telling.lesson.beats)))
             self._told = telling
             return
-        if telling and not telling.over:
+        if "play" in self._left_in and not (telling and telling.over):
+            self.arrive("play")
+        elif telling and not telling.over:
             self._drive()
         self.telling = None
+        self.say(LESSON_KEPT)
 
     def _drive(self) -> None:
         """Go on with the same walk, with every panel."""
@@ -338,9 +424,13 @@ class WalkPage(Page):
         if index < len(KINDS):
             if self.telling:
                 self._drive()
+                self.say(LESSON_KEPT)
             self.telling, self.player.playing = None, True
             own = self._own and self._own.seen_as(KINDS[index])
             self._start(own or KINDS[index].invent(self.walk.settings.seed), leapfrog_size=None)
+
+    def action_turn_tab(self, by: int) -> None:
+        self.action_tab((self.tab + by) % len(KINDS))
 
     def action_one_step(self) -> None:
         self._take_over()
@@ -424,7 +514,9 @@ class WalkPage(Page):
             write_table(path := unused("footprints.csv"), table)
             return f"{count(kept, 'footprint')} to {path}"
 
-        return self.save(write)
+        return self.ask(
+            f"Save {count(kept, 'footprint')} to {unused('footprints.csv')}?", lambda: self.save(write)
+        )
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         for name in ("map", "walk"):
@@ -459,4 +551,6 @@ def demo(seed: int) -> WalkPage:
 
 
 def open_chart(series: Series, seed: int) -> WalkPage:
-    return WalkPage(Settings(seed), own=Own(series, seed))
+    page = WalkPage(Settings(seed), own=Own(series, seed))
+    page.over_scan = True
+    return page

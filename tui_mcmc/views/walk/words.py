@@ -22,7 +22,7 @@ def beat_card(title: str, words: str, index: int, beats: int) -> Card:
 
 
 def try_card(words: str) -> Card:
-    onward = clickable(Text(" Next lesson: L ", "tab"), "next_lesson")
+    onward = clickable(Text(" More lessons: L ", "tab"), "lessons")
     return Card(Text("Try this", "lit"), Text.from_markup(words, emoji=False), foot=onward)
 
 

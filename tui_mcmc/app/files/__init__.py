@@ -1,0 +1,1 @@
+"""The screen that opens a file from inside the app."""
