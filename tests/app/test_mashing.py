@@ -20,7 +20,10 @@ BURSTS = int(os.environ.get("MASH_BURSTS", "8"))
 SEED = int(os.environ.get("MASH_SEED", "0"))
 HELP, PALETTE, ESCAPE, PAGE_DOWN = "?", "\x10", "\x1b[27u", "\x1b[6~"
 NAMED = ["\r", "\t", " ", "\x7f", "\x15", *(f"\x1b[{end}" for end in [*"ABCDHFZ", "5~", "6~", "3~"])]
-TYPED = [*"abcdefjkmnoprstuvwxy123456789+-.[]{}()*|/zZCHKLOPWé日", "\x1b[200~[bold]\n\\\x1b[201~"]  # not q, which quits
+TYPED = [
+    *"abcdefjkmnoprstuvwxy123456789+-.[]{}()*|/zZCHKLOPWé日",
+    "\x1b[200~[bold]\n\\\x1b[201~",
+]  # not q, which quits
 KEYS = [*TYPED, *NAMED * 2, *[HELP, PALETTE] * 2, *[ESCAPE] * 5]
 SIZES = [(80, 24), (140, 42), (72, 12), (40, 30), (20, 5), (200, 3), (3, 50), (1, 1)]
 

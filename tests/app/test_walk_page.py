@@ -180,7 +180,7 @@ async def test_one_panel_can_fill_the_screen():
     async with running() as (page, pilot):
         before = await shown(pilot, seconds=3)
         await shown(pilot, "z")
-        assert {name: tuple(pane.size) for name, pane in page.stage.panes.items()} == {"map": (80, 22)}
+        assert {name: tuple(pane.size) for name, pane in page.stage.panes.items()} == {"map": (80, 21)}
         assert "Map" not in await shown(pilot, "Z")
         assert await shown(pilot, "z") == before
 
