@@ -357,7 +357,7 @@ class WalkPage(Page):
 
     def action_lessons(self) -> None:
         """The cursor is on this lesson, or on the next once this one is over."""
-        names, told = list(LESSONS), self._told or Telling(STORY)
+        names, told = list(LESSONS), self.telling or Telling(STORY)
         cursor = (names.index(told.name) + told.over) % len(names)
         self.prompt = Menu(
             "Lessons", list(LESSONS.items()), cursor, lambda n: self._tell(Telling(names[n])), "L"
