@@ -13,8 +13,6 @@ from tui_mcmc.sampling.kernels.metropolis import metropolis
 from tui_mcmc.sampling.target import Target
 from tui_mcmc.views.layout import Layout
 
-WALKER = "(●)"  # a lone walker, who must be seen from the back of a room
-
 
 @dataclass(eq=False)
 class Film(Scene):

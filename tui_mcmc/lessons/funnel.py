@@ -12,6 +12,7 @@ from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.figures import percent
 from tui_mcmc.lessons.casting import first_roll, walk_from
 from tui_mcmc.lessons.lesson import Beat, Lesson
+from tui_mcmc.lessons.pacing import eased
 from tui_mcmc.lessons.scene import Key
 from tui_mcmc.lessons.walking import LEAPING, WalkScene
 from tui_mcmc.sampling.targets import grounds
@@ -85,8 +86,8 @@ class Morph(WalkScene):
         return Panel("map", self._card) if self.showing else super().layout(width, height)
 
     def _card(self, width: int, height: int) -> Card:
-        eased = (1 - np.cos(np.pi * self.seconds / self.lasts)) / 2
-        centred = 1 - eased if self.centred else eased
+        morphed = eased(self.seconds / self.lasts)
+        centred = 1 - morphed if self.centred else morphed
 
         def score(places: Array) -> Array:
             east, north = places.T

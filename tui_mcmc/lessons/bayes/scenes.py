@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import numpy as np
 from rich.text import Text
 
 from tui_mcmc.core.arrays import Array, Mask
@@ -20,7 +19,8 @@ from tui_mcmc.lessons.bayes.picture import (
     sum_layout,
     tosses_panel,
 )
-from tui_mcmc.lessons.film import WALKER, nudged
+from tui_mcmc.lessons.film import nudged
+from tui_mcmc.lessons.looks import SHADES, WALKER
 from tui_mcmc.lessons.pacing import eased, quickening
 from tui_mcmc.lessons.scene import Key, Scene
 from tui_mcmc.sampling.target import Target
@@ -181,7 +181,7 @@ class Walking(Scene):
 
     def _hill_card(self, width: int, height: int) -> Card:
         here = self.footprints[-1]
-        hill = Hill(lambda guesses: self.answer.height(guesses[:, 0]), np.linspace(-0.5, 0.8, 7), ANSWER)
+        hill = Hill(lambda guesses: self.answer.height(guesses[:, 0]), SHADES, ANSWER)
         walker = Words(here, float(self.answer.height(here)), WALKER, "walker", 1)
         plot = Plot(CHANCE, HEIGHT, [hill, walker])
         return Card(Text.assemble("Score", (" prior × fit", "caption")), draw(plot, width, height, 0))

@@ -13,6 +13,7 @@ from rich.text import Text
 
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.axis import Axis
+from tui_mcmc.lessons.looks import SHADES
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.plot.canvas import Canvas
 from tui_mcmc.views.plot.marks import Dots, Hill, Histogram, Line, Mark, Plot, Terrain, Words
@@ -95,7 +96,7 @@ def room_card(dials: int, out: float, width: int, height: int) -> Card:
         return np.where(far[:, 0] <= out, 0.65 * product, np.nan)
 
     marks: list[Mark] = [
-        Hill(both, np.linspace(-0.3, 0.55, len(DEPTHS)), "exact"),
+        Hill(both, 0.65 * SHADES, "exact"),
         Line(r, np.exp(-(r**2) / 2), "footprint"),
         Line(r, (r / (1.8 * best)) ** (dials - 1), "prior"),
     ]

@@ -10,8 +10,8 @@ from rich.text import Text
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.axis import Axis
 from tui_mcmc.core.figures import count
-from tui_mcmc.lessons.film import WALKER
 from tui_mcmc.lessons.hills.ladder import EAST, EASTERN, GAP, HILLS, NORTH, OWNER, eastern
+from tui_mcmc.lessons.looks import SHADES, WALKER
 from tui_mcmc.lessons.pacing import eased, through
 from tui_mcmc.sampling.step import Step
 from tui_mcmc.views.card import Card
@@ -23,7 +23,6 @@ from tui_mcmc.views.walk.motion import DEPTHS
 
 WIDE, TALL = 12.5, 5.5  # half of a map
 SUMMIT = log(EASTERN / (1 - EASTERN)) / 2
-SHADES = np.linspace(-0.5, 0.8, len(DEPTHS))  # of the summit's height
 SHOWN = 600  # footprints on a map, at most
 
 

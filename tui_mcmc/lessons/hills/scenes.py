@@ -9,9 +9,10 @@ import numpy as np
 
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.figures import count
-from tui_mcmc.lessons.film import WALKER, Reel
+from tui_mcmc.lessons.film import Reel
 from tui_mcmc.lessons.hills.ladder import EAST, HOT, OWNER, eastern, tempered
 from tui_mcmc.lessons.hills.picture import TALL, WIDE, footprints, ladder_card, maps_card, placed, shares_card
+from tui_mcmc.lessons.looks import WALKER
 from tui_mcmc.lessons.pacing import eased, quickening, through
 from tui_mcmc.lessons.scene import Key, Scene
 from tui_mcmc.views.card import Card

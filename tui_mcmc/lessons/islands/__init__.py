@@ -16,23 +16,23 @@ from tui_mcmc.lessons.islands.scenes import (
     Building,
     Hurrying,
     Islands,
-    Rising,
     Steering,
     Strait,
+    Surfacing,
     Weighing,
 )
-from tui_mcmc.lessons.islands.voyage import Rule, Voyage
+from tui_mcmc.lessons.islands.voyage import Variant, Voyage
 from tui_mcmc.lessons.lesson import Beat, Lesson
 from tui_mcmc.walk.walk import Settings
 
 START = 4  # on the slope of the lesser summit, where a climber will be stuck
-LONG = 60_000  # steps, after which a pile is within about a tenth of a floor of its island
+LONG = 60_000  # steps, after which a pile is mostly within a fifth of a floor of its island
 COAST = (1, 1, 2, 4, 6, 7, 6, 4, 3, 2, 2, 3, 4, 5, 4, 3, 2, 1)
 SLOWLY = 3.5  # seconds a step
 
 
 def _rising(given: Settings) -> Islands:
-    return Rising(Voyage(str(given.seed), START), 1, 8)
+    return Surfacing(Voyage(str(given.seed), START), 1, 8)
 
 
 def _cast(start: int, hops: Sequence[tuple[int, bool]], given: Settings) -> Islands:
@@ -50,7 +50,7 @@ def _steering(given: Settings) -> Islands:
     return Steering(Voyage(str(given.seed), START), TURNS, TURN * TRIED, counts=True)
 
 
-def _long(rule: Rule, lasts: float, given: Settings) -> Islands:
+def _long(rule: Variant, lasts: float, given: Settings) -> Islands:
     return Hurrying(Voyage(str(given.seed), START, rule), LONG, lasts, counts=True)
 
 
@@ -96,25 +96,25 @@ LESSON = Lesson(
             "After [strong]{steps:,}[/] steps, the tallest island has [footprint]{found:.0%}[/] of the "
             "[footprint]visits[/] and [exact]{truth:.0%}[/] of the [exact]height[/]. Every pile grows to fit "
             "its island, from that one small rule.",
-            partial(_long, Rule.METROPOLIS, 18),
+            partial(_long, Variant.METROPOLIS, 18),
         ),
         Beat(
             "Break it: only climb",
             "Why gamble at all? Refuse every step down, and the walker sticks on the first summit that it "
             "finds. The tallest island gets [footprint]{found:.0%}[/] of the visits.",
-            partial(_long, Rule.CLIMB, 8),
+            partial(_long, Variant.CLIMB, 8),
         ),
         Beat(
             "Break it: always move",
             "Take every step that lands on an island, and height counts for nothing. The piles come out "
             "level: the tallest gets [footprint]{found:.0%}[/], and should get [exact]{truth:.0%}[/].",
-            partial(_long, Rule.ALWAYS, 9),
+            partial(_long, Variant.ALWAYS, 9),
         ),
         Beat(
             "Break it: skip the stays",
             "Keep the rule, but count a visit only after a move. Staying is how a tall island earns its "
             "share: now it gets [footprint]{found:.0%}[/], and should get [exact]{truth:.0%}[/].",
-            partial(_long, Rule.NO_STAYS, 9),
+            partial(_long, Variant.NO_STAYS, 9),
         ),
         Beat(
             "As often each way",

@@ -3,8 +3,8 @@
 import numpy as np
 
 from tui_mcmc.core.axis import Axis
-from tui_mcmc.lessons.film import WALKER
-from tui_mcmc.lessons.islands.voyage import TALLEST, Hop, Rule, Voyage
+from tui_mcmc.lessons.islands.voyage import TALLEST, Hop, Variant, Voyage
+from tui_mcmc.lessons.looks import WALKER
 from tui_mcmc.lessons.pacing import eased, through
 from tui_mcmc.views.palette import GROUND
 from tui_mcmc.views.plot.canvas import SYMBOLS, Canvas
@@ -75,7 +75,7 @@ class Seascape:
         way, height = hop.proposal - hop.here, self.tops[hop.here]
         settled, hopped = share > TRIED, eased(through(share, TRIED, LANDED))
         outcome = ("taken" if hop.moved else "refused") if settled else "proposal"
-        if share > FLIPPED and self.voyage.rule in {Rule.METROPOLIS, Rule.NO_STAYS}:
+        if share > FLIPPED and self.voyage.rule in {Variant.METROPOLIS, Variant.NO_STAYS}:
             self._plank(hop, share, outcome)
         top = self._above(height)
         if settled:

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from tui_mcmc.core.figures import count, figure
 from tui_mcmc.lessons.islands.picture import FLIPPED, LANDED, PICKED, TRIED, Seascape
-from tui_mcmc.lessons.islands.voyage import HEIGHTS, TALLEST, Hop, Rule, Voyage
+from tui_mcmc.lessons.islands.voyage import HEIGHTS, TALLEST, Hop, Variant, Voyage
 from tui_mcmc.lessons.pacing import eased, quickening, through
 from tui_mcmc.lessons.scene import Key, Scene
 from tui_mcmc.views.card import Card
@@ -61,7 +61,7 @@ class Islands(Scene):
 
     def _card(self, width: int, height: int) -> Card:
         rule = self.voyage.rule
-        title = Text.assemble("Islands", (f" {rule.value}", "refused") if rule != Rule.METROPOLIS else "")
+        title = Text.assemble("Islands", (f" {rule.value}", "refused") if rule != Variant.METROPOLIS else "")
         return Card(title, self.picture(width, height).canvas, self._legend())
 
     def _legend(self) -> Text:
@@ -84,7 +84,7 @@ class Islands(Scene):
         return {"steps": voyage.steps, "found": voyage.shares[PEAK], "truth": voyage.truth[PEAK]}
 
 
-class Rising(Islands):
+class Surfacing(Islands):
     """They come up out of the sea, and then all but the walker's neighbours go dark."""
 
     def picture(self, width: int, height: int) -> Seascape:
@@ -221,7 +221,7 @@ class Building(Hurrying):
     chosen: int = PEAK
     heights: list[int] = field(default_factory=lambda: list(HEIGHTS))
 
-    def _restart(self, rule: Rule | None = None) -> None:
+    def _restart(self, rule: Variant | None = None) -> None:
         here = self.voyage.coming.here
         start = here if self.heights[here] else self.heights.index(max(self.heights))
         self.voyage = Voyage(self.voyage.seed, start, rule or self.voyage.rule, tuple(self.heights))
@@ -236,7 +236,7 @@ class Building(Hurrying):
             self._restart()
 
     def _next_rule(self) -> None:
-        rules = list(Rule)
+        rules = list(Variant)
         self._restart(rules[(rules.index(self.voyage.rule) + 1) % len(rules)])
 
     def keys(self) -> Sequence[Key]:

@@ -18,7 +18,7 @@ HEIGHTS = (1, 3, 7, 2, 4, 5, 3)  # the tallest has low neighbours, so that its s
 TALLEST = max(HEIGHTS)
 
 
-class Rule(Enum):
+class Variant(Enum):
     METROPOLIS = "the true rule"
     CLIMB = "only climb"
     ALWAYS = "always move"
@@ -40,7 +40,7 @@ class Voyage:
     """`coming` is the next hop, which is drawn before it is counted."""
 
     def __init__(
-        self, seed: str, start: int, rule: Rule = Rule.METROPOLIS, heights: Sequence[int] = HEIGHTS
+        self, seed: str, start: int, rule: Variant = Variant.METROPOLIS, heights: Sequence[int] = HEIGHTS
     ) -> None:
         self.seed, self.start, self.rule, self.heights = seed, start, rule, heights
         self._random = Random(seed).random
@@ -58,14 +58,16 @@ class Voyage:
     def _hop(self, here: int) -> Hop:
         proposal = here + (1 if self._random() < 0.5 else -1)
         floor = 1 + int(self._random() * self.heights[here])
-        needed = self.heights[here] if self.rule is Rule.CLIMB else 1 if self.rule is Rule.ALWAYS else floor
+        needed = (
+            self.heights[here] if self.rule is Variant.CLIMB else 1 if self.rule is Variant.ALWAYS else floor
+        )
         return Hop(here, proposal, floor, self.height(proposal) >= needed)
 
     def go_to(self, steps: int) -> "Voyage":
         while self.steps < steps:
             hop, position = self.coming, self.coming.position
             self.hops[hop] += 1
-            self.visits[position] += hop.moved or self.rule is not Rule.NO_STAYS
+            self.visits[position] += hop.moved or self.rule is not Variant.NO_STAYS
             self.steps, self.coming = self.steps + 1, self._hop(position)
         return self
 

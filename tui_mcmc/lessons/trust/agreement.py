@@ -17,6 +17,7 @@ from tui_mcmc.core.axis import Axis
 from tui_mcmc.core.figures import count
 from tui_mcmc.draws.diagnostics import RHAT_LIMIT, rhat_text
 from tui_mcmc.lessons.film import nudged
+from tui_mcmc.lessons.looks import SHADES
 from tui_mcmc.lessons.pacing import eased, quickening, through
 from tui_mcmc.lessons.scene import Key, Scene
 from tui_mcmc.sampling.targets import grounds
@@ -70,7 +71,7 @@ class Trapped(Scene):
             seen = (places[:, 0] >= chains.min() - 0.2) & (places[:, 0] <= chains.max() + 0.2)
             return np.where(seen | (not lone), np.exp(HILLS.score(places)), np.nan)
 
-        marks: list[Mark] = [Hill(known, np.linspace(-0.6, 0.8, 7), "exact")]
+        marks: list[Mark] = [Hill(known, SHADES, "exact")]
         tops = known(chains[-1, :, None])
         marks += [
             Words(x, y, "●", role, 1)
@@ -88,15 +89,6 @@ class Trapped(Scene):
         title = Text.assemble("Trace", (" east, step by step", "caption"))
         return Card(title, draw(Plot(Axis(0, self.steps), self._view, lines), width, height))
 
-    def figures(self) -> dict[str, Any]:
-        chains = self.chains
-        within, between = (
-            np.sqrt(chains.var(0, ddof=1).mean()),
-            chains.mean(0).std(ddof=min(self.walkers - 1, 1)),
-        )
-        rhat = hypot(1, between / within) if within else np.inf
-        return {"within": within, "between": between, "rhat": rhat, "said": rhat_text(rhat)}
-
 
 @dataclass(eq=False)
 class Judged(Trapped):
@@ -106,11 +98,16 @@ class Judged(Trapped):
 
     @property
     def chains(self) -> Array:
-        if self.building:
-            return self.reel.upto(
-                1 + (self.steps - 1) * (self._through(0, 0.4) if self.building == "within" else 1)
-            )[..., 0]
-        return super().chains
+        if not self.building:
+            return super().chains
+        walked = self._through(0, 0.4) if self.building == "within" else 1
+        return self.reel.upto(1 + walked * (self.steps - 1))[..., 0]
+
+    def figures(self) -> dict[str, Any]:
+        chains = self.chains
+        within, between = np.sqrt(chains.var(0, ddof=1).mean()), chains.mean(0).std(ddof=1)
+        rhat = hypot(1, between / within) if within else np.inf
+        return {"within": within, "between": between, "rhat": rhat, "said": rhat_text(rhat)}
 
     def _through(self, start: float, end: float) -> float:
         return through(self.seconds / self.lasts, start, end)

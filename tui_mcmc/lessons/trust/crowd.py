@@ -7,7 +7,8 @@ from rich.text import Text
 
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.axis import Axis
-from tui_mcmc.lessons.film import WALKER, Film, Reel, nudged
+from tui_mcmc.lessons.film import Film, Reel, nudged
+from tui_mcmc.lessons.looks import WALKER
 from tui_mcmc.sampling.targets import grounds
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.layout import Layout, Panel
