@@ -1,7 +1,6 @@
 """A Stan program's data, from CmdStan's JSON or from Python, held to what the program declares."""
 
 import json
-import os
 import re
 from collections.abc import Mapping
 from difflib import get_close_matches
@@ -27,7 +26,7 @@ class StanData:
 
     def __init__(self, source: StanSource, given: Any) -> None:
         self._source, self._declared = source, declarations(source, "data")
-        self._title = place(given) if isinstance(given, str | os.PathLike) else "the data"
+        self._title = place(given) if isinstance(given, str | Path) else "the data"
         if given is not None and not self._declared:
             raise InputError(
                 f"{place(source.path)}: it would ignore the data. Add a data block, or drop --data."
@@ -119,7 +118,7 @@ class StanData:
 def _read(given: Any) -> Mapping[str, Any]:
     if isinstance(given, Mapping):
         return given
-    if not isinstance(given, str | os.PathLike):
+    if not isinstance(given, str | Path):
         raise InputError(f"A Stan program's data is a JSON file or a dict, such as {_EXAMPLE}. Give one.")
     try:
         held = json.loads(Path(given).expanduser().read_bytes())
