@@ -12,8 +12,8 @@ from tui_mcmc.core.job import Job
 from tui_mcmc.core.out import Destination
 from tui_mcmc.core.seed import DEFAULT_SEED
 from tui_mcmc.draws.formats.writing import draws_destination
+from tui_mcmc.models.criticism.inquiry import Asked, Inquiry
 from tui_mcmc.models.criticism.ranking import Match, Ranking, matched
-from tui_mcmc.models.criticism.study import Asked, Study
 from tui_mcmc.models.fitting.result import Fit
 from tui_mcmc.models.fitting.stages import BUDGET, ESS, Fitting, Settings
 from tui_mcmc.models.language.definition import Model
@@ -87,7 +87,7 @@ def fit_job(
         return FitJob(fittings[0], destination, asked)
     names = _names(models, [each.posterior.title for each in fittings])
     return RankingJob(
-        {name: Study(each, asked) for name, each in zip(names, fittings, strict=True)}, destination
+        {name: Inquiry(each, asked) for name, each in zip(names, fittings, strict=True)}, destination
     )
 
 
@@ -104,7 +104,8 @@ class FitJob(Job[Fit]):
 
     def __init__(self, fitting: Fitting, out: Destination | None = None, asked: Asked | None = None) -> None:
         super().__init__(out)
-        self.fitting, self._study = fitting, Study(fitting, asked or Asked())
+        self.fitting, self.asked = fitting, asked or Asked()
+        self._inquiry = Inquiry(fitting, self.asked)
         fitting.between_steps = self._rest
 
     def _steps(self) -> Iterator[Fit]:
@@ -112,12 +113,12 @@ class FitJob(Job[Fit]):
         if self.in_background:
             sys.setswitchinterval(_SWITCH_SECONDS)
         try:
-            yield from (fit for fit in self._study if not fit.verdict)  # the last is for `_so_far`
+            yield from (fit for fit in self._inquiry if not fit.verdict)  # the last is for `_so_far`
         finally:
             sys.setswitchinterval(usual)
 
     def _so_far(self) -> Fit | None:
-        if (fit := self._study.result()) and self.in_background:
+        if (fit := self._inquiry.result()) and self.in_background:
             _ = fit.estimates  # worked out here, so that the screen need not
         return fit
 
@@ -125,7 +126,7 @@ class FitJob(Job[Fit]):
         return result.sample.size
 
     def _is_whole(self, result: Fit) -> bool:
-        return result is (self._study.latest or self.fitting.latest)
+        return result is (self._inquiry.latest or self.fitting.latest)
 
     def progress(self) -> tuple[str, float]:
         if (fit := self.look()) is None:
@@ -140,38 +141,38 @@ class FitJob(Job[Fit]):
 class RankingJob(Job[Ranking]):
     UNIT, USUAL_FILES = "model", ("models.csv",)
 
-    def __init__(self, studies: Mapping[str, Study], out: Destination) -> None:
+    def __init__(self, inquiries: Mapping[str, Inquiry], out: Destination) -> None:
         super().__init__(out)
-        self._studies, self._matches = studies, dict[str, Match]()
+        self._inquiries, self._matches = inquiries, dict[str, Match]()
         self._doing = "Checking", 0.0
 
     def _steps(self) -> Iterator[None]:
-        for study in self._studies.values():
-            study.prepare()
-        anatomies = {name: study.anatomy for name, study in self._studies.items() if study.anatomy}
+        for inquiry in self._inquiries.values():
+            inquiry.prepare()
+        anatomies = {name: inquiry.anatomy for name, inquiry in self._inquiries.items() if inquiry.anatomy}
         self._matches = matched({name: each.observations for name, each in anatomies.items()})
-        for done, study in enumerate(self._studies.values()):
-            for fit in study:
+        for done, inquiry in enumerate(self._inquiries.values()):
+            for fit in inquiry:
                 share = 0 if fit.progress.stage == "Warming up" else fit.progress.share
-                self._doing = f"Fitting model {done + 1}", (done + share) / len(self._studies)
+                self._doing = f"Fitting model {done + 1}", (done + share) / len(self._inquiries)
                 yield
 
     def _so_far(self) -> Ranking | None:
-        fits = {name: study.latest for name, study in self._studies.items() if study.latest}
+        fits = {name: inquiry.latest for name, inquiry in self._inquiries.items() if inquiry.latest}
         return Ranking(fits, self._matches) if fits else None
 
     def _size(self, result: Ranking) -> int:
         return len(result.comparison)
 
     def _is_whole(self, result: Ranking) -> bool:
-        return len(result.fits) == len(self._studies)
+        return len(result.fits) == len(self._inquiries)
 
     def progress(self) -> tuple[str, float]:
         return self._doing
 
     def stop(self) -> None:
-        for study in self._studies.values():
-            study.fitting.stop()
+        for inquiry in self._inquiries.values():
+            inquiry.fitting.stop()
         super().stop()
 
 

@@ -119,3 +119,22 @@ def test_quitting_part_way_leaves_the_report_and_the_draws(tmp_path):
         assert session.restored
         assert "Stopped early" in session.scrollback
     assert len(pl.read_parquet(tmp_path / "d.parquet"))
+
+
+async def test_the_checks_tab_opens_on_the_observation_that_is_missed():
+    good, wide = np.random.default_rng(1).normal(0, [[1], [3]], (2, 80))
+
+    @model(mean=Real())
+    def two(mean):
+        yield normal(mean, 0, 5)
+        yield normal(good, mean, 1)
+        yield normal(wide, mean, 1)
+
+    async with opened(two, ess=200) as (pilot, screen):
+        await until(lambda: not screen.working())
+        await pilot.press("c")
+        assert all(words in text(screen) for words in ("Replicates wide", "wide varies more", "wide["))
+        await pilot.press("c")
+        assert "Replicates good" in text(screen)
+        await pilot.press("1")
+        assert "prior" in text(screen)

@@ -72,7 +72,12 @@ class DialsPage(FilteredPage, JobPage):
         )
         one = Vertical(histogram, traces, id="one")
         yield Horizontal(one, Pane(self._map, id="pair"), ranks, energy, id="chosen")
+        yield from self.more_panes()
         yield self.verdict
+
+    def more_panes(self) -> Iterable[Widget]:
+        """For a page's own tabs."""
+        return ()
 
     def tabs(self) -> Sequence[str]:
         return TABS
@@ -152,17 +157,17 @@ class DialsPage(FilteredPage, JobPage):
         rows.title = rows.title or "Dials"
         rows.empty = "No name fits the filter." if fit else ""
         needed = sum(len(line.wrap(self.app.console, max(width - 4, 1))) for line in self.lines(width - 4))
-        tab, above = TABS[self.tab], self.rows_above(height)
-        told = min(needed, max(height // (4 if tab == "Overview" else 12), 1))
+        tab, above = self.tabs()[self.tab], self.rows_above(height)
+        told = min(needed, max(height // (4 if tab in ("Overview", "Checks") else 12), 1))
         self.verdict.styles.height, left = 2 + told, self.room.height + 2 - above - told
         most = left * (45 if tab == "Overview" else 22) // 100
         whole = tab == "Dials" or height < 16 or (tab == "Overview" and left < 17 and above > 0)
         rows.styles.height = "1fr" if whole else max(min(3 + len(fit.names) if fit else most, most), 4)
         if height < 9:
             rows.styles.height, self.verdict.styles.height = 0, "1fr"
-        self.query_one("#chosen").display = not whole
+        self.query_one("#chosen").display = not whole and tab in TABS
         self.set_class(fit is not None and len(fit.names) == 1, "-lone")
-        for each in TABS:
+        for each in self.tabs():
             self.set_class(each == tab, f"-{each.lower()}")
 
     # The fit in the background
@@ -217,7 +222,7 @@ class DialsPage(FilteredPage, JobPage):
         self._arrange(reorder=False)
 
     def action_traces(self) -> None:
-        self.action_tab(0 if TABS[self.tab] == "Traces" else TABS.index("Traces"))
+        self.action_tab(0 if self.tabs()[self.tab] == "Traces" else TABS.index("Traces"))
 
     def action_order(self) -> None:
         self.order, self._steered = (self.order + 1) % len(ORDERS), False

@@ -49,7 +49,9 @@ class Anatomy:
     @property
     def unread_lines(self) -> list[int]:
         """Those that may hold data which no observation covers."""
-        return sorted(self.unsure_lines | (self.data_lines - {each.line for each in self.observations}))
+        whole = {each.line for each in self.observations if each.pieces[0].term is not None}
+        unobserved = self.data_lines - {each.line for each in self.observations}
+        return sorted((self.unsure_lines | self.correction_lines | unobserved) - whole)
 
     @property
     def why_unobserved(self) -> str:

@@ -1,8 +1,9 @@
 """Run a model on a batch of guesses, and keep every density that it calls."""
 
 import inspect
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from types import CodeType
 from typing import Any, NamedTuple
 
@@ -56,6 +57,10 @@ class Evaluation:
             for line, value in posterior.terms(posterior.values(posterior.split(guesses))[0]):
                 self.terms.append(np.array(value, float))
                 self.lines.append(line)
+
+    @cached_property
+    def calls_a_term(self) -> Counter[int]:
+        return Counter(call.term for call in self.calls)
 
     def changed(self, changes: Changes) -> "Evaluation":
         return Evaluation(self.posterior, self.guesses, changes)

@@ -72,7 +72,7 @@ class Check:
 
 def why_unjudged(anatomy: Anatomy) -> str:
     """Rows that were chosen by their own values, as failures are, would seem to miss when taken alone."""
-    if lines := [*anatomy.unread_lines, *anatomy.correction_lines]:
+    if lines := anatomy.unread_lines:
         return f"line {min(lines)} may hold more of the data's density"
     bounds = [each.name for each in anatomy.observations if each.censored.all()]
     return f"{bounds[0]} holds only bounds" if bounds else ""

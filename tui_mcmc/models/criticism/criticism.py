@@ -145,7 +145,10 @@ def _named(posterior: Posterior, places: set[int]) -> tuple[str, ...]:
 
 def _prior_predicts(check: Check) -> str:
     expected, low, high = check.predicted, check.values.min(), check.values.max()
-    say = (lambda value: figure(value, 10)) if check.discrete else figure
+
+    def say(value: float) -> str:
+        return figure(value, 10) if check.discrete and value < 1000 else figure(float(f"{value:.3g}"))
+
     sentence = (
         f"The priors alone put {check.name} between {say(expected.low)} and {say(expected.high)} (95%). "
         f"The data {f'run from {say(low)} to {say(high)}' if low < high else f'are {say(low)}'}."
@@ -156,8 +159,8 @@ def _prior_predicts(check: Check) -> str:
             f"The priors alone make {check.name} 1 in {least} to {most} of the rows (95%). "
             f"In the data it is {percent(check.values.mean())}."
         )
-    if lost := np.count_nonzero(~np.isfinite(check.replicates).all(axis=1)):
-        sentence += f" {count(lost, 'replicate')} of {len(check.replicates)} overflowed."
+    if lost := int((~np.isfinite(check.replicates).all(axis=1)).sum()):
+        sentence += f" Numbers overflowed in {lost} of {count(len(check.replicates), 'replicate')}."
     return sentence
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tui_mcmc.core.arrays import Array, Mask, Rows
+from tui_mcmc.core.errors import InputError
 from tui_mcmc.logpdf import censored, mixture, truncated
 from tui_mcmc.logpdf.family import Family
 from tui_mcmc.models.criticism.calls import Call, Evaluation
@@ -16,6 +17,7 @@ from tui_mcmc.models.criticism.scales import Scale, scale_of
 from tui_mcmc.models.language.posterior import summed
 
 _close = partial(np.allclose, rtol=1e-6, atol=1e-6)
+_NUDGE = 1e8  # either way, so that even the faintest part of a mixture comes to rule it, or ceases to
 
 
 class Piece(NamedTuple):
@@ -39,7 +41,7 @@ class Piece(NamedTuple):
         with np.errstate(over="ignore"):
             weights = np.exp(np.stack(logs, axis=-1))
         parts = [(call.family, *call.parameters) for call in calls]
-        return calls[0]._replace(family=mixture, parameters=(weights, *parts), named={})
+        return calls[0]._replace(family=mixture, parameters=(weights, *parts), named={}, score=logs[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +129,8 @@ def _summed(run: Evaluation, places: Sequence[int]) -> list[Piece]:
     calls, rng = [run.calls[place] for place in places], np.random.default_rng(0)
     if any(not call.of_vectors and call.score[0].size != call.value.size for call in calls):
         return []
-    nudges = [rng.uniform(1, 2, call.score.shape[1:]) for call in calls]
+    by_guess = _NUDGE * (-1) ** np.arange(len(run.guesses))
+    nudges = [np.multiply.outer(by_guess, rng.uniform(1, 2, call.score.shape[1:])) for call in calls]
     nudged = run.changed({place: partial(np.add, by) for place, by in zip(places, nudges, strict=True)})
     with np.errstate(all="ignore"):
         moves = [after - before for after, before in zip(nudged.terms, run.terms, strict=True)]
@@ -135,16 +138,27 @@ def _summed(run: Evaluation, places: Sequence[int]) -> list[Piece]:
     for place, call, nudge in zip(places, calls, nudges, strict=True):
         move = moves[call.term]
         kept = np.ravel(move[0] != 0 if move.shape == call.score.shape else ~np.isnan(call.score[0]))
-        expected += nudge.ravel()[kept].sum()
+        if move.shape == call.score.shape and _has_more(run, call, kept):
+            return []
+        expected += nudge.reshape(len(nudge), -1)[:, kept].sum(axis=1)
         if kept.all() or (kept.any() and not call.of_vectors):
             pieces.append(Piece((place,), slice(None) if kept.all() else kept))
     return pieces if _close(sum(summed(np.nan_to_num(move)) for move in moves), expected) else []
 
 
+def _has_more(run: Evaluation, call: Call, kept: Mask) -> bool:
+    """Whether the rows' term moves with the dials beyond this density, as in censoring written by hand."""
+    term, score = (each.reshape(len(run.guesses), -1) for each in (run.terms[call.term], call.score))
+    alone = run.calls_a_term[call.term] == 1
+    rest = (term - np.where(kept, score, 0))[:, ~kept | alone]
+    return not _close(rest, rest[0], equal_nan=True)
+
+
 def _blended(run: Evaluation, places: Sequence[int]) -> Iterator[Piece]:
     """Terms that still have a score for each row of the one set of data that their densities share."""
     for term in {run.calls[place].term for place in places}:
-        own = tuple(place for place in sorted(places) if run.calls[place].term == term)
+        # A part may have no dial, as when outliers come from one wide density.
+        own = tuple(place for place, call in enumerate(run.calls) if call.term == term)
         value = run.calls[own[0]].value
         if run.terms[term].shape[1:] == value.shape != () and all(
             np.array_equal(run.calls[place].value, value) for place in own
@@ -161,7 +175,7 @@ def _observation(run: Evaluation, pieces: Sequence[Piece], columns: dict[str, Ar
     name = written(first.site)
     column, scale = _column(values, columns, name)
     if column and (scale.same or not name.isidentifier()):
-        name = f"{scale.bend.name}({column})" if scale.bend.name else column if scale.same else name
+        name = f"{scale.link.name}({column})" if scale.link.name else column if scale.same else name
     return Observation(
         name,
         run.lines[first.term],
@@ -188,7 +202,10 @@ def _column(values: Array, columns: dict[str, Array], name: str) -> tuple[str, S
 
 
 def _is_mixture(call: Call, score: Array) -> bool:
-    return _close(np.reshape(mixture(call.value, *call.parameters), score.shape), score)
+    try:
+        return _close(np.reshape(mixture(call.value, *call.parameters), score.shape), score)
+    except (TypeError, InputError):  # a part has named parameters, which a mixture cannot hand on
+        return False
 
 
 def _discrete(parts: Sequence[Any]) -> bool:

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -111,7 +111,7 @@ class Predictor:
         return given(posterior or self._anatomy.posterior, data)
 
     def _predictable(self, original: Posterior) -> list[Observation]:
-        guesses = self._anatomy.guesses
+        guesses, longer_data = self._anatomy.guesses, cast(LongerData, self._posterior.data)
         try:
             before, run = Evaluation(self._anatomy.posterior, guesses), Evaluation(self._posterior, guesses)
         except InputError as error:
@@ -119,13 +119,14 @@ class Predictor:
                 f"{self._where}: the model cannot take these rows. It may have a dial for each row, or none "
                 f"for a new group. {error}"
             ) from error
-        self._check_labels(self._posterior.data.used_as_numbered_labels(), Data.__getitem__)  # type: ignore[union-attr]
+        self._check_labels(longer_data.used_as_numbered_labels(), Data.__getitem__)
         self._check_picks(self._longer({}, original))
         if len(run.calls) != len(before.calls):
             raise original.mistake(
                 "--predict needs the rows in one density, and not a density for each in a loop."
             )
-        longer, found, reasons = {each.pieces[0].calls: each for each in find_observations(run)}, [], []
+        longer = {each.pieces[0].calls: each for each in find_observations(run)}
+        found, reasons = list[Observation](), []
         for old in self._anatomy.observations:
             new = _lengthened(old, run) or longer.get(old.pieces[0].calls, old)
             if reason := self._obstacle(old, new, before, run):

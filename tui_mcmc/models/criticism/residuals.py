@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.arrays import Array, Rows
 from tui_mcmc.core.figures import count, percent
 from tui_mcmc.logpdf import censored
 from tui_mcmc.logpdf.arithmetic import special
@@ -49,7 +49,7 @@ def _scores(call: Call, discrete: bool, rng: np.random.Generator) -> Array:
         family, *parameters = parameters  # type: ignore[assignment]
         named = {k: v for k, v in named.items() if k not in ("left", "right", "floor", "ceiling", "until")}
     if not family.has_tail:
-        value, below, same = call.value.ravel(), 0, 1
+        value, below, same = call.value.ravel(), np.zeros(1), np.ones(1)
         for _ in range(_RANKED_AMONG):
             drawn = call.draw(rng)
             below, same = below + (drawn < value), same + (drawn == value)
@@ -105,7 +105,7 @@ def zeros_missed(name: str, values: Array, replicates: Array) -> Iterator[Miss]:
 
 
 def _beyond_chance(score: float | np.floating) -> bool:
-    return bool(2 * special().ndtr(-abs(score)) < _CHANCE)
+    return bool(2 * special().ndtr(-abs(float(score))) < _CHANCE)
 
 
 def _pattern(scores: Array, predictors: Mapping[str, Array]) -> str:
@@ -120,7 +120,7 @@ def _pattern(scores: Array, predictors: Mapping[str, Array]) -> str:
     return min(chances, key=chances.__getitem__, default="")
 
 
-def _between(scores: Array, bins: Array) -> tuple[float, float]:
+def _between(scores: Array, bins: Rows) -> tuple[float, float]:
     """The share of the variance that lies between the bins, and the chance of so much."""
     sizes, totals, rows = np.bincount(bins), np.bincount(bins, scores), len(scores)
     explained, used = np.sum(totals**2 / np.maximum(sizes, 1)) / rows, np.count_nonzero(sizes)
@@ -129,7 +129,7 @@ def _between(scores: Array, bins: Array) -> tuple[float, float]:
     return explained, special().betainc((rows - used) / 2, (used - 1) / 2, max(1 - explained, 0))
 
 
-def bins_of(values: Array, most: int) -> Array:
+def bins_of(values: Array, most: int) -> Rows:
     """Each value's bin. The bins are about equally full, and equal values share one."""
     ordered = np.sort(values)
     edges = np.unique(ordered)

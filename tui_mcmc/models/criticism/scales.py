@@ -8,19 +8,19 @@ import numpy as np
 from tui_mcmc.core.arrays import Array
 
 
-class Bend(NamedTuple):
+class Link(NamedTuple):
     name: str
     forward: Callable[[Array], Array]
     back: Callable[[Array], Array]
     log_slope: Callable[[Array], Array]
 
 
-_BENDS = (
-    Bend("", np.positive, np.positive, np.zeros_like),
-    Bend("log", np.log, np.exp, lambda x: -np.log(x)),
-    Bend("log1p", np.log1p, np.expm1, lambda x: -np.log1p(x)),
-    Bend("sqrt", np.sqrt, np.square, lambda x: -np.log(2 * np.sqrt(x))),
-    Bend(
+_LINKS = (
+    Link("", np.positive, np.positive, np.zeros_like),
+    Link("log", np.log, np.exp, lambda x: -np.log(x)),
+    Link("log1p", np.log1p, np.expm1, lambda x: -np.log1p(x)),
+    Link("sqrt", np.sqrt, np.square, lambda x: -np.log(2 * np.sqrt(x))),
+    Link(
         "logit", lambda x: np.log(x / (1 - x)), lambda x: 1 / (1 + np.exp(-x)), lambda x: -np.log(x - x * x)
     ),
 )
@@ -28,9 +28,9 @@ _ROUNDING = 1e-9  # as a share of the values' range
 
 
 class Scale(NamedTuple):
-    """values = shift + stretch × bend(original)."""
+    """values = shift + stretch × link(original)."""
 
-    bend: Bend = _BENDS[0]
+    link: Link = _LINKS[0]
     shift: float = 0.0
     stretch: float = 1.0
 
@@ -40,12 +40,12 @@ class Scale(NamedTuple):
 
     @np.errstate(all="ignore")
     def back(self, values: Array) -> Array:
-        return self.bend.back((values - self.shift) / self.stretch)
+        return self.link.back((values - self.shift) / self.stretch)
 
     @np.errstate(all="ignore")
     def log_jacobian(self, original: Array) -> Array:
         """What turns a log density of the values into one of the original."""
-        return np.log(abs(self.stretch)) + self.bend.log_slope(original)
+        return np.log(abs(self.stretch)) + self.link.log_slope(original)
 
 
 @np.errstate(all="ignore")
@@ -55,10 +55,10 @@ def scale_of(values: Array, original: Array) -> Scale | None:
     if np.array_equal(values, original):
         return Scale()
     low, high = original.argmin(), original.argmax()
-    for bend in _BENDS if values.size > 2 else ():  # a line passes through any two points
-        bent = bend.forward(original)
-        stretch = (values[high] - values[low]) / (bent[high] - bent[low])
-        shift = values[low] - stretch * bent[low]
-        if np.abs(shift + stretch * bent - values).max() < _ROUNDING * np.ptp(values):
-            return Scale(bend, float(shift), float(stretch))
+    for link in _LINKS if values.size > 2 else ():  # a line passes through any two points
+        linked = link.forward(original)
+        stretch = (values[high] - values[low]) / (linked[high] - linked[low])
+        shift = values[low] - stretch * linked[low]
+        if np.abs(shift + stretch * linked - values).max() < _ROUNDING * np.ptp(values):
+            return Scale(link, float(shift), float(stretch))
     return None

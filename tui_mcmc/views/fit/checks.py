@@ -71,7 +71,7 @@ def _in_view(check: Check) -> tuple[Check, Any]:
 def _range(check: Check, kind: Any) -> Axis:
     """All the data, and the replicates but for their far tails."""
     finite = check.replicates[np.abs(check.replicates) < 1e150]
-    ends = np.quantile(finite, [0.01, 0.99]) if finite.size else []
+    ends = np.quantile(finite, [0.01, 0.99]) if finite.size else np.zeros(0)
     if finite.size and np.ptp(ends) > 8 * np.ptp(middle := np.quantile(finite, [0.1, 0.9])) > 0:
         ends = middle
     return Axis.around(np.concatenate([check.values, ends]), printable(check.name), 0.04, kind=kind)
@@ -208,13 +208,22 @@ def predicted_table(prediction: Prediction, most: int) -> Table:
     )
 
 
+def predictions_card(predictions: Sequence[Prediction], height: int) -> Card:
+    rows, most = predictions[0].draws.shape[1], max(height // len(predictions) - 1, 1)
+    foot = f"{rows - most:,} more: add --all or --json" if rows > most else ""
+    return Card(
+        "Predictions",
+        Group(*(predicted_table(each, most) for each in predictions)),
+        count(rows, "new row"),
+        foot,
+    )
+
+
 def worst_card(criticism: Criticism, chosen: int) -> Card:
     if not criticism.checks:
         return Card("Checks", Text(standing(criticism), "muted"))
     check, checks = criticism.checks[chosen], len(criticism.checks)
     note = f"{chosen + 1} of {checks} observations · c for the next" if checks > 1 else ""
-    if criticism.of_prior:
-        return Card("Priors alone", Text(printable(criticism.findings[chosen])), note)
     title = Text(f"✗ The model misses {printable(check.name)}", "refused") if check.misses else "Checks"
     told = [] if check.misses else [Text(standing(criticism), "muted")] * bool(standing(criticism))
     return Card(title, Group(*told, *[grid(WORST, worst_cells(check))] * bool(check.worst)), note)

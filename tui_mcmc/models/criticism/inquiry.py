@@ -40,7 +40,7 @@ class Asked:
             )
 
 
-class Study:
+class Inquiry:
     """Iterate to get the fit as it grows. Another thread may take the `result()` at any moment."""
 
     def __init__(self, fitting: Fitting, asked: Asked) -> None:
@@ -61,7 +61,9 @@ class Study:
         if asked.loo:
             check_loo(anatomy)
             if lines := anatomy.unread_lines:
-                self._notes.append(f"LOO leaves out any data on line {some(lines)}, which is no observation.")
+                self._notes.append(
+                    f"LOO does not count line {some(lines)}, in which it finds no density of data."
+                )
         if asked.predict is not None:
             self._predictor = Predictor(anatomy, self.posterior, asked.predict)
             self._notes += self._predictor.notes
