@@ -37,7 +37,7 @@ class FitPage(DialsPage):
     observation = 0  # that is on show
 
     def tabs(self) -> Sequence[str]:
-        return (*TABS, "Checks", *["New"] * (self.job.asked.predict is not None))
+        return (*TABS, "Checks", *["Predictions"] * (self.job.asked.predict is not None))
 
     def more_panes(self) -> Iterable[Widget]:
         cards = {"replicates": checks.replicates_card, "fitted": checks.fit_card}
@@ -59,6 +59,10 @@ class FitPage(DialsPage):
         if not (criticism := checks.criticism_of(self.fit)) or not criticism.predictions:
             return waiting("Predictions", "They are made once a walk has run its course.")
         return checks.predictions_card(criticism.predictions, height)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        of_the_table = action in ("order", "pin", "other", "filter")
+        return not (of_the_table and self.tab >= _CHECKS) and super().check_action(action, parameters)
 
     def action_checks(self) -> None:
         criticism = checks.criticism_of(self.fit)
