@@ -22,6 +22,27 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from tui_mcmc.changes.measure.fitted import Detail
+from tui_mcmc.changes.model.priors import (
+    BLIPS,
+    CLEAR,
+    FAR,
+    FAR_IF_SMALL,
+    FURTHER,
+    HISTORY,
+    LASTS,
+    LASTS_A_POINT,
+    LEVEL_POINTS,
+    MOST_TELLING,
+    NEIGHBOURS,
+    PAST_BLIPS,
+    PLAIN_SHARE,
+    RECENT,
+    SHORT_HISTORY,
+    SHORTEST,
+    SMALL,
+    WANDERS,
+    YOUNG,
+)
 from tui_mcmc.changes.prepare.points import Points
 from tui_mcmc.changes.results import Change, ChartResult
 from tui_mcmc.core.arrays import Array
@@ -29,18 +50,8 @@ from tui_mcmc.core.figures import count
 from tui_mcmc.core.series import Series
 from tui_mcmc.draws.summary import Estimate
 
-PROVISIONAL, RUNS = 2, range(1, 8)  # points
+PROVISIONAL, RUNS = 2, range(1, 8)  # points in a provisional change, and in any that is judged here
 AT_EVEN_PACE = "The levels allow for the charts that it usually moves with."
-LEVEL, NEIGHBOURS, RECENT, HISTORY = 10, 5, 60, 500  # points behind the level, rule 2, the error, the blips
-# These four were set on every other benchmark of three projects' CI histories, for the most slowdowns caught
-# with under 3% of untouched runs red: see benchmarks/scan_newest.py.
-FAR, CLEAR, PAST_BLIPS = 3.0, 1.0, 1.5
-FAR_IF_SMALL, SMALL, BLIPS, QUIETER, PLAIN_SHARE = 7.0, 0.14, 3, 0.7, 0.25
-LASTS, LASTS_A_POINT = 0.25, 4.0
-FURTHER = 0.2  # of FAR, for each further point in a run: noise with a memory strays so
-FEWEST_BEFORE = 3  # points since the last listed change
-WANDERS = 2.6  # times as far in LEVEL steps as in one: white noise goes 1, and a random walk 3.2
-SHORT_HISTORY = 12  # points at which the usual error is doubled, for being so little known
 ROUNDING = 1e-9  # of the level
 NORMAL_ERROR = 0.81  # the usual error of normal noise, in standard deviations
 
@@ -69,17 +80,19 @@ def _changes(
         logged = np.array([charts[place].logged for place in places])
         logs = (recent.min(axis=1) > 0) & ~logged
         recent[logs] = np.log(recent[logs])
-        ages = [_age(charts[place], results[place]) for place in places]
-        for own, age in zip(recent, ages, strict=True):
-            if 0 < age < min(length, LEVEL + RUNS[-1]):  # a young level has too few points to be judged by
-                own[:-age] += np.median(own[-age:][:FEWEST_BEFORE]) - np.median(own[:-age][-LEVEL:])
+        for row, place in enumerate(places):  # a young level has too few points, so the older are moved to it
+            if results[place].changes and 0 < (age := _age(charts[place], results[place])) < min(
+                length, YOUNG
+            ):
+                own = recent[row]
+                own[:-age] += np.median(own[-age:][:SHORTEST]) - np.median(own[:-age][-LEVEL_POINTS:])
         error = _usual_error(recent)
         leaps = np.array([_leaps(recent, run, error) for run in RUNS]).T
         small = np.where(logs | logged, SMALL, np.inf)
         leaps *= np.abs(leaps) > np.maximum(_bar(np.array(RUNS), error[:, None], small[:, None]), least)
         for row in np.flatnonzero(leaps.any(axis=1)).tolist():
             place = places[row]
-            if change := _judged(charts[place], ages[row], leaps[row], error[row], logs[row]):
+            if change := _judged(charts[place], results[place], leaps[row], error[row], logs[row]):
                 yield place, change
 
 
@@ -103,14 +116,14 @@ def _at_even_pace(points: Points) -> Points:
     values, pace = points.series.values, points.series.pace
     assert pace is not None
     rows = np.arange(len(values) - len(pace), len(values))
-    even = values[rows] / pace * np.median(pace[-LEVEL:])
+    even = values[rows] / pace * np.median(pace[-LEVEL_POINTS:])
     return Points(points.series, even[even > 0], rows[even > 0])
 
 
 def _shows_plainly(series: Series, change: Change) -> bool:
     """Whether its own values moved too. If not, it is the other charts that changed."""
     before, after = series.values[: change.index], series.values[change.index :]
-    moved = np.nanmedian(after) / np.median(before[np.isfinite(before)][-LEVEL:]) - 1
+    moved = np.nanmedian(after) / np.median(before[np.isfinite(before)][-LEVEL_POINTS:]) - 1
     return bool(moved / (change.shift / change.level_before.median) > PLAIN_SHARE)
 
 
@@ -149,7 +162,7 @@ def _leaps(recent: Array, run: int, error: Array) -> Array:
     before, after = steps[:NEIGHBOURS], steps[NEIGHBOURS:]
     gap = np.maximum(after.min(axis=0) - before.max(axis=0), before.min(axis=0) - after.max(axis=0))
     if (clear := np.flatnonzero(gap > CLEAR * error)).size:
-        last = recent[clear, max(earlier - LEVEL, 0) : earlier]
+        last = recent[clear, max(earlier - LEVEL_POINTS, 0) : earlier]
         leaps[clear] = _beyond(recent[clear, earlier:], _median(last), _median(last[:, -3:]))
     return leaps
 
@@ -176,22 +189,27 @@ def _blips(history: Array, run: int) -> Array:
 
     A chart that wanders or climbs never comes back, so there every leap counts.
     """
-    windows = sliding_window_view(np.pad(history, (LEVEL, NEIGHBOURS), "reflect"), LEVEL + run + NEIGHBOURS)
-    before, own, after = np.split(windows, [LEVEL, LEVEL + run], axis=1)
-    near, far = (_median(np.abs(history[lag:] - history[:-lag])) for lag in (1, min(LEVEL, len(history) - 1)))
+    windows = sliding_window_view(
+        np.pad(history, (LEVEL_POINTS, NEIGHBOURS), "reflect"), LEVEL_POINTS + run + NEIGHBOURS
+    )
+    before, own, after = np.split(windows, [LEVEL_POINTS, LEVEL_POINTS + run], axis=1)
+    near, far = (
+        _median(np.abs(history[lag:] - history[:-lag])) for lag in (1, min(LEVEL_POINTS, len(history) - 1))
+    )
     later = [] if far > WANDERS * near else [_median(after)]
     return _beyond(own, _median(before), _median(before[:, -3:]), *later)
 
 
-def _judged(points: Points, since: int, leaps: Array, error: float, logs: bool) -> Change | None:
+def _judged(points: Points, result: ChartResult, leaps: Array, error: float, logs: bool) -> Change | None:
     """The longest of the runs with a leap that passes rule 3, and comes after every listed change."""
     values = points.values[-HISTORY:]
     values = np.log(values[values > 0]) if logs else values
     rows = np.arange(len(points.values)) if points.rows is None else points.rows
-    for run in (np.flatnonzero(leaps[: max(since - FEWEST_BEFORE, 0)])[::-1] + 1).tolist():
-        before, after = values[-min(since, run + LEVEL) : -run], values[-run:]
-        if since < min(len(rows), 2 * LEVEL):  # a young level may be noisier than the points before it
-            error = max(error, NORMAL_ERROR * before.std(ddof=1) * (1 + FEWEST_BEFORE / len(before)))
+    since = _age(points, result)
+    for run in (np.flatnonzero(leaps[: max(since - SHORTEST, 0)])[::-1] + 1).tolist():
+        before, after = values[-min(since, run + LEVEL_POINTS) : -run], values[-run:]
+        if since < min(len(rows), YOUNG):  # a young level may be noisier than the points before it
+            error = max(error, NORMAL_ERROR * before.std(ddof=1) * (1 + SHORTEST / len(before)))
         leap, blips = leaps[run - 1], _blips(values[:-run], run)
         # Where nearly all points are equal, as rare counts are, even one blip shows what is ordinary.
         exact = error <= 2 * ROUNDING * abs(values[-1])
@@ -206,7 +224,7 @@ def _judged(points: Points, since: int, leaps: Array, error: float, logs: bool) 
 
 def _chance_of_lasting(run: int, past_the_bar: float) -> float:
     """Blips thin out about as the square of their size, but even a huge point may be a first blip."""
-    odds = LASTS * LASTS_A_POINT ** (run - 1) * min(past_the_bar, 4) ** 2
+    odds = LASTS * LASTS_A_POINT ** (run - 1) * min(past_the_bar, MOST_TELLING) ** 2
     return odds / (1 + odds)
 
 

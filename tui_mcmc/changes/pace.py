@@ -5,13 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from tui_mcmc.changes.newest import QUIETER, RECENT
+from tui_mcmc.changes.model.priors import FEWEST_RUNS, QUIETER, RECENT
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.series import Series
 
 FEWEST_OTHERS = 2  # with one, there is no telling which of the pair moved
 MOST_CHARTS = 2000  # more are no benchmark suite, and this would slow their scan
-FEWEST_RUNS = 12  # in which to see that charts move together
 
 
 def with_pace(charts: Sequence[Series]) -> list[Series]:

@@ -58,9 +58,9 @@ def _checked(name: str, frame: pl.DataFrame, time: str) -> Table | None:
         return None
     times, notes = read_times(Table(name, {time: texts[time]}), time)
     codes = kinds[time].to_physical().to_numpy()
-    by_code = np.empty(codes.max() + 1, times.dtype)
+    by_code = np.zeros(codes.max() + 1, times.dtype)
     by_code[codes] = times
-    columns[time] = pl.Series(time, by_code[columns[time].to_physical().to_numpy()])
+    columns[time] = pl.Series(time, by_code).gather(columns[time].to_physical())
     return Table(
         name, columns, unit="line", notes=notes, lines=np.arange(2, frame.height + 2, dtype=np.uint32)
     )

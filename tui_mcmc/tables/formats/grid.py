@@ -21,6 +21,7 @@ _VALUE = re.compile(
     rf"[-+−($€£¥ ]*[.,]?\d([-+\d.,:/' etzqw)%$€£]|[ap]m|utc|{_MONTH})*|{_MONTH}[-. ]+\d[\d,:.@ apm]*|-?inf",
     re.IGNORECASE,
 )
+_ANSWERS = ("yes", "no", "true", "false")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[\W_]*|.*[°%$€£].*|\w{1,3}/\w{1,3}\d?|[kmµnc]?[gmslvw]|[kmg](b|wh)|eur|usd|gbp|units?"
     r"|count|utc|[ymdhs]{2,4}([-/.: ][ymdhs]{2,4})+",
@@ -33,7 +34,7 @@ TOTAL = re.compile(
 
 def is_value(cell: str) -> bool:
     """Whether a cell looks like data (a number, a date, yes or no) and not like a name."""
-    return bool(_VALUE.fullmatch(cell)) or cell.lower() in ("yes", "no", "true", "false")
+    return bool(_VALUE.fullmatch(cell)) or cell.lower() in _ANSWERS
 
 
 def from_grid(
@@ -174,10 +175,12 @@ def _find_header(head: list[list[str]]) -> tuple[int | None, int]:
         widest = max(rows, key=lambda row: sum(map(bool, head[row])))
         return widest, widest + 1
 
+    numeric = [place for place in typed if not any(cell.lower() in _ANSWERS for cell in late[place])]
     header, start, worded = None, rows[0], False
     for row in rows:
         cells = [head[row][place] for place in typed if head[row][place].lower() not in BLANKS]
         values, filled = sum(map(is_value, cells)), sum(map(bool, head[row]))
+        values -= sum(head[row][place].lower() == "no" for place in numeric)  # short for number
         if values and values == len(cells) and filled >= min(2, used):
             if header is None and _is_numbered(head[row]):
                 return row, row + 1

@@ -25,22 +25,27 @@ from tui_mcmc.tables.table import Table, distinct, quoted, tidy
 def split_long(table: Table, roles: Roles, keys: list[str], shared: tuple[str, ...]) -> list[Series]:
     """A chart for each name and each column of values, in order of first appearance."""
     names, codes = _name_rows(table, keys)
-    counts = sum(np.bincount(part, minlength=len(names)) for part in codes)
-    bounds = np.r_[0, np.cumsum(counts)]
-    if (shortest := int(np.min(counts))) > limits.MOST_POINTS:
+    grouped = table.rest is None and not (codes[0][1:] < codes[0][:-1]).any()  # so no row has to move
+    if grouped:
+        bounds = np.searchsorted(codes[0], np.arange(len(names) + 1, dtype=codes[0].dtype))
+    else:
+        bounds = np.r_[0, np.cumsum(sum(np.bincount(part, minlength=len(names)) for part in codes))]
+    if (shortest := int(np.diff(bounds).min())) > limits.MOST_POINTS:
         raise InputError(f"{table.name}, {quoted(names[0])}: {limits.too_long(shortest)}")
     free = bounds[:-1].copy()
     values = np.empty((len(roles.values), bounds[-1]))
     times = None if roles.times is None else np.empty(bounds[-1], roles.times.dtype)
     unread: dict[tuple[int, int], Unread] = {}
     for part in table.parts([*roles.time_columns, *roles.values]):
-        chart = codes.pop(0)
-        places = _take_places(chart, free)
-        numbers = read_numbers(part, roles.values)
-        for column, read in enumerate(numbers.values):
-            values[column][places] = read
-        if times is not None:
-            times[places] = roles.times if part is table else times_in(part, roles.time_columns)[0]
+        chart, numbers = codes.pop(0), read_numbers(part, roles.values)
+        if grouped:
+            places, values, times = np.arange(len(chart), dtype=np.uint32), numbers.values, roles.times
+        else:
+            places = _take_places(chart, free)
+            for column, read in enumerate(numbers.values):
+                values[column][places] = read
+            if times is not None:
+                times[places] = roles.times if part is table else times_in(part, roles.time_columns)[0]
         for column, rows in numbers.unread.items():
             rows = rows[np.argsort(chart[rows], kind="stable")]
             for own in np.split(rows, np.flatnonzero(np.diff(chart[rows])) + 1):
