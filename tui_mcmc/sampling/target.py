@@ -18,6 +18,7 @@ class Target:
     # result, and leaves NumPy's warnings to its caller.
     shortcuts: tuple[Callable[[Array], Array], ...] = ()
     farthest: Array | None = None  # that each dial may move in one step, while step sizes are still wild
+    fenced: bool = False  # whether a guess beyond that may take seconds, and so must not even be asked about
 
     def among(self, walkers: Rows) -> "Target":
         """The target to ask when only these walkers need a score, so that the arena can bill them alone."""

@@ -6,6 +6,7 @@ import xarray as xr
 from scipy import stats
 
 import tui_mcmc
+from tui_mcmc.models.stan.compiled import Compiled
 from tui_mcmc.models.stan.posterior import load_stan
 
 MEAN = """
@@ -106,3 +107,17 @@ def test_a_funnel_and_a_far_hill_come_out_right(fit):
     hills = fit("""parameters { real a; }
     model { target += log_mix(0.3, normal_lpdf(a | 0, 1), normal_lpdf(a | 30, 1)); }""")
     assert hills.converged and near(hills, "a", 21, (1 + 0.21 * 900) ** 0.5)
+
+
+def test_a_solver_is_not_asked_about_the_wild_guesses_of_a_warm_up(fit, monkeypatch):
+    asked, feel = [], Compiled.score_and_gradient
+    monkeypatch.setattr(
+        Compiled, "score_and_gradient", lambda *call: asked.append(call[1].max()) or feel(*call)
+    )
+    text = """
+    functions { vector decay(real t, vector y, real rate) { return -rate * y; } }
+    parameters { real<lower=0> rate; }
+    model { rate ~ lognormal(0, 1); -1 ~ normal(log(ode_rk45(decay, [1]', 0, {1}, rate)[1, 1]), 0.01); }
+    """
+    result = fit(text, jobs=1)
+    assert result.converged and near(result, "rate", 1, 0.01) and max(asked) < 8

@@ -86,7 +86,7 @@ def _fit(path: str, data: str | None, seed: int) -> Job[Any]:
     from tui_mcmc.api.fit import FitJob, read_model
     from tui_mcmc.models.fitting.stages import Fitting, Settings
 
-    return FitJob(Fitting(read_model(path, data), Settings(seed=seed), live=True))
+    return FitJob(Fitting(read_model(path, data, seed), Settings(seed=seed), live=True))
 
 
 def _contest(path: str, data: str | None, seed: int) -> Job[Any]:
@@ -94,7 +94,7 @@ def _contest(path: str, data: str | None, seed: int) -> Job[Any]:
     from tui_mcmc.arena.running.contest import Contest
     from tui_mcmc.arena.settings import ArenaSettings
 
-    return ArenaJob(Contest([path], (), ArenaSettings(seed=seed), None, data))
+    return ArenaJob(Contest([path], (), ArenaSettings(seed=seed), (), data))
 
 
 def saved_arena(path: Path) -> Use:

@@ -23,6 +23,8 @@ from tui_mcmc.sampling.target import Target
 # An unstable trajectory can fling a dial on a log scale so far that it swallows the numbers added to it.
 # The score there is all rounding, and is often the highest of all.
 _FARTHEST_LOG_MOVE = 12.0
+# A rate e^10 times too large makes an equation stiff, and one gradient then takes as long as 30,000 do.
+_FARTHEST_FOR_A_SOLVER = 3.0
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ def prepare(
 
 def _prepare_stan(guard: StanGuard, rng: np.random.Generator) -> Prepared:
     """Stan's compiler has made most of the checks, and its gradient is exact."""
-    posterior = guard.posterior
+    posterior, solves = guard.posterior, guard.posterior.program.solves
     check_held(posterior, find_starts(posterior, guard.score, 4, rng))
     guard.forget()
     target = Target(
@@ -87,14 +89,15 @@ def _prepare_stan(guard: StanGuard, rng: np.random.Generator) -> Prepared:
         guard.score,
         guard.score_and_gradient,
         guard.gradient,
-        farthest=_farthest(posterior),
+        farthest=_farthest(posterior, _FARTHEST_FOR_A_SOLVER if solves else _FARTHEST_LOG_MOVE),
+        fenced=solves,
     )
     gradient = Gradient("gradients by Stan", guard.gradient, recorded=True)
-    return Prepared(posterior, target, guard, gradient, Effort(posterior.program.solves, True, 0))
+    return Prepared(posterior, target, guard, gradient, Effort(solves, True, 0))
 
 
-def _farthest(posterior: Posterior) -> Array:
-    return posterior.each(lambda dial: np.inf if dial.free else _FARTHEST_LOG_MOVE) / posterior.units
+def _farthest(posterior: Posterior, log_move: float = _FARTHEST_LOG_MOVE) -> Array:
+    return posterior.each(lambda dial: np.inf if dial.free else log_move) / posterior.units
 
 
 def _keep_freed_memory() -> None:

@@ -1,5 +1,7 @@
 """The kernel of Hamiltonian Monte Carlo (Duane, Kennedy, Pendleton and Roweth, 1987)."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tui_mcmc.core.arrays import Array, Rows
@@ -27,6 +29,8 @@ def hmc_step(
 ) -> tuple[Step, State]:
     """Follow the momentum for `lengths` leapfrog steps, and move to the end unless energy was lost."""
     fewest, most, path = int(lengths.min()), int(lengths.max()), [first]
+    if farthest is not None and target.fenced and fewest == most:
+        target = _fenced(target, first.position - farthest, first.position + farthest)
     if fewest == most:
         last = glide(target, stride, first, most, share, path if show else None)
         path.append(last)
@@ -48,6 +52,13 @@ def hmc_step(
         kinetic = np.stack([state.kinetic() for state in path], axis=1)
         step = step._replace(path=np.stack([state.position for state in path], axis=1), kinetic=kinetic)
     return step._replace(diverged=diverged, energy=-after.log_weight()), after
+
+
+def _fenced(target: Target, low: Array, high: Array) -> Target:
+    """Beyond the fence, the ground is as it is at the fence. A trajectory that ends there is refused."""
+    feel = target.score_and_gradient
+    assert feel is not None
+    return replace(target, score_and_gradient=lambda guesses: feel(guesses.clip(low, high)), gradient=None)
 
 
 def kick_share(dials: int) -> float:
