@@ -1,6 +1,6 @@
 """Trying every guess on a grid, and what that costs."""
 
-from math import log10
+from math import hypot, log10
 
 import numpy as np
 from rich.text import Text
@@ -56,7 +56,7 @@ def square_card(tried: int, width: int, height: int) -> Card:
             glyph, role = ("●", "walker") if number == tried else ("·", "muted")
             canvas.write(column + wide // 2 - 1, row + tall // 2, glyph, role)
             continue
-        role = HEAT[sum(np.hypot(TICKS[down], TICKS[across]) < reach for reach in BRIGHTER)]
+        role = HEAT[sum(hypot(TICKS[down], TICKS[across]) < reach for reach in BRIGHTER)]
         for line, glyph in enumerate("▆" if tall == 1 else "▄".ljust(tall, "█")):
             canvas.write(column, row + line, glyph * (wide - 1), role)
     return Card(_title(2), canvas, _scored(tried))

@@ -63,7 +63,7 @@ def _weighing(given: Settings) -> Islands:
 
 
 def _coast(given: Settings) -> Islands:
-    return Hurrying(Voyage(str(given.seed), START, heights=COAST), 3 * LONG, 14, counts=True)
+    return Hurrying(Voyage(str(given.seed), START, heights=COAST), 3 * LONG, 16, counts=True)
 
 
 def _play(given: Settings) -> Islands:

@@ -46,6 +46,11 @@ class Voyage:
         self._random = Random(seed).random
         self.steps, self.visits = 0, [0] * len(heights)
         self.hops: Counter[Hop] = Counter()
+        # From each island, every way that the coin and the dice can fall. They are equally likely.
+        self._ways = [
+            [self._judged(here, here + side, floor) for side in (-1, 1) for floor in range(1, height + 1)]
+            for here, height in enumerate(heights)
+        ]
         self.coming = self._hop(start)
 
     def again(self) -> "Voyage":
@@ -55,19 +60,20 @@ class Voyage:
         """Beyond either end is the sea."""
         return self.heights[island] if 0 <= island < len(self.heights) else 0
 
-    def _hop(self, here: int) -> Hop:
-        proposal = here + (1 if self._random() < 0.5 else -1)
-        floor = 1 + int(self._random() * self.heights[here])
-        needed = (
-            self.heights[here] if self.rule is Variant.CLIMB else 1 if self.rule is Variant.ALWAYS else floor
-        )
+    def _judged(self, here: int, proposal: int, floor: int) -> Hop:
+        needed = {Variant.CLIMB: self.heights[here], Variant.ALWAYS: 1}.get(self.rule, floor)
         return Hop(here, proposal, floor, self.height(proposal) >= needed)
 
+    def _hop(self, here: int) -> Hop:
+        ways = self._ways[here]
+        return ways[int(self._random() * len(ways))]
+
     def go_to(self, steps: int) -> "Voyage":
+        stays_count = self.rule is not Variant.NO_STAYS
         while self.steps < steps:
             hop, position = self.coming, self.coming.position
             self.hops[hop] += 1
-            self.visits[position] += hop.moved or self.rule is not Variant.NO_STAYS
+            self.visits[position] += hop.moved or stays_count
             self.steps, self.coming = self.steps + 1, self._hop(position)
         return self
 
