@@ -179,6 +179,6 @@ def test_other_libraries_enter_by_name(name):
 
 
 def test_a_missing_library_names_the_line_to_type(monkeypatch):
-    monkeypatch.setattr("tui_mcmc.sampling.peers.is_installed", lambda name: False)
+    monkeypatch.setattr("tui_mcmc.core.extras.find_spec", lambda name: None)
     with pytest.raises(InputError, match="pip install nutpie"):
         compare("normal", "nutpie")

@@ -54,6 +54,14 @@ def test_divergences_are_placed_at_a_funnel_s_neck(x):
     assert "gather where tau is below" in found and "where effect is between" in found
 
 
+def test_divergences_are_placed_though_each_was_refused_and_a_caught_walker_counts_once(x):
+    stays = x.repeat(2, axis=1)
+    diverging = (stays < -2) & (np.arange(1000) % 2 == 1)
+    stays[0, 500:], diverging[0, 500:] = 3, True
+    [found] = gatherings(Draws.of({"x": stays}, stats={"diverging": diverging.T}))
+    assert found.high < -1.9
+
+
 def test_scattered_divergences_are_seldom_placed_anywhere():
     rng, placed = np.random.default_rng(0), 0
     for share in np.geomspace(0.005, 0.2, 60):

@@ -7,9 +7,9 @@ from random import Random
 import pytest
 
 from tui_mcmc.core.errors import InputError
-from tui_mcmc.tables.cells.outcomes import read_tosses
 from tui_mcmc.tables.layouts.arms import read_arms
-from tui_mcmc.tables.layouts.tallies import Columns
+from tui_mcmc.tables.layouts.tallies import ArmColumns
+from tui_mcmc.tables.layouts.tosses import read_tosses
 
 ARMS = [("A", "B"), ("1.1", "1.10"), ("no", "yes"), ("0", "1"), ("control", "None2"), ("007", "07a")]
 ARMS += [("9007199254740992", "9007199254740993"), ("old page", "new page"), ("false", "true")]
@@ -73,7 +73,7 @@ def export(random, visitors, shape):
         rows += [[label(500 + who), spelt(0), when(4), yes] for who in range(5)]
         rows += [[label(600 + who), spelt(1), when(0), ""] for who in range(2 * bool(no))]
         left_out = {"both_arms": 7, "no_arm": 3, "unmatched": 5} | ({"no_outcome": 2} if no else {})
-    return written(random, header, rows), names, yes, Columns(group, value, time=time), left_out
+    return written(random, header, rows), names, yes, ArmColumns(group, value, time=time), left_out
 
 
 @pytest.mark.parametrize("shape", ["long", "summary", "tally"])

@@ -143,9 +143,9 @@ def ab_data(
             raise InputError("--worse is about your own outcome. Give the counts, or a file.")
         return ABTest(Rates(counts), better=better) if counts else None
     from tui_mcmc.tables.layouts.arms import read_arms
-    from tui_mcmc.tables.layouts.tallies import Columns
+    from tui_mcmc.tables.layouts.tallies import ArmColumns
 
-    read = read_arms(data[0], Columns(group, value, visitors, who, time), _text(control), _text(yes))
+    read = read_arms(data[0], ArmColumns(group, value, visitors, who, time), _text(control), _text(yes))
     means: Amounts | Rates
     if read.spending:
         means = Amounts.of(*read.spending)
@@ -168,7 +168,7 @@ def coin_data(data: Any, fair: float | str, value: str | None, yes: str | None, 
         return None if chance == 0.5 else Coin.invent(seed, fair=chance)
     if _is_count(data):
         return Coin(_count(data, "The coin", "heads/tosses"), chance)
-    from tui_mcmc.tables.cells.outcomes import read_tosses
+    from tui_mcmc.tables.layouts.tosses import read_tosses
 
     read = read_tosses(_table(data, "toss"), value, _text(yes))
     tossed = Coin(Count.of(int(read.heads.sum()), len(read.heads), "The coin"), chance, read.heads.cumsum())

@@ -6,3 +6,7 @@ class InputError(ValueError):
 
     For example: ``sales.csv, line 14: "12 kg" is not a number. Mend it, or leave the cell blank.``
     """
+
+
+def cannot_read(name: str, error: OSError) -> InputError:
+    return InputError(f"{name}: it cannot be read ({error.strerror or error}). Check the path.")

@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from tui_mcmc.core.errors import InputError
 
 _MODULES = {
+    "cluster": ("distributed",),
     "figures": ("matplotlib",),
     "loo": ("arviz_stats",),
     "netcdf": ("arviz_base", "h5netcdf", "h5py", "xarray"),
@@ -23,3 +24,9 @@ def missing(what: str, extra: str) -> str:
 def need(what: str, extra: str) -> None:
     if lack := missing(what, extra):
         raise InputError(lack)
+
+
+def need_library(what: str, library: str) -> None:
+    """For a peer, whose extra would bring all the other peers too."""
+    if not find_spec(library):
+        raise InputError(f"{what} needs {library}. Type: pip install {library}")

@@ -26,12 +26,17 @@ def figure(value: float, precision: float | None = None, *, signed: bool = False
     return ("−" if value < 0 else "+" if signed else "") + text
 
 
+def two_digits(value: float) -> float:
+    """1,234 as 1,200."""
+    return float(f"{value:.2g}")
+
+
 def odds(log_ratio: float) -> str:
     """A ratio of two scores, to about two digits: 0.50, 770, 1/3,400, 2e9."""
     larger = math.exp(min(abs(log_ratio), 690))
     if larger < (10 if log_ratio > 0 else 100):
         return figure(math.exp(log_ratio), 0.1)
-    rough = f"{float(f'{larger:.2g}'):,.0f}" if larger < 1e5 else re.sub(r"\+0?", "", f"{larger:.0e}")
+    rough = f"{two_digits(larger):,.0f}" if larger < 1e5 else re.sub(r"\+0?", "", f"{larger:.0e}")
     return rough if log_ratio > 0 else f"1/{rough}"
 
 
@@ -48,6 +53,11 @@ def percent(chance: SupportsFloat) -> str:
 def count(number: int, noun: str, plural: str | None = None) -> str:
     """'1 row', '1,204 rows'."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def capital(text: str) -> str:
+    """With a capital first letter, and the rest as they were."""
+    return text[:1].upper() + text[1:]
 
 
 def moment(text: str) -> str:

@@ -19,6 +19,7 @@ from multiprocessing import resource_tracker
 from typing import Any, NamedTuple, Self, TypeVar
 
 from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.extras import need
 from tui_mcmc.core.figures import printable
 
 Task = TypeVar("Task")
@@ -204,11 +205,10 @@ def _tether(lifeline: Any) -> None:
 @contextmanager
 def _connect(address: str) -> Iterator[Any]:
     place = f"--cluster {printable(address)}"
-    try:
-        import dask
-        from distributed import Client
-    except ImportError:
-        raise InputError(f"{place}: Dask is not installed. Install it: pip install distributed") from None
+    need("--cluster", "cluster")
+    import dask
+    from distributed import Client
+
     if not address.strip():  # given none, Dask would quietly start a cluster of its own
         raise InputError("--cluster: the address is empty. Give the one that `dask scheduler` prints.")
     with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}):

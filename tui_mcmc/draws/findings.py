@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_mcmc.core.arrays import Array
-from tui_mcmc.core.figures import count, figure
+from tui_mcmc.core.arrays import Array, Mask
+from tui_mcmc.core.figures import capital, count, figure
 from tui_mcmc.draws.diagnostics import FEWEST_DRAWS, diagnose, rhat_text
 from tui_mcmc.draws.draws import Draws
 
+MOST_DIVERGENT = 0.002  # of the steps
 LOW_BFMI = 0.3  # the level at which Stan and ArviZ warn
 _APART = 1.05  # an R-hat that is more than chance, even in a short run
 _EXPLAINED = 0.75  # of R-hat's excess over 1, which must go with a chain for that chain to be blamed
@@ -17,6 +18,7 @@ _STILL, _FEWEST_STILL = 0.1, 50  # of a chain's draws, and draws, in one place, 
 _DRIFT = 0.5  # sds between the first half and the second
 _MOST_COMPARED = 256  # divergent draws, and twice as many others
 _HELD = 0.8  # of the divergences, by the interval that is named
+_NARROW = 2 / 3  # of that share, for the share of all the draws that the interval holds
 _CHANCE = 0.01  # that divergences scattered anywhere would seem to gather, on any of the dials
 
 
@@ -28,15 +30,23 @@ class Gathering(NamedTuple):
     high: float
     share: float
 
+    def where(self, sample: Draws) -> str:
+        name, precision = sample.names[self.place], float(sample.values[..., self.place].std()) / 3
+        if np.isinf(self.low):
+            return f"{name} is below {figure(self.high, precision)}"
+        if np.isinf(self.high):
+            return f"{name} is above {figure(self.low, precision)}"
+        return f"{name} is between {figure(self.low, precision)} and {figure(self.high, precision)}"
+
 
 def gatherings(sample: Draws) -> list[Gathering]:
     """The one or two dials on which the divergences are most closely gathered, if they are."""
     from scipy.special import bdtrc
 
-    diverged = sample.diverged
     # A chain that is caught diverges again and again from one place, which counts once.
-    fresh = np.diff(sample.stats.get("lp", sample.values[..., 0]), axis=0, prepend=np.nan) != 0
-    steps, walkers = np.nonzero(diverged & fresh)
+    walkers, steps = np.nonzero(sample.diverged.T)
+    _, firsts = np.unique(np.cumsum(_moved(sample).T)[sample.diverged.T.ravel()], return_index=True)
+    walkers, steps = walkers[firsts], steps[firsts]
     if len(steps) < 4:
         return []
     some = slice(None, None, (len(steps) - 1) // _MOST_COMPARED + 1)
@@ -54,23 +64,21 @@ def gatherings(sample: Draws) -> list[Gathering]:
         side = best[place]
         # The interval's two ends were chosen to fit, so they are no evidence.
         by_chance = bdtrc(held - 3, len(bad), shares[side, place]) * len(lows) * bad.shape[1]
-        if by_chance < _CHANCE and shares[side, place] < _HELD * 2 / 3:
+        if by_chance < _CHANCE and shares[side, place] < _NARROW * _HELD:
             found.append(Gathering(place, lows[side, place], highs[side, place], shares[side, place]))
     return found
 
 
-def where_divergences_gather(sample: Draws) -> list[str]:
-    def where(each: Gathering) -> str:
-        name, precision = sample.names[each.place], float(sample.values[..., each.place].std()) / 3
-        if np.isinf(each.low) or np.isinf(each.high):
-            end = each.high if np.isinf(each.low) else each.low
-            return f"{name} is {'below' if np.isinf(each.low) else 'above'} {figure(end, precision)}"
-        return f"{name} is between {figure(each.low, precision)} and {figure(each.high, precision)}"
+def how_many_diverged(divergences: int, steps: int, too_many: bool) -> str:
+    harm = "too many to trust the answer" if too_many else "too few to matter much"
+    return f"{divergences:,} of {steps:,} steps diverged, {harm}."
 
+
+def where_divergences_gather(sample: Draws) -> list[str]:
     if not (found := gatherings(sample)):
         return []
-    also = f", and where {where(found[1])}" if found[1:] else ""
-    return [f"They gather where {where(found[0])} (only {found[0].share:.0%} of the draws){also}."]
+    also = f", and where {found[1].where(sample)}" if found[1:] else ""
+    return [f"They gather where {found[0].where(sample)} (only {found[0].share:.0%} of the draws){also}."]
 
 
 @np.errstate(all="ignore")
@@ -158,14 +166,14 @@ def _how_apart(name: str, own: Array, rest: Array, spread: float) -> str:
     )
 
 
+def _moved(sample: Draws) -> Mask:
+    """(draws, walkers): whether each draw stands elsewhere than the one before."""
+    return np.diff(sample.stats.get("lp", sample.values[..., 0]), axis=0, prepend=np.nan) != 0
+
+
 def _longest_stay(sample: Draws, draws: Array) -> tuple[int, int, int]:
     """The walker, the first draw and the length of the longest stay. A count may rest while the rest move."""
-    witness = sample.stats.get("lp", sample.values[..., 0])
-    moved = (np.diff(draws, axis=0, prepend=np.nan) != 0) | (np.diff(witness, axis=0, prepend=np.nan) != 0)
+    moved = (np.diff(draws, axis=0, prepend=np.nan) != 0) | _moved(sample)
     arrivals = np.flatnonzero(moved.T)
     lengths = np.diff(arrivals, append=moved.size)
     return (*divmod(int(arrivals[lengths.argmax()]), len(draws)), int(lengths.max()))
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from threading import Event
 from typing import Any
 
-from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.errors import InputError, cannot_read
 from tui_mcmc.core.figures import printable
 from tui_mcmc.core.job import Throttle
 from tui_mcmc.draws.aligning import Aligned, align
@@ -101,8 +101,7 @@ class Following:
         except InputError as error:
             raise InputError(self._unspooled(str(error))) from None
         except OSError as error:
-            name, cause = printable(str(error.filename or "The draws")), error.strerror or error
-            raise InputError(f"{name}: it cannot be read ({cause}). Check the path.") from None
+            raise cannot_read(printable(str(error.filename or "The draws")), error) from None
 
     def _read(self) -> Iterator[Reading | None]:
         while self._follow and not all(map(_has_begun, self.files)):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tui_mcmc.core.figures import count
+from tui_mcmc.core.figures import count, two_digits
 from tui_mcmc.draws import findings
 from tui_mcmc.draws.aligning import Aligned, chain_name, labelled_chains
 from tui_mcmc.draws.assessment import Assessment, Progress, Stage
@@ -15,7 +15,6 @@ from tui_mcmc.draws.diagnostics import FEWEST_DRAWS, beyond_judging, diagnose, e
 from tui_mcmc.draws.formats.source import Chain, Source
 
 ESS = 400  # what Vehtari and others (2021) ask for before R-hat is believed
-MOST_DIVERGENT = 0.002  # of the steps
 _MARGIN = 1.1  # times the draws that would only just do, so that rounding never gives fewer
 _NEARLY = 1.1  # an R-hat that a longer run can be expected to cure
 _NOT_CONVERGED = "Not converged: do not rely on these figures."
@@ -45,14 +44,14 @@ class Reading(Assessment):
 
     @property
     def too_divergent(self) -> bool:
-        return self.divergences > MOST_DIVERGENT * sum(len(chain.values) for chain in self.chains)
+        return self.divergences > findings.MOST_DIVERGENT * sum(len(chain.values) for chain in self.chains)
 
     @property
     def draws_needed(self) -> float:
         """Of each chain, to two figures, for every dial to pass if things go on as they are."""
         if not len(self.sample):
             return math.inf
-        return float(f"{_MARGIN * len(self.sample) * self.shortfall.max(initial=0):.2g}")
+        return two_digits(_MARGIN * len(self.sample) * self.shortfall.max(initial=0))
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -137,11 +136,11 @@ def concluded(reading: Reading, sources: Sequence[Source], burn_in: int) -> Read
     if reading.passes.all() and not flaws and not reading.too_divergent:
         rhat, ess = np.nanmax(reading.diagnostics.rhat), np.nanmin(reading.diagnostics.ess_bulk)
         who = f"the {sample.walkers} chains" if sample.walkers > 1 else "the chain's two halves"
-        trusted = (
+        agreed = (
             f"Converged: {who} agree (R-hat {rhat_text(rhat)} at worst), "
             f"and every dial is worth at least {ess_text(ess)} independent draws."
         )
-        return replace(reading, converged=True, verdict=(trusted,), notes=(*faults, *notes))
+        return replace(reading, converged=True, verdict=(agreed,), notes=(*faults, *notes))
     verdict = [_NOT_CONVERGED, *flaws, *faults, *_against_divergence(reading), *reading.worst()]
     only_short = not (flaws or reading.too_divergent or _odd_chains(reading))
     if only_short and reading.diagnostics.rhat[~reading.exempt].max() < _NEARLY:
@@ -179,8 +178,7 @@ def _faults(reading: Reading) -> Iterator[str]:
     yield from _odd_chains(reading)
     if reading.divergences:
         steps = sum(len(chain.values) for chain in reading.chains)
-        harm = "too many to trust the answer" if reading.too_divergent else "too few to matter much"
-        told = f"{reading.divergences:,} of {steps:,} steps diverged, {harm}."
+        told = findings.how_many_diverged(reading.divergences, steps, reading.too_divergent)
         yield " ".join([told, *findings.where_divergences_gather(sample)])
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.extras import need_library
 from tui_mcmc.core.figures import printable
 from tui_mcmc.sampling import peers
 from tui_mcmc.sampling.kernels.ensemble import ensemble_size, stretch_move
@@ -149,8 +150,8 @@ def choose(wanted: str | Method | Sampler) -> Method:
         raise InputError(
             f"{place}: there is no such sampler. Choose from {', '.join(known)}, or FILE.py:FUNCTION."
         )
-    if name in PEERS and not peers.is_installed(name):
-        raise InputError(f"{place}: {name} is not installed. Install it: pip install {name}")
+    if name in PEERS:
+        need_library(place, name)
     options = dict(read_option(place, method, text) for text in listed.replace(":", ",").split(",") if text)
     suffix = ":" + ",".join(f"{key}={value:g}" for key, value in options.items()) if options else ""
     if "walkers" in options:

@@ -29,7 +29,7 @@ def delayed(
     accept: float = 0.85,
     retries: int = 4,
 ) -> Iterator[Step]:
-    """HMC that flies a rough trajectory again with shorter steps. The walkers tune as one team."""
+    """HMC that follows a rough trajectory again with shorter steps. The walkers tune as one team."""
     target = with_gradient(target)
     state = at_rest(target, start)
     tuning, number = TeamWarmup(state, warmup, len(start), accept), 0

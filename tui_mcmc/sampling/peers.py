@@ -5,7 +5,6 @@ Each of their calls goes through Python, so their evals are their own but their 
 
 from collections.abc import Callable, Iterator
 from functools import cache
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -16,10 +15,6 @@ from tui_mcmc.sampling.target import Target
 from tui_mcmc.sampling.targets.gradient import with_gradient
 
 OneGuess = Callable[[Array], tuple[float, Array]]
-
-
-def is_installed(name: str) -> bool:
-    return find_spec(name) is not None
 
 
 def emcee(target: Target, start: Array, rng: np.random.Generator, ensemble: int) -> Iterator[Array]:
@@ -40,10 +35,10 @@ def nutpie(target: Target, start: Array, rng: np.random.Generator, warmup: int, 
     from nutpie import sample
     from nutpie.compiled_pyfunc import from_pyfunc
 
-    def chain(feel: OneGuess, first: Array) -> tuple[Array, int]:
+    def chain(ask: OneGuess, first: Array) -> tuple[Array, int]:
         model = from_pyfunc(
             len(first),
-            lambda: feel,
+            lambda: ask,
             lambda *_: lambda guess: {"x": guess.copy()},
             [np.dtype(float)],
             [first.shape],
@@ -66,8 +61,8 @@ def walnutpie(target: Target, start: Array, rng: np.random.Generator, warmup: in
         for part, steps in (("warmup", warmup), ("sampling", draws))
     }
 
-    def chain(feel: OneGuess, first: Array) -> tuple[Array, int]:
-        return np.asarray(walnuts_pyfunc(feel, inits=first, num_chains=1, seed=_seed(rng), **lengths)[0]), 0
+    def chain(ask: OneGuess, first: Array) -> tuple[Array, int]:
+        return np.asarray(walnuts_pyfunc(ask, inits=first, num_chains=1, seed=_seed(rng), **lengths)[0]), 0
 
     return _chain_by_chain(chain, target, start)
 
@@ -75,9 +70,9 @@ def walnutpie(target: Target, start: Array, rng: np.random.Generator, warmup: in
 def blackjax(target: Target, start: Array, rng: np.random.Generator, warmup: int, draws: int) -> Finished:
     """NUTS, after its window adaptation."""
 
-    def chain(feel: OneGuess, first: Array) -> tuple[Array, int]:
+    def chain(ask: OneGuess, first: Array) -> tuple[Array, int]:
         run, asked = _compiled_blackjax(max(warmup, 1), draws)
-        asked[:] = [feel]
+        asked[:] = [ask]
         positions, diverged = run(_seed(rng), first)
         return np.asarray(positions), int(diverged.sum())
 
@@ -93,12 +88,12 @@ def _compiled_blackjax(warmup: int, draws: int) -> tuple[Any, list[OneGuess]]:
     jax.config.update("jax_enable_x64", True)
     asked: list[OneGuess] = []
 
-    def feel(guess: Any) -> Any:
+    def ask(guess: Any) -> Any:
         shapes = jax.ShapeDtypeStruct((), guess.dtype), jax.ShapeDtypeStruct(guess.shape, guess.dtype)
         return jax.pure_callback(lambda guess: asked[0](np.asarray(guess)), shapes, guess)
 
-    score = jax.custom_vjp(lambda guess: feel(guess)[0])
-    score.defvjp(feel, lambda gradient, weight: (weight * gradient,))
+    score = jax.custom_vjp(lambda guess: ask(guess)[0])
+    score.defvjp(ask, lambda gradient, weight: (weight * gradient,))
 
     def run(seed: Any, first: Any) -> Any:
         tuning, walking = jax.random.split(jax.random.key(seed))
@@ -121,11 +116,11 @@ def _chain_by_chain(
         assert both is not None
 
         @np.errstate(all="ignore")
-        def feel(guess: Array) -> tuple[float, Array]:
+        def ask(guess: Array) -> tuple[float, Array]:
             score, gradient = both(guess[None])
             return np.fmax(score[0], -np.inf), gradient[0].astype(float)
 
-        return feel
+        return ask
 
     draws, divergences = zip(*(chain(for_walker(at), first) for at, first in enumerate(start)), strict=True)
     return Finished(np.stack(draws, axis=1), sum(divergences))

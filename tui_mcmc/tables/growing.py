@@ -6,15 +6,16 @@ import select
 import sys
 from time import monotonic
 
-from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.errors import InputError, cannot_read
 from tui_mcmc.core.figures import printable
+from tui_mcmc.tables.formats.signatures import GZIP, PARQUET, UTF_16, WORKBOOKS
 from tui_mcmc.tables.named import TableFile
 from tui_mcmc.tables.source import is_plain_file, read_table
 
 MOST_AT_ONCE = 4_000_000  # bytes; also the longest line
 LULL, LONGEST_GATHER = 0.05, 0.5  # seconds
 _OVERLAP = 4_096  # bytes that a file must still hold where they were read, or it has been written anew
-_NOT_LINES = re.compile(rb"PAR1|PK\x03\x04|\xd0\xcf\x11\xe0|\x1f\x8b|\xff\xfe|\xfe\xff")
+_NOT_LINES = (PARQUET, *WORKBOOKS, GZIP, *UTF_16)
 
 
 class Growing:
@@ -33,7 +34,7 @@ class Growing:
             plain = file != "-" and is_plain_file(self._path)
             self._pipe = None if plain else os.dup(0) if file == "-" else os.open(self._path, os.O_RDONLY)
         except OSError as error:
-            raise self._unreadable(error) from None
+            raise cannot_read(self.name, error) from None
 
     def _start_again(self) -> None:
         self._held = self._unfinished = self._last = b""
@@ -53,10 +54,10 @@ class Growing:
         try:
             fresh = self._from_file() if self._pipe is None else self._from_pipe(self._pipe)
         except OSError as error:
-            raise self._unreadable(error) from None
+            raise cannot_read(self.name, error) from None
         self.behind = len(fresh) >= MOST_AT_ONCE
         text = self._unfinished + fresh
-        if not self._held and _NOT_LINES.match(text):
+        if not self._held and text.startswith(_NOT_LINES):
             raise InputError(
                 f"{self.name}: --follow reads a row a line. Write it as UTF-8 CSV or JSON Lines."
             )
@@ -102,6 +103,3 @@ class Growing:
         """An error about the rows that are held, with its line counted from the very start."""
         line = re.compile(r"(?<=, line )\d+")
         return InputError(line.sub(lambda held: str(int(held[0]) + self.forgotten), str(error), 1))
-
-    def _unreadable(self, error: OSError) -> InputError:
-        return InputError(f"{self.name}: it cannot be read ({error.strerror}). Check the path.")

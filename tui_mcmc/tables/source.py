@@ -14,12 +14,13 @@ from typing import Any
 
 import polars as pl
 
-from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.errors import InputError, cannot_read
 from tui_mcmc.core.figures import printable
 from tui_mcmc.tables import limits
 from tui_mcmc.tables.formats.bulk import read_bulk
 from tui_mcmc.tables.formats.delimited import read_delimited
 from tui_mcmc.tables.formats.records import is_json, read_frame, read_json
+from tui_mcmc.tables.formats.signatures import GZIP, PARQUET, WORKBOOKS
 from tui_mcmc.tables.formats.text import decode, decode_as
 from tui_mcmc.tables.named import TableFile, is_path
 from tui_mcmc.tables.table import Table, damaged
@@ -28,7 +29,7 @@ PART_ROWS = 1_000_000
 
 
 def read_table(source: Any) -> Table:
-    """The table in `source`. A file's format is told by its content, since a pipe has no name."""
+    """The table in `source`. A file's format is told by its content."""
     with reading(source) as table:
         return table.whole()
 
@@ -68,7 +69,7 @@ def _from_file(file: TableFile, charts: bool) -> Table:
         if charts and unasked and is_plain_file(path) and (table := read_bulk(name, str(path))):
             return table
         with path.open("rb") as stream:
-            if path.is_file() and stream.peek(4).startswith(b"PAR1"):
+            if path.is_file() and stream.peek(4).startswith(PARQUET):
                 return _from_parquet(name, path, path.stat().st_size)
             limits.check_size(name, path.stat().st_size)
             return _from_bytes(name, stream.read() if path.is_file() else _read(name, stream), file)
@@ -79,7 +80,7 @@ def _from_file(file: TableFile, charts: bool) -> Table:
     except IsADirectoryError:
         raise InputError(f"{name}: this is a folder. Name the files in it.") from None
     except OSError as error:
-        raise InputError(f"{name}: it cannot be read ({error.strerror}). Check the path.") from None
+        raise cannot_read(name, error) from None
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise damaged(name, error) from None
 
@@ -103,16 +104,16 @@ def _read(name: str, stream: Any, packed: int | None = None) -> bytes:
 
 def _from_bytes(name: str, data: bytes, file: TableFile) -> Table:
     size = len(data)
-    if data.startswith(b"\x1f\x8b"):
+    if data.startswith(GZIP):
         try:
             data = _read(name, gzip.open(io.BytesIO(data)), size)  # noqa: SIM115
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise damaged(name, error) from None
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if data.startswith(WORKBOOKS):
         from tui_mcmc.tables.formats.workbook import read_workbook
 
         return read_workbook(name, data, file.sheet)
-    if data.startswith(b"PAR1"):
+    if data.startswith(PARQUET):
         return _from_parquet(name, data, size)
     notes: tuple[str, ...] = () if file.sheet is None else ("It is not a workbook, so --sheet is unused.",)
     if file.encoding is not None:

@@ -18,7 +18,6 @@ BLANKS: tuple[str, ...] = ("", "na", "n/a", "n.a.", "nan", "-nan", "null", "none
 BLANKS += ("nat", "<na>", "\\n", "-", "--", "–", "—", ".", "..", "?")
 BLANKS += ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#spill!", "#calc!")
 BLANKS += ("#nv", "#wert!", "#valeur!", "#n/d", "#¡div/0!", "#н/д", "undefined", "(null)", "[null]")
-MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ].*)?")
 YES = ("yes", "y", "true", "t")
 NO = ("no", "n", "false", "f")

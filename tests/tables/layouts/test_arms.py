@@ -3,7 +3,7 @@ import pytest
 
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.tables.layouts.arms import Arm, read_arms
-from tui_mcmc.tables.layouts.tallies import Columns
+from tui_mcmc.tables.layouts.tallies import ArmColumns
 
 
 def export(first="new", second="old", yes="1", no="0"):
@@ -32,7 +32,7 @@ def test_outcomes_are_counted(saved, yes, no):
     ],
 )
 def test_the_choice_of_control_is_explained(saved, names, control, a, why):
-    arms = read_arms(saved(export(*names)), Columns("variant", "bought"), control)
+    arms = read_arms(saved(export(*names)), ArmColumns("variant", "bought"), control)
     assert arms.arms[0] == Arm(a, 1, 5)
     assert why in arms.notes[0]
 
@@ -73,7 +73,7 @@ def test_a_table_of_words_alone(saved):
 )
 def test_mistakes(saved, text, options, message):
     with pytest.raises(InputError, match=message):
-        read_arms(saved(text), Columns(*options[:2]), *options[2:])
+        read_arms(saved(text), ArmColumns(*options[:2]), *options[2:])
 
 
 def test_a_summary_with_a_row_an_arm(saved):

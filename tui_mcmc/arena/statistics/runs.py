@@ -16,6 +16,7 @@ from tui_mcmc.arena.statistics.metrics import METRICS, RunMetric, Spread
 from tui_mcmc.arena.statistics.record import Record
 from tui_mcmc.arena.statistics.waiting import Wait, waits
 from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.figures import two_digits
 
 BUDGET_TOLERANCE = 0.1
 
@@ -95,7 +96,7 @@ class SamplerRuns:
         if self.stuck or not len(values):
             return np.empty(0), "stuck runs" if self.stuck else "no finished runs"
         needed = max(run.multivariate_needs for run in self.finished)
-        return np.empty(0), f"needs {float(f'{needed:.2g}'):,.0f} draws a chain"
+        return np.empty(0), f"needs {two_digits(needed):,.0f} draws a chain"
 
     @cached_property
     def chain_evals(self) -> Array:

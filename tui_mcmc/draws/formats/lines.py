@@ -16,11 +16,11 @@ from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import count, printable
 from tui_mcmc.draws.formats.source import Rewritten
 from tui_mcmc.tables import limits
+from tui_mcmc.tables.formats.signatures import GZIP, UTF_16
 
 _PIECE = 2**21  # bytes at a time: NumPy keeps the interpreter from a screen for about 10 ms on these
 _REMEMBERED = 256  # bytes, by which a file that has been written afresh is told
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789+-.eE\n", b"00000000000000,")
-_GZIP = b"\x1f\x8b"
 
 
 class TextLine(NamedTuple):
@@ -112,10 +112,8 @@ class Lines:
         return rows
 
     def _fault(self, line: TextLine, names: Sequence[str], separator: str | None) -> str | None:
-        cells, place = (
-            line.text.decode(errors="replace").split(separator),
-            f"{self.name}, line {line.number}",
-        )
+        cells = line.text.decode(errors="replace").split(separator)
+        place = f"{self.name}, line {line.number}"
         if len(cells) != len(names):
             return f"{place}: it has {count(len(cells), 'value')} for {count(len(names), 'column')}."
         for name, cell in zip(names, cells, strict=True):
@@ -135,9 +133,9 @@ class Lines:
             mark = start[:2]
             if start.startswith(b"#") and b"\r#" in start and b"\n" not in start:
                 return file.read().replace(b"\r", b"\n")
-            if mark in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+            if mark in UTF_16:
                 return file.read().decode("utf-16", "replace").encode()
-            if mark != _GZIP:
+            if mark != GZIP:
                 return None
             packed = self._path.stat().st_size
             try:

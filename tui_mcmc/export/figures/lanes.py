@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from tui_mcmc.core.arrays import jitter
 from tui_mcmc.export.figures.inks import ink
 from tui_mcmc.export.figures.points import marker
 from tui_mcmc.views.plot.marks import Boxes, Lanes, Stem, Whiskers
 
-_GOLDEN = 0.6180339887  # its multiples spread dots over a lane more evenly than dice do
 _MOST_DOTS = 300
 
 
@@ -51,7 +51,7 @@ def boxes(axes: Axes, mark: Boxes) -> None:
                 medianprops=line | {"lw": 2},
             )
             some = np.sort(values)[np.unique(np.linspace(0, len(values) - 1, _MOST_DOTS).astype(int))]
-            heights = lane + 0.44 * (np.arange(len(some)) * _GOLDEN % 1 - 0.5)
+            heights = lane + 0.44 * jitter(len(some))
             axes.plot(some, heights, "o", color=ink(role), ms=2.6, mew=0, alpha=0.7)
         place: dict[str, Any] = {"transform": axes.get_yaxis_transform(), "ha": "right", "va": "center"}
         axes.text(1, lane - 0.38, remark, color=ink(remark_role), size=7, **place)

@@ -1,9 +1,12 @@
 """Why a walk did not converge, as far as its footprints show, and what to try."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tui_mcmc.core.figures import figure, printable
 from tui_mcmc.draws.diagnostics import FEWEST_DRAWS
+from tui_mcmc.draws.findings import gatherings
 from tui_mcmc.models.fitting.preparing import Prepared
 from tui_mcmc.models.fitting.result import Fit
 from tui_mcmc.models.gradients.choice import FEW_DIALS
@@ -13,7 +16,6 @@ from tui_mcmc.sampling.run import Run
 from tui_mcmc.sampling.targets.gradient import with_gradient
 
 _APART = 1.5  # an R-hat that no amount of waiting is likely to cure
-_GATHERED = 0.2  # a dial's mean rank among the divergent steps, either side of a half
 # A walk that had time for fewer warm-ups' worth of steps than most need, at ten times the sampler's own cost.
 _USUAL_WALK, _SLOW_SCORE = 10, 0.005  # seconds a step
 _MOST_FOOTPRINTS = 2048
@@ -32,7 +34,7 @@ def advice(fit: Fit, run: Run, prepared: Prepared, method: Method, automatic: bo
     if len(fit.values) < FEWEST_DRAWS:
         return quicker(run, prepared, method)
     if run.too_divergent:
-        cause = _divergences(run, prepared)
+        cause = _divergences(fit, run, prepared)
     elif fit.diagnostics.stuck[: fit.dials].any():
         return _STUCK
     elif (fit.diagnostics.rhat > _APART).any():
@@ -59,26 +61,24 @@ def quicker(run: Run, prepared: Prepared, method: Method) -> str:
     return f"{longer}, or try --sampler {other}." if other else f"{longer}."
 
 
-def _divergences(run: Run, prepared: Prepared) -> str:
+def _divergences(fit: Fit, run: Run, prepared: Prepared) -> str:
     """A funnel is only named when one is found."""
     names, draws = prepared.posterior.free_names, np.concatenate(run.draws)
     some = draws[:: len(draws) // _MOST_FOOTPRINTS + 1]
     if funnels := find_funnels(with_gradient(prepared.target), some, DEEP):
         spread = printable(names[funnels[0].spread])
         return f"Steps diverged where {spread} narrows the ground, as in a funnel. {UNCENTRE}"
-    diverged = draws[run.diverged.ravel()][:128]
-    lean = np.mean([(guess > some).mean(axis=0) for guess in diverged] or [0.5 + 0 * some[0]], axis=0) - 0.5
-    dial = int(np.abs(lean).argmax())
-    where = f"where {printable(names[dial])} is {'large' if lean[dial] > 0 else 'small'}"
     if prepared.guard.failures:
         return (
             "Steps diverged on their way to guesses that score NaN. Bound the dials to where it is a number."
         )
-    if abs(lean[dial]) < _GATHERED:
+    dials = replace(fit.sample, values=fit.values[..., : fit.dials])
+    if not (found := gatherings(dials)):
         return (
             "Steps diverged all over, so the score has sharp bends or steep walls. "
             "Smooth any abs, max or where in the model, or try --sampler ensemble."
         )
     return (
-        f"Steps diverged {where}, as the ground bends too sharply there. Give it a tighter prior, or a bound."
+        f"Steps diverged where {printable(found[0].where(dials))}, as the ground bends too sharply there. "
+        "Give it a tighter prior, or a bound."
     )

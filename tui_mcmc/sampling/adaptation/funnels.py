@@ -120,9 +120,9 @@ def _children(tight: Array) -> Rows:
 
 
 def _gradients(target: Target, guesses: Array) -> Array:
-    feel = target.score_and_gradient
-    assert feel is not None
-    return np.concatenate([feel(guesses[at : at + _ROWS])[1] for at in range(0, len(guesses), _ROWS)])
+    both = target.score_and_gradient
+    assert both is not None
+    return np.concatenate([both(guesses[at : at + _ROWS])[1] for at in range(0, len(guesses), _ROWS)])
 
 
 def _log_volume(points: Array) -> float:

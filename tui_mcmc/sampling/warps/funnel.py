@@ -54,7 +54,7 @@ class Funnel:
             return target.score(guesses) + log_jacobian
 
         @np.errstate(all="ignore")
-        def feel(warped: Array, scored: bool = True) -> tuple[Array, Array]:
+        def both(warped: Array, scored: bool = True) -> tuple[Array, Array]:
             assert target.score_and_gradient is not None
             pull, tight, middle, width = self._given(warped)
             offset, variance = width * warped[:, self.children], width * width
@@ -71,7 +71,7 @@ class Funnel:
             gradient[:, self.children] = along * width
             return scores + np.log(width).sum(axis=1), gradient
 
-        return Target(target.names, score, feel, lambda warped: feel(warped, scored=False)[1])
+        return Target(target.names, score, both, lambda warped: both(warped, scored=False)[1])
 
     def _given(self, guesses: Array) -> tuple[Array, Array, Array, Array]:
         """The pull, the neck, and the children's middle and width, which depend on the other dials alone."""

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.figures import two_digits
 from tui_mcmc.scenarios.words import SURE
 
 LIKELY = 0.9  # the chance of being best at which an arm "is probably" best
@@ -109,4 +110,4 @@ def more_visitors(means: Means, chance: float, better: int = 1) -> int:
     while high > 1.02 * low:
         middle = (low * high) ** 0.5
         low, high = (low, middle) if settled(middle) >= chance else (middle, high)
-    return max(int(float(f"{high * means.visitors.sum():.2g}")), 1)
+    return max(int(two_digits(high * means.visitors.sum())), 1)

@@ -1,7 +1,6 @@
 """A column that says yes or no: who converted, or how a coin fell."""
 
 import re
-from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -9,7 +8,6 @@ import polars as pl
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import count
 from tui_mcmc.tables.cells.numbers import numbers_in, numeric_columns, read_numbers
-from tui_mcmc.tables.source import read_table
 from tui_mcmc.tables.table import Table, listed, quoted, tidy
 
 HOW_MANY = re.compile(r"count|freq|frequency|n|size|total|tosses|flips", re.IGNORECASE)
@@ -31,42 +29,11 @@ MOSTLY = 0.9  # of a column's cells, for the rest to be slips that an error shou
 _YES, _NO = (set(words) for words in zip(*_WORDS, strict=True))
 
 
-class Tosses(NamedTuple):
-    heads: np.ndarray  # whether each toss was heads, in the file's order
-    column: str
-    notes: tuple[str, ...]
-
-
-def read_tosses(source: Any, value: str | None = None, yes: str | None = None) -> Tosses:
-    table = read_table(source)
-    found = [name for name in legible(table) if holds_outcomes(table, name, yes)]
-    if value is not None:
-        found = [table.find(value, "--value")]
-    elif len(table.columns) == 1:
-        found = legible(table)
-    column = only(table, found, "--value", "the tosses")
-    if names_an_outcome(table, column, yes):
-        raise table.error(f'its first line, {quoted(column)}, may be a toss. Add a header, such as "toss".')
-    sides = outcomes(table, column, yes)
-    others = [name for name in table.columns if name != column]
-    if others and (sides.is_unique().all() or any(map(HOW_MANY.fullmatch, others))):
-        raise table.error("a row may stand for many tosses. Give a row a toss, or the count, as in 61/100.")
-    if yes is None and _distinct(table, column) == {"t"}:
-        raise table.error('"T" could mean tails or true. Give the count, as in 61/100.')
-    sides, told = settle_blanks(table, column, sides, pl.Series([""] * len(sides)))
-    word = table.columns[column].filter(sides == 1).cast(pl.String).min()
-    heads = f", where {quoted(str(word).strip())} is heads" if word else ""
-    notes = [*table.notes, f"The tosses are in {quoted(column)}{heads}.", *told]
-    if sides.has_nulls():
-        notes.append(f"Left out {count(sides.null_count(), 'blank')}.")
-    return Tosses(sides.drop_nulls().to_numpy() == 1, column, tuple(notes))
-
-
 def outcomes(table: Table, name: str, yes: str | None = None) -> pl.Series:
     """1 for yes, 0 for no, and null for a blank. Given the word for `yes`, every other word is no."""
     if name not in legible(table):
         raise table.error(f"{quoted(name)} does not hold outcomes. Give --value another column.")
-    words, distinct = _words(table.columns[name]), _distinct(table, name)
+    words, distinct = _words(table.columns[name]), distinct_words(table, name)
     if yes is not None:
         if _word(yes) not in distinct:
             choices = listed(sorted(distinct))
@@ -81,11 +48,11 @@ def outcomes(table: Table, name: str, yes: str | None = None) -> pl.Series:
 
 def holds_outcomes(table: Table, name: str, yes: str | None = None) -> bool:
     if yes is not None:
-        return _word(yes) in _distinct(table, name)
+        return _word(yes) in distinct_words(table, name)
     sample = _words(table.sample_of([name]).columns[name]).drop_nulls()
     if sample.len() and sample.is_in([*_YES, *_NO]).sum() < MOSTLY * sample.len():
         return False
-    distinct = _distinct(table, name)
+    distinct = distinct_words(table, name)
     strays = pl.Series([*distinct - _YES - _NO], dtype=pl.String).cast(pl.Float64, strict=False)
     return len(strays) < len(distinct) and not strays.is_finite().any()  # a 2 makes it a column of counts
 
@@ -95,7 +62,7 @@ def names_an_outcome(table: Table, name: str, yes: str | None) -> bool:
 
     Rows that repeat a header have been taken out by now, so its own word may be missing from the cells.
     """
-    distinct, word = _distinct(table, name), _word(name)
+    distinct, word = distinct_words(table, name), _word(name)
     if yes is not None:
         return word == _word(yes) or len(distinct) == 1
     return any(word in pair and distinct <= set(pair) for pair in _WORDS)
@@ -180,5 +147,5 @@ def _word(text: str) -> str:
     return _words(pl.Series([text])).item() or ""
 
 
-def _distinct(table: Table, name: str) -> set[str]:
+def distinct_words(table: Table, name: str) -> set[str]:
     return set(_words(table.columns[name].unique()).drop_nulls())

@@ -24,6 +24,7 @@ _MONTHS = {
 }
 _MONTH_OF = {word: month for month, words in _MONTHS.items() for word in words.split()}
 MONTH_WORDS = "|".join(_MONTH_OF)
+MONTH_NUMBERS = {name.lower(): number for number, name in enumerate(_MONTHS, 1)}  # once they are respelt
 _RESPELLINGS = {
     r" (@|at|um|à|-) (\d\d?:)": " ${2}",
     r" de |  +": " ",

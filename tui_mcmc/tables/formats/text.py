@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.errors import InputError, cannot_read
 
 
 def decode(name: str, data: bytes, mend: str = "Save it as UTF-8.") -> tuple[str, str]:
@@ -30,4 +30,4 @@ def read_text(path: str) -> str:
     try:
         return decode(path, Path(path).read_bytes())[0]
     except OSError as error:
-        raise InputError(f"{path}: it cannot be read ({error.strerror}). Check the path.") from None
+        raise cannot_read(path, error) from None

@@ -115,7 +115,7 @@ def _check_extent(name: str, title: str, markup: bytes) -> None:
 
 
 def _every_digit(text: pl.Series, number: pl.Series) -> pl.Series:
-    """As text, a number is cut to nine decimals."""
+    """As text, a number is cut to nine decimals. That is why the sheet is read twice."""
     differs = (number != text.cast(pl.Float64, strict=False)).fill_null(False)
     return number.cast(pl.String).zip_with(differs, text)
 
@@ -136,12 +136,10 @@ def _fill_merged(columns: list[pl.Series], markup: bytes) -> tuple[str, ...]:
     merged = _MERGED_DOWN.findall(markup)
     if not merged or not columns:
         return ()
-    first = min(
-        (_place(cell[1]) for cell in _FILLED_CELL.finditer(markup)), default=0
-    )  # the grid's left edge
+    left_edge = min((_place(cell[1]) for cell in _FILLED_CELL.finditer(markup)), default=0)
     sources: dict[int, np.ndarray] = {}
     for letters, top, bottom in merged:
-        if 0 <= (place := _place(letters) - first) < len(columns):
+        if 0 <= (place := _place(letters) - left_edge) < len(columns):
             if place not in sources:
                 sources[place] = np.arange(len(columns[place]))
             sources[place][int(top) : int(bottom)] = int(top) - 1

@@ -11,13 +11,14 @@ from tui_mcmc.core.figures import count
 from tui_mcmc.tables.cells.labels import CONTROL, MANY_ARMS, NO_ARM, arm_names, visitor_ids
 from tui_mcmc.tables.cells.outcomes import settle_blank_amounts, settle_blanks
 from tui_mcmc.tables.layouts.days import split_moves
-from tui_mcmc.tables.layouts.tallies import CROWD, Columns, Tallies, tallies
+from tui_mcmc.tables.layouts.tallies import CROWD, ArmColumns, Tallies, tallies
 from tui_mcmc.tables.limits import MOST_ARMS
 from tui_mcmc.tables.source import read_table
 from tui_mcmc.tables.table import Table, listed, quoted
 
 MOST_UNDATED = 0.05  # with more blanks, a column may date something that only some visitors did
 STRAY = 0.05  # of the second largest arm: a label with fewer visitors, and under a crowd, is a slip
+_TOTALS, _VISITORS = 0, 1  # along the first axis of what is counted
 _PERIODS = pl.selectors.starts_with("period:")  # one for each column that may hold the days
 _REASONS = {
     "both_arms": "seen in both arms",
@@ -48,7 +49,7 @@ class Spending(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Arms:
     arms: tuple[Arm, ...]  # the control first
-    columns: Columns
+    columns: ArmColumns
     left_out: dict[str, int]  # visitors, by the reason
     notes: tuple[str, ...]
     daily: np.ndarray | None = None  # (totals and visitors, arms, days), if the split moves
@@ -57,10 +58,10 @@ class Arms:
 
 
 def read_arms(
-    source: Any, asked: Columns | None = None, control: str | None = None, yes: str | None = None
+    source: Any, asked: ArmColumns | None = None, control: str | None = None, yes: str | None = None
 ) -> Arms:
     table = read_table(source)
-    found = tallies(table, asked or Columns(), yes)
+    found = tallies(table, asked or ArmColumns(), yes)
     group = str(found.columns.group)
     rows = arm_names(table.columns[group]).with_columns(won=found.won, seen=found.seen)
     rows = rows.with_columns(day.periods.alias(f"period:{name}") for name, day in found.days.items())
@@ -93,7 +94,7 @@ def read_arms(
     counts = _counted(kept, keys, period)
     if time:
         counts = _matched(table, counts, time, found.amount)
-        left_out["unmatched"] = int(kept["seen"].sum() - counts[1].sum())
+        left_out["unmatched"] = int(kept["seen"].sum() - counts[_VISITORS].sum())
         moved = [_how_it_moved(counts, time, found.days[time].unit)]
     totals = zip(keys, counts.sum(2).T.tolist(), strict=True)
     arms = tuple(Arm(names[key], total, int(visitors)) for key, (total, visitors) in totals)
@@ -237,7 +238,7 @@ def _moving_column(table: Table, people: pl.DataFrame, keys: list[str], found: T
         name
         for name in found.days
         if not _dates_conversions(people, name, found.amount)
-        and split_moves(_counted(people, keys, pl.col(f"period:{name}"))[1])
+        and split_moves(_counted(people, keys, pl.col(f"period:{name}"))[_VISITORS])
     ]
     if not moving:
         return None
@@ -266,7 +267,7 @@ def _dates_conversions(people: pl.DataFrame, name: str, amount: bool) -> bool:
 
 def _matched(table: Table, counts: np.ndarray, time: str, amount: bool) -> np.ndarray:
     """The periods in which every arm ran."""
-    shared = (counts[1] > 0).all(0)
+    shared = (counts[_VISITORS] > 0).all(0)
     if not shared.any():
         totals = " ".join(f"{won}/{seen}" for won, seen in counts.sum(2).T)
         mend = "take that column out" if amount else f"give their counts: {totals}"
@@ -278,7 +279,7 @@ def _matched(table: Table, counts: np.ndarray, time: str, amount: bool) -> np.nd
 
 
 def _how_it_moved(counts: np.ndarray, time: str, unit: str) -> str:
-    means, shares = counts[0] / counts[1], counts[1] / counts[1].sum(0)
+    means, shares = counts[_TOTALS] / counts[_VISITORS], counts[_VISITORS] / counts[_VISITORS].sum(0)
     told = f"The split moves with {quoted(time)}, so the arms are compared within each {unit}."
     if len(means) > 2:
         return told

@@ -19,10 +19,11 @@ from tui_mcmc.tables.cells.times import holds_dates, read_times
 from tui_mcmc.tables.cells.units import to_one_unit, to_smallest
 from tui_mcmc.tables.cells.unread import Unread, holds_words
 from tui_mcmc.tables.formats.grid import TOTAL
+from tui_mcmc.tables.layouts.keys import MOST_KEYS, chart_keys
 from tui_mcmc.tables.layouts.long import split_long
 from tui_mcmc.tables.layouts.order import in_order, to_charts, unreadable
 from tui_mcmc.tables.layouts.plain import PlainFiles
-from tui_mcmc.tables.layouts.roles import Roles, chart_keys, find_roles, may_name_charts
+from tui_mcmc.tables.layouts.roles import Roles, find_roles, may_name_charts
 from tui_mcmc.tables.named import TableFile, is_path
 from tui_mcmc.tables.source import is_plain_file, reading
 from tui_mcmc.tables.table import Table, distinct, is_text, listed, quoted, tidy
@@ -136,7 +137,7 @@ def _roles(
         raise table.error(
             f"no column holds values. It needs one of numbers, and has {listed(list(table.columns))}."
         )
-    return _names_filled_down(table, roles, [*keys, *roles.words[:8]]), roles
+    return _names_filled_down(table, roles, [*keys, *roles.words[:MOST_KEYS]]), roles
 
 
 def _names_filled_down(table: Table, roles: Roles, names: list[str]) -> Table:

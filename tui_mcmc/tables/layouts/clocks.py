@@ -8,11 +8,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tui_mcmc.tables.cells.spelling import respelt
-from tui_mcmc.tables.table import MONTHS, tidy
+from tui_mcmc.tables.cells.spelling import MONTH_NUMBERS, respelt
+from tui_mcmc.tables.table import tidy
 
-_PART = re.compile(rf"\d{{1,18}}|\b(?:{MONTHS})\b")
-_MONTH_NUMBERS = {name: number for number, name in enumerate(MONTHS.split("|"), 1)}
+_PART = re.compile(rf"\d{{1,18}}|\b(?:{'|'.join(MONTH_NUMBERS)})\b")
 
 
 def keeps_time(values: NDArray[np.float64]) -> bool:
@@ -31,7 +30,7 @@ def keeps_time(values: NDArray[np.float64]) -> bool:
 def forward_share(cells: pl.Series) -> float | None:
     """How often the numbers in a cell are later than those in the cell above. None if they never differ."""
     text = respelt(tidy(cells[:2_000]).drop_nulls()).str.to_lowercase()
-    keys = [[_MONTH_NUMBERS.get(part) or int(part) for part in _PART.findall(cell)] for cell in text]
+    keys = [[MONTH_NUMBERS.get(part) or int(part) for part in _PART.findall(cell)] for cell in text]
     steps = [later > earlier for earlier, later in pairwise(keys) if later != earlier]
     return sum(steps) / len(steps) if steps else None
 

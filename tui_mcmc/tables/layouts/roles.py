@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.series import Origin
 from tui_mcmc.tables.cells.numbers import holds_clocks, numeric_columns, read_numbers
-from tui_mcmc.tables.cells.spelling import MONTH_WORDS
+from tui_mcmc.tables.cells.spelling import MONTH_NUMBERS, MONTH_WORDS
 from tui_mcmc.tables.cells.times import Times, holds_dates, lacks_years, read_times
 from tui_mcmc.tables.layouts.clocks import forward_share, keeps_time
-from tui_mcmc.tables.table import MONTHS, Table, is_text, listed, quoted, tidy
+from tui_mcmc.tables.table import Table, is_text, listed, quoted, tidy
 
 _CALENDAR_WORDS = (
     "timestamp|date|datetime|ds|epoch|year|yr|quarter|month|week|day|hour|minute|step|datum|jahr|monat|woche"
@@ -29,7 +29,7 @@ TIME = re.compile(
 )
 ROWS = "row"  # as --time, it counts the rows
 _LABEL = re.compile(r"(git[_ ]?)?(commit|sha1?|hash|version|release)([_ .]?(id|sha|hash))?", re.IGNORECASE)
-_COMMIT = re.compile("git|commit|sha", re.IGNORECASE)
+COMMIT = re.compile("git|commit|sha", re.IGNORECASE)
 _MOMENT = re.compile(r"start|end|clock|[_ ]at$", re.IGNORECASE)
 _DATE_LIKE = r"\b(19|20)\d\d\b.*\d|\d.*\b(19|20)\d\d\b|^\d\d?[:/]\d\d\b|^\d\d?\.\d\d\.$"
 _DATE_LIKE += rf"|^(\d\d?[-. ]+)?({MONTH_WORDS})\.?([- ]\d+)?$"
@@ -40,11 +40,11 @@ _CALENDARS = {
     ("year", "quarter"): "{}Q{}",
     ("year", "week"): "{}-W{}",
 }
-_MONTHS = {name: str(number) for number, name in enumerate(MONTHS.split("|"), 1)}
+_MONTH_DIGITS = {name: str(number) for name, number in MONTH_NUMBERS.items()}
 _CLOCKS = ("time", "clock", "hour", "zeit", "uhrzeit", "heure", "hora")
 _PADDING = r" 00:00:00(\.0+)?$"  # what a workbook adds to a bare date
+_EXAMINED = 20  # columns of each kind; in a wider table the time and the label are among the first
 _ONE_WAY = 0.72  # weekly dates rise in 77% of steps, by their day of the month; noise does in 50%
-_ROWS_COMPARED = 100_000  # about, to find the columns that name charts
 _COUNTER = re.compile(r"column 1|unnamed: 0|index|__index_level_0__|id|row|n|no\.?|#|", re.IGNORECASE)
 
 
@@ -100,7 +100,7 @@ def find_roles(
         numeric = list(filterfalse(_LABEL.fullmatch, numeric))
     words = list(filterfalse(set(numeric).__contains__, free))
 
-    has_value = value is not None or any(_holds_durations(table.columns[name]) for name in words[:20])
+    has_value = value is not None or any(_holds_durations(table.columns[name]) for name in words[:_EXAMINED])
     used, notes = ([], ()) if counted else _find_time(table, time, numeric, words, has_value)
     times, read = times_in(table, used) if used else (None, ())
     words = [name for name in words if name not in used]
@@ -122,8 +122,8 @@ def find_roles(
     if not used and not counted and (words or (value is not None and values)):
         cause = f"{quoted(label)} could not be read as times" if label else "No column holds times"
         notes += (f"{cause}, so the rows are counted in the order given.",)
-    label = label or next((name for name in words[:20] if _holds_labels(table, name)), None)
-    if label and not keys and not _COMMIT.match(label) and _holds_labels(table, label):
+    label = label or next((name for name in words[:_EXAMINED] if _holds_labels(table, name)), None)
+    if label and not keys and not COMMIT.match(label) and _holds_labels(table, label):
         label = None if may_name_charts(table.columns[label]) else label  # as a few versions or hosts do
     words = [name for name in words if name != label]
     if value is not None:
@@ -146,7 +146,7 @@ def _find_time(
 
 def _unread_time(table: Table, words: list[str]) -> str | None:
     """A column of times in a form that cannot be read. The rows may be counted only if it runs forward."""
-    for name in words[:20]:
+    for name in words[:_EXAMINED]:
         cells = table.columns[name]
         if not (is_text(cells) or cells.dtype == pl.Time) or _LABEL.fullmatch(name):
             continue
@@ -188,7 +188,7 @@ def times_in(table: Table, used: list[str]) -> Times:
         return read_times(table, used[0])
     cells = [tidy(table.columns[name]).str.replace(r"^[QW]|\.0$", "") for name in used]
     if form := _CALENDARS.get(tuple(name.lower() for name in used)):
-        cells[1] = cells[1].str.slice(0, 3).str.to_lowercase().replace(_MONTHS)
+        cells[1] = cells[1].str.slice(0, 3).str.to_lowercase().replace(_MONTH_DIGITS)
     else:
         form, cells = "{} {}", [part.str.replace(_PADDING, "") for part in cells]
     joined = pl.select(pl.format(form, *cells)).to_series()
@@ -196,7 +196,7 @@ def times_in(table: Table, used: list[str]) -> Times:
 
 
 def _time_columns(table: Table, time: str | None, numeric: list[str], words: list[str]) -> list[str]:
-    sample = table.sample_of(words[:20]).columns if words else {}
+    sample = table.sample_of(words[:_EXAMINED]).columns if words else {}
     clocks = [
         name
         for name, cells in sample.items()
@@ -214,7 +214,7 @@ def _time_columns(table: Table, time: str | None, numeric: list[str], words: lis
         return (
             [time, *clocks[:1]] if clocks and holds_dates(table.sample_of([time]).columns[time]) else [time]
         )
-    lower = {name.lower(): name for name in numeric[:20] + words[:20]}
+    lower = {name.lower(): name for name in numeric[:_EXAMINED] + words[:_EXAMINED]}
     return next(([lower[part] for part in parts] for parts in _CALENDARS if set(parts) <= set(lower)), [])
 
 
@@ -257,40 +257,3 @@ def _is_counter(table: Table, name: str) -> bool:
     with np.errstate(invalid="ignore"):
         steps = np.diff(np.sort(read_numbers(table, [name]).values[0]))
     return bool((steps == 1).all() or (name.lower() not in ("n", "column 1") and (steps >= 1).all()))
-
-
-def chart_keys(table: Table, roles: Roles) -> list[str]:
-    """The columns that tell apart rows with the same time, if the table is a long one."""
-    words = [name for name in roles.words[:8] if is_text(table.columns[name])]
-    if roles.times is not None and roles.label and not (roles.label_given or _COMMIT.match(roles.label)):
-        words.append(roles.label)
-    if roles.times is not None and (words or roles.spare):
-        times = pl.Series("time", roles.times.view(np.int64))
-    elif roles.label and words:  # a commit, or a time that cannot be read, repeats just as a time does
-        times = table.columns[roles.label].cast(pl.String).fill_null("").alias("time")
-    else:
-        return []
-    moments = times.gather_every(len(times) // 2_000 + 1).unique(maintain_order=True)
-    # All the rows of up to 200 times. Where each time has thousands of rows, a few of them tell as much.
-    most = int(np.clip(_ROWS_COMPARED * len(moments) // len(times), 12, 200))
-    chosen = times.is_in(moments[:most].implode())
-    times = times.filter(chosen)
-    if (told := times.n_unique()) > 0.9 * (rows := len(times)):
-        return []
-    # Numbers name charts only where words do not, and only if they leave no two rows alike.
-    proof = 0.98 * rows
-    tries = [(words, proof)] if roles.times is None else [(words, 0.0), (words + roles.spare[:8], proof)]
-    for names, needed in tries:
-        frame = pl.DataFrame(
-            [times, *(table.columns[n].filter(chosen).alias(str(i)) for i, n in enumerate(names))]
-        )
-        kinds = {key: frame[key].n_unique() for key in frame.columns[1:]}
-        keys: list[str] = []
-        apart = told
-        for key in sorted(kinds, key=lambda key: (names[int(key)] == roles.unit(table), kinds[key])):
-            more = frame.select("time", *keys, key).n_unique()
-            if more > 1.2 * apart and 3 * kinds[key] <= rows:
-                keys, apart = [*keys, key], more
-        if keys and apart >= needed:
-            return [names[place] for place in sorted(map(int, keys))]
-    return []

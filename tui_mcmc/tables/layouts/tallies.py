@@ -52,7 +52,7 @@ CROWD = 30  # fewer rows than this are one visitor's sessions, and fewer labels 
 
 
 @dataclass(frozen=True)
-class Columns:
+class ArmColumns:
     """The part that each column plays. Each has the name of the option that chooses it."""
 
     group: str | None = None
@@ -64,7 +64,7 @@ class Columns:
 
 @dataclass(frozen=True, eq=False)
 class Tallies:
-    columns: Columns
+    columns: ArmColumns
     seen: pl.Series  # each row's visitors
     won: pl.Series  # its conversions; or, unless it is a summary, 1, 0 or null for all its visitors
     summary: bool
@@ -74,12 +74,12 @@ class Tallies:
     sd: pl.Series | None = None  # of the amounts in each row of a summary
 
 
-def tallies(table: Table, asked: Columns, yes: str | None) -> Tallies:
+def tallies(table: Table, asked: ArmColumns, yes: str | None) -> Tallies:
     given = {part: table.find(name, f"--{part}") for part, name in vars(asked).items() if name is not None}
     if twice := [name for name in given.values() if [*given.values()].count(name) > 1]:
         options = " and ".join(f"--{part}" for part in given if given[part] == twice[0])
         raise table.error(f"{quoted(twice[0])} is both {options}. Give each its own column.")
-    columns = Columns(**given)
+    columns = ArmColumns(**given)
     if columns.id and columns.visitors:
         raise table.error("a row is one visitor with --id, and many with --visitors. Leave out one of them.")
     columns = replace(columns, id=columns.id or (None if columns.visitors else _id(table, columns)))
@@ -119,14 +119,13 @@ def tallies(table: Table, asked: Columns, yes: str | None) -> Tallies:
     return Tallies(replace(columns, value=value, visitors=alike), seen, said, False, days, told)
 
 
-def _id(table: Table, taken: Columns) -> str | None:
+def _id(table: Table, taken: ArmColumns) -> str | None:
     """Of an account's id and a person's, the person's: it has more values."""
     for pattern, fewest in ((_ID, 2), (_PERHAPS_ID, CROWD)):
         names = [name for name in table.columns if pattern.fullmatch(name) and name not in astuple(taken)]
         kinds = {name: table.columns[name].n_unique() for name in sorted(names)}
-        kinds = {
-            name: n for name, n in kinds.items() if name.lower() != "id" or n < table.height
-        }  # or a row's
+        # A bare "id" that never repeats may only number the rows.
+        kinds = {name: n for name, n in kinds.items() if name.lower() != "id" or n < table.height}
         if max(kinds.values(), default=0) >= fewest:
             return max(kinds, key=kinds.__getitem__)
     return None
@@ -162,7 +161,7 @@ def _amount(table: Table, numbers: list[str], free: list[str], yes: str | None) 
     return only(table, found, "--value", "the amounts")
 
 
-def _by_amount(table: Table, columns: Columns, numbers: list[str], days: dict[str, Days]) -> Tallies:
+def _by_amount(table: Table, columns: ArmColumns, numbers: list[str], days: dict[str, Days]) -> Tallies:
     value = str(columns.value)
     crowds = [name for name in numbers if name.lower() in _HEADCOUNTS and name != value and not columns.id]
     if columns.visitors or crowds:
@@ -186,7 +185,7 @@ def _no_spread(table: Table, value: str) -> InputError:
     )
 
 
-def _by_spread(table: Table, columns: Columns, numbers: list[str]) -> Tallies | None:
+def _by_spread(table: Table, columns: ArmColumns, numbers: list[str]) -> Tallies | None:
     """A row an arm, with the mean and standard deviation of an amount, or its sum and sum of squares."""
     spreads = [name for name in numbers if _SD.search(name) or _SQUARES.search(name)]
     if not spreads or (columns.value and not re.search(f"{_MEAN.pattern}|sum|total", columns.value, re.I)):
@@ -251,7 +250,7 @@ def _alike(table: Table, keys: list[pl.Series], numbers: list[str]) -> str | Non
     return None
 
 
-def _by_crowd(table: Table, columns: Columns, numbers: list[str], days: dict[str, Days]) -> Tallies:
+def _by_crowd(table: Table, columns: ArmColumns, numbers: list[str], days: dict[str, Days]) -> Tallies:
     """A row an arm, or an arm and a day. Only names can tell a count of visitors from one of failures."""
     counts = [name for name in numbers if not _RATE.search(name)]
     lost = [*filter(_FAILURES.search, counts)]

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from rich.text import Text
 
-from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.arrays import Array, jitter
 from tui_mcmc.core.axis import Axis
 from tui_mcmc.core.figures import figure, printable
 from tui_mcmc.draws.assessment import Assessment
@@ -18,7 +18,6 @@ from tui_mcmc.views.glyphs import RISING
 HEADINGS = ("dial", "mean", "sd", "95% from", "to", "footprints", "ESS", "R-hat")
 HEAVY = "~ is the median of a quantity whose tail is too heavy for its mean and sd to say much."
 _HUGE = 1e150  # beyond this, drawing would overflow
-_GOLDEN = 0.6180339887  # its multiples fill a unit more evenly than dice do
 _DRAWN, _DRAWN_LIVE = 16_384, 4096  # footprints enough for any picture, and for one that is soon redrawn
 
 
@@ -80,7 +79,7 @@ class Dial:
         """All the footprints. Whole numbers are smeared a half either way, so that their bars touch."""
         values = self.footprints[np.abs(self.footprints) < _HUGE]
         whole = (values == np.round(values)).all() and values.size and np.ptp(values) > 0
-        return values + (np.arange(values.size) * _GOLDEN % 1 - 0.5) if whole else values
+        return values + jitter(values.size) if whole else values
 
     def _sparkline(self, width: int) -> Text:
         """A histogram one row high, bright inside the central 95%."""

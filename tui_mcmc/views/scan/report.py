@@ -10,7 +10,7 @@ from rich.text import Text
 
 from tui_mcmc.changes.results import GROUPS, ChartResult
 from tui_mcmc.changes.review.marks import MARKED, STATES, MarkedScan
-from tui_mcmc.core.figures import count, moment, printable
+from tui_mcmc.core.figures import capital, count, moment, printable
 from tui_mcmc.views.report import report
 from tui_mcmc.views.scan import cells
 from tui_mcmc.views.scan.timeline import event_line
@@ -96,7 +96,7 @@ def remark(chart: ChartResult) -> str:
 
 def _where(chart: ChartResult) -> str:
     between = chart.headline.between if chart.headline else ""
-    return between and f"{between[0].upper()}{between[1:]}."
+    return between and f"{capital(between)}."
 
 
 def _others(chart: ChartResult) -> str:
