@@ -108,6 +108,9 @@ class Page(Screen[Any]):
         """For the scrollback, if the page was `opened`. It is asked for once the app has ended."""
         return None
 
+    def reports(self) -> list[Report]:
+        return [report] if self.opened and (report := self.report()) else []
+
     def has_answer(self) -> bool:
         return False
 

@@ -18,7 +18,7 @@ from tui_mcmc.lessons.lesson import Lesson
 
 TICK = 1 / 60  # the tour's time passes in these, so a slow machine plays the same walk, only later
 WORDS_A_SECOND, LINGER = 2.5, 2.5  # an easy pace of reading, and seconds for a last look
-LONGEST_WAIT = 3600
+KEY_GAP, LONGEST_WAIT = 0.2, 3600
 NAMED_KEYS = {key.value for key in Keys}
 KEY_CAPS = {"escape": "esc", "up": "↑", "down": "↓", "left": "←", "right": "→"}
 
@@ -52,7 +52,7 @@ def _cues(verb: str, rest: str, place: str) -> list[Cue]:
             raise InputError(
                 f'{place}: "{unknown[0]}" is not a key. Use a character, or a name such as enter.'
             )
-        return [cue for key in keys for cue in (Cue(verb, key), Cue("wait", seconds=0.2))]
+        return [cue for key in keys for cue in (Cue(verb, key), Cue("wait", seconds=KEY_GAP))]
     if verb == "wait" and rest.replace(".", "", 1).isdecimal() and float(rest) <= LONGEST_WAIT:
         return [Cue(verb, seconds=float(rest))]
     forms = f"press KEY..., wait SECONDS (up to {LONGEST_WAIT}), say CAPTION or finish"
@@ -86,6 +86,9 @@ async def play(cues: list[Cue], pilot: Pilot[object]) -> None:
             await _finish(app)
         if cue.verb == "turn":
             await _press(app, "enter")
+        if cue.seconds > KEY_GAP and app.page.prompt and not app.page.prompt.scripted:
+            app.page.hush()
+            app.page.paint()
         app.page.foot.repaint()
         await _pass_time(app, cue.seconds)
         if cue.verb == "finish":

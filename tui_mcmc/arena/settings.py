@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import NamedTuple
 
+from tui_mcmc.arena.running.meter import GRADIENT_COST
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import count
 from tui_mcmc.core.seed import DEFAULT_SEED
@@ -41,7 +42,7 @@ class ArenaSettings:
     seconds: float | None = None
     warmup: int | None = WARMUP  # None: a share of the budget
     batch: int | None = None  # runs of a built-in sampler that share one array
-    gradient_cost: float = 2.0  # in scores
+    gradient_cost: float = GRADIENT_COST
     seed: int = DEFAULT_SEED
 
     @classmethod

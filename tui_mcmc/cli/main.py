@@ -17,6 +17,7 @@ from tui_mcmc.cli.mark import mark
 from tui_mcmc.cli.options import with_groups
 from tui_mcmc.cli.output import BAD_INPUT, CLOSED_PIPE, Output, discard_output, write
 from tui_mcmc.cli.scan import scan
+from tui_mcmc.cli.shapes import FORMULA_FIRST, shapes
 from tui_mcmc.cli.tour import tour
 from tui_mcmc.cli.walk import Start, ab, changepoint, coin, trend
 from tui_mcmc.core.errors import InputError
@@ -29,6 +30,7 @@ COMMANDS: list[Callable[..., None]] = [
     ab,
     coin,
     learn,
+    shapes,
     tour,
     scan,
     mark,
@@ -60,7 +62,7 @@ def story(
 
 
 for command in COMMANDS:
-    cli.command()(with_groups(command))
+    cli.command(context_settings=FORMULA_FIRST if command is shapes else None)(with_groups(command))
 
 
 def main() -> None:

@@ -59,7 +59,7 @@ class Output:
         if shell.return_code != 0:
             raise typer.Exit(shell.return_code or CRASHED)
         for opened in shell.pages:
-            if opened.opened and (report := opened.report()):
+            for report in opened.reports():
                 self.print(report)
         return shell.answer
 

@@ -31,6 +31,7 @@ class Scene(ABC):
     seconds = 0.0
     playing = True
     speed = 1.0
+    lit = ""  # a panel to pick out, when no beat does
     frames = 20  # a second, at most
 
     @abstractmethod

@@ -76,7 +76,9 @@ class Shapes(Scenario):
         self.origin, self.unit = np.zeros(2), np.ones(2)
         self.shown = [Shown("east", self._split), Shown("north")]
         self.about = self._ground.title
-        self.notes = (f"{shape.hard}. Press m for another sampler, or d for another shape.",)
+        self.notes = (
+            f"{shape.hard}. Press m for another sampler, d for another shape, or C for a challenge.",
+        )
 
     @classmethod
     def invent(cls, seed: int, size: float = 1.0) -> Self:

@@ -12,11 +12,13 @@ from typing import Any
 
 import numpy as np
 
+from tui_mcmc.arena.running.meter import GRADIENT_COST, Meter
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.draws.diagnostics import Diagnostics, diagnose
 from tui_mcmc.sampling.catalogue import SAMPLERS, choose
 from tui_mcmc.sampling.kernels.metropolis import metropolis
 from tui_mcmc.sampling.step import Step
+from tui_mcmc.sampling.targets.gradient import with_gradient
 from tui_mcmc.scenarios.scenario import Scenario
 from tui_mcmc.walk.footprints import Footprints
 from tui_mcmc.walk.rolling import Roll, by_hand
@@ -61,12 +63,6 @@ class Settings:
     def title(self) -> str:
         return SAMPLERS[self.method].title
 
-    def next_method(self, scenario: Scenario) -> str:
-        names = [
-            n for n in dict.fromkeys([*FIRST, *SAMPLERS]) if scenario.smooth or not SAMPLERS[n].gradients
-        ]
-        return names[(names.index(self.method) + 1) % len(names)]
-
     def suited_to(self, scenario: Scenario) -> "Settings":
         """With a sampler that can walk this ground, and the walkers that it needs."""
         method = SAMPLERS[self.method]
@@ -77,10 +73,18 @@ class Settings:
         return self
 
 
+def methods_for(scenario: Scenario) -> list[str]:
+    """The samplers that can walk this ground."""
+    return [n for n in dict.fromkeys([*FIRST, *SAMPLERS]) if scenario.smooth or not SAMPLERS[n].gradients]
+
+
 class Walk:
-    def __init__(self, scenario: Scenario, settings: Settings, start: Array | None = None) -> None:
+    def __init__(
+        self, scenario: Scenario, settings: Settings, start: Array | None = None, metered: bool = False
+    ) -> None:
         """A `start` is one position for all the walkers, on ground so high that they need no warm-up."""
         self.scenario, self.settings = scenario, settings
+        self._meter = Meter(with_gradient(scenario.target), settings.walkers) if metered else None
         self._rng = np.random.default_rng([settings.seed, settings.attempt])
         self.steps = 0
         self.recent: deque[Step] = deque(maxlen=RECENT)
@@ -91,6 +95,11 @@ class Walk:
         self._set_out(scenario.starts(crowd, self._rng) if start is None else np.tile(start, (crowd, 1)))
         self.warming, self.counted_from = start is None, 0
 
+    @property
+    def work(self) -> float:
+        """What a `metered` walk's sampler has asked of the ground, in scores, as the arena counts it."""
+        return float(self._meter.counts.sum(1) @ (1, GRADIENT_COST)) if self._meter else 0.0
+
     def _set_out(self, position: Array) -> None:
         self.position, self.score = position, self.scenario.target.score(position)
         self.warming, self._best, self._mark, self._climbed_at = True, self.score, self.score, self.steps
@@ -100,7 +109,7 @@ class Walk:
         self.tried = self.taken = self.diverged = 0
         self.divergences: deque[Array] = deque(maxlen=RECENT)  # where the latest went astray
         self._next: Step | None = None
-        target, settings = self.scenario.target, self.settings
+        target, settings = (self._meter or self.scenario).target, self.settings
         if settings.method == METROPOLIS:
             self._steps = metropolis(target, self.position, self._rng, settings.step_size)
         elif settings.size:

@@ -13,6 +13,7 @@ STORY_KEYS: list[BindingType] = [
     Binding("L", "lessons", "lessons", tooltip="Choose a lesson"),
     Binding("L", "go('learn')", show=False, tooltip="Learn: the lessons"),
     Binding("escape", "skip", "skip", key_display="esc", tooltip="Skip the lesson and drive"),
+    Binding("escape", "give_up", "leave", key_display="esc", tooltip="Leave the challenge"),
     BACK,
 ]
 SCENE_KEYS: list[BindingType] = [
@@ -39,6 +40,7 @@ WALK_KEYS = [
         key_display="←",
         tooltip="Smaller steps (also -)",
     ),
+    Binding("m", "method", "sampler", tooltip="The list of samplers. Each press takes the next"),
     Binding("right_curly_bracket", "length(1)", "length", key_display="{}", tooltip="Longer trajectories"),
     Binding("left_curly_bracket", "length(-1)", show=False, key_display="{", tooltip="Shorter trajectories"),
     Binding("v", "reveal", "reveal", tooltip="Reveal the true ground and the exact answer"),
@@ -46,7 +48,6 @@ WALK_KEYS = [
     Binding("d", "new_data", "new data", tooltip="New made-up data, with a new hidden truth"),
     Binding("full_stop", "one_step", "step", key_display=".", tooltip="One step"),
     Binding("w", "walkers", "walkers", tooltip="1, 4 or 32 walkers"),
-    Binding("m", "method", "method", tooltip="Another sampling method"),
     Binding("t", "trace", "trace", tooltip="Trace and autocorrelation"),
     Binding("right_square_bracket", "amount(2)", "more data", key_display="]", tooltip="More data"),
     Binding("left_square_bracket", "amount(0.5)", show=False, key_display="[", tooltip="Less data"),
@@ -54,8 +55,15 @@ WALK_KEYS = [
     Binding("x", "histogram", "dial", tooltip="Another dial in the histogram"),
     Binding("s", "save", "save", tooltip="Save the footprints as CSV"),
 ]
+FREE_PLAY_KEYS: list[BindingType] = [
+    Binding("vertical_line", "race", "race", key_display="|", tooltip="Race two samplers, with equal work"),
+    Binding("vertical_line", "unrace", "end race", key_display="|", tooltip="End the race"),
+    Binding("e", "formula", "formula", tooltip="Type a ground of your own, as a log score in x and y"),
+    Binding("C", "challenges", "challenge", tooltip="The challenges"),
+]
 ZOOM_KEYS: list[BindingType] = [
     Binding("z", "zoom", "zoom", tooltip="Fill the screen with one panel, or go back"),
     Binding("Z", "zoom_next", show=False, tooltip="Fill the screen with the next panel"),
 ]
+SOLO = {"one_step", "trace", "histogram", "overview", "save", "reveal"}  # actions that a race has no use for
 WALK_ACTIONS = {binding.action.partition("(")[0] for binding in WALK_KEYS}

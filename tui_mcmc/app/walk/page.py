@@ -1,67 +1,56 @@
-"""The walk's screen: a scene on the stage, the lesson that may direct it, and what each key does."""
+"""The walk's screen: Learn and Play, the lesson under way, and which keys apply."""
 
-import gc
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
-from textwrap import wrap
-from threading import Thread
-from time import monotonic
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from rich.console import RenderableType
-from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
-from textual.widget import Widget
 
-from tui_mcmc.app.page import Page, Report
+from tui_mcmc.app.page import Report
 from tui_mcmc.app.prompts import Menu
-from tui_mcmc.app.walk.controls import SCENE_KEYS, STORY_KEYS, WALK_ACTIONS, WALK_KEYS, ZOOM_KEYS
-from tui_mcmc.app.walk.stage import Stage
-from tui_mcmc.core.figures import count
-from tui_mcmc.core.out import unused, write_table
+from tui_mcmc.app.walk.controls import (
+    FREE_PLAY_KEYS,
+    SCENE_KEYS,
+    SOLO,
+    STORY_KEYS,
+    WALK_ACTIONS,
+    WALK_KEYS,
+    ZOOM_KEYS,
+)
+from tui_mcmc.app.walk.free_play import FreePlayPage
+from tui_mcmc.app.walk.staging import KINDS
 from tui_mcmc.core.result import Result
 from tui_mcmc.core.series import Series
 from tui_mcmc.lessons.catalogue import LESSONS, STORY
-from tui_mcmc.lessons.lesson import Beat
 from tui_mcmc.lessons.scene import Scene
 from tui_mcmc.lessons.telling import Telling
-from tui_mcmc.lessons.walking import WalkScene
-from tui_mcmc.scenarios.catalogue import SCENARIOS
+from tui_mcmc.play.race import Race
 from tui_mcmc.scenarios.changepoint import ChangePoint
 from tui_mcmc.scenarios.scenario import Scenario
 from tui_mcmc.scenarios.shapes import Shapes
-from tui_mcmc.views.card import Card, Frame
-from tui_mcmc.views.layout import Panel, Place, arrange, panels_of
 from tui_mcmc.views.walk.help import explanation
-from tui_mcmc.views.walk.map import guess_at
-from tui_mcmc.views.walk.readouts import STEP_SIZES, size_at
-from tui_mcmc.views.walk.words import notes_card
-from tui_mcmc.walk.camera import Shot
 from tui_mcmc.walk.own import Own
-from tui_mcmc.walk.player import Player, neighbour
-from tui_mcmc.walk.walk import METROPOLIS, Settings, Walk
+from tui_mcmc.walk.walk import METROPOLIS, Settings
 
-KINDS = list(SCENARIOS.values())
-CROWDS = (1, 4, 32)
-LENGTHS = (1, 2, 3, 5, 8, 12, 20, 30, 45, 70, 100)  # leapfrog steps
-LEAPFROG_SIZE = 0.2  # where a size set by hand starts from
-LEAST_DATA, MOST_DATA = 1 / 4, 64
-# For R-hat and ESS. They are loaded once the first frame is out, before anything waits for them.
-SOON_NEEDED = ("scipy.special", "scipy.fft")
 LESSON_KEPT = "This is free play. Press L to go back to the lesson."
-SCARCE = 0.15  # seconds between frames, beyond which easing looks worse than a cut
 
 
-class WalkPage(Page):
+class WalkPage(FreePlayPage):
     """Both Learn and Play: one is on the stage, and the other waits as it was left.
 
     Without `own`, the data is made up. With a `beat`, it opens the `lesson` there.
     """
 
-    BINDINGS: ClassVar[list[BindingType]] = [*STORY_KEYS, *SCENE_KEYS, *WALK_KEYS, *ZOOM_KEYS]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *STORY_KEYS,
+        *SCENE_KEYS,
+        *WALK_KEYS,
+        *FREE_PLAY_KEYS,
+        *ZOOM_KEYS,
+    ]
 
     def __init__(
         self,
@@ -70,20 +59,13 @@ class WalkPage(Page):
         own: Own | None = None,
         beat: int | None = None,
         lesson: str = STORY,
+        scene: Scene | None = None,
     ) -> None:
-        super().__init__()
-        self._own, self._asked, self._given = own, own, settings
-        self.stage = Stage()
-        self.telling: Telling | None = None
+        super().__init__(settings, kind, own, scene)
+        self._asked = own  # by the command
         self._told: Telling | None = None  # the last, which b goes back to
         self._left_in: dict[str, Scene] = {}  # by place
         self.over_scan = False
-        self.zoomed = ""  # the panel that fills the screen
-        self._panels: dict[str, Panel] = {}  # the scene's, whether or not one of them is zoomed
-        self._offered_at = self._drawn_at = monotonic()
-        self.walking = self._fresh_walk(kind)
-        self.scene: Scene = self.walking
-        self._put_on(self.walking)
         if beat is not None:
             self._tell(Telling(lesson, beat))
             self._left_in.clear()
@@ -108,42 +90,14 @@ class WalkPage(Page):
     def _leave(self) -> None:
         self._left_in["learn" if self.telling else "play"], self.zoomed = self.scene, ""
 
-    def _fresh_walk(self, kind: type[Scenario] = ChangePoint) -> WalkScene:
-        scenario = self._own.latest if self._own else kind.invent(self._given.seed)
-        return WalkScene(Player(Walk(scenario, self._given.suited_to(scenario))))
-
     def take_on(self, own: Own) -> None:
         """Play with a file that was opened in the app."""
         self.arrive("play")
         self._own, self.opened = own, True
         self._put_on(self._fresh_walk())
 
-    @property
-    def player(self) -> Player:
-        """Of the walk on the stage, or the last that was."""
-        return self.walking.player
-
-    @property
-    def walk(self) -> Walk:
-        return self.player.walk
-
-    @property
-    def beat(self) -> Beat | None:
-        return self.telling.beat if self.telling else None
-
-    @property
-    def _viewed(self) -> Own | None:
-        """The user's data, if that is what is on view."""
-        return self._own if self._own and self._own.latest is self.walk.scenario else None
-
-    def body(self) -> Iterable[Widget]:
-        yield self.stage
-
     def tabs(self) -> Sequence[str]:
-        return [] if self.telling else [kind.title for kind in KINDS]
-
-    def status(self) -> Sequence[Text | str]:
-        return self.scene.status()
+        return [] if self.telling or self._challenged else [kind.title for kind in KINDS]
 
     def explain(self) -> RenderableType:
         return explanation()
@@ -152,7 +106,7 @@ class WalkPage(Page):
         """Made-up data is of no interest to someone who has opened their own."""
         if own := self._asked:
             return own.latest, own.seed
-        if any(page.opened for page in self.shell.pages):
+        if self._outcomes() or any(page.opened for page in self.shell.pages):
             return None
         return self.walk.scenario, self.walk.settings.seed
 
@@ -166,7 +120,12 @@ class WalkPage(Page):
         return partial(checked_report, told) if isinstance(told, Checked) else partial(chart_report, told)
 
     def has_answer(self) -> bool:
-        return not self.telling and self.scene is self.walking and not isinstance(self.walk.scenario, Shapes)
+        return (
+            not self.telling
+            and self.scene is self.walking
+            and not self._racing
+            and not isinstance(self.walk.scenario, Shapes)
+        )
 
     def to_hand_over(self) -> Result:
         from tui_mcmc.scenarios.checked import answer_to
@@ -175,120 +134,21 @@ class WalkPage(Page):
             self.walk.scenario, self._own.seed if self._own and self._viewed else self.walk.settings.seed
         )
 
-    def working(self) -> bool:
-        return self.scene.moving and self.scene.ends
-
-    # The stage
-
-    def _put_on(self, scene: Scene) -> None:
-        scene.follow(self.scene)
-        self.scene, self.tab = scene, -1
-        if isinstance(scene, WalkScene):
-            self.walking = scene
-            self.tab = next((i for i, kind in enumerate(KINDS) if isinstance(self.walk.scenario, kind)), -1)
-
-    @property
-    def _notes(self) -> Sequence[str]:
-        return self.walk.scenario.notes if self.scene is self.walking else ()
-
-    def _words(self, width: int, height: int) -> Card:
-        if self.prompt and self.prompt.rows:
-            return self.prompt.card(width, height)
-        return self.telling.card(self.scene) if self.telling else notes_card(self._notes)
-
-    def _rows_of_words(self) -> int:
-        width, height = self.app.size
-        if self.prompt and self.prompt.rows:
-            return min(self.prompt.rows, self.room.height - 1)
-        if self.telling:
-            lines = 2 if width >= 80 else min(160 // max(width - 8, 1) + 1, height // 2 - 1)
-        else:
-            lines = len(wrap(" ".join(self._notes), max(width - 4, 1))[: height // 8])
-        return lines + 2 if lines and height >= 10 else 0
-
-    def _arrange(self) -> None:
-        words = self._rows_of_words()
-        width, height = self.room.width, max(self.room.height - words, 1)
-        layout = self.scene.layout(width, height)
-        self._panels = {panel.name: panel for panel in panels_of(layout)}
-        places = arrange(
-            self._panels.get(self.zoomed, layout), width, height, self.beat.lit if self.beat else ""
-        )
-        if words:
-            places.append(
-                Place(
-                    Panel("words", self._words),
-                    0,
-                    height,
-                    width,
-                    words,
-                    Frame(bool(self.prompt and self.prompt.rows)),
-                )
-            )
-        self.stage.show(places)
-
-    def on_mount(self) -> None:
-        self._arrange()
-        self.set_timer(0.3, Thread(target=_prepare, args=[not self.app.is_headless], daemon=True).start)
-
-    def on_resize(self) -> None:
-        self.paint()
-
-    def paint(self, afresh: bool = False) -> None:
-        self._arrange()
-        super().paint(afresh)
-
-    def advance(self, seconds: float, until: float) -> bool:
-        moving, behind = self.scene.moving, self.scene.advance(seconds, until)
-        if moving and not self.scene.moving:
-            self.paint()
-        return behind
-
-    def animate_frame(self) -> None:
-        """Frames are offered only while the line has room for them, so a long gap means a slow line."""
-        now = monotonic()
-        gap, self._offered_at = now - self._offered_at, now
-        if not self.scene.moving:
-            return
-        if gap > SCARCE:
-            self.scene.cut()
-        if not self.scene.moving:
-            self.paint()
-        elif now >= self._drawn_at + 1 / self.scene.frames:
-            self._drawn_at = max(self._drawn_at + 1 / self.scene.frames, now - 1 / self.scene.frames)
-            self.draw_frame()
-
-    def draw_frame(self) -> None:
-        self._arrange()
-        self.stage.animate_frame()
-
-    def action_zoom(self) -> None:
-        chosen = self.beat.lit if self.beat and self.beat.lit else "map"
-        chosen = chosen if chosen in self._panels else next(iter(self._panels))
-        self.zoomed = "" if self.zoomed in self._panels else chosen
-
-    def action_zoom_next(self) -> None:
-        names = list(self._panels)
-        self.zoomed = names[(names.index(self.zoomed) + 1) % len(names) if self.zoomed in names else 0]
-
     def action_play(self) -> None:
+        if isinstance(self.scene, Race) and self.scene.finished:
+            self._start()
+            return
         over = self.player.playing and not (self.player.moving or self.walking.in_prelude)
         if self.scene is self.walking and over:  # walk on
             self._take_over()
-        if self.telling and self.scene is not self.walking and self.scene.seconds >= self.scene.lasts:
-            self._tell(self.telling)  # there is no more of it, so play it again
-        else:
-            self.scene.toggle()
+        self.scene.toggle()
 
     action_pause = action_play
-
-    def action_speed(self, by: int) -> None:
-        self.scene.change_speed(by)
 
     # Which keys apply
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in WALK_ACTIONS and self.scene is not self.walking:
+        if action in WALK_ACTIONS and (self.scene is not self.walking or (self._racing and action in SOLO)):
             return False
         match action:
             case "turn_tab":
@@ -321,9 +181,23 @@ class WalkPage(Page):
             shared = [binding for binding in shared if not binding.action.startswith("step_size")]
         if self.telling and self.telling.over:  # the bar is needed for the keys to try
             shared = [replace(b, show=False) if b in STORY_KEYS else b for b in shared]
+        if taken & {"left", "right"}:  # the scene has the arrows, which leaves + and -
+            shared = [
+                replace(b, key="plus", key_display="+-") if b.action == "step_size(1)" else b for b in shared
+            ]
+        shared = [binding for binding in shared if not self._in_vain(binding.action.partition("(")[0])]
         rest = [binding for binding in shared if binding.key.split(",")[0] not in taken]
         first = int(bool(self.telling))
         return [*rest[:first], *own, *rest[first:]]
+
+    def _in_vain(self, action: str) -> bool:
+        """Whether a key would only say why it cannot work here, and so is not offered."""
+        scenario, settings = self.walk.scenario, self.walk.settings
+        return {
+            "amount": not scenario.truth,
+            "histogram": len(scenario.shown) < 2,
+            "step_size": not (settings.rolls or settings.method == METROPOLIS),
+        }.get(action, False)
 
     def hear(self, event: events.Key) -> bool:
         if super().hear(event):
@@ -393,33 +267,6 @@ class WalkPage(Page):
         self.telling = None
         self.say(LESSON_KEPT)
 
-    def _drive(self) -> None:
-        """Go on with the same walk, with every panel."""
-        self._put_on(self.walking.released())
-        self.walking.showing, self.player.playing = None, True
-
-    def _take_over(self) -> None:
-        """The user's keys move the walk from here on, so the beat's words may no longer hold."""
-        if self.telling and self.beat:
-            self.telling.driving = True
-            self._put_on(self.walking.released())
-            if "walk" not in self._panels:
-                self.walking.showing = None
-
-    # The walk
-
-    def _start(self, scenario: Scenario | None = None, **changes: Any) -> None:
-        self._take_over()
-        scenario, settings = scenario or self.walk.scenario, replace(self.walk.settings, **changes)
-        settings, same = settings.suited_to(scenario), scenario is self.walk.scenario
-        # An ensemble moves by the gaps between its walkers, so they cannot all start in one place.
-        start = self.walk.start if same and settings.method != "ensemble" else None
-        player = self.player.on(Walk(scenario, settings, start))
-        if same and self.scene is self.walking:
-            self.walking.player = player
-        else:
-            self._put_on(WalkScene(player))
-
     def action_tab(self, index: int) -> None:
         if index < len(KINDS):
             if self.telling:
@@ -431,119 +278,6 @@ class WalkPage(Page):
 
     def action_turn_tab(self, by: int) -> None:
         self.action_tab((self.tab + by) % len(KINDS))
-
-    def action_one_step(self) -> None:
-        self._take_over()
-        self.player.step()
-
-    def action_step_size(self, by: int) -> None:
-        self._resize(neighbour(STEP_SIZES, self.walk.settings.size or LEAPFROG_SIZE, by))
-
-    def _resize(self, size: float) -> None:
-        settings = self.walk.settings
-        if settings.rolls or settings.method == METROPOLIS:
-            self._adjust(**{"leapfrog_size" if settings.rolls else "step_size": size})
-        else:
-            self.say("This sampler tunes its own steps. Press m until Metropolis to set them yourself.")
-
-    def action_length(self, by: int) -> None:
-        settings = self.walk.settings
-        length = int(neighbour(LENGTHS, settings.leapfrog_steps, by))
-        self._adjust(leapfrog_steps=length, leapfrog_size=settings.size or LEAPFROG_SIZE)
-
-    def _adjust(self, **changes: Any) -> None:
-        if replace(self.walk.settings, **changes) != self.walk.settings:
-            self._take_over()
-            self.walk.adjust(**changes)
-            self.player.halt()
-
-    def action_overview(self) -> None:
-        self.player.shot = None if self.player.shot == Shot.WHOLE else Shot.WHOLE
-
-    def action_reveal(self) -> None:
-        self.player.revealed = not self.player.revealed
-
-    def action_trace(self) -> None:
-        self.player.tracing, self.walking.showing = not self.player.tracing, None
-
-    def action_histogram(self) -> None:
-        self._take_over()
-        self.player.histogram = (self.player.histogram + 1) % len(self.walk.scenario.shown)
-        self.player.tracing = False
-
-    def action_reset(self) -> None:
-        self._start()
-
-    def action_new_data(self) -> None:
-        scenario, seed = self.walk.scenario, self.walk.settings.seed + 1
-        if self._viewed:
-            self.say(f"This data is made up. Press {self.tab + 1} to go back to your own.")
-        self._start(scenario.invent(seed, scenario.size), seed=seed)
-        self.player.revealed = False
-
-    def action_amount(self, factor: float) -> None:
-        scenario = self.walk.scenario
-        if not scenario.truth:
-            self.say("Only made-up data can grow and shrink." + " Press d for some." * bool(scenario.picture))
-        elif LEAST_DATA <= scenario.size * factor <= MOST_DATA:
-            self._start(scenario.resized(self.walk.settings.seed, scenario.size * factor))
-        else:
-            self.say(f"That is the {'most' if factor > 1 else 'least'} data there is.")
-
-    def action_prior(self) -> None:
-        scenario = self.walk.scenario.with_next_prior()
-        self._start(self._viewed.keep(scenario) if self._viewed else scenario)
-
-    def action_next_change(self) -> None:
-        if self._own:
-            self._start(self._own.next_change())
-
-    def action_walkers(self) -> None:
-        walkers = next((crowd for crowd in CROWDS if crowd > self.walk.settings.walkers), CROWDS[0])
-        self._start(walkers=walkers)
-
-    def action_method(self) -> None:
-        self._start(method=self.walk.settings.next_method(self.walk.scenario))
-
-    def action_save(self) -> None:
-        if not (kept := len(self.walk.footprints)):
-            return self.say("There are no footprints to save yet.")
-        table = self.walk.footprints.table()
-
-        def write() -> str:
-            write_table(path := unused("footprints.csv"), table)
-            return f"{count(kept, 'footprint')} to {path}"
-
-        return self.ask(
-            f"Save {count(kept, 'footprint')} to {unused('footprints.csv')}?", lambda: self.save(write)
-        )
-
-    def on_mouse_down(self, event: events.MouseDown) -> None:
-        for name in ("map", "walk"):
-            if self.scene is not self.walking or not (pane := self.stage.panes.get(name)):
-                continue
-            x, y = event.screen_x - pane.region.x - 2, event.screen_y - pane.region.y - 1
-            width, height = pane.inside
-            if not (event.button and 0 <= x < width and 0 <= y < height):
-                continue
-            if name == "walk" and y == 0:
-                self._resize(size_at(x, width))
-            elif name == "map":
-                self._take_over()
-                self.walk.drop(guess_at(self.player, x, y, width, height))
-                self.player.halt()
-            self.paint()
-
-    def on_mouse_move(self, event: events.MouseMove) -> None:
-        self.on_mouse_down(event)  # type: ignore[arg-type]
-
-
-def _prepare(for_good: bool) -> None:
-    """Modules last for good. Left among what Python sweeps for garbage, they stall a frame by 50 ms."""
-    for module in SOON_NEEDED:
-        import_module(module)
-    if for_good:
-        gc.freeze()
 
 
 def demo(seed: int) -> WalkPage:

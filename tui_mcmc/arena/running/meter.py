@@ -13,6 +13,8 @@ from tui_mcmc.core.arrays import Array, Rows
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.sampling.target import Target
 
+GRADIENT_COST = 2.0  # in scores, unless the arena is told otherwise
+
 
 @dataclass(frozen=True)
 class _Metered(Target):

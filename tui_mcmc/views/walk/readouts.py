@@ -8,7 +8,7 @@ import numpy as np
 from rich.text import Text
 
 from tui_mcmc.core.figures import count, figure, printable
-from tui_mcmc.draws.diagnostics import RHAT_LIMIT
+from tui_mcmc.draws.diagnostics import RHAT_LIMIT, rhat_text
 from tui_mcmc.scenarios.exact import exact
 from tui_mcmc.views.bars import spread
 from tui_mcmc.views.card import Card
@@ -117,7 +117,7 @@ def walk_card(player: Player, width: int, height: int) -> Card:
 
 
 def answer_card(player: Player, width: int, height: int) -> Card:
-    footprints, scenario = player.walk.footprints, player.walk.scenario
+    footprints, scenario, warning = player.walk.footprints, player.walk.scenario, ""
     if len(footprints) < FEWEST:
         lines = [
             Text(scenario.question, "strong"),
@@ -126,13 +126,8 @@ def answer_card(player: Player, width: int, height: int) -> Card:
     else:
         lines = _lines(scenario.answer(footprints.quantities), "text")
         lines[0].stylize("strong")
-        judged = player.walk.diagnostics(fresh=False)
-        if not (judged and judged.worst_ess >= TRUSTED):
-            lines.insert(2, Text("Too few guesses to trust yet", "caution"))
-        elif judged.worst_rhat >= DISAGREE:
-            lines.insert(2, Text("Unsettled: do not trust it yet", "caution"))
-        elif player.walk.diverged:
-            lines.insert(2, Text("Divergences: it may be wrong", "caution"))
+        warning, reason = _doubt(player.walk)
+        lines[2:2] = [Text(reason, "caution")] * bool(reason)
     if player.revealed:
         known = _lines(scenario.answer(exact(scenario).quantities), "exact")
         truth = [Text(f"▼ Truth: {_truth(player)}", "exact")] if _truth(player) else []
@@ -145,8 +140,22 @@ def answer_card(player: Player, width: int, height: int) -> Card:
         lines += [Text(), *_every_dial(player, width)]
     unlisted = width < 38 and scenario.truth and player.stop_at == inf  # the key bar has no room for these
     more = Text.from_markup("[key]d[/] new [key]][/] more [key]w[/] walkers") if unlisted else ""
-    note = count(len(footprints), "footprint") if footprints else ""
+    note: Text | str = count(len(footprints), "footprint") if footprints else ""
+    if warning:  # here too, where no lack of room can cut it off
+        note = Text(warning, "caution")
     return Card("Answer so far", Text("\n").join(_whole(lines, width, height)), note, more)
+
+
+def _doubt(walk: Walk) -> tuple[str, str]:
+    """Why the answer should not be trusted yet, in a word and in a line."""
+    judged = walk.diagnostics(fresh=False)
+    if judged and walk.settings.walkers > 1 and judged.worst_rhat >= DISAGREE:
+        return f"R-hat {rhat_text(judged.worst_rhat)}", "Walkers disagree: do not trust"
+    if not (judged and judged.worst_ess >= TRUSTED):
+        return "", "Too few guesses to trust yet"
+    if judged.worst_rhat >= DISAGREE:
+        return "unsettled", "Unsettled: do not trust it yet"
+    return ("divergences", "Divergences: it may be wrong") if walk.diverged else ("", "")
 
 
 def _whole(lines: list[Text], width: int, height: int) -> list[Text]:

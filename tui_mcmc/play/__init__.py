@@ -1,0 +1,1 @@
+"""Free play: races on equal work, and challenges."""

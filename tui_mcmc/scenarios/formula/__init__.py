@@ -1,0 +1,1 @@
+"""A ground whose log score is typed."""
