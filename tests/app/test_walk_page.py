@@ -73,7 +73,7 @@ async def test_every_key(size, tmp_path, monkeypatch):
         assert "step 601" in await shown(pilot, "full_stop")
         assert "701 steps" in await shown(pilot, "up", "up", "down", "space", seconds=1)
 
-        await shown(pilot, "s", "s")
+        await shown(pilot, "s", "s")  # a tour is not asked
         saved = pl.read_csv("footprints-2.csv")
         assert saved["level after"].to_list() == page.walk.footprints.quantities["level after"].tolist()
         assert pl.read_csv("footprints.csv").equals(saved)

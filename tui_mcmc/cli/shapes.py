@@ -35,7 +35,7 @@ def shapes(
     scores: Annotated[
         int | None, typer.Option(min=100, max=MOST_SCORES, metavar="N", help="End a race after this work.")
     ] = None,
-    challenge: Annotated[str | None, option("NAME", "steps, ridge, ring or traces.")] = None,
+    challenge: Annotated[str | None, option("NAME", "steps, ridge, hills or traces.")] = None,
     answer: Annotated[str | None, option("TEXT", "Check the answer that a challenge printed.")] = None,
 ) -> None:
     """Walk a hard shape or your own formula, race two samplers, or take a challenge."""

@@ -13,8 +13,8 @@ _LISTED: tuple[Challenge, ...] = (
         "round",
         200,
         2_000,
-        "Small steps crawl, and big ones stick. [key]+[/] and [key]-[/] change their size, and each change "
-        "starts a new try.",
+        "Small steps crawl, and big ones stick. [key]+[/] and [key]-[/] change their size, and start a new "
+        "try. If no size is quite enough, [key]m[/] lists other samplers.",
     ),
     Goal(
         "ridge",
@@ -24,12 +24,12 @@ _LISTED: tuple[Challenge, ...] = (
         "No one step size suits both the length of this ridge and its width. [key]m[/] lists other samplers.",
     ),
     Goal(
-        "ring",
-        "ring",
+        "hills",
+        "hills",
         200,
-        12_000,
-        "A ball can roll round it. [key]m[/] finds HMC. Then [key]+[/] and [key]-[/] set the size of its "
-        "leapfrog steps, and [key]{[/] and [key]}[/] their number.",
+        8_000,
+        "Footprints are worth little until the walker crosses the valley often. [key]+[/] and [key]-[/] "
+        "change the size of its steps, and [key]m[/] lists other samplers.",
     ),
     BrokenTraces(),
 )

@@ -72,7 +72,7 @@ class Runner:
         return Stack([Panel(name, partial(self._map, role), 9), *bars, below])
 
     def _map(self, role: str, width: int, height: int) -> Card:
-        card = map_card(self.player, width, height)
+        card = map_card(self.player, width, height, keyed=height >= 12)
         urgent = self.walk.warming or self.walk.diverged
         names = " × ".join(axis.name for axis in self.walk.scenario.axes)
         return Card(Text(self.title, role), card.body, card.note if urgent else Text(names, "caption"))

@@ -45,13 +45,13 @@ AILMENTS = (
 
 
 def _trace(ailment: Ailment, rng: np.random.Generator) -> Array:
-    """(steps, walkers). It is walked again until its ESS leaves no doubt that it is sound, or broken."""
+    """(steps, walkers). It is walked again until its diagnostics leave no doubt that it is sound, or broken."""
     ground = Target(("x",), lambda guesses: -0.5 * (abs(guesses[:, 0]) - ailment.apart) ** 2)
     start = ailment.start * np.array([[1.0], [-1.0]])
     walks = (islice(metropolis(ground, start, rng, ailment.step_size), STEPS) for _ in count())
     traces = (np.array([step.position for step in walk]) for walk in walks)
     if ailment is HEALTHY:
-        return next(trace for trace in traces if diagnose(trace).worst_ess > SOUND)[..., 0]
+        return next(trace for trace in traces if diagnose(trace).passes(SOUND).all())[..., 0]
     return next(trace for trace in traces if diagnose(trace).worst_ess < BROKEN)[..., 0]
 
 
@@ -145,7 +145,7 @@ class Quiz(Scene):
         question, title = self.questions[self.round], Text("Which trace is broken?", "lit")
         note = f"round {self.round + 1} of {ROUNDS}"
         if not self._answered:
-            told = "Each shows two walkers, in two colours. One cannot be trusted: press its number."
+            told = "Each plot shows two walkers. One plot cannot be trusted: press its number."
             return Card(title, Text(told), note)
         right = self.picked[self.round] == question.broken
         said = Text.assemble(

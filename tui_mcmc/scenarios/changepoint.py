@@ -14,6 +14,7 @@ from tui_mcmc.core.series import Series, Timeline
 from tui_mcmc.draws.summary import estimate
 from tui_mcmc.scenarios.scenario import (
     Dice,
+    MarkNames,
     Picture,
     Quantities,
     Scenario,
@@ -106,7 +107,7 @@ class ChangePoint(Scenario):
             caption += f", {len(seen):,} of {len(self.series.values):,} points"
         values = values[seen.start : seen.stop]
         points = first + np.arange(len(seen), dtype=float), values
-        self.picture = Picture(caption, x, Axis.around(values, margin=0.02), points)
+        self.picture = Picture(caption, x, Axis.around(values, margin=0.02), points, key=MarkNames("data"))
 
     @classmethod
     def invent(cls, seed: int, size: float = 1.0) -> Self:

@@ -29,7 +29,7 @@ WALK_KEYS = [
     Binding(
         "right,plus,equals_sign,greater_than_sign",
         "step_size(1)",
-        "step size",
+        "steps",
         key_display="←→",
         tooltip="Larger steps (also +)",
     ),

@@ -163,7 +163,7 @@ class DrivingPage(StagingPage):
                 self._resize(size_at(x, width))
             elif name == "map":
                 self._take_over()
-                self.walk.drop(guess_at(self.player, x, y, width, height))
+                self.walk.drop(guess_at(self.player, x, y, width, height, not self.walking.showing))
                 self.player.halt()
             self.paint()
 

@@ -56,6 +56,8 @@ def walk_layout(player: Player, width: int, height: int, showing: Showing | None
         cells += name in rows and name == side[-1]  # the last has a foot of its own
         if name == "map" and "histogram" in plots and not player.histogram:
             card = partial(map_card, dropping=True)
+        if not showing and name in ("map", "walk"):  # in free play no words name the marks, so the map does
+            card = partial(card, **{"keyed": True} if name == "map" else {"legend": False})
         # Plots on one axis keep together while the camera moves, and while a footprint falls between them.
         together = player.camera.easing or (player.slow and name == "histogram")
         return Panel(name, partial(card, player), share, cells, 0 if together else every, joined)

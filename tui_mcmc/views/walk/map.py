@@ -1,6 +1,7 @@
 """The map: the ground, the footprints, the trail and the walkers, as the camera sees them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -13,7 +14,19 @@ from tui_mcmc.scenarios.scenario import Scenario
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.palette import GROUND, HEAT
 from tui_mcmc.views.plot.canvas import gutter_for
-from tui_mcmc.views.plot.marks import Caption, Dots, Flock, Hill, Line, Mark, Plot, Symbols, Terrain, Words
+from tui_mcmc.views.plot.marks import (
+    Caption,
+    Dots,
+    Flock,
+    Hill,
+    KeyEntry,
+    Line,
+    Mark,
+    Plot,
+    Symbols,
+    Terrain,
+    Words,
+)
 from tui_mcmc.views.plot.terminal import draw
 from tui_mcmc.views.walk.motion import DEPTHS, colours, places, step_marks, trails
 from tui_mcmc.walk.camera import whole_map
@@ -21,6 +34,7 @@ from tui_mcmc.walk.player import Player
 
 WARMUP_MARKS = 128  # at most, or many walkers' first climb would hide the ground
 FEW = 40  # footprints, up to which each is a bead
+KEYED = 5  # rows, from which the map can spare one to name its marks
 TRAILED = 30  # steps a second, over which a trail is a scribble
 
 
@@ -45,11 +59,15 @@ def _backdrop(scenario: Scenario, shades: int) -> tuple[Mark, ...]:
     return tuple(marks)
 
 
-def guess_at(player: Player, column: int, row: int, width: int, height: int) -> Array:
+def guess_at(player: Player, column: int, row: int, width: int, height: int, keyed: bool = False) -> Array:
     """The guess at a cell of the panel."""
-    canvas = draw(Plot(*player.camera.axes), width, height, shared_gutter(player))
+    canvas = draw(
+        Plot(*player.camera.axes), width, height - (key := keyed and height >= KEYED), shared_gutter(player)
+    )
     x, y = canvas.centres()
-    return np.array([x[max(column - canvas.gutter, 0)], y[row]])[: len(player.walk.scenario.axes)]
+    return np.array([x[max(column - canvas.gutter, 0)], y[max(row - key, 0)]])[
+        : len(player.walk.scenario.axes)
+    ]
 
 
 def map_plot(player: Player, dropping: bool = False) -> Plot:
@@ -66,7 +84,7 @@ def map_plot(player: Player, dropping: bool = False) -> Plot:
     return Plot(x, y, marks, _backdrop(player.walk.scenario, shades))
 
 
-def map_card(player: Player, width: int, height: int, dropping: bool = False) -> Card:
+def map_card(player: Player, width: int, height: int, dropping: bool = False, keyed: bool = False) -> Card:
     walk, scenario = player.walk, player.walk.scenario
     about = f"{scenario.about} · " * bool(scenario.about) + " × ".join(
         axis.name for axis in whole_map(scenario)
@@ -78,8 +96,22 @@ def map_card(player: Player, width: int, height: int, dropping: bool = False) ->
         note = Text("warming up", "warmup")
     elif player.revealed and not player.hidden:
         note = Text.assemble("low ", *zip("░▒▓█", (f"{g}.upper" for g in GROUND[-4:]), strict=True), " high")
-    canvas = draw(map_plot(player, dropping), width, height, shared_gutter(player))
+    plot = replace(map_plot(player, dropping), key=_key(player) if keyed and height >= KEYED else ())
+    canvas = draw(plot, width, height, shared_gutter(player))
     return Card(Text.assemble("Map", (f" {about}", "caption")), canvas, note)
+
+
+def _key(player: Player) -> list[KeyEntry]:
+    tried = (
+        KeyEntry("ring", "proposal", "proposal") if player.slow else KeyEntry("cross", "refused", "refused")
+    )
+    return [
+        KeyEntry("ball", "walker", "walker"),
+        KeyEntry("bead", "footprints", "footprint"),
+        KeyEntry("line", "its path", "proposal") if player.walk.settings.travels else tried,
+        KeyEntry("small ring", "warm-up", "warmup"),
+        *[KeyEntry("line", "trail", "trail")] * (player.speed <= TRAILED and not player.walk.settings.rolls),
+    ]
 
 
 def _trodden(player: Player) -> Iterator[Mark]:

@@ -94,7 +94,7 @@ def _worth(walk: Walk, fresh: bool, brief: bool) -> list[Text]:
     return lines
 
 
-def walk_card(player: Player, width: int, height: int) -> Card:
+def walk_card(player: Player, width: int, height: int, legend: bool = True) -> Card:
     walk, scenario, brief = player.walk, player.walk.scenario, width < 38
     lines = [_slider(walk, width), _health(walk, brief), *_worth(walk, not player.moving, brief)]
     if walk.settings.method == "hmc" and walk.settings.size:
@@ -105,13 +105,13 @@ def walk_card(player: Player, width: int, height: int) -> Card:
             nudges = zip(scenario.axes, walk.settings.step_size * scenario.unit, strict=True)
             said = [f"±{figure(n, n)} rows" if a.timeline else f"±{a.say(n, n)}" for a, n in nudges]
             lines.insert(1, Text(f"{'nudges':{SLIDER_LABEL}}{' and '.join(said)}", "faint"))
-        lines += [Text()] * (height - len(lines) - 3)
+        lines += [Text()] * (height - len(lines) - 1 - 2 * legend)
         scores = [step.score[0] for step in walk.recent][SLIDER_LABEL - width :]
         summit = exact(scenario).summit
         climb = sparkline(scores, len(scores), min([*scores, summit - 6]), summit)
         lines.append(Text.assemble(("score".ljust(SLIDER_LABEL), "muted"), (climb, "trail.old")))
         keys = [Text.assemble((glyph, role), (f" {name}", "faint")) for glyph, role, name in LEGEND]
-        lines += [Text("  ").join(keys[:3]), Text("  ").join(keys[3:])]
+        lines += [Text("  ").join(keys[:3]), Text("  ").join(keys[3:])] * legend
     note = f"step {player.card_number:,}" if player.card_number > walk.steps else count(walk.steps, "step")
     return Card(Text.assemble("Walk ", speed(player)), Text("\n", no_wrap=True).join(lines), note)
 
