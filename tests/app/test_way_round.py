@@ -22,7 +22,7 @@ from tui_mcmc import Real, logpdf, model
 
 @model(level=Real())
 def level(level, data):
-    yield logpdf.normal(data["y"], level[:, None], 1)
+    yield logpdf.normal(data["y"], level, 1)
 """
 
 

@@ -65,7 +65,7 @@ def test_a_slip_is_pointed_out(text, marked, said):
 
 def test_the_deepest_formula_is_read_and_a_longer_one_is_refused():
     assert read_formula("-" * (LONGEST - 1) + "x")(X, Y).tolist() == (-X).tolist()
-    with pytest.raises(Slip, match="still open|come next"):
+    with pytest.raises(Slip, match="come next"):
         read_formula("(" * LONGEST)
     with pytest.raises(Slip, match="limit"):
         read_formula("(" * 10**7)

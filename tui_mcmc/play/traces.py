@@ -45,7 +45,7 @@ AILMENTS = (
 
 
 def _trace(ailment: Ailment, rng: np.random.Generator) -> Array:
-    """(steps, walkers). It is walked again until its diagnostics leave no doubt that it is sound, or broken."""
+    """(steps, walkers). It is walked again until it is plainly sound, or plainly broken."""
     ground = Target(("x",), lambda guesses: -0.5 * (abs(guesses[:, 0]) - ailment.apart) ** 2)
     start = ailment.start * np.array([[1.0], [-1.0]])
     walks = (islice(metropolis(ground, start, rng, ailment.step_size), STEPS) for _ in count())

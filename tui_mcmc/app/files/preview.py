@@ -21,6 +21,7 @@ from tui_mcmc.views.plot.marks import Line, Plot
 
 TRIED = 5_000_000  # bytes, up to which each use is tried before it is offered
 HEAD, LINES, COLUMNS, CELL = 16_384, 60, 20, 20  # bytes, lines, columns, and characters in a cell
+FEWEST_DRAWS = 100  # rows, for a table with no sampler's columns to be offered as draws
 MODELS = (".py", ".stan")
 SAMPLERS_COLUMNS = {"chain", ".chain", "draw", ".draw", "walker", "lp__"}
 
@@ -87,7 +88,7 @@ def _table(path: Path, text: Text, first: list[Use]) -> Preview:
         offered.insert(len(offered) if len(charts) == 1 or offered else 0, uses.scan(path))
     if SAMPLERS_COLUMNS & {name.lower() for name in table.columns}:
         offered.insert(0, uses.draws(path))
-    elif charts and len(charts) > 1:
+    elif charts and len(charts) > 1 and table.height >= FEWEST_DRAWS:
         offered.append(uses.draws(path))
     size = f"{count(table.height, 'row')} × {count(len(table.columns), 'column')}"
     drawn = charts and offered[0].name in ("Change point", "Trend", "Scan")
