@@ -1,10 +1,11 @@
 """Stan programs: our default fit beside stanli's default NUTS, in effective draws a second of wall time.
 
-    python -m benchmarks.stan [--seeds N] [PROGRAM...]
+    python -m benchmarks.stan [--seeds N] [--cpu] [PROGRAM...]
 
 Each side goes from the program's file to its draws, in this process and on every core. Ours includes its
 checks and diagnostics, and stanli's does not. Both are scored alike, by the least bulk ESS of a parameter.
-`apart` is the widest gap between the two sides' means, in sds.
+`apart` is the widest gap between the two sides' means, in sds. With --cpu each side has one core, and the
+clock counts only its own work, which is fair on a busy machine.
 """
 
 import argparse
@@ -26,16 +27,18 @@ HALVES = {
 }
 
 
-def timed(function):
-    began = time.perf_counter()
-    return function(), time.perf_counter() - began
+def timed(function, cpu):
+    clock = time.process_time if cpu else time.perf_counter
+    began = clock()
+    return function(), clock() - began
 
 
-def race(name, seed):
+def race(name, seed, cpu=False):
     """Each side's seconds and ESS, the gap between their means, and whether ours converged."""
     path, given = FOLDER / f"{name}.stan", getattr(data, name)(np.random.default_rng(0))
-    ours, our_seconds = timed(lambda: fit(path, given, seed=seed))
-    theirs, their_seconds = timed(lambda: stanli.Model(path, given).sample(seed=seed, refresh=0))
+    ours, our_seconds = timed(lambda: fit(path, given, seed=seed, jobs=int(cpu)), cpu)
+    rules = {"seed": seed, "refresh": 0, "parallel_chains": 1 if cpu else None}
+    theirs, their_seconds = timed(lambda: stanli.Model(path, given).sample(**rules), cpu)
     places = np.flatnonzero(~ours.exempt[: ours.dials])
     both = ours.values[..., places], np.stack([theirs.draws(ours.names[p]).T for p in places], axis=-1)
     our_ess, their_ess = (diagnose(draws).ess_bulk.min() for draws in both)
@@ -47,6 +50,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("programs", nargs="*")
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--cpu", action="store_true")
     given = parser.parse_args()
     race("schools", 0)  # so that no import is timed
     for half, names in HALVES.items():
@@ -55,7 +59,7 @@ def main():
         )
         ratios = []
         for name in [name for name in names if name in (given.programs or names)]:
-            runs = np.array([race(name, seed) for seed in range(1, given.seeds + 1)])
+            runs = np.array([race(name, seed, given.cpu) for seed in range(1, given.seeds + 1)])
             ours, our_ess, theirs, their_ess = np.median(runs[:, :4], axis=0)
             ratios.append(np.median((runs[:, 1] / runs[:, 0]) / (runs[:, 3] / runs[:, 2])))
             print(
