@@ -31,6 +31,9 @@ PICTURES = {
     "bayes": ("learn bayes --beat 4", SMALL, ["peak 65%", "space play"]),
     "hmc": ("learn hmc --beat 4", SMALL, ["✓ MOVE", "space play"]),
     "funnel": ("learn funnel --beat 4", SMALL, ["of 4,800"]),
+    "race": ("shapes ridge --sampler metropolis --sampler hmc --scores 8000", LARGE, ["space play"]),
+    "formula": ("shapes", SMALL, [["e", "up", "up"], "sqrt\\(abs", "low", "●"]),
+    "open": ("", SMALL, [["O"], "Aswan", ["enter"], "choose"]),
     "scan": ("scan", LARGE, ["These charts are made up", ["down"] * 2, "confirm"]),
     "fit": ("fit fleet", LARGE, ["Converged"]),
     "arena": ("arena", LARGE, [r"(?<!of) 640 runs"]),
@@ -47,7 +50,7 @@ def draw(name):
         for part in script:
             session.expect(part, patience=120) if isinstance(part, str) else session.press(*part)
         session.watch(1.5)
-        session.expect("quit")
+        session.expect("quit|cancel")
         paint(session.screen, width=10).quantize(255).save(
             Path(__file__).with_name(f"{name}.png"), optimize=True
         )

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from time import perf_counter
 from typing import Any
 
 from tui_mcmc.api.waiting import see_through
@@ -19,6 +18,7 @@ from tui_mcmc.changes.review.filters import Filter
 from tui_mcmc.changes.review.marks import MarkedScan, Marks
 from tui_mcmc.changes.review.marks_file import DEFAULT_NAME, UNNAMED, source_of
 from tui_mcmc.changes.review.worse import Worse
+from tui_mcmc.core import clock
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import count
 from tui_mcmc.core.job import Job
@@ -114,7 +114,7 @@ class Scanning:
     @classmethod
     def of(cls, data: Any, request: Request, workers: Workers | None = None) -> "Scanning":
         """Read and check everything, so that any mistake is reported before the scan starts."""
-        started, worse = perf_counter(), Worse.of(request.worse)
+        started, worse = clock.now(), Worse.of(request.worse)
         if data is not None:
             scanning = cls.over(request.read(data, workers), data, request)
         elif request.columns:
@@ -125,7 +125,7 @@ class Scanning:
             series, truths = generate(seed=request.seed)
             scanning = replace(cls.over(series, None, request), title="generated charts", truths=truths)
         worse.check([chart.name for chart in scanning.series])
-        scanning.seconds["read"] = perf_counter() - started
+        scanning.seconds["read"] = clock.now() - started
         return scanning
 
     @classmethod
@@ -154,14 +154,14 @@ class Scanning:
         """
         chunks = list(self._chunks(workers.count, first))
         tasks = ([self.series[place] for place in chunk] for chunk in chunks)
-        started = perf_counter() - self.seconds["scan"]
+        started = clock.now() - self.seconds["scan"]
         for number, found in workers.stream(partial(detect, seed=self.seed), tasks):
             if self.truths:
                 self._unfiltered.update(zip(chunks[number], found, strict=True))
             charts = [self.series[place] for place in chunks[number]]
             kept = map(self.silences.noted, charts, map(self.worse, self.keep(charts, found, self.seed)))
             self.results.update(dict(zip(chunks[number], map(self.marks.focused, kept), strict=True)))
-            self.seconds["scan"] = perf_counter() - started
+            self.seconds["scan"] = clock.now() - started
             yield chunks[number]
 
     def _chunks(self, workers: int, first: int) -> Iterator[list[int]]:

@@ -206,6 +206,7 @@ class Page(Screen[Any]):
         """The bindings that apply now, once each: the page's own in their order, then the shared ones."""
         listed = [b for kind in type(self).__mro__ for b in vars(kind).get("BINDINGS", ())]
         own = [b for b in listed if isinstance(b, Binding) and b.tooltip]
+        own = [b for b in own if b.action != f"go('{self.place_name}')"]
         first: dict[str, Binding] = {}
         for binding in own:
             if self.check_action(binding.action.partition("(")[0], ()):

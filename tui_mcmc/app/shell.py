@@ -190,6 +190,8 @@ class Shell(App[Any]):
             return
         if page.hear(event):
             event.prevent_default()
+        elif event.key == "space" and not any(b.key == "space" for b in page.keys()):  # noqa: SIM118
+            page.say("Nothing is running here, so there is nothing to pause.")
         elif not any(event.key in binding.key.split(",") for binding in page.keys()):  # noqa: SIM118
             for place, (key, *_) in PLACES.items():
                 if event.key == key.lower() and place != page.place_name:

@@ -68,7 +68,7 @@ class Runner:
     def column(self, name: str, role: str, height: int, readout: Callable[[int, int], Card]) -> Stack:
         """The map, whose panel has that `name`, over the histogram and a `readout` of two lines."""
         bars = [Panel(f"{name} histogram", self._histogram, 4, every=0.3, joined=True)] * (height >= 14)
-        below = Panel(f"{name} readout", readout, cells=4, every=0.15)
+        below = Panel(f"{name} readout", readout, cells=4)
         return Stack([Panel(name, partial(self._map, role), 9), *bars, below])
 
     def _map(self, role: str, width: int, height: int) -> Card:

@@ -17,11 +17,12 @@ from tui_mcmc.core.axis import Axis
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import count, printable
 from tui_mcmc.core.series import Series
-from tui_mcmc.views.plot.marks import Line, Plot
+from tui_mcmc.views.plot.marks import Dots, Line, Plot
 
 TRIED = 5_000_000  # bytes, up to which each use is tried before it is offered
 HEAD, LINES, COLUMNS, CELL = 16_384, 60, 20, 20  # bytes, lines, columns, and characters in a cell
 FEWEST_DRAWS = 100  # rows, for a table with no sampler's columns to be offered as draws
+JOINED = 300  # points, over which a line through them is a blot
 MODELS = (".py", ".stan")
 SAMPLERS_COLUMNS = {"chain", ".chain", "draw", ".draw", "walker", "lp__"}
 
@@ -132,4 +133,8 @@ def _plot(series: Series) -> Plot | None:
         return None
     rows = np.flatnonzero(np.isfinite(series.values))
     across = Axis(0, len(series.values) - 1, timeline=series.timeline)
-    return Plot(across, Axis.around(series.values, series.name), [Line(rows, series.values[rows], "data")])
+    return Plot(
+        across,
+        Axis.around(series.values, series.name),
+        [(Line if len(rows) <= JOINED else Dots)(rows, series.values[rows], "data")],
+    )

@@ -186,6 +186,9 @@ class WalkPage(FreePlayPage):
                 replace(b, key="plus", key_display="+-") if b.action == "step_size(1)" else b for b in shared
             ]
         shared = [binding for binding in shared if not self._in_vain(binding.action.partition("(")[0])]
+        if isinstance(self.walk.scenario, Shapes):
+            shape = {"description": "shape", "tooltip": "Another shape"}
+            shared = [replace(b, **shape) if b.action == "new_data" else b for b in shared]  # type: ignore[arg-type]
         rest = [binding for binding in shared if binding.key.split(",")[0] not in taken]
         first = int(bool(self.telling))
         return [*rest[:first], *own, *rest[first:]]
