@@ -35,8 +35,8 @@ class Reel:
 
     def __init__(self, start: Array, steps: Iterator[Array], length: int) -> None:
         self.length, self._steps, self._taken = length, steps, 0
-        self._positions = np.empty((length + 1, *start.shape))
-        self._positions[0] = start
+        # Filled now, since the first touch of a large, empty page would hold up a frame.
+        self._positions = np.repeat(start[None], length + 1, axis=0)
 
     def upto(self, steps: float) -> Array:
         """The start, and then the positions after each of so many steps."""

@@ -91,7 +91,7 @@ LESSON = Lesson(
             f"The same {CROWD} walkers, each with a [caution]hot[/] partner. Count only the "
             f"[footprint]cold[/] footprints: the east gets [footprint]{{east:.0%}}[/], and the "
             f"truth is {TRUTH}.",
-            lambda given: Roaming(given.seed, PAIR, CROWD, lasts=14),
+            lambda given: Roaming(given.seed, PAIR, CROWD, lasts=17),
         ),
         Beat(
             "Parallel tempering",
@@ -102,5 +102,5 @@ LESSON = Lesson(
     ),
     "[key]←→[/] changes the heat. How cool is too cool to cross? Can a map be too hot to swap with? "
     "[key]x[/] stops the swaps.",
-    lambda given: Heating(given.seed, PAIR, CROWD, lasts=12),
+    lambda given: Heating(given.seed, PAIR, CROWD, lasts=15),
 )

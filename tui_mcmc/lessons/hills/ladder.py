@@ -55,4 +55,5 @@ def along_the_valley(seed: int, steps: int) -> list[Step]:
 
 def eastern(walked: Array) -> Array:
     """For each rung, the share of its footprints that are in the east, after a fifth for warm-up."""
-    return (walked[len(walked) // 5 :, ..., EAST] > 0).mean((0, 2))
+    kept = walked[len(walked) // 5 :, ..., EAST].swapaxes(0, 1)
+    return np.array([np.count_nonzero(rung > 0) / rung.size for rung in kept])

@@ -57,10 +57,10 @@ class Roaming(Scene):
         return maps_card(self.temperatures, marks, width, height)
 
     def figures(self) -> dict[str, Any]:
-        east = self.walked[:, 0, :, EAST] > 0
+        east = self.walked[:, 0, 0, EAST] > 0  # the first walker
         return {
             "steps": len(east) - 1,
-            "east": eastern(self.walked)[0],
+            "east": eastern(self.walked[:, :1])[0],
             "crossings": count(int((east[1:] != east[:-1]).sum()), "crossing"),
         }
 
