@@ -101,7 +101,8 @@ class Morph(WalkScene):
                 Dots(east, north * _width(east, centred) / _width(east, self.centred), "footprint")
             )
         form = "centred" if centred > 0.5 else "non-centred"
-        plot = plot.plus(Caption("north" if centred > 0.5 else "north ÷ its spread × 3", "muted", "top left"))
+        dial = "north" if centred > 0.5 else "north, in thirds of its own spread"
+        plot = plot.plus(Caption(dial, "muted", "top left"))
         return Card(Text.assemble("Map", (f" Funnel, {form}", "caption")), draw(plot, width, height, 5))
 
 
@@ -184,8 +185,8 @@ LESSON = Lesson(
     (
         Beat(
             "A funnel",
-            "Here the east dial sets how far north may stray, as the spread among schools does for each "
-            "school. That makes a wide [exact]mouth[/] and a very thin [exact]neck[/].",
+            "Let east be how much schools differ, and north one school's lead. Where they differ a lot, it "
+            "roams a wide [exact]mouth[/]. Where they hardly do, a thin [exact]neck[/].",
             _funnel,
             "map",
         ),

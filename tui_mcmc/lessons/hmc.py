@@ -1,7 +1,7 @@
 """From nudges to a rolling ball: Metropolis, Gibbs, HMC and NUTS on ground that tells them apart."""
 
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import inf
 from typing import Any
 
@@ -12,7 +12,7 @@ from tui_mcmc.lessons.casting import first_roll, walk_from
 from tui_mcmc.lessons.lesson import Beat, Lesson
 from tui_mcmc.lessons.walking import WalkScene, worth
 from tui_mcmc.scenarios.exact import exact
-from tui_mcmc.scenarios.shapes import shape_named
+from tui_mcmc.scenarios.shapes import SHAPES, Shapes, shape_named
 from tui_mcmc.views.walk.layout import Showing
 from tui_mcmc.walk.camera import Shot
 from tui_mcmc.walk.player import Player
@@ -36,6 +36,13 @@ def _watched(walk: Walk, speed: float, steps: int, **more: Any) -> Player:
 
 def _rolling(given: Settings, size: float, length: int = LENGTH, method: str = "hmc") -> Settings:
     return Settings(given.seed, method=method, leapfrog_size=size, leapfrog_steps=length)
+
+
+@cache
+def _bowl() -> Shapes:
+    """The round hill as the ball feels it, since its height is least where the score is best."""
+    bowl = replace(SHAPES["round"].ground(), title="Bowl")
+    return Shapes(SHAPES["round"]._replace(ground=lambda: bowl))
 
 
 def _worth(player: Player) -> dict[str, Any]:
@@ -88,7 +95,7 @@ def _energy(given: Settings) -> WalkScene:
     def quote(player: Player) -> dict[str, Any]:
         return {"drift": figure(max(abs(roll.gained)), 0.01)}
 
-    walk = first_roll(shape_named("round"), _rolling(given, 0.1, 30), (-2.6, 0.5), swoops)
+    walk = first_roll(_bowl(), _rolling(given, 0.1, 30), (-2.6, 0.5), swoops)
     roll = Roll(walk.peek(), walk.scenario.target)
     return WalkScene(_watched(walk, SLOWLY, 1), BALL, quote)
 
@@ -114,7 +121,7 @@ def _orbits(roll: Roll) -> bool:
 
 
 def _u_turn(given: Settings) -> WalkScene:
-    walk = first_roll(shape_named("round"), _rolling(given, 0.1, 60), (-2.4, 0), _orbits)
+    walk = first_roll(_bowl(), _rolling(given, 0.1, 60), (-2.4, 0), _orbits)
     return WalkScene(
         _watched(walk, SLOWLY, 1), Showing(("map",), ("energy", "decision"), ("energy", "decision"))
     )
@@ -127,7 +134,7 @@ def _doubling(given: Settings) -> WalkScene:
     def quote(player: Player) -> dict[str, Any]:
         return {"steps": int(player.roll.ball(player.laid).reached.sum()) if player.roll else 1}
 
-    walk = first_roll(shape_named("round"), _rolling(given, 0.13, method="nuts"), (0, 2.0), both_ways)
+    walk = first_roll(_bowl(), _rolling(given, 0.13, method="nuts"), (0, 2.0), both_ways)
     return WalkScene(_watched(walk, SLOWLY / 1.5, 1), Showing(("map",)), quote)
 
 
@@ -165,21 +172,21 @@ LESSON = Lesson(
         ),
         Beat(
             "Roll a ball",
-            "Turn the ridge over into a valley, and flick a [walker]ball[/] with random [strong]momentum[/]. "
-            "The slope steers it the whole way. That is Hamiltonian Monte Carlo, or HMC.",
+            "Turn the ground over, so that good guesses lie deep. Give a [walker]ball[/] random "
+            "[strong]momentum[/], and the slope steers it. That is Hamiltonian Monte Carlo, or HMC.",
             _ball,
             "map",
         ),
         Beat(
             "Height plus speed",
-            "The ball trades [exact]height[/] for [trail]speed[/], and their sum drifts by just "
-            "[strong]{drift}[/]. The gamble is on that sum alone, so even a far proposal is [taken]taken[/].",
+            "In a bowl, the ball trades [exact]height[/] for [trail]speed[/]. Their sum, its energy, drifts "
+            "by just [strong]{drift}[/]. The gamble is on that alone, so a far proposal is [taken]taken[/].",
             _energy,
             "energy",
         ),
         Beat(
             "Equal work",
-            f"Each roll costs {LENGTH} slopes, but lands far away. [strong]{{steps:,}}[/] rolls are worth "
+            f"A roll feels the slope at {LENGTH} leapfrog steps. [strong]{{steps:,}}[/] rolls are worth "
             f"[strong]{{worth}}[/]. For the work of {WORK // LENGTH} rolls, Metropolis got "
             "[strong]{crawled}[/].",
             _equal_work,
@@ -187,7 +194,7 @@ LESSON = Lesson(
         ),
         Beat(
             "Steps too big",
-            "The path is worked out in leapfrog steps. If they are too big for the valley, each overshoots "
+            "Longer leapfrog steps would save work. But if they are too big for the valley, each overshoots "
             "more, and the energy blows up: a [refused]divergence ✗[/].",
             _blow_up,
             "map",
@@ -201,8 +208,8 @@ LESSON = Lesson(
         ),
         Beat(
             "No U-turns",
-            "NUTS [proposal]doubles[/] the path [taken]again[/] and [proposal]again[/], forwards or "
-            "backwards, until its ends start to close in. Then it picks one of its "
+            "The No-U-Turn Sampler, NUTS, [proposal]doubles[/] the path [taken]again[/] and "
+            "[proposal]again[/], either way, until its ends start to close in. Then it picks one of its "
             "[strong]{steps}[/] points.",
             _doubling,
             "map",

@@ -118,8 +118,7 @@ def _proposal(given: Settings) -> WalkScene:
 def _one_step(number: int, given: Settings) -> WalkScene:
     walk = _stepping(given, number)
     step = walk.peek()
-    here, there = step.here_score[0], step.proposal_score[0]
-    figures = {"here": figure(here, 0.1), "there": figure(there, 0.1), "ratio": odds(there - here)}
+    figures = {"ratio": odds(step.proposal_score[0] - step.here_score[0])}
     figures |= {"chance": f"{step.chance[0]:.2f}", "dice": f"{min(step.dice[0], 0.99):.2f}"}
     player = Player(walk, SLOWLY, rush_to=number, stop_at=number + 1, shot=Shot.STEP)
     return WalkScene(
@@ -205,21 +204,21 @@ LESSON = Lesson(
         ),
         Beat(
             "A proposal",
-            "Each guess is a spot on a map, and the [walker]walker ●[/] knows only its own. "
-            "It nudges both dials at random to get a [proposal]proposal ○[/]: {guess}.",
+            "On the map of guesses, the [walker]walker ●[/] knows only its own spot. A random nudge, "
+            "mostly within the ring, gives a [proposal]proposal ○[/]: {guess}.",
             _proposal,
             "map",
         ),
         Beat(
             "Uphill",
-            "The [proposal]proposal[/] scores {there} against {here}, so it is [strong]{ratio} times[/] "
-            "as plausible. That is uphill, and uphill the walker [taken]always moves[/].",
+            "The plan is to visit each guess in proportion to how plausible it is. The [proposal]proposal[/] "
+            "is [strong]{ratio} times[/] as plausible. Uphill, the walker [taken]always moves[/].",
             partial(_one_step, 0),
             "hill",
         ),
         Beat(
             "A gamble won",
-            "Downhill, to [strong]{chance}[/] of the height. A guess there deserves that share of "
+            "Downhill, to [strong]{chance}[/] of the height. That deserves {chance} times as many "
             "visits, so the walker gambles. It rolls [strong]{dice}[/], which is lower, and [taken]moves[/].",
             partial(_one_step, 1),
             "hill",
@@ -250,7 +249,7 @@ LESSON = Lesson(
         Beat(
             "Steps too small",
             "With tiny steps it takes [strong]{taken:,} of {tried:,}[/] proposals, yet it only crawls. "
-            "Its footprints huddle, and all of them are worth only [strong]{worth}[/].",
+            "Its huddled footprints are worth only [strong]{worth}[/] made afresh.",
             partial(_trial, TINY),
             "map",
         ),
