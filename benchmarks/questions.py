@@ -165,34 +165,35 @@ def reaches(runs: str = "40") -> None:
         ranks, t = [], np.arange(2000.0)
         for _ in range(int(runs)):
             values = 20 + 0.1 * t + around(t) - 8 * ((t > 90) & (t <= 1200)) * ("drop" in name)
-            times, truth = Forecast(Course(daily(values[:150]))).reaching(50).times, np.argmax(values >= 50)
+            times, truth = Forecast(Course(daily(values[:150])), 50).reaching().times, np.argmax(values >= 50)
             ranks.append(np.mean(times < truth) + np.mean(times == truth) / 2)
         held = np.mean(abs(np.array(ranks) - 0.5) < 0.475)
         print(f"{name:24} coverage {held:.0%}, mean rank {np.mean(ranks):.2f}")
 
 
 def seasons(folder: str, windows: str = "12") -> None:
-    """Windows of two to five years, less the series' own trend: its moving yearly mean, or only its line."""
-    print(f"{'coverage':24}{'less its yearly mean':>22}{'less its line':>15}")
+    """Windows of two to five years, with a known slope added, in place of the moving yearly mean or on top.
+
+    On top, the truth takes in the slope of that mean within the window. An answer with a step gives the slope
+    between steps, which is another quantity, and so is not counted.
+    """
+    print(f"{'coverage':24}{'in its place':>14}{'on top':>8}{'of':>4}")
     for path in sorted(Path(folder).glob("*.csv")):
         series = read_series(path)
         times, y = series.timeline.times, series.values
         years = (times - times[0]) / np.timedelta64(31_556_952, "s")
         near = np.clip(6.5 - 12 * abs(years[:, None] - years), 0, 1)
-        shares = []
-        for own in (near @ y / near.sum(1), np.polyval(np.polyfit(years, y, 1), years)):
-            held = []
-            for _ in range(int(windows)):
-                length = rng.uniform(2.1, min(5, years[-1] - 1))
-                rows = abs(years - rng.uniform(0.5 + length / 2, years[-1] - 0.5 - length / 2)) < length / 2
-                slope = rng.normal(0, np.std(y - own) / 2)
-                values = (y - own + slope * years)[rows] + y.mean()
-                course = Course(Series("y", values, replace(series.timeline, times=times[rows])))
-                held.append(
-                    holds(course.straight.line.draw(2000, rng).slope * 365.2425 / course.clock.days, slope)
-                )
-            shares.append(np.mean(held))
-        print("{:24}{:22.0%}{:15.0%}".format(path.stem, *shares))
+        own, held = near @ y / near.sum(1), ([], [])
+        for kept in (0, 1) * int(windows):
+            length = rng.uniform(2.1, min(5, years[-1] - 1))
+            rows = abs(years - rng.uniform(0.5 + length / 2, years[-1] - 0.5 - length / 2)) < length / 2
+            level = kept * own + rng.normal(0, np.std(y - own) / 2) * years + y.mean()
+            course = Course(Series("y", (y - own + level)[rows], replace(series.timeline, times=times[rows])))
+            line = course.straight.line
+            if not (kept and any(isinstance(term, LevelStep) for term in line.terms)):
+                slopes = line.draw(2000, rng).slope * 365.2425 / course.clock.days
+                held[kept].append(holds(slopes, np.polyfit(years[rows], level[rows], 1)[0]))
+        print(f"{path.stem:24}{np.mean(held[0]):14.0%}{np.mean(held[1]):8.0%}{len(held[1]):4}")
 
 
 if __name__ == "__main__":

@@ -118,3 +118,13 @@ def test_the_app_takes_a_pipe_and_leaves_the_report_the_file_and_the_status():
 def test_with_no_input_it_says_how_it_did(monkeypatch):
     monkeypatch.setattr(api, "generate", partial(api.generate, 40, 100))
     assert "These charts were generated" in run("").stdout
+
+
+def test_the_report_and_the_summary_name_what_fails_the_gate_and_not_a_greater_gain():
+    times = [100 + row % 3 + 20 * (row >= 30) - 90 * (row >= 60) for row in range(90)]
+    pl.DataFrame({"run": range(90), "ms": times}).write_csv("ms.csv")
+    done = run("ms.csv --worse up --fail-on-change --report --out ms.md")
+    assert done.exit_code == 1 and "better" not in done.stdout
+    for text in done.stdout, Path("ms.md").read_text():
+        assert "1 of 2 changes fails the gate." in text and "ms: The level rose" in text
+    assert "No change fails" in run("ms.csv --worse up --since 50 --report").stdout

@@ -144,3 +144,7 @@ def test_tosses_written_many_ways(saved):
 def test_unclear_tosses_are_refused(saved, text):
     with pytest.raises(InputError):
         read_tosses(saved(text))
+
+
+def test_no_over_a_column_of_numbers_is_a_name(saved):
+    assert read_tosses(saved("no,side\n1,H\n2,T\n3,H\n4,H\n")).heads.sum() == 3

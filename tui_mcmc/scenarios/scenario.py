@@ -182,6 +182,11 @@ class Checkable(Scenario):
         """What the report's histogram is of."""
         return self.shown[0].name.capitalize()
 
+    @property
+    def chance_above(self) -> float | None:
+        """That the histogram's quantity is above its split, where the sentences do not count footprints."""
+        return None
+
     @abstractmethod
     def conclusion(self, footprints: Quantities) -> list[str]:
         """The report's sentences."""

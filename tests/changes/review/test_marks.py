@@ -104,3 +104,10 @@ def test_a_mark_that_was_not_saved_does_not_show(tmp_path):
     with pytest.raises(InputError, match="cannot be written"):
         marks.put(web, "confirmed")
     assert marks.state(web) == "open"
+
+
+def test_a_mark_holds_when_its_chart_comes_to_be_read_in_a_smaller_unit(reopen):
+    reopen().put(chart(change(60)), "accepted")
+    finer = Marks(reopen().path, [daily(1000 * CHARTS[0].values, "web")], "export.csv")
+    assert finer.states(chart(change(60, before=10_000, after=14_000))) == ["accepted"]
+    assert finer.states(chart(change(60))) == ["new"]

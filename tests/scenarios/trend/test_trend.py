@@ -101,7 +101,7 @@ def test_first_passages_match_a_day_by_day_simulation(slope):
     goal, days = slope * 1500 + 12, np.arange(1500, 1500 + 14 / slope)
     fit = np.polyval(np.polyfit(t, values, 1), days)
     first = days[(fit + rng.standard_normal((300, len(days))) >= goal).argmax(1)]
-    times = Forecast(Course(dated(values), plain=True)).reaching(goal).times
+    times = Forecast(Course(dated(values), plain=True), goal).reaching().times
     assert np.median(times) == pytest.approx(np.median(first), abs=0.25 / slope)
 
 
@@ -116,3 +116,16 @@ def test_first_passages_match_a_day_by_day_simulation(slope):
 def test_never_and_already(values, goal, words):
     answer = check(Trend(dated(values), reaches=goal), 1)
     assert words in str(answer) and (answer.to_dict()["reaches"]["high"] is None) == ("never" in words)
+
+
+def test_a_series_that_has_bent_may_bend_again():
+    bent, sharper = (slope * np.minimum(T - 60, 0) + T + 0.5 * NOISE for slope in (0.5, 1))
+    widths = [
+        np.ptp(Forecast(Course(dated(y)), 180).reaching().interval) for y in (bent, T + 0.5 * NOISE, sharper)
+    ]
+    assert widths[1] < 5 and 30 < widths[0] < widths[2]
+
+
+def test_a_regular_clean_up_is_one_cycle_about_the_net_growth():
+    trend = Trend(dated(40 + 3 * (T % 10) + 0.1 * T + 0.5 * NOISE))
+    assert len(trend.seasons) == 1 and trend.origin[0] == pytest.approx(0.1, abs=0.005)

@@ -36,7 +36,7 @@ class Marks:
         self._series = {chart.name: chart for chart in charts}
         self._charts: dict[str, list[Mark]] = {}
         marks, damaged = read_marks(path) if path else ([], [])
-        named = [mark for mark in marks if mark.chart in self._series]
+        named = [self._in_present_units(mark) for mark in marks if mark.chart in self._series]
         own = list(filter(self._is_of_this_data, named))
         self._keep(own)
         self.reviewed_before = bool(own)
@@ -79,11 +79,11 @@ class Marks:
         return ranks[0] < ranks[1] and sure.headline.index / sure.n > doubtful.headline.index / doubtful.n
 
     def focused(self, chart: ChartResult) -> ChartResult:
-        """The chart, headed by the weightiest of its changes in the most pressing state."""
-        if len(chart.changes) < 2 or chart.name not in self._charts:
+        """The chart, headed by its weightiest change in the most pressing state. What fails comes first."""
+        if len(chart.changes) < 2 or (chart.name not in self._charts and chart.changes[0].worse is None):
             return chart
         order = [
-            (STATES.index(state), -chart.weight(change))
+            (state in PASSING or change.worse is False, STATES.index(state), -chart.weight(change))
             for change, state in zip(chart.changes, self.states(chart), strict=True)
         ]
         return replace(chart, focus=chart.changes[order.index(min(order))])
@@ -130,6 +130,24 @@ class Marks:
         mark = replace(mark, at=change.at, low=change.low, high=change.high, spread=_spread(change))
         before, after = change.level_before.median, change.level_after.median
         return replace(mark, before=before, after=after, provisional=change.provisional)
+
+    def _in_present_units(self, mark: Mark) -> Mark:
+        """A chart is read in its smallest unit, so one new row in ns can multiply all the old ones."""
+        values, size = self._series[mark.chart].values, len(mark.readings)
+        if mark.mark not in MARKED or mark.at is None or len(set(mark.readings)) < TELLING:
+            return mark
+        values = values[np.isfinite(values)]
+        if len(values) < size or not all(mark.readings):
+            return mark
+        windows = sliding_window_view(values, size)
+        for window in windows[
+            np.isclose(windows[:, 0] * mark.readings[-1], windows[:, -1] * mark.readings[0])
+        ]:
+            times = float(window[0] / mark.readings[0])
+            if times > 1 and np.allclose(window / mark.readings, times):
+                figures = {name: times * getattr(mark, name) for name in ("before", "after", "spread")}
+                return replace(mark, readings=tuple(window.tolist()), **figures)
+        return mark
 
     def _is_of_this_data(self, mark: Mark) -> bool:
         """It is if the source has the same name, or the chart holds the same readings under another."""

@@ -11,7 +11,7 @@ from tui_mcmc.export.document import Cell, Document, Figure, Part, Section, Tabl
 from tui_mcmc.export.documents.chart import HOW_TO_READ, chart_panel
 from tui_mcmc.views.scan import cells
 from tui_mcmc.views.scan.chart import Chosen
-from tui_mcmc.views.scan.report import grouped, remark, scan_notes
+from tui_mcmc.views.scan.report import gate_sentences, grouped, remark, scan_notes
 
 # These keep a page under 5 MB for any number of charts. A table file has them all.
 DRAWN, LISTED, SPARKED = 6, 1000, 15  # of each group
@@ -33,19 +33,13 @@ def document(scan: MarkedScan) -> Document:
         f"Scan of {scan.title}",
         [
             f"{count(len(scan.charts), 'chart')}: {cells.tally(scan.counts).plain.replace(' ·', ',')}.",
-            *_gate(scan),
+            *gate_sentences(scan),
+            *filter(None, [scan.unjudged]),
         ],
         sections,
         scan_notes(scan, 10),
         [*columns_used(scan.series), f"seed {scan.seed}"],
     )
-
-
-def _gate(scan: MarkedScan) -> list[str]:
-    changes = sum(len(chart.changes) for chart in scan.charts)
-    failing = sum(len(scan.failing(chart)) for chart in scan.charts)
-    passing = f"Of {count(changes, 'change')}, {changes - failing:,} accepted, dismissed or for the better."
-    return [*[passing] * (failing < changes), *filter(None, [scan.unjudged])]
 
 
 def _group(scan: MarkedScan, group: str, places: list[int], alone: bool) -> Section:

@@ -162,6 +162,11 @@ class ABTest(Checkable):
     def answer(self, footprints: Quantities) -> list[str]:
         return words.so_far(self, footprints)
 
+    @property
+    def chance_above(self) -> float:
+        beats = float(self.standing.p_beats_control[self.rival])
+        return beats if self.better > 0 else 1 - beats
+
     def conclusion(self, footprints: Quantities) -> list[str]:
         return words.conclusion(self, footprints)
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tui_mcmc.core.figures import count, figure, percent
+from tui_mcmc.core.figures import capital, count, figure, percent
 from tui_mcmc.draws.summary import estimate
 from tui_mcmc.scenarios.ab.amounts import WHALE, Amounts
 from tui_mcmc.scenarios.ab.arms import LIKELY, TRIFLE, more_visitors
@@ -112,6 +112,8 @@ def _verdict(test: "ABTest") -> str:
     verdict = THIN if test.means.thin else verdict if chances[leader] > LIKELY else "Too close to call"
     if two:
         return f"{verdict}: the chance that B is better is {percent(chances[1])}."
+    if chances[leader] > LIKELY and not test.means.thin:
+        return f"{verdict}, with a chance of {percent(chances[leader])}."
     return f"{verdict}: the chance that {test.labels[leader]} is best is {percent(chances[leader])}."
 
 
@@ -131,11 +133,11 @@ def _breakdown(test: "ABTest", footprints: Quantities) -> list[str]:
         ("buyers", "the share who buy", in_percent),
         ("order size", "a buyer's spend", in_figures),
     ):
-        part = between(in_figures(estimate(footprints[f"from {name}"]), signed=True))
+        part = between(in_figures(estimate(footprints[f"from {name}"]), signed=True), " a visitor")
         before, after = (
             say(estimate(footprints[f"{name} {test.labels[arm]}"]))[0] for arm in (0, test.rival)
         )
-        lines.append(f"From {name} comes {part}: {what} goes from {before} to {after}.")
+        lines.append(f"{capital(what)} goes from {before} to {after}, which is worth {part}.")
     return lines
 
 

@@ -52,8 +52,8 @@ class Trend(Checkable):
         self.axes = tuple(map(Axis, self.origin - reach, self.origin + reach, names))
         self.shown = [Shown("growth" if logs else "slope", 0.0, logs), Shown("starting level")]
         self.shown.append(Shown("spread", percent=logs))
-        forecast = None if reaches is None else Forecast(self.course)
-        self.reaching = forecast.reaching(reaches) if forecast and reaches is not None else None
+        forecast = None if reaches is None else Forecast(self.course, reaches)
+        self.reaching = forecast.reaching() if forecast else None
         self.goal = "" if reaches is None else f"{reaches:,.12g}".replace("-", "−", reaches < 0)
         self._end = float(self.clock.t[-1])  # of the picture, whose x runs from 0 to 1
         self._frame(self._future(forecast) if forecast else None)

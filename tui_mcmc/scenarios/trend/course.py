@@ -146,7 +146,9 @@ class Course:
         unit = clock.days if timeline.dated and clock.days else 1
         periods = [(name, days / clock.days) for name, days in CALENDAR.items()] if clock.days else []
         periods.sort(key=lambda each: each[1])
-        periods += [(cycle.name, cycle.period / unit) for each in found for cycle in each.cycles]
+        # What was seen goes first, or a month would take the harmonics of a clean-up every ten days.
+        seen = [(cycle.name, cycle.period / unit) for each in found for cycle in each.cycles]
+        periods = sorted(seen, key=lambda each: each[1]) + periods
         steps = sorted({row for each in found for row in each.steps if row})
         return [
             *waves([(name, period) for name, period in periods if t[-1] >= FEWEST_TURNS * period], t),

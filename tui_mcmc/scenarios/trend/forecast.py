@@ -1,4 +1,7 @@
-"""When a series will first reach a value, counted from simulated futures. They have no new steps or bends."""
+"""When a series will first reach a value, counted from simulated futures.
+
+They have no new steps. A series that has bent may bend again, as much as it has.
+"""
 
 from dataclasses import dataclass
 
@@ -37,8 +40,9 @@ class Reaching:
 class Forecast:
     """Futures on the scale of the best shape. Beyond the data, its steps and bends make one straight line."""
 
-    def __init__(self, course: Course) -> None:
+    def __init__(self, course: Course, value: float) -> None:
         self._course, self._shape, self.now = course, course.best, float(course.clock.t[-1])
+        self._value = value
         self._fits: Fits = self._shape.bent.draw(FUTURES, np.random.default_rng(0))
         terms, sizes = self._shape.bent.terms, self._fits.sizes
         lasting = np.array([isinstance(term, LevelStep | Bend) for term in terms], bool)
@@ -46,12 +50,24 @@ class Forecast:
         self._slope = self._fits.slope + sizes @ turns
         self._level = self._fits.level + self._fits.slope * self.now
         self._level += sizes @ (columns(terms, np.array([self.now]))[0] * lasting)
+        self._slope += self._further_bends(sizes * turns)
         self.waves, self._wave_sizes = [term for term in terms if isinstance(term, Wave)], sizes[:, ~lasting]
 
         # The noise from point to point, where the fit's is from one average of a run to the next.
         fits, within = self._fits, course.within / (course.y[-1] if self._shape.logs else 1)
         self._phi, self._slow = fits.phi ** (1 / course.run), fits.spread * (1 - fits.white) ** 0.5
         self._quick = np.hypot(fits.spread * fits.white**0.5, within)
+
+    def _further_bends(self, turns: Array) -> Array:
+        """What bends to come add to each future's mean slope, on its way to the value.
+
+        They make the slope a random walk, and the mean of one has a third of the variance of its end.
+        """
+        goal = self._shape.onto(self._value) if self._value > 0 or not self._shape.logs else -np.inf
+        with np.errstate(divide="ignore", invalid="ignore"):
+            ahead = (goal - np.median(self._level)) / np.median(self._slope) / self.now  # in data's lengths
+        variance = np.square(turns).sum(1) * (min(ahead, 1) if ahead > 0 else 1) / 3
+        return np.sqrt(variance) * np.random.default_rng(3).standard_normal(FUTURES)
 
     def fan(self, t: Array, drawn: list[Wave]) -> Array:
         """The median and the central 95% of the values at each time to come, in the data's units.
@@ -70,8 +86,8 @@ class Forecast:
         values = middles + spreads * rng.standard_normal((FUTURES, 1))
         return self._shape.back(np.quantile(values, [0.5, 0.025, 0.975], axis=0))
 
-    def reaching(self, value: float) -> Reaching:
-        course, span = self._course, self.now
+    def reaching(self) -> Reaching:
+        course, span, value = self._course, self.now, self._value
         t, y = course.clock.t[~course.far], course.values[~course.far]
         heading = np.sign(np.median(self._slope))
         sure = np.mean(self._slope * heading > 0) > SURE

@@ -12,6 +12,7 @@ from tui_mcmc.scenarios.trend.terms import Term, columns
 
 NEGLIGIBLE = 1e-7  # of the answer: such a kind of noise is not worth scoring at every step
 SDS_A_MAD = 1.4826  # a normal's sd over its median absolute deviation
+BATCH = 512  # lines whose scores stay in the cache
 WILD = 10  # robust standard deviations from a robust line
 CODES = (99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 99_999, 999_999, 32_768)  # for "no reading"
 
@@ -89,9 +90,13 @@ class NoisyLine:
 
     def draw_noise(self, lines: Array, dice: Dice) -> tuple[Array, Array]:
         """For each line, a spread, and the correlation of one point's noise with the next one's."""
-        scores, misfit = self._by_kind(lines)
-        kind = pick(scores, dice[0])
-        variance = misfit[np.arange(len(lines)), kind] / 2 / dice[1].standard_gamma(self._power, len(lines))
+        kind, misfit = np.empty(len(lines), int), np.empty(len(lines))
+        for start in range(0, len(lines), BATCH):
+            rows = slice(start, start + BATCH)
+            scores, misfits = self._by_kind(lines[rows])
+            kind[rows] = pick(scores, dice[0])
+            misfit[rows] = misfits[np.arange(len(misfits)), kind[rows]]
+        variance = misfit / 2 / dice[1].standard_gamma(self._power, len(lines))
         return self._noise * np.sqrt(variance), (self._phi * (1 - self._white))[kind]
 
     def sizes_given(self, lines: Array) -> Array:

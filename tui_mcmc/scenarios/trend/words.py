@@ -82,19 +82,23 @@ def _reaching(trend: "Trend") -> list[str]:
     if reaching.already:
         return [f"It has already reached {value}, at {median}."]
     proviso = (
-        ", if it goes on as it has lately"
+        ", if it bends no more than it has"
         if trend.stretches
-        else ", if there is no other step" * bool(trend.steps)
+        else ", if there is no other step"
+        if trend.steps
+        else ", if it goes on as it has"
     )
     if median and high == low:
         return [f"It reaches {value} at {median}{proviso}."]
     if median and high:
         return [f"It reaches {value} at about {median} (95% between {low} and {high}){proviso}."]
-    by = f"the chance by {trend.clock.label(reaching.horizon)} is {percent(reaching.chance)}"
+    soon = min(2 * trend.clock.t[-1], reaching.horizon)  # as far ahead as the data goes back
+    by = f"the chance by {trend.clock.label(soon)} is {percent(np.mean(reaching.times <= soon))}"
     if not low:
         return [f"It will probably never reach {value}{proviso}: {by}."]
-    even = f", and the chance is even by {median}" if median else ""
-    return [f"It will perhaps never reach {value}{proviso}: {by}. It could be as soon as {low}{even}."]
+    if median:
+        return [f"It reaches {value} at about {median}{proviso}; but it could be by {low}, or perhaps never."]
+    return [f"It will perhaps never reach {value}{proviso}: {by}. It could be as soon as {low}."]
 
 
 def _shape(trend: "Trend", footprints: Quantities) -> list[str]:

@@ -27,6 +27,7 @@ def scan_report(scan: MarkedScan, width: int, top: int = 10, saved: Sequence[Pat
         told = ", ".join(f"{states[state]:,} {state}" for state in STATES if states[state] or state == "new")
         kept = f"Marks are in {scan.marks.path}" if scan.marks.path else "Marks were not saved"
         summary.append(Text(printable(f"Changes and doubts: {told}. {kept}."), "muted"))
+    summary += map(Text, gate_sentences(scan))
 
     lists = [
         _listing(scan, group, places, top if group in GROUPS[:2] or total <= top else top // 3, width)
@@ -44,6 +45,20 @@ def scan_report(scan: MarkedScan, width: int, top: int = 10, saved: Sequence[Pat
         method=f"{method} · seed {scan.seed}",
         charts=scan.series,
     )
+
+
+def gate_sentences(scan: MarkedScan) -> list[str]:
+    """Which changes fail the gate, if --worse or a mark has a say. Otherwise they all do."""
+    changes = [change for chart in scan.charts for change in chart.changes]
+    failing = [(chart, change) for chart in scan.charts for change in scan.failing(chart)]
+    if len(failing) == len(changes) and all(change.worse is None for change in changes):
+        return []
+    if not failing:
+        return ["No change fails the gate: each is accepted, dismissed or for the better."]
+    newest = sorted(failing, key=lambda pair: pair[0].n - pair[1].index)[:NAMED]
+    part = f", of which the newest {NAMED} follow" * (len(failing) > NAMED)
+    lead = f"{len(failing):,} of {count(len(changes), 'change')} {'fails' if len(failing) == 1 else 'fail'}"
+    return [f"{lead} the gate{part}.", *(moment(printable(f"{c.name}: {change}")) for c, change in newest)]
 
 
 def grouped(scan: MarkedScan) -> dict[str, list[int]]:

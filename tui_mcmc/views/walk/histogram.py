@@ -29,6 +29,7 @@ def histogram_plot(
     split: float | None = None,
     curve: Array | None = None,
     prior: tuple[Array, Array] | None = None,
+    above: float | None = None,
 ) -> Plot:
     """Bars bright inside the central 95%, or on one side of `split`. `curve` is the exact answer's points."""
     low, high = np.quantile(values, [0.025, 0.975]) if len(values) else (np.nan, np.nan)
@@ -37,7 +38,7 @@ def histogram_plot(
         return Plot(axis, marks=[bars])
     if not len(values):
         return Plot(axis, marks=[Rule(split, "muted"), bars])
-    above = float(np.mean(values > split))
+    above = float(np.mean(values > split)) if above is None else above
     left = f"← {percent(1 - above)}" + (f" by {axis.say(split - 0.5)}" if axis.timeline else "")
     right = above > 0.5 and not axis.timeline  # the likelier side is lit; in time, the earlier
     return Plot(axis).plus(

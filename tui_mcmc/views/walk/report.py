@@ -24,7 +24,8 @@ def fan_plot(checked: Checked) -> Plot:
 def answer_plot(checked: Checked) -> Plot:
     shown = checked.scenario.shown[0]
     values = checked.footprints[shown.name]
-    return histogram_plot(values, axis_for(checked.scenario, shown, values), shown.split)
+    axis = axis_for(checked.scenario, shown, values)
+    return histogram_plot(values, axis, shown.split, above=checked.scenario.chance_above)
 
 
 def checked_plots(checked: Checked) -> dict[str, Plot]:
