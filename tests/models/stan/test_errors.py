@@ -87,6 +87,11 @@ def test_files_as_people_save_them(saved, encoding):
     assert posterior.with_derived(np.zeros((1, 1)), np.random.default_rng(1)).tolist() == [[0, -np.inf, 4.5]]
 
 
+def test_what_is_empty_may_be_left_out(saved):
+    program = saved("data { int K; matrix[K, 2] X; array[0] int none; }" + PLAIN, "m.stan")
+    assert load_stan(program, {"K": 0}, 1).names == load_stan(saved(PLAIN, "m.stan"), {}, 1).names == ("a",)
+
+
 def test_an_include_is_read_beside_the_program_and_blamed_by_its_own_lines(saved):
     saved("#include twice.stan\n", "parts/all.stan")
     saved("// doubles\nreal twice(real x) { return 2 * x; }", "parts/twice.stan")

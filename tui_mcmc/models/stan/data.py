@@ -27,11 +27,12 @@ class StanData:
     def __init__(self, source: StanSource, given: Any) -> None:
         self._source, self._declared = source, declarations(source, "data")
         self._title = place(given) if isinstance(given, str | Path) else "the data"
-        if given is not None and not self._declared:
+        held = {} if given is None else _read(given)
+        if held and not self._declared:
             raise InputError(
                 f"{place(source.path)}: it would ignore the data. Add a data block, or drop --data."
             )
-        held = {} if given is None else _read(given)
+        held = {**{each.name: [] for each in self._declared if _is_empty(each, held)}, **held}
         self._check_present(held, given is not None)
         self.arrays = {each.name: self._numbers(each, held[each.name]) for each in self._declared}
         self._check_shapes()
@@ -134,6 +135,13 @@ def _read(given: Any) -> Mapping[str, Any]:
     if not isinstance(held, dict):
         raise InputError(f"{place(given)}: a Stan program's data is JSON. Write it as {_EXAMPLE}.")
     return held
+
+
+def _is_empty(declared: Declaration, held: Mapping[str, Any]) -> bool:
+    """CmdStan lets such a one be left out."""
+    return any(
+        size == "0" or np.array_equal(held.get(size, 1), 0) for size in (*declared.array, *declared.own)
+    )
 
 
 def _is_number(value: Any) -> bool:
