@@ -17,7 +17,7 @@ def test_the_grid_passes_the_age_of_the_universe_at_27_dials():
         "17 minutes",
         "3 years",
         "3,200,000,000 years",
-        "2 times the age of the universe",
+        "twice the age of the universe",
         "10^73 times the age of the universe",
     ]
 

@@ -12,9 +12,9 @@ from tui_mcmc.views.layout import Layout, Panel, Stack
 from tui_mcmc.walk.walk import Settings
 
 RIVALS = (
-    ("expects tails", Belief.about(0.2, 40), "hue3"),
-    ("trusts the coin", Belief.about(0.5, 60), "hue4"),
-    ("expects heads", Belief.about(0.88, 40), "hue1"),
+    ("expected tails", Belief.about(0.2, 40), "hue3"),
+    ("expected fair", Belief.about(0.5, 60), "hue4"),
+    ("expected heads", Belief.about(0.88, 40), "hue1"),
 )
 
 

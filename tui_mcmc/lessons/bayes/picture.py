@@ -106,8 +106,8 @@ def rivals_card(priors: Sequence[tuple[str, Belief, str]], fit: Belief, width: i
     for lane, (name, prior, role) in enumerate(priors):
         answer = prior.times(fit)
         lanes.append(filled(answer.height(GUESSES), role, width, max((height + lane) // len(priors), 1)))
-        said = f"{name}: {answer.peak:.0%}"
-        lanes[-1].write(0 if prior.peak >= 0.5 else width - len(said), 0, said, role)
+        said = f"{name}: now {answer.peak:.0%} heads"
+        lanes[-1].write(0 if answer.peak >= 0.5 else width - len(said), 0, said, role)
     for below in lanes[1:]:
         lanes[0].extend(below)
     return Card(Text.assemble("Three answers", (" for the chance of heads", "caption")), lanes[0])

@@ -6,7 +6,7 @@ import numpy as np
 
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.lessons.dimensions import grid, shell
-from tui_mcmc.lessons.dimensions.race import WORK, OpenRace, Race
+from tui_mcmc.lessons.dimensions.race import WORK, DialRace, OpenRace
 from tui_mcmc.lessons.film import Film
 from tui_mcmc.lessons.lesson import Beat, Lesson
 from tui_mcmc.lessons.pacing import through
@@ -124,7 +124,7 @@ LESSON = Lesson(
         ),
         Beat(
             "A thin shell",
-            "Then just look near the summit? Here are [footprint]true draws[/] from a round hill. With "
+            "Then just look near the summit? Here are [footprint]fair guesses[/] on a round hill. With "
             "[walker]{dials} dials[/], the nearest is [strong]{nearest:.1f}[/] away. They gather in a shell.",
             _shell,
         ),
@@ -142,15 +142,15 @@ LESSON = Lesson(
         ),
         Beat(
             "A race, with two dials",
-            f"Give [hue2]darts[/], [hue1]Metropolis[/] and [hue0]HMC[/] {WORK:,} scores each. How many "
-            "independent guesses is each answer worth? With two dials, darts do best.",
-            lambda given: Race(given.seed, 2),
+            f"[hue2]Darts[/], our walker ([hue1]Metropolis[/]) and one that rolls with the slope "
+            f"([hue0]HMC[/]) get {WORK:,} scores each. With two dials, the darts' answer is worth the most.",
+            lambda given: DialRace(given.seed, 2),
         ),
         Beat(
             "A race, with a hundred",
             "[hue2]Darts[/] never find the shell. Walkers build on their last guess, so they find it and "
             "stay: [hue1]Metropolis[/] creeps, [hue0]HMC[/] strides. That is why we need MCMC.",
-            lambda given: Race(given.seed, MOST),
+            lambda given: DialRace(given.seed, MOST),
         ),
     ),
     "[key]←→[/] changes the number of dials. At how many do darts fall behind Metropolis? And what do more "

@@ -96,6 +96,8 @@ def wait(dials: int) -> str:
         return "under a second"
     if seconds > UNIVERSE:
         ages = seconds / UNIVERSE
+        if round(ages) == 2:
+            return "twice the age of the universe"
         return f"{f'{ages:,.0f}' if ages < 1e6 else f'10^{log10(ages):.0f}'} times the age of the universe"
     name = [name for name, span in SPANS.items() if span <= seconds][-1]
     return count(round(float(f"{seconds / SPANS[name]:.2g}")), name)

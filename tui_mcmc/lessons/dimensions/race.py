@@ -36,7 +36,7 @@ DIALS = (2, 3, 5, 10, 20, 30, 50, 100)
 ROLES = {"Darts": "hue2", "Metropolis": "hue1", "HMC": "hue0"}
 
 
-class Race(Scene):
+class DialRace(Scene):
     lasts, frames = 14.0, 10
 
     def __init__(self, seed: int, dials: int) -> None:
@@ -110,7 +110,7 @@ def _guesses(worth: float) -> str:
     return f"{worth:,.0f}" if worth >= 9.5 else f"{worth:.1f}"
 
 
-class OpenRace(Race):
+class OpenRace(DialRace):
     """Free play."""
 
     lasts = 8.0

@@ -108,11 +108,10 @@ class Swapping(Scene):
 class Laddered(Scene):
     """The first quick journey from the cold west, by way of the hottest rung, to the cold east."""
 
-    LONGEST, PACE, frames = 40, 2.5, 5  # steps, and steps a second
+    LONGEST, lasts, frames = 24, 13.0, 5  # steps
 
     def __init__(self, seed: int) -> None:
         self.steps = self._journey(tempered(seed, RUNGS, 1, 5_000))
-        self.lasts = len(self.steps) / self.PACE
 
     def _journey(self, reel: Reel) -> Array:
         for end in range(2, reel.length, 2):
@@ -126,7 +125,7 @@ class Laddered(Scene):
         return steps
 
     def layout(self, width: int, height: int) -> Layout:
-        copies = self.steps[min(int(self.seconds * self.PACE), len(self.steps) - 1)]
+        copies = self.steps[min(int(len(self.steps) * self.seconds / self.lasts), len(self.steps) - 1)]
         return Panel("ladder", partial(ladder_card, RUNGS, copies, int(self.steps[-1, 0, OWNER])))
 
 

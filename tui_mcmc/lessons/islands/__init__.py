@@ -3,7 +3,7 @@
 The parable is after Kruschke's island-hopping politician and McElreath's King Markov.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from functools import partial
 from itertools import count
 
@@ -35,19 +35,29 @@ def _rising(given: Settings) -> Islands:
     return Surfacing(Voyage(str(given.seed), START), 1, 8)
 
 
-def _cast(start: int, hops: Sequence[tuple[int, bool]], given: Settings) -> Islands:
-    """The first voyage from this seed that opens with these proposals and outcomes."""
+def _first(given: Settings, start: int, suits: Callable[[Voyage], bool]) -> Voyage:
+    """The first voyage from this seed that `suits`. Only the coin and the dice are chosen."""
+    return next(filter(suits, (Voyage(f"{given.seed} {attempt}", start) for attempt in count()))).again()
 
-    def suits(seed: str) -> bool:
-        voyage = Voyage(seed, start)
-        return all(voyage.go_to(step).coming[1::2] == hop for step, hop in enumerate(hops))
 
-    seed = next(filter(suits, (f"{given.seed} {attempt}" for attempt in count())))
-    return Islands(Voyage(seed, start), len(hops), SLOWLY * len(hops))
+def _cast(start: int, hops: list[tuple[int, bool]], given: Settings) -> Islands:
+    """With these proposals and outcomes."""
+
+    def suits(voyage: Voyage) -> bool:
+        coming = (voyage.go_to(step).coming for step in range(len(hops)))
+        return [(hop.proposal, hop.moved) for hop in coming] == hops
+
+    return Islands(_first(given, start, suits), len(hops), SLOWLY * len(hops))
 
 
 def _steering(given: Settings) -> Islands:
-    return Steering(Voyage(str(given.seed), START), TURNS, TURN * TRIED, counts=True)
+    """Ten steps can pile up anywhere, so these are ten that roam, and favour the tallest island."""
+
+    def suits(voyage: Voyage) -> bool:
+        visits = voyage.go_to(TURNS).visits
+        return visits[PEAK] == 4 > sorted(visits)[-2] and visits.count(0) <= 3
+
+    return Steering(_first(given, START, suits), TURNS, TURN * TRIED, counts=True)
 
 
 def _long(rule: Variant, lasts: float, given: Settings) -> Islands:
@@ -74,8 +84,8 @@ LESSON = Lesson(
     (
         Beat(
             "Seven islands",
-            "A [walker]walker[/] must visit each island in proportion to its [exact]height[/]: 7 days on the "
-            "tallest for each 1 on the lowest. But it can see only next door.",
+            "A [walker]walker[/] must visit each island in proportion to its [exact]height[/]: 7 visits to "
+            "the tallest for each 1 to the lowest. But it can see only next door.",
             _rising,
         ),
         Beat(

@@ -208,8 +208,8 @@ class Weighing(Strait):
         return [
             *super().sums(),
             ("", ""),
-            (f"{tall:>7,} visits to the {HEIGHTS[PEAK]}", "footprint"),
-            (f"{low:>7,} visits to the {HEIGHTS[LOW]}", "footprint"),
+            (f"{count(tall, 'visit'):>14} to the {HEIGHTS[PEAK]}", "footprint"),
+            (f"{count(low, 'visit'):>14} to the {HEIGHTS[LOW]}", "footprint"),
             (f"{self.figures()['ratio']:>7} times as many", "strong"),
         ]
 

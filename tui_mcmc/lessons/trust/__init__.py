@@ -16,8 +16,8 @@ LESSON = Lesson(
         ),
         Beat(
             "Warm-up",
-            "The early footprints tell of the corner, and not of the answer. So we throw them away. That is "
-            "[strong]warm-up[/], and it lasts until the [walker]drift[/] has stopped.",
+            "A trace plots each walker against time. The early footprints tell only of the corner, so we "
+            "drop them, until well after the [walker]drift[/]: that is [strong]warm-up[/].",
             crowd.forgetting,
         ),
         Beat(

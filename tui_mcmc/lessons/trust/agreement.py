@@ -157,7 +157,7 @@ class Judged(Trapped):
         if not building or self._through(0.9, 1):
             sound = figures["rhat"] < RHAT_LIMIT
             said = f"{figures['said']}  " + ("✓ they agree" if sound else "✗ they disagree")
-            sum_up = "R-hat".ljust(MARGIN) + "root of 1 + (between ÷ within)^2 = "
+            sum_up = "R-hat".ljust(MARGIN) + "sqrt(1 + (between ÷ within)^2) = "
             canvas.write(0, canvas.rows - 1, sum_up, "text")
             canvas.write(len(sum_up), canvas.rows - 1, said, "strong" if sound else "caution")
 
