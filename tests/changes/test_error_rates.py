@@ -6,7 +6,7 @@ from scipy.stats import binom
 
 from tests.changes.making import scanned
 from tui_mcmc.changes.detect import detect
-from tui_mcmc.changes.generated import KINDS, NEAR, Truth, generate, how_it_did, remembering
+from tui_mcmc.changes.generated import KINDS, NEAR, ChartTruth, generate, how_it_did, remembering
 
 CHARTS = {100: 100, 200: 100, 500: 60, 2000: 40}
 
@@ -67,7 +67,12 @@ def test_the_demonstration_sends_few_for_review():
 
 def test_the_score_against_the_truth_counts_hits_and_false_alarms():
     step = np.repeat([0.0, 1.0], 50)
-    truths = [Truth("normal", (50,)), Truth("normal", (80,)), Truth("normal", ()), Truth("normal", ())]
+    truths = [
+        ChartTruth("normal", (50,)),
+        ChartTruth("normal", (80,)),
+        ChartTruth("normal", ()),
+        ChartTruth("normal", ()),
+    ]
     found, quiet = how_it_did(scanned([step, step, step, step * 0]), truths)
     assert "2 hidden changes: 1 (50.0%) were found" in found
     assert "Of 2 charts with no change, 1 (50.0%) raised" in quiet

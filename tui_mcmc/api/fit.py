@@ -15,7 +15,7 @@ from tui_mcmc.draws.formats.writing import draws_destination
 from tui_mcmc.models.criticism.inquiry import Asked, Inquiry
 from tui_mcmc.models.criticism.ranking import Match, Ranking, matched
 from tui_mcmc.models.fitting.result import Fit
-from tui_mcmc.models.fitting.stages import BUDGET, ESS, Fitting, Settings
+from tui_mcmc.models.fitting.stages import BUDGET, ESS, FitSettings, Fitting
 from tui_mcmc.models.language.definition import Model
 from tui_mcmc.models.language.loading import load, load_log_prob
 from tui_mcmc.models.language.posterior import Posterior
@@ -56,7 +56,7 @@ def fit(
     Or `model` is a `log_prob(theta, *args)`, with a `start` and perhaps the dials' `names`.
     It gives a `Fit`; a list of models is compared by LOO, and gives a `Ranking`.
     """
-    settings = Settings(sampler, ess, seconds, budget, seed, walkers, warmup, jobs)
+    settings = FitSettings(sampler, ess, seconds, budget, seed, walkers, warmup, jobs)
     models = list(model) if isinstance(model, list | tuple) else [model]
     outs, emcee = [] if out is None else [out], {"start": start, "args": args, "names": names}
     with one_thread():
@@ -67,7 +67,7 @@ def fit(
 def fit_job(
     models: Sequence[Any],
     data: Any,
-    settings: Settings,
+    settings: FitSettings,
     out: Sequence[str | Path],
     prior: bool,
     loo: bool,

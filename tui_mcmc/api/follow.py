@@ -10,7 +10,7 @@ import numpy as np
 from tui_mcmc.api.scan import Request, ScanJob, Scanning
 from tui_mcmc.changes.model.priors import FEWEST_POINTS
 from tui_mcmc.changes.review.marks import PASSING, MarkedScan
-from tui_mcmc.changes.review.news import Item, News
+from tui_mcmc.changes.review.news import News, NewsItem
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.out import Destination
 from tui_mcmc.core.series import Series
@@ -35,7 +35,7 @@ class FollowJob(ScanJob):
         self,
         rows: Growing,
         request: Request,
-        tell: Callable[[Item, dict[str, Any]], None],
+        tell: Callable[[NewsItem, dict[str, Any]], None],
         wait: Callable[[str], None],
         workers: Workers,
         out: Destination | None = None,

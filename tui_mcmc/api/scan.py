@@ -10,7 +10,7 @@ from typing import Any
 
 from tui_mcmc.api.waiting import see_through
 from tui_mcmc.changes.detect import detect, no_collection
-from tui_mcmc.changes.generated import Truth, generate, how_it_did
+from tui_mcmc.changes.generated import ChartTruth, generate, how_it_did
 from tui_mcmc.changes.pace import with_pace
 from tui_mcmc.changes.results import ChartResult
 from tui_mcmc.changes.review.ends import Silences
@@ -99,7 +99,7 @@ class Scanning:
     seed: int = DEFAULT_SEED
     keep: Filter = field(default_factory=Filter)
     marks: Marks = field(default_factory=Marks)
-    truths: Sequence[Truth] = ()
+    truths: Sequence[ChartTruth] = ()
     silences: Silences = field(default_factory=Silences)
     worse: Worse = field(default_factory=Worse)
     seconds: dict[str, float] = field(default_factory=lambda: {"read": 0.0, "scan": 0.0})

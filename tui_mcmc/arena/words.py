@@ -118,12 +118,8 @@ def alone(sampler: SamplerRuns) -> str:
 
 
 def cautions(sampler: SamplerRuns) -> list[str]:
-    title, runs, calibration, found = (
-        sampler.title,
-        count(len(sampler.records), "run"),
-        sampler.calibration,
-        [],
-    )
+    title, runs, calibration = sampler.title, count(len(sampler.records), "run"), sampler.calibration
+    found = []
     if sampler.failures:
         cause = sampler.failures.most_common(1)[0][0]
         found.append(

@@ -55,14 +55,14 @@ _MEASURES = ("latency", "load", "traffic", "memory", "wait", "throughput")
 
 
 @dataclass(frozen=True, slots=True)
-class Truth:
+class ChartTruth:
     kind: str
     changes: tuple[int, ...]
 
 
 def generate(
     charts: int = 10_000, length: int = 500, seed: int = DEFAULT_SEED
-) -> tuple[list[Series], list[Truth]]:
+) -> tuple[list[Series], list[ChartTruth]]:
     """Hourly charts of every kind of noise. One in ten changes its level or spread, some more than once."""
     rng = np.random.default_rng(seed)
     kinds = rng.integers(len(KINDS), size=charts)
@@ -80,7 +80,7 @@ def generate(
                 row[cut:] *= rng.uniform(2, 4)
             else:
                 row[cut:] += rng.choice([-1, 1]) * rng.uniform(1, 5)
-        truths.append(Truth(names[kind], tuple(cuts)))
+        truths.append(ChartTruth(names[kind], tuple(cuts)))
     spread = 10 ** rng.uniform(-0.5, 1.5, (charts, 1))
     values = spread * (values + rng.uniform(15, 40, (charts, 1)))
     hours = Timeline("time", np.datetime64("2026-06-01", "us") + np.arange(length) * np.timedelta64(1, "h"))
@@ -92,7 +92,7 @@ def _name(number: int) -> str:
     return f"{_PLACES[host % len(_PLACES)]}-{host // len(_PLACES) + 1:03} {_MEASURES[measure]}"
 
 
-def how_it_did(results: Sequence[ChartResult], truths: Sequence[Truth]) -> list[str]:
+def how_it_did(results: Sequence[ChartResult], truths: Sequence[ChartTruth]) -> list[str]:
     """Sentences that score unfiltered results against the hidden truth."""
     pairs = list(zip(results, truths, strict=True))
     quiet = [chart for chart, truth in pairs if not truth.changes]

@@ -10,7 +10,8 @@ from tui_mcmc.core.figures import count, figure, percent, printable
 from tui_mcmc.core.series import Series
 from tui_mcmc.draws.summary import Estimate, plain
 
-GROUPS = ("needs a look", "changed", "drifting", "steady", "skipped")
+PRESSING, CALM = ("needs a look", "changed"), ("drifting", "steady", "skipped")
+GROUPS = (*PRESSING, *CALM)
 NOISELESS = 1e-6  # of a shift; less than this is rounding in the sums
 SPREAD_SHOWS = 20  # points since, at which a new spread has half its weight: a few spikes can pass for one
 FOR_THE_BETTER = 0.25  # of a change's weight, if --worse says that it is no harm

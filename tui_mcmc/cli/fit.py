@@ -78,12 +78,12 @@ def fit(
         raise InputError("--ess and --seconds both say when to stop. Give one of them.")
 
     from tui_mcmc.api.fit import FitJob, fit_job
-    from tui_mcmc.models.fitting.stages import Settings
+    from tui_mcmc.models.fitting.stages import FitSettings
     from tui_mcmc.views.fit.ranking import ranking_report
     from tui_mcmc.views.fit.report import fit_report
 
     goal = {name: value for name, value in (("ess", ess), ("budget", budget)) if value is not None}
-    settings = Settings(
+    settings = FitSettings(
         sampler, seconds=seconds, seed=output.seed, walkers=walkers, warmup=warmup, jobs=jobs, **goal
     )
     if models[1:]:

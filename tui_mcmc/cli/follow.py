@@ -6,7 +6,7 @@ from typing import Any
 
 from tui_mcmc.api.follow import FollowJob
 from tui_mcmc.api.scan import Request
-from tui_mcmc.changes.review.news import Item
+from tui_mcmc.changes.review.news import NewsItem
 from tui_mcmc.cli.output import Output
 from tui_mcmc.core.figures import printable
 from tui_mcmc.core.out import Destination, json_text
@@ -28,7 +28,7 @@ class Bulletin:
     def __init__(self, output: Output) -> None:
         self._output, self._silent, self._stdout = output, output.app, sys.stdout
 
-    def tell(self, item: Item, line: dict[str, Any]) -> None:
+    def tell(self, item: NewsItem, line: dict[str, Any]) -> None:
         if item.what != "new":
             self._remark(f"{item.name}: the change at {item.change.at} is {item.what}.")
         elif not self._silent:

@@ -113,6 +113,14 @@ class Assessment(Result):
         figures = f"R-hat {rhat_text(found.rhat[place])}, ESS {ess_text(found.ess_bulk[place])}"
         return f"{self.names[place]} ({'stuck' if found.stuck[place] else figures})"
 
+    def agreement(self, who: str) -> str:
+        """The verdict on draws that pass."""
+        rhat, ess = np.nanmax(self.diagnostics.rhat), np.nanmin(self.diagnostics.ess_bulk)
+        return (
+            f"Converged: {who} agree (R-hat {rhat_text(rhat)} at worst), "
+            f"and every dial is worth at least {ess_text(ess)} independent draws."
+        )
+
     def worst(self) -> list[str]:
         """A sentence that names those that fail, if any does."""
         failing = [int(place) for place in self.worst_first if not self.passes[place]]

@@ -11,7 +11,7 @@ from tui_mcmc.core.figures import count, two_digits
 from tui_mcmc.draws import findings
 from tui_mcmc.draws.aligning import Aligned, chain_name, labelled_chains
 from tui_mcmc.draws.assessment import Assessment, Progress, Stage
-from tui_mcmc.draws.diagnostics import FEWEST_DRAWS, beyond_judging, diagnose, ess_text, rhat_text
+from tui_mcmc.draws.diagnostics import FEWEST_DRAWS, beyond_judging, diagnose
 from tui_mcmc.draws.formats.source import Chain, Source
 
 ESS = 400  # what Vehtari and others (2021) ask for before R-hat is believed
@@ -134,13 +134,8 @@ def concluded(reading: Reading, sources: Sequence[Source], burn_in: int) -> Read
     ]
     notes += findings.sampler_strains(sample, names)
     if reading.passes.all() and not flaws and not reading.too_divergent:
-        rhat, ess = np.nanmax(reading.diagnostics.rhat), np.nanmin(reading.diagnostics.ess_bulk)
         who = f"the {sample.walkers} chains" if sample.walkers > 1 else "the chain's two halves"
-        agreed = (
-            f"Converged: {who} agree (R-hat {rhat_text(rhat)} at worst), "
-            f"and every dial is worth at least {ess_text(ess)} independent draws."
-        )
-        return replace(reading, converged=True, verdict=(agreed,), notes=(*faults, *notes))
+        return replace(reading, converged=True, verdict=(reading.agreement(who),), notes=(*faults, *notes))
     verdict = [_NOT_CONVERGED, *flaws, *faults, *_against_divergence(reading), *reading.worst()]
     only_short = not (flaws or reading.too_divergent or _odd_chains(reading))
     if only_short and reading.diagnostics.rhat[~reading.exempt].max() < _NEARLY:

@@ -11,7 +11,7 @@ Cell = Text | str
 
 
 @dataclass(frozen=True)
-class Panel:
+class Subplot:
     title: str
     plot: Plot
     note: str = ""
@@ -22,13 +22,13 @@ class Figure:
     """Rows of panels. In a `corner`, they share their axes, and only the outer ones are labelled."""
 
     name: str  # fit.NAME.svg asks for it
-    rows: Sequence[Sequence[Panel]]
+    rows: Sequence[Sequence[Subplot]]
     caption: str = ""
     corner: bool = False
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """Past the first `shown` rows a page folds the rest away. `unlisted` more are only counted."""
 
     headings: Sequence[str]
@@ -38,7 +38,7 @@ class Table:
     unlisted: int = 0
 
 
-Part = Figure | Table | str
+Part = Figure | TextTable | str
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from tui_mcmc.core.figures import printable
-from tui_mcmc.export.document import Document, Figure, Table, plain
+from tui_mcmc.export.document import Document, Figure, TextTable, plain
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[-+=#]|(?<=^\d)[.)](?= )")
 _SUMMONS = re.compile(r"[@#](?=\w)|:(?=//|\w+:)|(?<=\bwww)\.")  # mentions, links and emoji on GitHub
@@ -26,12 +26,12 @@ def _blocks(document: Document, command: str) -> Iterator[str]:
     for section in document.sections:
         if parts := [part for part in section.parts if not isinstance(part, Figure)]:
             yield f"### {_text(section.title)}" if section.title else ""
-            yield from (_table(part) if isinstance(part, Table) else _text(part) for part in parts)
+            yield from (_table(part) if isinstance(part, TextTable) else _text(part) for part in parts)
     yield f"<sub>{'<br>'.join(map(_text, document.method))}</sub>" if document.method else ""
     yield f"    {printable(command)}" if command else ""
 
 
-def _table(table: Table) -> str:
+def _table(table: TextTable) -> str:
     def line(cells: Iterable[str]) -> str:
         return f"| {' | '.join(cells)} |"
 

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from tui_mcmc.core.extras import missing
 from tui_mcmc.core.figures import count, printable
-from tui_mcmc.export.document import Cell, Document, Figure, Part, Table, plain
+from tui_mcmc.export.document import Cell, Document, Figure, Part, TextTable, plain
 from tui_mcmc.views.glyphs import RISING
 from tui_mcmc.views.palette import palette
 
@@ -66,7 +66,7 @@ def _part(part: Part, brief: bool) -> str:
     match part:
         case Figure():
             return _figure(part)
-        case Table():
+        case TextTable():
             return _table(part, brief)
         case _:
             return _tag("p", part)
@@ -85,7 +85,7 @@ def _figure(figure: Figure) -> str:
     return f"<figure>{svg}{_tag('figcaption', figure.caption) if figure.caption else ''}</figure>"
 
 
-def _table(table: Table, brief: bool) -> str:
+def _table(table: TextTable, brief: bool) -> str:
     shown, folded = table.rows[: table.shown], () if brief else table.rows[table.shown :]
     parts = [_grid(table, shown)]
     if folded:
@@ -97,7 +97,7 @@ def _table(table: Table, brief: bool) -> str:
     return "".join(parts)
 
 
-def _grid(table: Table, rows: Sequence[Sequence[Cell]]) -> str:
+def _grid(table: TextTable, rows: Sequence[Sequence[Cell]]) -> str:
     kinds = [
         "words" if place == 0 or name in table.words else "" for place, name in enumerate(table.headings)
     ]

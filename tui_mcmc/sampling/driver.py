@@ -17,6 +17,7 @@ from tui_mcmc.core import clock
 from tui_mcmc.core.arrays import Array, Mask
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import count, figure
+from tui_mcmc.draws.findings import MOST_DIVERGENT, how_many_diverged
 from tui_mcmc.draws.store import MOST_VALUES, Store
 from tui_mcmc.sampling.budget import Budget, OutOfTime
 from tui_mcmc.sampling.catalogue import choose
@@ -33,8 +34,8 @@ _MOST_WARMUPS = 100  # a walk that takes as many steps as this many warm-ups is 
 _REPORT_EVERY = 0.05  # seconds
 _FEWEST_KEPT = 256  # steps, however little room there is
 
-# The share of steps that may diverge. Those that short steps cannot cure are a surer sign of trouble.
-_MOST_DIVERGENT, _MOST_DIVERGENT_IF_CAREFUL = 0.002, 0.0005
+# Of the steps. Divergences that short steps cannot cure are a surer sign of trouble.
+_MOST_DIVERGENT_IF_CAREFUL = MOST_DIVERGENT / 4
 _HOPELESS = 4  # times that share, at which walking further is no use
 
 # Warming up again.
@@ -108,6 +109,11 @@ def sampling(
     return driver.drive(warmup, seconds)
 
 
+def checkpoints(warmup: int) -> tuple[int, int, int]:
+    """The steps of a warm-up after which it is searched for stragglers."""
+    return warmup // 4, warmup // 2, warmup
+
+
 def stragglers(scores: Array, dials: int) -> Mask:
     """Walkers so far below most of the others that no hill of theirs could be wide enough to matter."""
     return ~(scores > np.quantile(scores, 0.75, method="higher") - _FAR_BELOW - dials)
@@ -115,7 +121,7 @@ def stragglers(scores: Array, dials: int) -> Mask:
 
 def divergence_level(divergences: int, steps: int, walkers: int, careful: bool = False) -> float:
     """As a multiple of what can be tolerated. R-hat alone can pass a funnel whose sd is 40% out."""
-    share = _MOST_DIVERGENT_IF_CAREFUL if careful else _MOST_DIVERGENT
+    share = _MOST_DIVERGENT_IF_CAREFUL if careful else MOST_DIVERGENT
     return divergences / (share * max(steps, 100) * walkers)
 
 
@@ -200,7 +206,7 @@ class _Driver:
                 self.pace += (number >= pilot) * (clock.now() - began) / (length - pilot)
                 if self.due():
                     yield self.run(number / length, warming=True)
-                if retries and not self.method.roams and number + 1 in (length // 4, length // 2, length):
+                if retries and not self.method.roams and number + 1 in checkpoints(length):
                     before, level = level, float(np.median(step.score))
                     lost = self.rescue(step.score)
                     self.rescued += lost if number >= length // 4 else 0  # sooner, they were only slow
@@ -303,8 +309,7 @@ class _Driver:
         if self.rescued:
             yield f"In warm-up, {count(self.rescued, 'walker')} stranded far downhill joined the others."
         if self.divergences:
-            harm = "too many to trust the answer" if self.divergent() > 1 else "too few to matter much"
-            yield f"{self.divergences:,} of {kept.steps * len(self.position):,} steps diverged, {harm}."
+            yield how_many_diverged(self.divergences, kept.steps * len(self.position), self.divergent() > 1)
         if kept.every > 1:
             yield f"One step in {kept.every} was kept, to bound memory."
         if finished and kept.steps and (frozen := int((~self.moved).sum())):

@@ -11,6 +11,7 @@ HEAT = [f"heat{level}" for level in range(4)]  # footprints, from few to many
 HUES = [f"hue{number}" for number in range(6)]  # things with no fixed colour, such as samplers
 WALKERS = ["hue1", "hue0", "hue4", "hue2"]  # a few walkers, each in its own colour wherever it is drawn
 
+_SIXTEEN, _NO_COLOUR, _FEWER = 2, 3, 4  # columns of the two tables
 # role: (dark, light, 16 colours, no colour)
 _INKS = {
     "text": ("#c8d0e0", "#262626", "default", "none"),
@@ -62,8 +63,8 @@ _GROUND_256 = {
 def palette(theme: str = "dark", colours: str | None = "standard") -> Theme:
     """The roles' styles. `colours` is Rich's name for what the terminal has, or None for no colour."""
     if colours not in ("truecolor", "256"):
-        styles = {role: looks[2 if colours else 3] for role, looks in _INKS.items()}
-        styles |= {role: looks[4] for role, looks in _PAPERS.items()}
+        styles = {role: looks[_SIXTEEN if colours else _NO_COLOUR] for role, looks in _INKS.items()}
+        styles |= {role: looks[_FEWER] for role, looks in _PAPERS.items()}
         styles |= {f"{role}{half}": "none" for role in GROUND for half in ("", ".upper")}
         heights = ("on blue", "on blue", "on magenta", "on magenta") if colours else ("reverse", "reverse")
         styles |= dict(zip(GROUND[-len(heights) :], heights, strict=True))

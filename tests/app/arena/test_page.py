@@ -14,7 +14,7 @@ from tui_mcmc.arena.settings import ArenaSettings
 from tui_mcmc.core.out import Destination
 from tui_mcmc.core.workers import Workers
 from tui_mcmc.views.arena.ess import ess_table
-from tui_mcmc.views.arena.scene import Scene
+from tui_mcmc.views.arena.scene import ArenaScene
 
 SAMPLERS = [known.independent, known.flaky, known.stuck, known.ends, known.biased]
 SMALL = {"runs": 8, "draws": 90, "warmup": 20}
@@ -85,7 +85,7 @@ async def test_runs_fill_in_and_saving_and_stopping_keep_them_all(tmp_path):
 
 def test_a_claim_is_not_called_plausible_on_two_runs():
     found = compare("normal", known.independent, **SMALL | {"runs": 2})
-    assert "cannot tell" in str(ess_table(Scene(found.problems[0], found.names), 100).body)
+    assert "cannot tell" in str(ess_table(ArenaScene(found.problems[0], found.names), 100).body)
 
 
 @pytest.mark.parametrize("size", [(1, 1), (16, 3), (76, 8), (200, 50)])
@@ -94,6 +94,6 @@ def test_every_card_can_be_drawn_at_any_size_and_stage(result, size):
     lone = compare("toll", known.stuck, runs=1, chains=1, draws=8, warmup=0)
     for found in (result, empty, lone):
         for place in range(len(found.names)):
-            scene = Scene(found.problems[-1], found.names, place, pointer=True)
+            scene = ArenaScene(found.problems[-1], found.names, place, pointer=True)
             for view in (view for views in TABS.values() for view in views[:4]):
                 assert view.plot(scene, *size).title and view.table(scene, size[0]).title

@@ -12,7 +12,7 @@ from tui_mcmc.api.fit import FitJob
 from tui_mcmc.app.fit import page
 from tui_mcmc.app.shell import Shell
 from tui_mcmc.logpdf import normal
-from tui_mcmc.models.fitting.stages import Fitting, Settings
+from tui_mcmc.models.fitting.stages import FitSettings, Fitting
 from tui_mcmc.models.language.loading import load
 
 gate = threading.Event()
@@ -42,7 +42,7 @@ def folder(tmp_path, monkeypatch):
 
 @asynccontextmanager
 async def opened(source=small, size=(80, 24), **settings):
-    job = FitJob(Fitting(load(source), Settings(**settings), live=True))
+    job = FitJob(Fitting(load(source), FitSettings(**settings), live=True))
     async with piloted(Shell(lambda: page.FitPage(job), seed=7), size) as pilot:
         yield pilot, pilot.app.home
 

@@ -12,7 +12,7 @@ from tui_mcmc import Between, InputError, Labelled, Positive, Real, fit, model
 from tui_mcmc.logpdf import beta, binomial, cauchy, exponential, gamma, negative_binomial, normal, poisson
 from tui_mcmc.models.fitting.escalation import Plan
 from tui_mcmc.models.fitting.preparing import prepare
-from tui_mcmc.models.fitting.stages import ConclusionError, Fitting, Settings
+from tui_mcmc.models.fitting.stages import ConclusionError, FitSettings, Fitting
 from tui_mcmc.models.language.loading import load
 
 
@@ -49,7 +49,7 @@ def test_transforms_and_predictions_against_closed_forms(sampler):
 
 
 def test_the_seed_fixes_everything_however_the_run_is_watched():
-    watched = list(Fitting(load(conjugate), Settings(seed=3), live=True))[-1]
+    watched = list(Fitting(load(conjugate), FitSettings(seed=3), live=True))[-1]
     assert np.array_equal(watched.values, fit(conjugate, seed=3).values)
     assert not np.array_equal(watched.values[:9], fit(conjugate, seed=4).values[:9])
 
@@ -225,7 +225,7 @@ def test_the_budget_holds_in_every_stage_and_changes_no_converged_answer(slow):
 
     def timed(budget):
         now[0] = 0.0
-        return list(Fitting(posterior, Settings(ess=100, budget=budget)))[-1], now[0]
+        return list(Fitting(posterior, FitSettings(ess=100, budget=budget)))[-1], now[0]
 
     whole, needed = timed(1e9)
     assert whole.converged and np.array_equal(timed(needed + 0.1)[0].values, whole.values)
@@ -271,7 +271,7 @@ def test_rounding_far_out_is_not_taken_for_a_hill(seed):
         yield cauchy(k, 0, 5)
         yield betaln(wins + p * k, 50 - wins + (1 - p) * k) - betaln(p * k, (1 - p) * k)
 
-    fitting = Fitting(load(pooled), Settings(seed=seed))
+    fitting = Fitting(load(pooled), FitSettings(seed=seed))
     run = next(fitting.run for each in fitting if len(each.values) > 40)
     prepared = prepare(load(pooled), rng := np.random.default_rng(seed))
     assert Plan(prepared, "hmc", rng).other_hill(run) is None
@@ -333,7 +333,7 @@ def test_hmc_is_called_back_from_a_guess_that_would_hang_a_solver():
 
 
 def test_stopping_early_keeps_the_draws_and_says_so():
-    fitting = Fitting(load(conjugate), Settings(ess=1e9))
+    fitting = Fitting(load(conjugate), FitSettings(ess=1e9))
     (seen,) = islice((fit for fit in fitting if len(fit.values) > 20), 1)
     result = fitting.result()
     assert np.array_equal(result.values, seen.values)

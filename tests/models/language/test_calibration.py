@@ -19,7 +19,7 @@ from tui_mcmc.logpdf import (
     ordered_logistic,
     truncated,
 )
-from tui_mcmc.models.fitting.stages import Fitting, Settings
+from tui_mcmc.models.fitting.stages import FitSettings, Fitting
 from tui_mcmc.models.language.loading import load
 
 SETS, ROWS, STEPS = 60, 4, 25
@@ -83,7 +83,7 @@ def bounds(dice):
 def ranks(case, seed):
     """For each data set, the share of draws below each true value that is not fixed."""
     built, truth = case(np.random.default_rng(seed))
-    fitting = Fitting(load(built), Settings(ess=10**6, walkers=8, jobs=1, seed=seed), live=True)
+    fitting = Fitting(load(built), FitSettings(ess=10**6, walkers=8, jobs=1, seed=seed), live=True)
     values = next(fit.values for fit in fitting if len(fit.values) >= STEPS)
     draws = values[:STEPS].reshape(-1, SETS, truth[0].size)
     return (draws < truth.reshape(SETS, -1)).mean(axis=0)[:, draws[:, 0].std(axis=0) > 0]

@@ -11,7 +11,7 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
 from tui_mcmc.api.compare import ArenaJob
-from tui_mcmc.app.arena.tabs import COLUMNS, SAYINGS, TABS, View, run_cell
+from tui_mcmc.app.arena.tabs import COLUMNS, SAYINGS, TABS, TabView, run_cell
 from tui_mcmc.app.page import Page, Report
 from tui_mcmc.app.pane import Pane
 from tui_mcmc.app.rows import Rows
@@ -24,7 +24,7 @@ from tui_mcmc.arena.statistics.metrics import METRICS
 from tui_mcmc.arena.statistics.record import Record
 from tui_mcmc.arena.statistics.runs import SamplerRuns
 from tui_mcmc.core.figures import printable
-from tui_mcmc.views.arena.scene import Scene
+from tui_mcmc.views.arena.scene import ArenaScene
 from tui_mcmc.views.arena.verdict import explanation, fitted, target_bar, verdict_lines
 from tui_mcmc.views.card import Card
 
@@ -96,13 +96,13 @@ class ArenaPage(JobPage):
         return self.tabs()[self.tab]
 
     @property
-    def scene(self) -> Scene:
+    def scene(self) -> ArenaScene:
         problem = self._rebased(self.result.problems[self.target], self.baseline)
         names = [one.name for one in problem.samplers]
         place = names.index(self.chosen) if self.chosen in names else len(names) - 1
-        return Scene(problem, self.result.names, place, pointer=len(names) > 1)
+        return ArenaScene(problem, self.result.names, place, pointer=len(names) > 1)
 
-    def _view(self, slot: int) -> View:
+    def _view(self, slot: int) -> TabView:
         views = TABS[self.tab_name] or TABS["Runs"]
         return views[(self.turns[self.tab_name] + slot) % len(views)]
 

@@ -12,27 +12,29 @@ from tui_mcmc.arena.statistics.metrics import METRICS
 from tui_mcmc.arena.statistics.record import Record
 from tui_mcmc.core.figures import figure, printable
 from tui_mcmc.views.arena import boxes, clock, ess, ratios, verdict, waiting
-from tui_mcmc.views.arena.scene import Scene
+from tui_mcmc.views.arena.scene import ArenaScene
 from tui_mcmc.views.card import Card
 
 
-class View(NamedTuple):
+class TabView(NamedTuple):
     """A plot, and the figures that go under it."""
 
-    plot: Callable[[Scene, int, int], Card]
-    table: Callable[[Scene, int], Card]
+    plot: Callable[[ArenaScene, int, int], Card]
+    table: Callable[[ArenaScene, int], Card]
 
 
 # A tab shows one view large. The next few stand beside it where there is room.
 TABS = {
-    "Runs": [View(partial(boxes.metric_card, name), partial(boxes.metric_table, name)) for name in METRICS],
-    "Ratios": [View(partial(ratios.ratio_card, name), ratios.ratio_table) for name in METRICS],
-    "Waiting": [View(plot, waiting.waiting_table) for plot in (waiting.waiting_card, waiting.chains_card)],
-    "ESS": [
-        View(ess.calibration_card, ess.ess_table),
-        *(View(plot, ess.dials_table) for plot in (ess.dials_card, ess.least_card, ess.multivariate_card)),
+    "Runs": [
+        TabView(partial(boxes.metric_card, name), partial(boxes.metric_table, name)) for name in METRICS
     ],
-    "Clock": [View(clock.clock_card, clock.clock_table)],
+    "Ratios": [TabView(partial(ratios.ratio_card, name), ratios.ratio_table) for name in METRICS],
+    "Waiting": [TabView(plot, waiting.waiting_table) for plot in (waiting.waiting_card, waiting.chains_card)],
+    "ESS": [
+        TabView(ess.calibration_card, ess.ess_table),
+        *(TabView(plot, ess.dials_table) for plot in (ess.dials_card, ess.least_card, ess.multivariate_card)),
+    ],
+    "Clock": [TabView(clock.clock_card, clock.clock_table)],
     "Table": [],
 }
 

@@ -84,9 +84,9 @@ def model(path: Path, data: Path | None = None) -> list[Use]:
 
 def _fit(path: str, data: str | None, seed: int) -> Job[Any]:
     from tui_mcmc.api.fit import FitJob, read_model
-    from tui_mcmc.models.fitting.stages import Fitting, Settings
+    from tui_mcmc.models.fitting.stages import FitSettings, Fitting
 
-    return FitJob(Fitting(read_model(path, data, seed), Settings(seed=seed), live=True))
+    return FitJob(Fitting(read_model(path, data, seed), FitSettings(seed=seed), live=True))
 
 
 def _contest(path: str, data: str | None, seed: int) -> Job[Any]:

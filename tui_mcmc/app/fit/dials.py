@@ -27,7 +27,7 @@ from tui_mcmc.draws.assessment import Assessment
 from tui_mcmc.draws.findings import gatherings
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.fit import mixing, plots
-from tui_mcmc.views.fit.cells import Dial
+from tui_mcmc.views.fit.cells import DialView
 from tui_mcmc.views.fit.verdict import explanation, verdict_lines
 
 REORDER_SECONDS = 2.0
@@ -54,7 +54,7 @@ class DialsPage(FilteredPage, JobPage):
         self.order, self.pinned = 0, 0
         self.rows = Rows((), self._cell, id="dials")
         self.verdict = Pane(self._verdict, id="outcome")
-        self._dial: Callable[[int], Dial]
+        self._dial: Callable[[int], DialView]
         self._drawn = lru_cache(1024)(lambda draw, *args: draw(*args))
         self._figures = 8  # the widest number met so far
         self._steered = self._cramped = False
@@ -111,12 +111,12 @@ class DialsPage(FilteredPage, JobPage):
 
     def _cell(self, row: int, column: int, width: int) -> Text:
         heading = self.rows.columns[column].title
-        cell = self._drawn(Dial.cell, self._dial(self.places[row]), heading, width)
+        cell = self._drawn(DialView.cell, self._dial(self.places[row]), heading, width)
         if heading in FIGURES and cell.cell_len > width:
             self._figures, self._cramped = max(self._figures, cell.cell_len), True
         return cell
 
-    def _plot(self, title: str, draw: Callable[[Dial, int, int], Card], width: int, height: int) -> Card:
+    def _plot(self, title: str, draw: Callable[[DialView, int, int], Card], width: int, height: int) -> Card:
         if self.place is None:
             return plots.waiting(title)
         return self._drawn(draw, self._dial(self.place), width, height)
@@ -191,7 +191,7 @@ class DialsPage(FilteredPage, JobPage):
         if first:
             gc.freeze()  # or the collector would stop the screen to look through SciPy's modules
         if self.fit:
-            self._dial = lru_cache(None)(partial(Dial, self.fit, trail=self.trail()))
+            self._dial = lru_cache(None)(partial(DialView, self.fit, trail=self.trail()))
             self._drawn.cache_clear()
         gathered = gatherings(self.fit.sample) if self.fit and self._over and not self._steered else []
         # Rows that jumped about under the cursor would be impossible to read.

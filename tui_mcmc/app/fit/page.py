@@ -16,7 +16,7 @@ from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.figures import printable
 from tui_mcmc.draws.assessment import Assessment
 from tui_mcmc.models.criticism.checks import Check
-from tui_mcmc.models.fitting.stages import Fitting, Settings
+from tui_mcmc.models.fitting.stages import FitSettings, Fitting
 from tui_mcmc.models.language.loading import load
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.fit import checks
@@ -26,7 +26,7 @@ _CHECKS = len(TABS)  # the place of that tab
 
 
 def demo(seed: int) -> Page:
-    return FitPage(FitJob(Fitting(load("fleet"), Settings(ess=8000, seed=seed), live=True)))
+    return FitPage(FitJob(Fitting(load("fleet"), FitSettings(ess=8000, seed=seed), live=True)))
 
 
 class FitPage(DialsPage):

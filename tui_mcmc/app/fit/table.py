@@ -6,6 +6,7 @@ import numpy as np
 from rich.cells import cell_len
 
 from tui_mcmc.app.rows import Column
+from tui_mcmc.core.arrays import thinned
 from tui_mcmc.draws.assessment import Assessment
 
 FIGURES = ("mean", "sd", "95% from", "to")
@@ -28,7 +29,7 @@ def ordered(fit: Assessment, order: int, query: str) -> list[int]:
 
 @np.errstate(all="ignore")
 def _rough_means(fit: Assessment) -> list[float]:
-    return fit.values[:: len(fit.values) // 32 + 1].mean(axis=(0, 1)).tolist()
+    return thinned(fit.values, 32).mean(axis=(0, 1)).tolist()
 
 
 def columns(fit: Assessment, figures: int, width: int) -> list[Column]:

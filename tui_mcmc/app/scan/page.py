@@ -21,7 +21,7 @@ from tui_mcmc.app.scan import table
 from tui_mcmc.app.scan.panels import Panels, Shown
 from tui_mcmc.app.scan.shelves import Shelves
 from tui_mcmc.app.watching import JobPage
-from tui_mcmc.changes.results import GROUPS
+from tui_mcmc.changes.results import CALM
 from tui_mcmc.changes.review.marks import MARKED
 from tui_mcmc.changes.review.marks_file import Status
 from tui_mcmc.core.errors import InputError
@@ -222,7 +222,7 @@ class ScanPage(FilteredPage, JobPage):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("mark", "accept", "unmark"):
-            return self._group not in GROUPS[2:] and bool(self.places)
+            return self._group not in CALM and bool(self.places)
         if action == "open":
             return bool(self.places) and self._group != "skipped"
         return self.scan.finished if action == "save" else super().check_action(action, parameters)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 from tui_mcmc.api.scan import Scanning
-from tui_mcmc.changes.results import GROUPS, ChartResult
+from tui_mcmc.changes.results import GROUPS, PRESSING, ChartResult
 from tui_mcmc.changes.review.together import Event
 from tui_mcmc.views.scan.timeline import Entry, entries
 from tui_mcmc.views.scan.words import TIMELINE
@@ -43,9 +43,7 @@ class Shelves:
     @property
     def timeline(self) -> list[Entry]:
         if self._timeline is None:
-            charts = {
-                place: self._scan.results[place] for group in GROUPS[:2] for place in self._found[group]
-            }
+            charts = {place: self._scan.results[place] for group in PRESSING for place in self._found[group]}
             self._timeline = entries(charts, self._events)
             self._timeline_places = [entry.place for entry in self._timeline]
         return self._timeline
@@ -55,7 +53,7 @@ class Shelves:
 
     def most_pressing(self) -> int | None:
         """The tab to open on."""
-        doubtful, sure = ([self._scan.results[place] for place in self[group][:1]] for group in GROUPS[:2])
+        doubtful, sure = ([self._scan.results[place] for place in self[group][:1]] for group in PRESSING)
         if doubtful and sure and self._scan.marks.leads(sure[0], doubtful[0]):
             return 1
         return next((tab for tab, number in enumerate(self.counts.values()) if number), None)

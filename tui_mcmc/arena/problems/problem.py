@@ -80,12 +80,13 @@ class ProblemSpec:
             if self.dials == 1 and name in _NEED_TWO_DIALS:
                 raise InputError(f"--dials 1: the {name} needs at least 2. Give more, or another target.")
             problem = _on_ground(name, GROUNDS[name](*[self.dials] * bool(self.dials)))
-            return (
-                replace(problem, cost=lambda x: np.where(x[:, 0] > 0, 10.0, 1.0))
-                if name == UNEVEN_COST
-                else problem
-            )
+            return replace(problem, cost=_uneven_cost) if name == UNEVEN_COST else problem
         return _on_scenario(name, self.seed) if name in SCENARIOS else _on_model(self)
+
+
+def _uneven_cost(guesses: Array) -> Array:
+    """Ten times as much where the first dial is positive."""
+    return np.where(guesses[:, 0] > 0, 10.0, 1.0)
 
 
 def _on_ground(name: str, ground: Ground) -> Problem:

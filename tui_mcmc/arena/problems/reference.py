@@ -62,9 +62,9 @@ def reference_for(problem: Problem, paths: Sequence[str], seed: int) -> Referenc
 
 
 def _long_run(problem: Problem, seed: int) -> Reference:
-    from tui_mcmc.models.fitting.stages import Fitting, Settings
+    from tui_mcmc.models.fitting.stages import FitSettings, Fitting
 
-    fitting = Fitting(problem.posterior, Settings(ess=LONG_RUN_ESS, seed=seed))
+    fitting = Fitting(problem.posterior, FitSettings(ess=LONG_RUN_ESS, seed=seed))
     fit, run = deque(fitting, maxlen=1)[0], fitting.run
     # A slow model may run out of time short of so large an ESS, and still be good enough to judge by.
     short = (

@@ -7,7 +7,7 @@ from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from tui_mcmc.arena.comparison import Comparison, ProblemResult
 from tui_mcmc.arena.problems.problem import UNEVEN_COST, Problem, ProblemSpec
@@ -30,6 +30,14 @@ _WIDEST_BATCH = 20_000  # walkers × dials; wider arrays fall out of the cache
 _LARGEST_RUN = 8 * BATCH_VALUES  # values: 2 GB
 
 
+class _Entry(NamedTuple):
+    """A batch, and the places in the result of its problem and its sampler."""
+
+    problem: int
+    sampler: int
+    batch: Batch
+
+
 class Contest:
     """`result` is always the runs finished so far, and may be read from any thread."""
 
@@ -50,7 +58,7 @@ class Contest:
         ]
         problems = [spec.problem() for spec in specs]
         _check(problems, reference, data)
-        self._batches: list[tuple[int, int, Batch]] = []
+        self._batches: list[_Entry] = []
         results, remarks = [], []
         for place, (spec, problem) in enumerate(zip(specs, problems, strict=True)):
             dials, able = len(problem.target.names), _able(entered, problem)
@@ -66,7 +74,7 @@ class Contest:
                 )
                 for number, runs in enumerate(_shared_out(settings.runs, batch_size)):
                     self._batches.append(
-                        (place, column, Batch(spec, truth, sampler, own[column], number, runs))
+                        _Entry(place, column, Batch(spec, truth, sampler, own[column], number, runs))
                     )
             results.append(
                 ProblemResult(problem.name, problem.title, problem.names, basis, error, tuple(columns))
@@ -81,13 +89,14 @@ class Contest:
             )
         # Samplers take turns, so that a machine that slows down slows them all. The baseline, often the
         # slowest, goes last in each turn, so that something is soon on the screen.
-        self._batches.sort(key=lambda batch: (batch[0], batch[2].runs.start, -batch[1]))
+        self._batches.sort(key=lambda entry: (entry.problem, entry.batch.runs.start, -entry.sampler))
         self.result = Comparison(settings, tuple(results), tuple(remarks))
 
     def run(self, workers: Workers, quiet: bool = False) -> Iterator[Comparison]:
-        batches = (replace(batch, quiet=quiet) for *_, batch in self._batches)
+        batches = (replace(entry.batch, quiet=quiet) for entry in self._batches)
         for index, records in workers.stream(run_batch, batches):
-            self._add(*self._batches[index][:2], records)
+            entry = self._batches[index]
+            self._add(entry.problem, entry.sampler, records)
             yield self.result
 
     def _add(self, place: int, column: int, records: list[Record]) -> None:

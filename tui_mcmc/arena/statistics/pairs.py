@@ -9,7 +9,7 @@ import numpy as np
 
 from tui_mcmc.arena.statistics.metrics import RunMetric, Spread, unit_means
 from tui_mcmc.arena.statistics.runs import SamplerRuns
-from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.arrays import Array, thinned
 
 FALSE_WINS = 0.05  # at most this often, one of two identical samplers is declared the winner on a metric
 _Z = NormalDist().inv_cdf(1 - FALSE_WINS / 2)
@@ -38,7 +38,7 @@ class Pair:
         """Of every pairing. Very many runs are first thinned evenly, by rank."""
         ours, theirs = (np.sort(_logs(side, self.metric)) for side in (self.contender, self.baseline))
         ours, theirs = (logs[np.isfinite(logs)] for logs in (ours, theirs))
-        ours, theirs = (logs[:: len(logs) // _MOST_RUNS_PAIRED + 1] for logs in (ours, theirs))
+        ours, theirs = (thinned(logs, _MOST_RUNS_PAIRED) for logs in (ours, theirs))
         return np.empty(0) if self.reason else np.subtract.outer(ours, theirs).ravel()
 
     def to_dict(self) -> dict[str, Any]:

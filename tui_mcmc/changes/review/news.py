@@ -10,7 +10,7 @@ from tui_mcmc.changes.review.filters import SLOWEST_TO_SHOW
 from tui_mcmc.core.series import Series
 
 
-class Item(NamedTuple):
+class NewsItem(NamedTuple):
     what: Literal["new", "confirmed", "withdrawn"]
     name: str
     change: Change
@@ -34,7 +34,7 @@ class News:
     def forget(self, name: str) -> None:
         del self._told[name]
 
-    def of(self, chart: ChartResult, series: Series, settled: int = 0) -> Iterator[Item]:
+    def of(self, chart: ChartResult, series: Series, settled: int = 0) -> Iterator[NewsItem]:
         """Nothing before row `settled` is new: it was judged when more of its past was held."""
         if not (chart.changes or chart.name in self._told) or not len(times := series.timeline.times):
             return
@@ -56,14 +56,14 @@ class News:
                 earlier[new] = old
         for new, change in enumerate(chart.changes):
             if new not in earlier and change.index >= settled:
-                yield Item("new", chart.name, change)
+                yield NewsItem("new", chart.name, change)
             elif new in earlier and told[earlier[new]].change.provisional and not change.provisional:
-                yield Item("confirmed", chart.name, change)
+                yield NewsItem("confirmed", chart.name, change)
         now = list(map(_Told, chart.changes))
         for old, each in enumerate(told):
             if old not in earlier.values():
                 if each.change.provisional and not each.withdrawn:
-                    yield Item("withdrawn", chart.name, each.change)
+                    yield NewsItem("withdrawn", chart.name, each.change)
                 now.append(_Told(each.change, each.change.provisional))
         if now:
             self._told[chart.name] = now

@@ -6,7 +6,7 @@ from dataclasses import replace
 from tui_mcmc.changes.results import Change
 from tui_mcmc.core.figures import percent
 from tui_mcmc.core.series import columns_used
-from tui_mcmc.export.document import Cell, Document, Figure, Panel, Part, Section, Table
+from tui_mcmc.export.document import Cell, Document, Figure, Part, Section, Subplot, TextTable
 from tui_mcmc.scenarios.checked import ChartAnswer
 from tui_mcmc.views.chart import chart_plot, chart_words
 from tui_mcmc.views.scan import cells
@@ -29,17 +29,17 @@ def document(answer: ChartAnswer) -> Document:
     return Document(words.title, sentences, [Section("", parts)], words.notes, method, not answer.converged)
 
 
-def chart_panel(chosen: Chosen) -> Panel:
+def chart_panel(chosen: Chosen) -> Subplot:
     head, plot = chosen.result.headline, chart_plot(chosen)
     note = f"{cells.levels(head).plain} at {cells.when(head).plain}" if head else ""
-    return Panel(chosen.result.name, replace(plot, key=()), note)
+    return Subplot(chosen.result.name, replace(plot, key=()), note)
 
 
-def _changes(changes: Iterable[Change]) -> Table:
+def _changes(changes: Iterable[Change]) -> TextTable:
     rows: list[list[Cell]] = [
         [cells.when(c), cells.between(c), c.kind, cells.levels(c), cells.shift(c), percent(c.probability)]
         for c in changes
     ]
-    return Table(
+    return TextTable(
         ["change at", "95% interval", "in", "from → to", "by", "chance"], rows, ["95% interval", "in"]
     )

@@ -6,10 +6,10 @@ from tui_mcmc.core.axis import Axis
 from tui_mcmc.core.figures import count, printable
 from tui_mcmc.draws.assessment import Assessment
 from tui_mcmc.draws.diagnostics import FEWEST_DRAWS
-from tui_mcmc.export.document import Document, Figure, Panel, Part, Section, Table
+from tui_mcmc.export.document import Document, Figure, Part, Section, Subplot, TextTable
 from tui_mcmc.models.criticism.criticism import Criticism
 from tui_mcmc.models.criticism.predicting import Prediction
-from tui_mcmc.views.fit.cells import HEADINGS, HEAVY, Dial
+from tui_mcmc.views.fit.cells import HEADINGS, HEAVY, DialView
 from tui_mcmc.views.fit.checks import (
     PREDICTED,
     WORST,
@@ -47,15 +47,18 @@ def document(fit: Assessment) -> Document:
     )
 
 
-def dials_table(fit: Assessment) -> Table:
+def dials_table(fit: Assessment) -> TextTable:
     places = list(dict.fromkeys([*fit.digest(SHOWN), *range(min(len(fit.names), LISTED))]))
-    dials = [Dial(fit, place) for place in places]
+    dials = [DialView(fit, place) for place in places]
     rows = [[dial.cell(heading, _SPARK) for heading in HEADINGS] for dial in dials]
-    return Table(HEADINGS, rows, ["footprints"], len(fit.digest(SHOWN)), len(fit.names) - len(rows))
+    return TextTable(HEADINGS, rows, ["footprints"], len(fit.digest(SHOWN)), len(fit.names) - len(rows))
 
 
 def _sections(fit: Assessment) -> list[Section]:
-    heavy, criticism = any(Dial(fit, place).heavy_tailed for place in fit.digest(SHOWN)), criticism_of(fit)
+    heavy, criticism = (
+        any(DialView(fit, place).heavy_tailed for place in fit.digest(SHOWN)),
+        criticism_of(fit),
+    )
     answer: list[Part] = [dials_table(fit), *[HEAVY] * heavy, _corner(_leading(fit, IN_CORNER))]
     sections = [Section("", answer)]
     if criticism:
@@ -74,7 +77,7 @@ def _criticised(fit: Assessment, criticism: Criticism) -> list[Section]:
     sections.append(Section(title, check_parts(criticism)))
     if dials := [dial for dial in _leading(fit, fit.dials) if dial.place in criticism.prior_curves]:
         dials = sorted(dials, key=lambda dial: "[" in dial.name)[:WITH_PRIOR]
-        panels = [Panel(dial.name, replace(dial_plot(dial), key=())) for dial in dials]
+        panels = [Subplot(dial.name, replace(dial_plot(dial), key=())) for dial in dials]
         across = 2 if len(panels) == 4 else 3
         rows = [panels[first : first + across] for first in range(0, len(panels), across)]
         caption = (
@@ -84,9 +87,9 @@ def _criticised(fit: Assessment, criticism: Criticism) -> list[Section]:
     return sections
 
 
-def _predicted(prediction: Prediction) -> Table:
+def _predicted(prediction: Prediction) -> TextTable:
     rows = predicted_cells(prediction, LISTED)
-    return Table(PREDICTED, rows, unlisted=len(prediction.estimates) - len(rows))
+    return TextTable(PREDICTED, rows, unlisted=len(prediction.estimates) - len(rows))
 
 
 def check_parts(criticism: Criticism | None) -> list[Part]:
@@ -96,33 +99,35 @@ def check_parts(criticism: Criticism | None) -> list[Part]:
     told = [*filter(None, [standing(criticism)]), *criticism.missed]
     rows = [
         [
-            Panel("Data and replicates", replicates_plot(check)),
-            Panel("The fit over the data", fit_plot(check)),
+            Subplot("Data and replicates", replicates_plot(check)),
+            Subplot("The fit over the data", fit_plot(check)),
         ]
         for check in checks
     ]
     caption = "A replicate is the data made up afresh by the model. The real data should look like one more."
     worst = [row for check in checks for row in worst_cells(check)]
-    return [*told, *[Figure("checks", rows, caption)] * bool(rows), *[Table(WORST, worst)] * bool(worst)]
+    return [*told, *[Figure("checks", rows, caption)] * bool(rows), *[TextTable(WORST, worst)] * bool(worst)]
 
 
-def _leading(fit: Assessment, most: int) -> list[Dial]:
+def _leading(fit: Assessment, most: int) -> list[DialView]:
     """Lone dials first, since in a hierarchy they are the ones that people ask about."""
     places = sorted(range(fit.dials), key=lambda place: "[" in fit.names[place])
-    return [Dial(fit, place) for place in sorted(places[:most])]
+    return [DialView(fit, place) for place in sorted(places[:most])]
 
 
-def _named(dial: Dial) -> Axis:
+def _named(dial: DialView) -> Axis:
     return replace(dial.axis, name=dial.name)
 
 
-def _corner(dials: list[Dial]) -> Figure:
+def _corner(dials: list[DialView]) -> Figure:
     rows = []
     for place, up in enumerate(dials):
-        pairs = [Panel("", replace(pair_plot(d, up), x=_named(d), y=_named(up))) for d in dials[:place]]
+        pairs = [Subplot("", replace(pair_plot(d, up), x=_named(d), y=_named(up))) for d in dials[:place]]
         found = up.estimate
         note = f"{up.say(found.median)}\n({up.say(found.low)} to {up.say(found.high)})"
-        rows.append([*pairs, Panel("", replace(dial_plot(up, with_prior=False), x=_named(up), key=()), note)])
+        rows.append(
+            [*pairs, Subplot("", replace(dial_plot(up, with_prior=False), x=_named(up), key=()), note)]
+        )
     caption = "Each dial's median and 95% interval, and each pair's contours, which hold 50%, 80% and 95%."
     return Figure(
         "corner", rows, caption + " A cross is a divergence." * bool(dials[0].fit.divergences), True
@@ -130,14 +135,14 @@ def _corner(dials: list[Dial]) -> Figure:
 
 
 def _mixing(fit: Assessment) -> list[Part]:
-    worst = [Dial(fit, int(place)) for place in fit.worst_first[:TRACED]]
-    rows = [[Panel(fit.standing(dial.place), traces_plot(dial, *_DUSTING))] for dial in worst]
+    worst = [DialView(fit, int(place)) for place in fit.worst_first[:TRACED]]
+    rows = [[Subplot(fit.standing(dial.place), traces_plot(dial, *_DUSTING))] for dial in worst]
     caption = "The names that mixed least well."
     if fit.sample.walkers > 1:
-        rows = [[*row, Panel("Ranks", rank_plot(dial))] for row, dial in zip(rows, worst, strict=True)]
+        rows = [[*row, Subplot("Ranks", rank_plot(dial))] for row, dial in zip(rows, worst, strict=True)]
         caption += " Walkers that agree keep their ranks inside the band."
     parts: list[Part] = [Figure("traces", rows, caption)]
     if "energy" in fit.sample.stats:
         caption = "If the line is far narrower than the bars, the tails are seldom reached."
-        parts.append(Figure("energy", [[Panel("Energy", energy_plot(fit))]], caption))
+        parts.append(Figure("energy", [[Subplot("Energy", energy_plot(fit))]], caption))
     return parts

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from tui_mcmc.changes.detect import detail
-from tui_mcmc.changes.results import GROUPS
+from tui_mcmc.changes.results import PRESSING
 from tui_mcmc.changes.review.marks import MarkedScan
 from tui_mcmc.core.figures import count, moment
 from tui_mcmc.core.series import columns_used
-from tui_mcmc.export.document import Cell, Document, Figure, Part, Section, Table, plain
+from tui_mcmc.export.document import Cell, Document, Figure, Part, Section, TextTable, plain
 from tui_mcmc.export.documents.chart import HOW_TO_READ, chart_panel
 from tui_mcmc.views.scan import cells
 from tui_mcmc.views.scan.chart import Chosen
@@ -46,15 +46,15 @@ def _group(scan: MarkedScan, group: str, places: list[int], alone: bool) -> Sect
     listed = places[: SPARKED if group == "steady" else LISTED]
     rows = [_row(scan, place, sparked=order < SPARKED) for order, place in enumerate(listed)]
     used = [column for column in range(len(_HEADINGS)) if any(plain(row[column]) for row in rows)]
-    table = Table(
+    table = TextTable(
         [_HEADINGS[column] for column in used],
         [[row[column] for column in used] for row in rows],
         ["values", "state", "remark"],
-        SPARKED if group in GROUPS[:2] else SPARKED // 3,
+        SPARKED if group in PRESSING else SPARKED // 3,
         len(places) - len(listed),
     )
     parts: list[Part] = [table]
-    if group in GROUPS[:2] or (alone and group != "skipped"):
+    if group in PRESSING or (alone and group != "skipped"):
         parts.append(_charts(scan, group, places[:DRAWN]))
     return Section(f"{group.capitalize()}: {len(places):,}", parts)
 
@@ -81,7 +81,7 @@ def _charts(scan: MarkedScan, group: str, places: Sequence[int]) -> Figure:
     return Figure(group.split()[-1], [[chart_panel(each)] for each in chosen], HOW_TO_READ)
 
 
-def _together(scan: MarkedScan) -> Table:
+def _together(scan: MarkedScan) -> TextTable:
     rows = [
         [
             f"{moment(event.at)} {event.first.between}".strip(),
@@ -90,4 +90,4 @@ def _together(scan: MarkedScan) -> Table:
         ]
         for event in scan.together[:LISTED]
     ]
-    return Table(["when", "charts", "which"], rows, ["which"], 10, len(scan.together) - len(rows))
+    return TextTable(["when", "charts", "which"], rows, ["which"], 10, len(scan.together) - len(rows))

@@ -67,10 +67,7 @@ def chances(axes: Axes, mark: Chances) -> None:
     length = len(mark.chances)
     starts = np.arange(0, length, length // _MOST_BARS + 1)
     heights = np.add.reduceat(np.nan_to_num(mark.chances), starts)
-    places, peaks = np.array(mark.peaks).T
-    nearest = np.searchsorted((places[1:] + places[:-1]) / 2, starts)
-    for peak in np.unique(nearest):
-        heights[nearest == peak] *= peaks[peak] / (heights[nearest == peak].max() or 1)
+    heights = mark.scaled(heights, starts)
     edges, lit = np.r_[starts, length], np.zeros(len(starts), bool)
     for first, last in mark.lit:
         lit |= (edges[1:] > first) & (starts <= last)

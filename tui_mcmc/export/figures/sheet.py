@@ -11,7 +11,7 @@ import matplotlib.style
 from matplotlib.axes import Axes
 
 from tui_mcmc.core.figures import printable
-from tui_mcmc.export.document import Figure, Panel
+from tui_mcmc.export.document import Figure, Subplot
 from tui_mcmc.export.figures.inks import ink
 from tui_mcmc.export.figures.panel import draw
 from tui_mcmc.views.plot.marks import Lanes, Plot
@@ -67,7 +67,7 @@ def _height(plot: Plot) -> float:
     return 1.75 * (1 + _STRIP * bool(plot.below)) if plot.y else 1.05
 
 
-def _stacked(rows: Sequence[Sequence[Panel]]) -> matplotlib.figure.Figure:
+def _stacked(rows: Sequence[Sequence[Subplot]]) -> matplotlib.figure.Figure:
     heights = [max(_height(panel.plot) for panel in row) for row in rows]
     sheet = matplotlib.figure.Figure((WIDTH, sum(heights) + 0.75 * len(rows)), layout="constrained")
     columns = max(map(len, rows))
@@ -79,7 +79,7 @@ def _stacked(rows: Sequence[Sequence[Panel]]) -> matplotlib.figure.Figure:
     return sheet
 
 
-def _panel(axes: Axes, panel: Panel, inches: float) -> None:
+def _panel(axes: Axes, panel: Subplot, inches: float) -> None:
     draw(axes, panel.plot, inches)
     title, most = printable(panel.title), int(_LONGEST_TITLE * inches / WIDTH)
     title = title if len(title) <= most else f"{title[: most // 2]}…{title[-most // 2 :]}"
@@ -99,7 +99,7 @@ def _panel(axes: Axes, panel: Panel, inches: float) -> None:
         axes.set(xticks=[], xlabel="")
 
 
-def _corner(rows: Sequence[Sequence[Panel]]) -> matplotlib.figure.Figure:
+def _corner(rows: Sequence[Sequence[Subplot]]) -> matplotlib.figure.Figure:
     size = len(rows)
     side = min(WIDTH, 1 + 1.8 * size)
     sheet = matplotlib.figure.Figure((side, 0.9 * side))

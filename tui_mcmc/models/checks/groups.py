@@ -9,7 +9,7 @@ import numpy as np
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.figures import printable
 from tui_mcmc.logpdf import categorical, categorical_logit, ordered_logistic
-from tui_mcmc.models.checks.watching import Origin, Watch, ancestors, watch
+from tui_mcmc.models.checks.watching import Lineage, Watch, ancestors, watch
 from tui_mcmc.models.checks.yields import mistake_at
 from tui_mcmc.models.language.data import Codes, Data
 from tui_mcmc.models.language.dials import Length
@@ -89,7 +89,7 @@ def check_codes(seen: Watch, data: Data) -> None:
                 )
 
 
-def _check_pick(seen: Watch, data: Data, picked: Origin, index: Any, axis: int) -> None:
+def _check_pick(seen: Watch, data: Data, picked: Lineage, index: Any, axis: int) -> None:
     """Picking from a named dial, or from a value made of one, must give each row its own label."""
     source = picked.parents[0]
     axis %= max(len(source.shape), 1)

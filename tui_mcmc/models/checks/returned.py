@@ -53,7 +53,7 @@ def check_returned(posterior: Posterior, guesses: Array, tolerance: float) -> No
 
 def _check_rolls(posterior: Posterior, guess: Array) -> None:
     """More walkers must draw more numbers: in a sum with other rolls, a shared one does not show."""
-    one, many = _Dice(), _Dice()
+    one, many = _CountedDice(), _CountedDice()
     with explained(posterior):
         posterior.derive(guess[None], one)
         posterior.derive(np.tile(guess, (_CLONES, 1)), many)
@@ -61,10 +61,10 @@ def _check_rolls(posterior: Posterior, guess: Array) -> None:
             if len(sizes) == len(many.drawn[method]):  # or else it rolls for the walkers one at a time
                 for call, (few, more) in enumerate(zip(sizes, many.drawn[method], strict=True)):
                     if 0 < few == more:
-                        posterior.derive(guess[None], _Dice(refused=(method, call)))
+                        posterior.derive(guess[None], _CountedDice(refused=(method, call)))
 
 
-class _Dice(np.random.Generator):
+class _CountedDice(np.random.Generator):
     """Counts the numbers that each call draws. The `refused` call raises, to give the mistake a line."""
 
     def __init__(self, refused: tuple[str, int] | None = None) -> None:

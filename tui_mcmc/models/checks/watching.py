@@ -45,11 +45,11 @@ class Curve(NamedTuple):
 
 
 @dataclass(eq=False)
-class Origin:
+class Lineage:
     """How a value was made. It does not keep the value, so a long loop costs little memory."""
 
     function: Any  # None for a dial itself
-    parents: tuple["Origin", ...]
+    parents: tuple["Lineage", ...]
     dials: frozenset[str]
     shape: tuple[int, ...]
     site: Site
@@ -70,7 +70,7 @@ class Density:
     value: Any
     parameters: tuple[Any, ...]
     named: dict[str, Any]
-    source: Origin | None  # of the value, if it came from the dials
+    source: Lineage | None  # of the value, if it came from the dials
     walkers: int
 
     @property
@@ -90,14 +90,14 @@ class Watch:
 
     posterior: Posterior
     walkers: int
-    origins: list[Origin] = field(default_factory=list)
-    terms: list[tuple[int, Origin]] = field(default_factory=list)  # each with the line that yields it
-    used: set[Origin] = field(default_factory=set)  # yielded, returned, or turned into plain numbers
-    labelled: list[tuple[Origin, tuple[str, ...]]] = field(default_factory=list)
-    whole_numbers: list[tuple[Origin, Any, int]] = field(default_factory=list)  # picked, index, axis
-    factors: list[tuple[Origin, Any]] = field(default_factory=list)  # codes or zeros, with each product
+    origins: list[Lineage] = field(default_factory=list)
+    terms: list[tuple[int, Lineage]] = field(default_factory=list)  # each with the line that yields it
+    used: set[Lineage] = field(default_factory=set)  # yielded, returned, or turned into plain numbers
+    labelled: list[tuple[Lineage, tuple[str, ...]]] = field(default_factory=list)
+    whole_numbers: list[tuple[Lineage, Any, int]] = field(default_factory=list)  # picked, index, axis
+    factors: list[tuple[Lineage, Any]] = field(default_factory=list)  # codes or zeros, with each product
     generators: set[CodeType] = field(default_factory=set)  # those that ran
-    _fresh: list[tuple[Origin, weakref.ref["Watched"]]] = field(default_factory=list)
+    _fresh: list[tuple[Lineage, weakref.ref["Watched"]]] = field(default_factory=list)
 
     def call(self, function: Any, *args: Any, **named: Any) -> Any:
         """Call a NumPy function on the plain arrays, and watch what it gives."""
@@ -138,7 +138,7 @@ class Watch:
     def note(self, value: Any, function: Any, given: Iterable["Watched"]) -> "Watched":
         parents = tuple(each.origin for each in given)
         dials = frozenset[str]().union(*(parent.dials for parent in parents))
-        origin = Origin(function, parents, dials, np.shape(value), *self._site())
+        origin = Lineage(function, parents, dials, np.shape(value), *self._site())
         if origin.in_helper and origin.shape[:1] == (self.walkers,) and value.dtype.kind == "f":
             origin.negative = bool((value.reshape(self.walkers, -1).sum(axis=1) < 0).all())
         if self._fresh and self._fresh[-1][0].site != origin.site:
@@ -178,7 +178,7 @@ def _leaving(convert: Callable[..., Any]) -> Callable[..., Any]:
 class Watched(NDArrayOperatorsMixin):
     """Stands in for an array. A subclass of NumPy's would not see itself being turned into a plain one."""
 
-    def __init__(self, array: Any, origin: Origin, watch: Watch) -> None:
+    def __init__(self, array: Any, origin: Lineage, watch: Watch) -> None:
         self.array, self.origin, self.watch = array, origin, watch
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *args: Any, **named: Any) -> Any:
@@ -231,7 +231,9 @@ def _run(seen: Watch, guesses: Array, follow_dials: bool) -> None:
     posterior = seen.posterior
     values = posterior.values(posterior.split(guesses))[0]
     for (name, *_), dial in posterior.dials.items() if follow_dials else ():
-        origin = Origin(None, (), frozenset([name]), values[name].shape, Site(posterior.path, posterior.line))
+        origin = Lineage(
+            None, (), frozenset([name]), values[name].shape, Site(posterior.path, posterior.line)
+        )
         grid = dial.transform.span.constrain(_GRID)[0]
         origin.curve = Curve(name, values[name].copy(), grid, grid)
         values[name] = Watched(values[name], origin, seen)
@@ -251,7 +253,7 @@ def _run(seen: Watch, guesses: Array, follow_dials: bool) -> None:
             seen.used.update(each.origin for each in _watched_in(value))
 
 
-def ancestors(origins: Iterable[Origin]) -> set[Origin]:
+def ancestors(origins: Iterable[Lineage]) -> set[Lineage]:
     """These, and all that they were made from."""
     found, waiting = set(), list(origins)
     while waiting:

@@ -13,7 +13,7 @@ import numpy as np
 
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import printable
-from tui_mcmc.models.checks.watching import Curve, Density, Origin, Site, Watch, ancestors
+from tui_mcmc.models.checks.watching import Curve, Density, Lineage, Site, Watch, ancestors
 from tui_mcmc.models.language.source import place
 
 _SUMS = (np.add, np.subtract, np.negative, np.positive, np.sum, np.ndarray.sum)
@@ -48,7 +48,7 @@ def _check_lost(seen: Watch) -> None:
         raise mistake_at(origin.site, f"{what} is not part of the score. Put `yield` before it.")
 
 
-def _like_a_term(origin: Origin) -> bool:
+def _like_a_term(origin: Lineage) -> bool:
     """A helper may be called for another purpose, so what it gives must at least be a penalty."""
     return origin.negative if origin.in_helper else origin.function in (*_SUMS, np.multiply, np.divide)
 
@@ -69,7 +69,7 @@ def _check_started(seen: Watch) -> None:
                 raise mistake_at(Site(code.co_filename, line), sentence)
 
 
-def summands(term: Origin) -> Iterator[tuple[Origin, int]]:
+def summands(term: Lineage) -> Iterator[tuple[Lineage, int]]:
     """What is added up to make a term, and how many times broadcasting repeats each."""
     waiting, met = [(term, 1)], set()
     while waiting:

@@ -11,7 +11,7 @@ from tui_mcmc.core.arrays import Array, Rows
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.draws.quantities import columns
 from tui_mcmc.models.checks import mistakes
-from tui_mcmc.models.checks.watching import Origin, ancestors, watch
+from tui_mcmc.models.checks.watching import Lineage, ancestors, watch
 from tui_mcmc.models.checks.yields import summands
 from tui_mcmc.models.criticism.calls import Evaluation, with_families
 from tui_mcmc.models.criticism.observations import Observation, find_observations
@@ -118,7 +118,7 @@ def anatomy_of(posterior: Posterior, guesses: Array) -> Anatomy:
         for part, _ in summands(term):
             density = part.density
             subject = density.source if density else part
-            made_of = ancestors([subject]) if subject else set[Origin]()
+            made_of = ancestors([subject]) if subject else set[Lineage]()
             if any(each.density and each.density.of == "data" for each in (part, *made_of)):
                 data.add(line)
             elif density and (density.of == "dial" or not subject):
@@ -142,7 +142,7 @@ def anatomy_of(posterior: Posterior, guesses: Array) -> Anatomy:
     )
 
 
-def _may_be_data(subject: Origin, made_of: set[Origin], sizes: dict[str, int]) -> bool:
+def _may_be_data(subject: Lineage, made_of: set[Lineage], sizes: dict[str, int]) -> bool:
     more_than_its_dials = prod(subject.shape[1:]) > sum(sizes[name] for name in subject.dials)
     return more_than_its_dials or any(each.with_array for each in made_of)
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_mcmc.models.language.data import Data
-from tui_mcmc.models.language.labels import Column
+from tui_mcmc.models.language.labels import DataColumn
 from tui_mcmc.models.language.posterior import Posterior
 
 _SUMMARIES = ("mean", "std", "var", "min", "max", "sum")
@@ -22,7 +22,7 @@ _OF_ROWS = {
 }  # fmt: skip
 
 
-class Lengthened(Column):
+class Lengthened(DataColumn):
     """A column, or anything made from one, whose summaries leave out the new rows."""
 
     fitted: ClassVar[int]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from tui_mcmc.core.arrays import thinned
 from tui_mcmc.core.figures import figure, printable
 from tui_mcmc.draws.diagnostics import FEWEST_DRAWS
 from tui_mcmc.draws.findings import gatherings
@@ -64,7 +65,7 @@ def quicker(run: Run, prepared: Prepared, method: Method) -> str:
 def _divergences(fit: Fit, run: Run, prepared: Prepared) -> str:
     """A funnel is only named when one is found."""
     names, draws = prepared.posterior.free_names, np.concatenate(run.draws)
-    some = draws[:: len(draws) // _MOST_FOOTPRINTS + 1]
+    some = thinned(draws, _MOST_FOOTPRINTS)
     if funnels := find_funnels(with_gradient(prepared.target), some, DEEP):
         spread = printable(names[funnels[0].spread])
         return f"Steps diverged where {spread} narrows the ground, as in a funnel. {UNCENTRE}"

@@ -16,9 +16,7 @@ FEWEST_WALKERS = 8
 _MOST_VALUES = 2**19  # walkers × dials; the shortest run of so many keeps a gigabyte
 
 # With a recorded gradient. These were set on benchmarks/fit_models, by the time to an answer.
-_WORK_A_TEAM = (
-    1_200_000  # passes over a value; up to about here, more walkers cost less than NumPy's overhead
-)
+_WORK_A_TEAM = 1_200_000  # passes over a value; up to here, more walkers cost less than NumPy's overhead
 _WORK_A_DIAL = 150  # the sampler's and the diagnostics' own, in the same units
 _USUAL_TEAM, _CHEAP_TEAM = 32, 128  # a model that can afford the latter is done before a fork would pay
 _ESS_A_WALKER = 75  # what each must be worth for R-hat to pass; a goal beyond that is better met by more
@@ -32,7 +30,7 @@ _FOR_HIDDEN_WORK = 16  # walkers, for a model whose terms do not show the work o
 # Stan works for each walker in turn, so a large team only shares out the cost of our own step.
 _STAN_TEAM = {200: 64, 2000: 16}  # by the program's greatest size; set on half of benchmarks/stan_programs
 
-_MOST_WALLED = 0.25
+_MOST_WALLED, _RECENT, _SCRAMBLE = 0.25, 12, 30  # a share of the proposals; steps; steps
 
 
 class Walled(Exception):
@@ -50,8 +48,8 @@ class WallWatch:
         self._share = 0.0
 
     def __call__(self, number: int, step: Step) -> None:
-        self._share += (step.walled.mean() - self._share) / 12
-        if self._share > _MOST_WALLED and number > 30:
+        self._share += (step.walled.mean() - self._share) / _RECENT
+        if self._share > _MOST_WALLED and number > _SCRAMBLE:
             raise Walled
 
 
@@ -86,12 +84,17 @@ def _smallest_team(dials: int) -> int:
     return next((size for most, size in _SMALLEST_TEAM.items() if dials <= most), FEWEST_WALKERS)
 
 
+def _two_teams(team: int, ess: float) -> Crew:
+    """They are twice the size for a goal far beyond what R-hat asks of them."""
+    return Crew(2 * team * (2 if ess > 4 * _ESS_A_WALKER * team else 1), 2)
+
+
 def _by_size(method: Method, size: float, dials: int, ess: float) -> Crew:
     team = next((team for most, team in _STAN_TEAM.items() if size <= most), FEWEST_WALKERS)
     team = max(team, _smallest_team(dials))
     if "team" not in method.needs:
         return Crew(min(method.walkers(dials), 2 * team))
-    return Crew(2 * team * (2 if ess > 4 * _ESS_A_WALKER * team else 1), 2)
+    return _two_teams(team, ess)
 
 
 def _by_work(method: Method, work: float, dials: int, ess: float) -> Crew:
@@ -102,7 +105,7 @@ def _by_work(method: Method, work: float, dials: int, ess: float) -> Crew:
     if team == _CHEAP_TEAM:
         return Crew(team) if ess <= _ESS_A_WALKER * team / 2 else Crew(2 * team, 2)
     team = min(team, _USUAL_TEAM)
-    return Crew(2 * team * (2 if ess > 4 * _ESS_A_WALKER * team else 1), 2)
+    return _two_teams(team, ess)
 
 
 def _by_terms(method: Method, prepared: Prepared, guess: Array) -> Crew:

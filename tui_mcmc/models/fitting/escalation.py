@@ -17,16 +17,16 @@ from typing import NoReturn
 
 import numpy as np
 
-from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.arrays import Array, thinned
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.models.fitting.choosing import Walled, WallWatch, crew_for, usual_method
-from tui_mcmc.models.fitting.hills import NEGLIGIBLE, scout
+from tui_mcmc.models.fitting.hills.scouts import NEGLIGIBLE, scout
+from tui_mcmc.models.fitting.hills.survey import MOST_HILLS, hill_of_each, survey, tempered
 from tui_mcmc.models.fitting.plugins import blaming, find_sampler
 from tui_mcmc.models.fitting.preparing import Prepared
-from tui_mcmc.models.fitting.survey import MOST_HILLS, hill_of_each, survey, tempered
 from tui_mcmc.sampling.adaptation.funnels import DEEP, find_funnels
 from tui_mcmc.sampling.catalogue import SAMPLERS, Method, Sampler
-from tui_mcmc.sampling.driver import FEWEST_STEPS, divergence_level, stragglers
+from tui_mcmc.sampling.driver import FEWEST_STEPS, checkpoints, divergence_level, stragglers
 from tui_mcmc.sampling.run import Run
 from tui_mcmc.sampling.step import Step
 from tui_mcmc.sampling.warps.hills import Hills, folding
@@ -85,7 +85,7 @@ class Plan:
         trail: deque[Array] = deque(maxlen=stretch)
         for kept, step in enumerate(walk, 1 - warmup):
             trail.append(step.position)
-            if kept + warmup in (warmup // 4, warmup // 2, warmup):
+            if kept + warmup in checkpoints(warmup):
                 self._abandoned.extend(step.position[stragglers(step.score, step.position.shape[1])][:4])
             if self._local.gradients:
                 try:
@@ -109,7 +109,7 @@ class Plan:
         if self._prepared.effort.adapts:
             return None
         draws = np.concatenate(run.draws)
-        draws = draws[:: len(draws) // 4096 + 1]
+        draws = thinned(draws, 4096)
         homes = self.hills.nearest(draws) if self.hills else np.zeros(len(draws), int)
         counts = np.bincount(homes)
         visited = [home for home in np.argsort(-counts)[:_MOST_SCOUTED] if counts[home] >= FEWEST_STEPS]
@@ -185,7 +185,7 @@ class Plan:
 
     def _has_a_funnel(self, trail: Array) -> bool:
         footprints = np.concatenate(trail[len(trail) // 2 :])
-        return bool(find_funnels(self._prepared.target, footprints[:: len(footprints) // 1024 + 1], DEEP))
+        return bool(find_funnels(self._prepared.target, thinned(footprints, 1024), DEEP))
 
     def _uncentre(self, why: str, position: Array) -> NoReturn:
         self.notes.append(f"{why}, so the fit began again with a sampler for ground that narrows.")

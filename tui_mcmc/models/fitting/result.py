@@ -9,7 +9,7 @@ from tui_mcmc.draws.draws import Draws
 from tui_mcmc.draws.summary import Estimate
 from tui_mcmc.models.criticism.criticism import Criticism
 from tui_mcmc.models.criticism.loo import Loo
-from tui_mcmc.models.fitting.shares import Share
+from tui_mcmc.models.fitting.hills.shares import Share
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

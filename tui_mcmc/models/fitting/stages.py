@@ -20,11 +20,11 @@ from tui_mcmc.models.checks.mistakes import ROUNDING, SOLVING, WALKERS, check_wa
 from tui_mcmc.models.fitting import verdict
 from tui_mcmc.models.fitting.advice import advice, quicker
 from tui_mcmc.models.fitting.escalation import ChangeOfPlan, Plan
+from tui_mcmc.models.fitting.hills.shares import sentences, shares
 from tui_mcmc.models.fitting.outputs import Outputs
 from tui_mcmc.models.fitting.plugins import find_sampler
 from tui_mcmc.models.fitting.preparing import Prepared, prepare
 from tui_mcmc.models.fitting.result import Fit
-from tui_mcmc.models.fitting.shares import sentences, shares
 from tui_mcmc.models.language.posterior import Posterior
 from tui_mcmc.models.language.source import blamed
 from tui_mcmc.sampling.budget import Budget, OutOfTime
@@ -48,7 +48,7 @@ class ConclusionError(InputError):
 
 
 @dataclass(frozen=True)
-class Settings:
+class FitSettings:
     """`seconds` fixes the length of the run. Otherwise it ends at `ess`, or when `budget` seconds are up."""
 
     sampler: str | Method | Sampler | None = None
@@ -78,7 +78,7 @@ class Settings:
 class Fitting:
     """Iterate to get the fit as it grows. Another thread may take the `result()` at any moment."""
 
-    def __init__(self, posterior: Posterior, settings: Settings, live: bool = False) -> None:
+    def __init__(self, posterior: Posterior, settings: FitSettings, live: bool = False) -> None:
         self.posterior, self.settings, self._live = posterior, settings, live
         self.latest: Fit | None = None
         self.run: Run | None = None  # behind `latest`, on the walkers' own scale
@@ -201,7 +201,7 @@ class Fitting:
         if plan.hills:
             hills = shares(plan.hills, run, fit.values[..., : fit.dials], fit.names[: fit.dials])
             fit = replace(fit, hills=hills, notes=(*fit.notes, *sentences(hills)))
-        return replace(fit, converged=True, verdict=verdict.trusted(fit))
+        return replace(fit, converged=True, verdict=(fit.agreement(f"the {fit.sample.walkers} walkers"),))
 
     def _cause(self, fit: Fit, run: Run, prepared: Prepared, plan: Plan) -> str:
         """What kept the walkers from converging: a fault in the model, if one is soon found."""
@@ -233,7 +233,7 @@ def _check_last_draws(run: Run, prepared: Prepared) -> None:
     check_walker_axis(prepared.posterior, run.draws[-1, :WALKERS], tolerance)
 
 
-def _unstarted(posterior: Posterior, settings: Settings, budget: Budget) -> Fit:
+def _unstarted(posterior: Posterior, settings: FitSettings, budget: Budget) -> Fit:
     dials = len(posterior.names)
     sample = Draws(tuple(posterior.dials), np.empty((0, 0, dials)))
     return Fit(

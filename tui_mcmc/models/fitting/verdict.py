@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tui_mcmc.draws.diagnostics import FEWEST_DRAWS, ess_text, rhat_text, sd_error
+from tui_mcmc.core.arrays import thinned
+from tui_mcmc.draws.diagnostics import FEWEST_DRAWS, sd_error
 from tui_mcmc.models.fitting.advice import UNCENTRE
 from tui_mcmc.models.fitting.preparing import Prepared
 from tui_mcmc.models.fitting.result import Fit
@@ -14,14 +15,6 @@ _ENDLESS = 1e7  # how many times wider than the starts a dial must spread for no
 # A tail that is cut off by rounding falls exponentially on the walker's scale. With 1% of the draws in the
 # last fifth of the way there, about 0.6% of the answer is missing.
 _NEARLY_THERE, _MOST_ROUNDED = 0.8, 0.01
-
-
-def trusted(fit: Fit) -> tuple[str, ...]:
-    rhat, ess = np.nanmax(fit.diagnostics.rhat), np.nanmin(fit.diagnostics.ess_bulk)
-    return (
-        f"Converged: the {fit.values.shape[1]} walkers agree (R-hat {rhat_text(rhat)} at worst), "
-        f"and every dial is worth at least {ess_text(ess)} independent draws.",
-    )
 
 
 def doubted(fit: Fit, cause: str = "", stopped: bool = False) -> tuple[str, ...]:
@@ -94,7 +87,7 @@ def runaway(fit: Fit, run: Run, prepared: Prepared) -> str | None:
 def rounded_off(fit: Fit, run: Run, prepared: Prepared) -> str | None:
     """The sentence for a dial with weight so close to its bound that a float cannot tell the two apart."""
     posterior, free = prepared.posterior, run.draws.reshape(-1, run.draws.shape[-1])
-    free = free[:: len(free) // 2048 + 1] / _NEARLY_THERE
+    free = thinned(free, 2048) / _NEARLY_THERE
     further = posterior.constrain(free)
     moved = np.zeros(further.shape, bool)
     moved[:, list(posterior.paired)] = free[:, list(posterior.paired.values())] != 0

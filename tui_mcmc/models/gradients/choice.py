@@ -155,9 +155,8 @@ class _Replay:
         if rows == walkers:
             return replay(guesses)
         batches = np.arange(walkers + -walkers % rows).reshape(-1, rows)
-        return np.concatenate([replay(guesses.take(batch, axis=0, mode="clip")) for batch in batches])[
-            :walkers
-        ]
+        padded = np.concatenate([replay(guesses.take(batch, axis=0, mode="clip")) for batch in batches])
+        return padded[:walkers]
 
     @cached_property
     def work(self) -> float:

@@ -10,7 +10,7 @@ from autograd.extend import VSpace, vspace
 from autograd.numpy.numpy_boxes import ArrayBox
 from autograd.tracer import getval, trace
 
-from tui_mcmc.models.gradients.elementwise import Step, for_ufunc
+from tui_mcmc.models.gradients.elementwise import Operation, for_ufunc
 from tui_mcmc.models.gradients.functions import METHODS, REPLACEMENTS, pick
 from tui_mcmc.models.gradients.recording import Recorded
 from tui_mcmc.models.gradients.stand_ins import stand_in
@@ -27,7 +27,9 @@ def differentiate(posterior: Posterior, guesses: Any) -> Any:
             raise TypeError("the score has no slope")
         return summed
 
-    _, last = trace(Step.new_root(), total, (guesses,) if model.log_prob else tuple(model.split(guesses)))
+    _, last = trace(
+        Operation.new_root(), total, (guesses,) if model.log_prob else tuple(model.split(guesses))
+    )
     return np.concatenate(backward_pass(np.ones(()), last), axis=-1)
 
 

@@ -56,7 +56,9 @@ def for_ufunc(ufunc: np.ufunc) -> Callable[..., Any]:
     if getattr(np, ufunc.__name__, None) is not ufunc:
         return _special(ufunc)
     theirs = getattr(anp, ufunc.__name__)
-    return theirs if theirs in primitive_vjps or theirs in notrace_primitives[Step] else elementwise(ufunc)
+    return (
+        theirs if theirs in primitive_vjps or theirs in notrace_primitives[Operation] else elementwise(ufunc)
+    )
 
 
 @cache
@@ -98,7 +100,7 @@ defvjp(
 )
 
 
-class Step(VJPNode):
+class Operation(VJPNode):
     """One step of the score, which can be told that 0 × NaN is 0 on the way back.
 
     `where(x > 0, sqrt(x), 0)` sends a zero back to each root that it did not choose, and the root's slope
@@ -147,7 +149,7 @@ class Step(VJPNode):
             ]
 
 
-notrace_primitives[Step] = notrace_primitives[VJPNode]
+notrace_primitives[Operation] = notrace_primitives[VJPNode]
 
 
 def _stretched(value: Any, like: Any) -> Any:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import count, printable
-from tui_mcmc.models.language.labels import Column, Spelling, folded, listed, number_in
+from tui_mcmc.models.language.labels import DataColumn, Spelling, folded, listed, number_in
 
 _LIKE_BLANKS = ("na", "n/a", "nan", "null", "#n/a")  # or Namibia, or sodium
 
@@ -37,7 +37,7 @@ class Codes(np.ndarray):
 class Data(Mapping[str, NDArray[Any]]):
     """Columns by name, as `data["hours"]` or `data.hours`. `namings` are the lists that name dials."""
 
-    _column: type[Column] = Column
+    _column: type[DataColumn] = DataColumn
 
     def __init__(self, columns: Mapping[str, Any], namings: Sequence[Sequence[str]] = ()) -> None:
         self._source, self._namings = columns, namings

@@ -97,7 +97,7 @@ class Answer(np.int64):
         return self.word
 
 
-class Column(np.ndarray):
+class DataColumn(np.ndarray):
     """An array like any other, but `column == "yes"` and `np.isin` look at the cells as they were written."""
 
     spelling: Spelling | None = None
@@ -120,7 +120,7 @@ class Column(np.ndarray):
 
     def __getitem__(self, index: Any) -> Any:
         part, spelling = super().__getitem__(index), self.spelling
-        if isinstance(part, Column):
+        if isinstance(part, DataColumn):
             part.spelling, part.picks = spelling, (*self.picks, index)
         elif spelling and spelling.yes_or_no and part == part:
             part = Answer(part)

@@ -209,6 +209,7 @@ class Posterior:
             labels = numbered(*value.shape[1:])
         return Quantity(name, labels), flat
 
+    @np.errstate(all="ignore")  # the guess may be a wild one that could not be scored
     def show(self, guess: Array, most: int = 6) -> str:
         """One guess in the user's units: 'level = 1.2, spread = 0.31'."""
         pairs = [f"{printable(n)} = {v:.6g}" for n, v in zip(self.names, self.constrain(guess), strict=True)]

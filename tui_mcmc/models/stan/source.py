@@ -27,7 +27,7 @@ _LEAD_IN = re.compile(r"\s*(?:[{}]|else\b|(?:for|if|while|profile)\s*(?=(\()))")
 _MOST_CHARACTERS = 10**7
 
 
-class Origin(NamedTuple):
+class SourceSpan(NamedTuple):
     """From `start` on, the text is that of `path` from `line` on."""
 
     start: int
@@ -48,13 +48,13 @@ class StanSource:
 
     path: str
     text: str  # with every include in place
-    origins: tuple[Origin, ...]
+    origins: tuple[SourceSpan, ...]
 
     @classmethod
     def read(cls, path: str | Path) -> "StanSource":
         text, origins = "", []
         for piece, file, line in _pieces(Path(path), ()):
-            origins.append(Origin(len(text), str(file), line))
+            origins.append(SourceSpan(len(text), str(file), line))
             text += piece
             if len(text) > _MOST_CHARACTERS:
                 raise InputError(f"{place(path)}: it is over 10 MB, the limit. Give the data with --data.")
@@ -64,9 +64,9 @@ class StanSource:
     def code(self) -> str:
         return _blanked(self.text)
 
-    def origin(self, offset: int) -> Origin:
+    def origin(self, offset: int) -> SourceSpan:
         start, path, line = self.origins[bisect(self.origins, offset, key=lambda each: each.start) - 1]
-        return Origin(offset, path, line + self.text.count("\n", start, offset))
+        return SourceSpan(offset, path, line + self.text.count("\n", start, offset))
 
     def place(self, offset: int | None) -> str:
         """'model.stan, line 12'."""

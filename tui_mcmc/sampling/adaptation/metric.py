@@ -120,8 +120,8 @@ def from_covariance(old: Metric, footprints: Array) -> Metric:
     rounded = _centred(footprints) @ np.linalg.inv(before).mT
     learned = _covariance(rounded)
     typical = np.median(np.linalg.diagonal(learned), axis=1)[:, None, None]
-    trust = points / (points + dials**2 + 10)
-    blend = trust * learned + (1 - trust) * np.where(typical > 0, typical, 1) * np.eye(dials)
+    weight = points / (points + dials**2 + 10)
+    blend = weight * learned + (1 - weight) * np.where(typical > 0, typical, 1) * np.eye(dials)
     root = before @ _power(blend, 0.5)
     scale = np.linalg.norm(root, axis=2)
     axes, stretch, _ = np.linalg.svd(root / scale[..., None])

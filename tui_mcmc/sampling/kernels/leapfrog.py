@@ -87,20 +87,20 @@ def glide(
     The states on the way are added to `path`, if there is one.
     """
     assert target.score_and_gradient is not None
-    feel, slope = target.score_and_gradient, target.gradient
+    both, slope = target.score_and_gradient, target.gradient
     position, velocity = first.position.copy(), stride.push(first.momentum)
     even = stride.kicker(first.gradient.dtype, 2 * share)
     odd = even if share == 0.5 else stride.kicker(first.gradient.dtype, 2 - 2 * share)
     velocity += 0.5 * even(first.gradient)
     position += velocity
     for number in range(1, steps):
-        gradient = slope(position) if slope else feel(position)[1]
+        gradient = slope(position) if slope else both(position)[1]
         kick = (odd if number % 2 else even)(gradient)
         if path is not None:
             path.append(State(position.copy(), stride.rounded(velocity + kick / 2), first.score, gradient))
         velocity += kick
         position += velocity
-    score, gradient = feel(position)
+    score, gradient = both(position)
     velocity += 0.5 * (odd if steps % 2 else even)(gradient)
     return State(position, stride.rounded(velocity), score, gradient)
 

@@ -10,7 +10,7 @@ from tui_mcmc.arena.statistics.runs import SamplerRuns
 from tui_mcmc.arena.words import brief
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.axis import Axis
-from tui_mcmc.views.arena.scene import Cells, Scene, give_or_take, grid, titled, win_cells
+from tui_mcmc.views.arena.scene import ArenaScene, Cells, give_or_take, grid, titled, win_cells
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.plot.marks import Box, Boxes, Plot, Rule
 from tui_mcmc.views.plot.terminal import draw
@@ -30,7 +30,7 @@ def log_axis(values: Sequence[Array], name: str) -> Axis:
     return Axis(np.floor(10 * low - 0.3) / 10, np.ceil(10 * high + 0.3) / 10, name, kind="log")
 
 
-def box_plot(scene: Scene, name: str, values: Sequence[Array], remarks: Sequence[str]) -> Plot:
+def box_plot(scene: ArenaScene, name: str, values: Sequence[Array], remarks: Sequence[str]) -> Plot:
     """The dotted line is the baseline's median."""
     shown = [logs(own) for own in values]
     boxes = [
@@ -50,22 +50,26 @@ def _missing(sampler: SamplerRuns, values: Array) -> str:
     return "✗ " + ", ".join(parts) if parts else "" if len(logs(values)) else "no evals counted"
 
 
-def metric_plot(name: str, scene: Scene) -> Plot:
+def metric_plot(name: str, scene: ArenaScene) -> Plot:
     samplers = scene.problem.samplers
     values = [one.values[name] for one in samplers]
     return box_plot(scene, METRICS[name].title, values, list(map(_missing, samplers, values)))
 
 
-def metric_card(name: str, scene: Scene, width: int, height: int) -> Card:
+def better(name: str) -> str:
+    return "better →" if METRICS[name].higher_is_better else "← better"
+
+
+def metric_card(name: str, scene: ArenaScene, width: int, height: int) -> Card:
     metric, samplers = METRICS[name], scene.problem.samplers
     plot = draw(metric_plot(name, scene), width, height)
     caption = "RMSE in true sds" if name.startswith("rmse") else "a dot a run"
     if metric.timed and len({one.batch_size for one in samplers}) > 1:
         caption = "not all run alike"
-    return Card(titled(metric.title, caption), plot, "better →" if metric.higher_is_better else "← better")
+    return Card(titled(metric.title, caption), plot, better(name))
 
 
-def metric_table(name: str, scene: Scene, width: int) -> Card:
+def metric_table(name: str, scene: ArenaScene, width: int) -> Card:
     """Wherever error is shown, its cost stands beside it."""
     beside = "rmse" if name == "evals" else "evals"
     rows: Cells = []

@@ -8,7 +8,7 @@ from tui_mcmc.arena.statistics.deadlines import WAYS
 from tui_mcmc.arena.statistics.metrics import Spread
 from tui_mcmc.core.axis import Axis
 from tui_mcmc.core.figures import figure
-from tui_mcmc.views.arena.scene import Cells, Scene, grid, titled
+from tui_mcmc.views.arena.scene import ArenaScene, Cells, grid, titled
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.plot.marks import Lanes, Named, Plot, Rule, Stem
 from tui_mcmc.views.plot.terminal import draw
@@ -35,14 +35,14 @@ def clock_plot(clock: Mapping[int, Sequence[Spread]]) -> Plot:
     )
 
 
-def clock_card(scene: Scene, width: int, height: int) -> Card:
+def clock_card(scene: ArenaScene, width: int, height: int) -> Card:
     title = Text.assemble(titled("Bias from stopping on the clock", ""), scene.label(scene.chosen))
     if not (clock := scene.chosen.clock):
         return Card(title, Text(_ABSENT, "muted"))
     return Card(title, draw(clock_plot(clock), width, height), "┊ truth")
 
 
-def clock_table(scene: Scene, width: int) -> Card:
+def clock_table(scene: ArenaScene, width: int) -> Card:
     title = Text.assemble(titled("Bias by deadline", ""), scene.label(scene.chosen))
     if not (clock := scene.chosen.clock):
         return Card(title, Text("No runs on the toll road yet.", "muted"))

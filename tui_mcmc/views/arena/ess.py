@@ -10,7 +10,7 @@ from tui_mcmc.arena.statistics.runs import SamplerRuns
 from tui_mcmc.arena.words import brief
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.views.arena.boxes import box_plot, log_axis, logs
-from tui_mcmc.views.arena.scene import Cells, Scene, grid, titled
+from tui_mcmc.views.arena.scene import ArenaScene, Cells, grid, titled
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.plot.marks import Mark, Pin, Plot, Whiskers
 from tui_mcmc.views.plot.terminal import draw
@@ -18,7 +18,7 @@ from tui_mcmc.views.plot.terminal import draw
 _VAGUE = 20  # an interval that spans this factor would suit almost any claim
 
 
-def calibration_plot(scene: Scene) -> Plot:
+def calibration_plot(scene: ArenaScene) -> Plot:
     found = [one.calibration for one in scene.problem.samplers]
     axis = log_axis([logs([one.claimed, one.low, one.high, one.with_bias]) for one in found], "ESS of a run")
     marks: list[Mark] = []
@@ -35,7 +35,7 @@ def calibration_plot(scene: Scene) -> Plot:
     return Plot(axis, scene.lanes, marks)
 
 
-def calibration_card(scene: Scene, width: int, height: int) -> Card:
+def calibration_card(scene: ArenaScene, width: int, height: int) -> Card:
     found = [one.calibration for one in scene.problem.samplers]
     plot = draw(calibration_plot(scene), width, height)
     key = "▼ claimed  ● measured, 95%" + "  ✗ with its bias" * any(one.biased for one in found)
@@ -43,38 +43,38 @@ def calibration_card(scene: Scene, width: int, height: int) -> Card:
     return Card(title if title.cell_len + len(key) + 4 <= width else "ESS of a run", plot, key)
 
 
-def dials_plot(scene: Scene) -> Plot:
+def dials_plot(scene: ArenaScene) -> Plot:
     samplers = scene.problem.samplers
     remarks = ["✗ stuck" if one.stuck and not len(one.dial_ess) else "" for one in samplers]
     return box_plot(scene, "ESS of every dial", [one.dial_ess for one in samplers], remarks)
 
 
-def dials_card(scene: Scene, width: int, height: int) -> Card:
+def dials_card(scene: ArenaScene, width: int, height: int) -> Card:
     return Card(titled("ESS of every dial", "a dot a dial"), draw(dials_plot(scene), width, height))
 
 
-def least_plot(scene: Scene) -> Plot:
+def least_plot(scene: ArenaScene) -> Plot:
     samplers = scene.problem.samplers
     remarks = [f"✗ {one.stuck:,} stuck" if one.stuck else "" for one in samplers]
     return box_plot(scene, "ESS of the worst dial", [one.least_ess for one in samplers], remarks)
 
 
-def least_card(scene: Scene, width: int, height: int) -> Card:
+def least_card(scene: ArenaScene, width: int, height: int) -> Card:
     return Card(
         titled("ESS of the worst dial", "too noisy to rank by"), draw(least_plot(scene), width, height)
     )
 
 
-def multivariate_plot(scene: Scene) -> Plot:
+def multivariate_plot(scene: ArenaScene) -> Plot:
     values, reasons = zip(*(one.multivariate for one in scene.problem.samplers), strict=True)
     return box_plot(scene, "Multivariate ESS", values, [reason or "" for reason in reasons])
 
 
-def multivariate_card(scene: Scene, width: int, height: int) -> Card:
+def multivariate_card(scene: ArenaScene, width: int, height: int) -> Card:
     return Card(titled("Multivariate ESS", "by batch means"), draw(multivariate_plot(scene), width, height))
 
 
-def ess_table(scene: Scene, width: int) -> Card:
+def ess_table(scene: ArenaScene, width: int) -> Card:
     rows: Cells = []
     for sampler in scene.problem.samplers:
         one = sampler.calibration
@@ -101,7 +101,7 @@ def _finding(sampler: SamplerRuns) -> Text:
     return Text("✓ plausible" * math.isfinite(one.low), "taken")
 
 
-def dials_table(scene: Scene, width: int) -> Card:
+def dials_table(scene: ArenaScene, width: int) -> Card:
     rows: Cells = []
     for one in scene.problem.samplers:
         together, reason = one.multivariate

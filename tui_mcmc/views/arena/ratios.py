@@ -10,7 +10,7 @@ from tui_mcmc.arena.statistics.pairs import Pair
 from tui_mcmc.arena.words import times
 from tui_mcmc.core.figures import figure
 from tui_mcmc.views.arena.boxes import log_axis
-from tui_mcmc.views.arena.scene import Cells, Scene, grid, titled, win_cells
+from tui_mcmc.views.arena.scene import ArenaScene, Cells, grid, titled, win_cells
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.plot.marks import Balance, Plot, Rule
 from tui_mcmc.views.plot.terminal import draw
@@ -18,7 +18,7 @@ from tui_mcmc.views.plot.terminal import draw
 _NO_RIVAL = "There is no contender: name a second sampler."
 
 
-def ratio_plot(pair: Pair, scene: Scene) -> Plot | None:
+def ratio_plot(pair: Pair, scene: ArenaScene) -> Plot | None:
     """Swapping the two samplers mirrors the picture. It is None where there are no ratios."""
     ratios = pair.log_ratios() / math.log(10)
     if not len(ratios):
@@ -32,7 +32,7 @@ def ratio_plot(pair: Pair, scene: Scene) -> Plot | None:
     return Plot(axis, marks=[Rule(0, "faint"), bars])
 
 
-def ratio_card(name: str, scene: Scene, width: int, height: int) -> Card:
+def ratio_card(name: str, scene: ArenaScene, width: int, height: int) -> Card:
     if scene.pairs is None:
         return Card("Ratios", Text(_NO_RIVAL, "muted"))
     pair = scene.pairs[name]
@@ -48,7 +48,7 @@ def ratio_card(name: str, scene: Scene, width: int, height: int) -> Card:
     return Card(title, draw(plot, width, height), note)
 
 
-def ratio_table(scene: Scene, width: int) -> Card:
+def ratio_table(scene: ArenaScene, width: int) -> Card:
     if scene.pairs is None:
         return Card("Against the baseline", Text(_NO_RIVAL, "muted"))
     rows: Cells = []

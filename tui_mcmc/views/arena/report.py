@@ -11,7 +11,7 @@ from tui_mcmc.arena import words
 from tui_mcmc.arena.comparison import Comparison
 from tui_mcmc.core.figures import count, printable
 from tui_mcmc.views.arena import boxes, clock, ess, ratios, waiting
-from tui_mcmc.views.arena.scene import Scene
+from tui_mcmc.views.arena.scene import ArenaScene
 from tui_mcmc.views.arena.verdict import cautions, coloured
 from tui_mcmc.views.bars import spread
 from tui_mcmc.views.card import Card
@@ -25,7 +25,7 @@ def arena_report(
     parts: list[RenderableType] = []
     for problem in comparison.problems:
         if any(one.records for one in problem.samplers):
-            scene = Scene(problem, comparison.names)
+            scene = ArenaScene(problem, comparison.names)
             heading = Text.assemble(
                 ("━━ ", "frame"), (problem.heading, "lit"), (f" · {printable(problem.truth)}", "muted")
             )
@@ -40,11 +40,10 @@ def arena_report(
     return report(title, *parts, notes=comparison.notes, method=str(comparison.settings))
 
 
-def _verdicts(scene: Scene) -> Group:
+def _verdicts(scene: ArenaScene) -> Group:
     lines = []
-    for first, *rest in [words.verdict(pairs) for pairs in scene.problem.pairs] or [
-        [words.alone(scene.chosen)]
-    ]:
+    verdicts = [words.verdict(pairs) for pairs in scene.problem.pairs]
+    for first, *rest in verdicts or [[words.alone(scene.chosen)]]:
         lines += [
             coloured(scene, first, "strong"),
             *([coloured(scene, " ".join(rest), "muted")] if rest else []),
@@ -52,7 +51,7 @@ def _verdicts(scene: Scene) -> Group:
     return Group(*lines, *cautions(scene.problem.samplers))
 
 
-def _cards(scene: Scene, width: int) -> Iterator[Card]:
+def _cards(scene: ArenaScene, width: int) -> Iterator[Card]:
     rows = len(scene.problem.samplers)
     for name in ("rmse", "rmse_squares", "ess_per_eval", "ess_per_second", "seconds"):
         yield boxes.metric_card(name, scene, width, 2 * rows)

@@ -26,7 +26,7 @@ _VERDICTS = {
 
 
 @dataclass(frozen=True)
-class Scene:
+class ArenaScene:
     """`names` is every sampler in the order entered, so that each keeps its colour."""
 
     problem: ProblemResult

@@ -13,7 +13,7 @@ from tui_mcmc.arena.statistics.pairs import FALSE_WINS
 from tui_mcmc.arena.statistics.runs import SamplerRuns
 from tui_mcmc.core.figures import printable
 from tui_mcmc.views.arena.clock import STORY
-from tui_mcmc.views.arena.scene import Scene
+from tui_mcmc.views.arena.scene import ArenaScene
 from tui_mcmc.views.bars import clickable, spread
 from tui_mcmc.views.glyphs import meter
 
@@ -52,7 +52,7 @@ def target_bar(comparison: Comparison, chosen: int, running: bool, width: int) -
     return spread(Text().join(names), right, width)
 
 
-def verdict_lines(scene: Scene) -> list[Text]:
+def verdict_lines(scene: ArenaScene) -> list[Text]:
     """The chosen contender against the baseline, then what is wrong with either."""
     baseline = scene.problem.samplers[0]
     first, *rest = words.verdict(scene.pairs) if scene.pairs else [words.alone(baseline)]
@@ -65,7 +65,7 @@ def cautions(samplers: Iterable[SamplerRuns]) -> list[Text]:
     return [Text.assemble(("! ", "caution"), printable(caution)) for caution in found]
 
 
-def waiting_lines(scene: Scene) -> list[Text]:
+def waiting_lines(scene: ArenaScene) -> list[Text]:
     title, sure = scene.chosen.title, [wait for wait in scene.chosen.waits if not wait.thin]
     if len(sure) < 2:
         return [Text("Too few chains have been seen to say how long the slowest takes.", "muted")]
@@ -78,7 +78,7 @@ def waiting_lines(scene: Scene) -> list[Text]:
     return [coloured(scene, first, "strong"), Text("With a core for each chain, that is how long you wait.")]
 
 
-def ess_lines(scene: Scene) -> list[Text]:
+def ess_lines(scene: ArenaScene) -> list[Text]:
     one, title = scene.chosen.calibration, scene.chosen.title
     if not math.isfinite(one.claimed + one.measured):
         return cautions([scene.chosen]) or [Text("It takes two runs or more to measure an ESS.", "muted")]
@@ -88,7 +88,7 @@ def ess_lines(scene: Scene) -> list[Text]:
     return [coloured(scene, first, "strong"), *(cautions([scene.chosen]) or [how])]
 
 
-def clock_lines(scene: Scene) -> list[Text]:
+def clock_lines(scene: ArenaScene) -> list[Text]:
     return [Text(STORY)] if scene.problem.name == UNEVEN_COST else verdict_lines(scene)
 
 
@@ -107,14 +107,14 @@ def fitted(texts: list[Text], console: Console, width: int, height: int) -> tupl
     return lines, kept == len(rest) and len(lines) <= height
 
 
-def coloured(scene: Scene, sentence: str, role: str = "") -> Text:
+def coloured(scene: ArenaScene, sentence: str, role: str = "") -> Text:
     text = Text(printable(sentence), role)
     for one in sorted(scene.problem.samplers, key=lambda one: len(one.title)):
         text.highlight_words([printable(one.title)], scene.hue(one))
     return text
 
 
-def explanation(comparison: Comparison, scene: Scene) -> Group:
+def explanation(comparison: Comparison, scene: ArenaScene) -> Group:
     found = [coloured(scene, sentence) for sentence in (*scene.problem.sentences(), *comparison.notes)]
     method = Text(f"{printable(scene.problem.truth)} · {comparison.settings}", "muted")
     terms = [Text.assemble((term, "lit"), f"  {meaning}") for term, meaning in _GLOSSARY.items()]

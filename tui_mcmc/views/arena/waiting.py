@@ -7,13 +7,13 @@ from tui_mcmc.arena.statistics.waiting import CROWDS, FEW, Wait
 from tui_mcmc.arena.words import brief
 from tui_mcmc.core.axis import Axis
 from tui_mcmc.views.arena.boxes import box_plot
-from tui_mcmc.views.arena.scene import Cells, Scene, grid, titled
+from tui_mcmc.views.arena.scene import ArenaScene, Cells, grid, titled
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.plot.marks import Band, Line, LineNames, Mark, Plot, Symbols
 from tui_mcmc.views.plot.terminal import draw
 
 
-def waiting_plot(scene: Scene) -> Plot | None:
+def waiting_plot(scene: ArenaScene) -> Plot | None:
     """It is None until some evals have been counted."""
     costly = [one for one in scene.problem.samplers if one.waits and one.waits[0].mean]
     if not costly:
@@ -36,23 +36,23 @@ def waiting_plot(scene: Scene) -> Plot | None:
     return Plot(x, y, [*marks, LineNames(crowds[-1], names)])
 
 
-def waiting_card(scene: Scene, width: int, height: int) -> Card:
+def waiting_card(scene: ArenaScene, width: int, height: int) -> Card:
     title = titled("The slowest of so many chains", "× one chain's wait")
     if not (plot := waiting_plot(scene)):
         return Card(title, Text("No evals have been counted yet.", "muted"))
     return Card(title, draw(plot, width, height), "shaded: ± sd")
 
 
-def chains_plot(scene: Scene) -> Plot:
+def chains_plot(scene: ArenaScene) -> Plot:
     costs = [one.chain_evals for one in scene.problem.samplers]
     return box_plot(scene, "Evals of each chain", costs, [""] * len(costs))
 
 
-def chains_card(scene: Scene, width: int, height: int) -> Card:
+def chains_card(scene: ArenaScene, width: int, height: int) -> Card:
     return Card(titled("Evals of each chain", "a dot a chain"), draw(chains_plot(scene), width, height))
 
 
-def waiting_table(scene: Scene, width: int) -> Card:
+def waiting_table(scene: ArenaScene, width: int) -> Card:
     rows: Cells = []
     for one in scene.problem.samplers:
         alone = one.waits[0].mean if one.waits else 0

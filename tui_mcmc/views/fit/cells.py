@@ -22,7 +22,7 @@ _DRAWN, _DRAWN_LIVE = 16_384, 4096  # footprints enough for any picture, and for
 
 
 @dataclass(frozen=True, eq=False)
-class Dial:
+class DialView:
     """One name of a fit. `trail` is the latest of the warm-up, shown until there are draws."""
 
     fit: Assessment

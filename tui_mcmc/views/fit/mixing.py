@@ -9,7 +9,7 @@ from tui_mcmc.draws.assessment import Assessment
 from tui_mcmc.draws.diagnostics import FEWEST_DRAWS, ess_mean
 from tui_mcmc.draws.findings import bfmi
 from tui_mcmc.views.card import Card
-from tui_mcmc.views.fit.cells import Dial
+from tui_mcmc.views.fit.cells import DialView
 from tui_mcmc.views.fit.plots import waiting, walker_role
 from tui_mcmc.views.palette import HUES
 from tui_mcmc.views.plot.marks import Band, Caption, Histogram, Line, Plot
@@ -17,9 +17,7 @@ from tui_mcmc.views.plot.terminal import draw
 
 _RANKS = np.linspace(0, 1, 41)
 _LOOKS = 60  # with a band of sqrt(2 log(looks × walkers)) sds, walkers that mix seldom leave it
-_ENOUGH = (
-    100  # a walker's ESS at an R-hat of 1.01. A band drawn for less would excuse a run that is too short
-)
+_ENOUGH = 100  # a walker's ESS at an R-hat of 1.01. A band drawn for less would excuse too short a run
 
 
 def _rank_excess(draws: Array) -> tuple[Array, Array]:
@@ -35,7 +33,7 @@ def _rank_excess(draws: Array) -> tuple[Array, Array]:
     return excess, band
 
 
-def rank_plot(dial: Dial) -> Plot:
+def rank_plot(dial: DialView) -> Plot:
     """Walkers that mix stay in the band (Säilynoja, Bürkner and Vehtari, 2022).
 
     One that arches keeps low, one that dips keeps high, and one that waves has another width.
@@ -52,7 +50,7 @@ def rank_plot(dial: Dial) -> Plot:
     return Plot(*axes, [Band(_RANKS, -band, band), *lines])
 
 
-def ranks_card(dial: Dial, width: int, height: int) -> Card:
+def ranks_card(dial: DialView, width: int, height: int) -> Card:
     title = f"Ranks of {dial.name}"
     steps, walkers = dial.footprints.shape
     if dial.warming or steps < FEWEST_DRAWS:

@@ -8,7 +8,7 @@ from rich.text import Text
 from tui_mcmc.core.axis import Axis
 from tui_mcmc.core.figures import count, figure
 from tui_mcmc.views.card import Card
-from tui_mcmc.views.fit.cells import Dial
+from tui_mcmc.views.fit.cells import DialView
 from tui_mcmc.views.fit.checks import criticism_of
 from tui_mcmc.views.palette import HEAT, HUES
 from tui_mcmc.views.plot.canvas import columns_for
@@ -29,7 +29,7 @@ def walker_role(walker: int, walkers: int) -> str:
     return HUES[walker] if walkers <= len(HUES) else "footprint"
 
 
-def dial_plot(dial: Dial, with_prior: bool = True) -> Plot:
+def dial_plot(dial: DialView, with_prior: bool = True) -> Plot:
     if dial.warming:
         return Plot(dial.axis, marks=[Histogram(dial.spread, "warmup")])
     criticism = criticism_of(dial.fit)
@@ -38,7 +38,7 @@ def dial_plot(dial: Dial, with_prior: bool = True) -> Plot:
     return replace(plot, key=[KeyEntry("line", "prior", "prior")]) if prior else plot
 
 
-def histogram_card(dial: Dial, width: int, height: int) -> Card:
+def histogram_card(dial: DialView, width: int, height: int) -> Card:
     if not dial.footprints.size:
         return waiting(dial.name)
     plot = draw(dial_plot(dial), width, height)
@@ -50,7 +50,7 @@ def histogram_card(dial: Dial, width: int, height: int) -> Card:
     return Card(dial.name, plot, next((n for n in notes if len(n) + len(dial.name) + 2 <= width), ""))
 
 
-def traces_plot(dial: Dial, columns: int = COLUMNS, rows: int = ROWS) -> Plot:
+def traces_plot(dial: DialView, columns: int = COLUMNS, rows: int = ROWS) -> Plot:
     """A few walkers as lines, the two that disagree most among them, over a dusting of the rest."""
     steps, walkers = dial.footprints.shape
     run = dial.fit.progress
@@ -70,7 +70,7 @@ def traces_plot(dial: Dial, columns: int = COLUMNS, rows: int = ROWS) -> Plot:
     return Plot(Axis(first, last, "step"), dial.axis, [dusting, *lines])
 
 
-def traces_card(dial: Dial, width: int, height: int) -> Card:
+def traces_card(dial: DialView, width: int, height: int) -> Card:
     steps, walkers = dial.footprints.shape
     if steps < 2:
         return waiting("Traces")
@@ -80,7 +80,7 @@ def traces_card(dial: Dial, width: int, height: int) -> Card:
     return Card("Traces", draw(plot, width, height), note)
 
 
-def pair_plot(across: Dial, up: Dial, columns: int = COLUMNS, rows: int = ROWS) -> Plot:
+def pair_plot(across: DialView, up: DialView, columns: int = COLUMNS, rows: int = ROWS) -> Plot:
     """The footprints on two dials, the walkers while they walk, and the divergences."""
     x, y = across.footprints, up.footprints
     dots = slice(None, None, x.size // (6 * columns * rows) + 1)
@@ -96,7 +96,7 @@ def pair_plot(across: Dial, up: Dial, columns: int = COLUMNS, rows: int = ROWS) 
     return plot.plus(Symbols(diverged[:, across.place], diverged[:, up.place], "cross", "refused"))
 
 
-def map_card(across: Dial, up: Dial, width: int, height: int) -> Card:
+def map_card(across: DialView, up: DialView, width: int, height: int) -> Card:
     title = Text.assemble("Map ", (f"{across.name} × {up.name}", "caption"))
     x, y = across.footprints, up.footprints
     if not (x.size and y.size):

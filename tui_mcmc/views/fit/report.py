@@ -9,7 +9,7 @@ from rich.text import Text
 
 from tui_mcmc.core.figures import count, printable
 from tui_mcmc.draws.assessment import Assessment
-from tui_mcmc.views.fit.cells import HEADINGS, HEAVY, Dial
+from tui_mcmc.views.fit.cells import HEADINGS, HEAVY, DialView
 from tui_mcmc.views.fit.checks import checks_report, criticism_of
 from tui_mcmc.views.fit.verdict import conclusion, verdict
 from tui_mcmc.views.report import report
@@ -24,7 +24,7 @@ def fit_report(fit: Assessment, width: int, every: bool = False, saved: Sequence
     steps = len(fit.sample)
     places = list(range(len(fit.names))) if every else fit.digest(_LISTED)
     parts: list[RenderableType] = [_tables(fit, places, width)] if steps else []
-    if any(Dial(fit, place).heavy_tailed for place in places):
+    if any(DialView(fit, place).heavy_tailed for place in places):
         parts.append(Text(HEAVY, "muted"))
     if steps and len(places) < len(fit.names):
         parts.append(Text(f"{len(fit.names) - len(places):,} more: add --all, --json or --out.", "muted"))
@@ -38,7 +38,7 @@ def fit_report(fit: Assessment, width: int, every: bool = False, saved: Sequence
 
 def _tables(fit: Assessment, places: list[int], width: int) -> Group:
     """A number is never broken or cut. Columns that do not fit go in another table, beneath."""
-    dials = [Dial(fit, place) for place in places]
+    dials = [DialView(fit, place) for place in places]
     cells = {h: [dial.cell(h, 0) for dial in dials] for h in HEADINGS if h != "footprints"}
     widths = {h: max(len(h), *(cell.cell_len for cell in column)) for h, column in cells.items()}
     if (room := width - sum(widths.values()) - _GAP * len(widths)) >= _SPARKLINE[0]:

@@ -107,10 +107,7 @@ def chances(canvas: Canvas, mark: Chances) -> None:
     heights = np.add.reduceat(np.nan_to_num(mark.chances[: max(edges[-1], 1)]), starts)
     across = canvas.centres()[0]
     heights[(across < -0.5) | (across > length - 0.5)] = 0
-    places, peaks = np.array(mark.peaks).T
-    nearest = np.searchsorted((places[1:] + places[:-1]) / 2, starts)
-    for peak in np.unique(nearest):
-        heights[nearest == peak] *= peaks[peak] / (heights[nearest == peak].max() or 1)
+    heights = mark.scaled(heights, starts)
     inside = np.zeros(canvas.columns, bool)
     for first, last in mark.lit:
         inside |= (np.r_[starts[1:], length] >= first) & (starts <= last)

@@ -1,4 +1,7 @@
-"""Character cells between two axes, built up in layers: shaded ground, braille dots and lines, bars, text."""
+"""Character cells between two axes, built up in layers: shaded ground, braille dots and lines, bars, text.
+
+It is plain NumPy, since the map needs backgrounds under braille, and thirty frames a second.
+"""
 
 from collections.abc import Sequence
 from copy import copy
@@ -26,6 +29,7 @@ SYMBOLS = {
     "pointer": "▼",
     "diamond": "◆",
 }
+_GLYPHS, _INKS, _PAPERS = range(3)  # the layers of the cells
 _SOLID = [ord(glyph) for glyph in "█•"]
 
 
@@ -69,9 +73,9 @@ class Canvas:
         self.columns = max(width - self.gutter, 1)
         self._roles = {"": 0}
         self._cells = np.zeros((3, self.rows, self.gutter + self.columns), np.uint32)
-        self._cells[0] = ord(" ")
+        self._cells[_GLYPHS] = ord(" ")
         if self.gutter:
-            self._cells[:2, :, self.gutter - 1] = [[ord("│")], [self._role("frame")]]
+            self._cells[:_PAPERS, :, self.gutter - 1] = [[ord("│")], [self._role("frame")]]
             for value, label in _y_ticks(y, self.rows) if y else ():
                 row = min(self.row(value), self.rows - 1)
                 self.write_in_gutter(row, label.rjust(self.gutter - 1)[: self.gutter - 1], "muted")
@@ -93,7 +97,7 @@ class Canvas:
         return self._roles.setdefault(name, len(self._roles))
 
     def _layer(self, index: int) -> Any:
-        """Glyphs (0), inks (1) or papers (2), without the gutter."""
+        """Without the gutter."""
         return self._cells[index, :, self.gutter :]
 
     def column(self, x: float) -> int:
@@ -119,13 +123,13 @@ class Canvas:
     def stamp(self, x: Any, y: Any, glyph: str, role: str, paper: str | None = None) -> None:
         """One glyph in every cell that holds a point."""
         drawn = self._counts(x, y, 1, 1).reshape(self.rows, self.columns) > 0
-        self._layer(0)[drawn], self._layer(1)[drawn] = ord(glyph), self._role(role)
+        self._layer(_GLYPHS)[drawn], self._layer(_INKS)[drawn] = ord(glyph), self._role(role)
         if paper:
-            self._layer(2)[drawn] = self._role(paper)
+            self._layer(_PAPERS)[drawn] = self._role(paper)
 
     def lay_over(self, under: "Canvas") -> None:
         """Let another canvas's glyphs show wherever this one has none."""
-        np.copyto(self._cells[:2], self._adopt(under)[:2], where=self._cells[0] == ord(" "))
+        np.copyto(self._cells[:_PAPERS], self._adopt(under)[:_PAPERS], where=self._cells[_GLYPHS] == ord(" "))
 
     def extend(self, below: "Canvas") -> None:
         """Add the rows of another plot on the same x axis. Nothing more can be drawn by its y."""
@@ -134,7 +138,7 @@ class Canvas:
 
     def _adopt(self, other: "Canvas") -> Any:
         roles = np.array([self._role(name) for name in other._roles], np.uint32)
-        return np.concatenate([other._cells[:1], roles[other._cells[1:]]])
+        return np.concatenate([other._cells[:_INKS], roles[other._cells[_INKS:]]])
 
     def dots(self, x: Any, y: Any, role: str | Sequence[str], merge: bool = False) -> None:
         """Braille dots. Given several roles, crowded cells take later ones.
@@ -143,15 +147,17 @@ class Canvas:
         """
         counts = self._counts(x, y, 2, 4)
         bits = ((counts > 0) @ DOT_BITS.ravel()).reshape(self.rows, self.columns)
-        drawn = (bits > 0) & ~(merge & np.isin(self._layer(0), _SOLID))
-        under = self._layer(0)[drawn]
-        self._layer(0)[drawn] = bits[drawn] | np.where(merge & (under >> 8 == BRAILLE >> 8), under, BRAILLE)
+        drawn = (bits > 0) & ~(merge & np.isin(self._layer(_GLYPHS), _SOLID))
+        under = self._layer(_GLYPHS)[drawn]
+        self._layer(_GLYPHS)[drawn] = bits[drawn] | np.where(
+            merge & (under >> 8 == BRAILLE >> 8), under, BRAILLE
+        )
         if isinstance(role, str):
-            self._layer(1)[drawn] = self._role(role)
+            self._layer(_INKS)[drawn] = self._role(role)
         elif drawn.any():
             crowds = counts.sum(1)[drawn.ravel()]
             levels = (len(role) * np.sqrt(crowds / max(crowds.max() + 1, 24))).astype(int)
-            self._layer(1)[drawn] = np.array([self._role(name) for name in role])[levels]
+            self._layer(_INKS)[drawn] = np.array([self._role(name) for name in role])[levels]
 
     def flock(self, x: Any, y: Any, roles: Sequence[str]) -> None:
         """Dots for each column of `x` and `y`. A cell takes the role of the one that has most in it."""
@@ -159,7 +165,7 @@ class Canvas:
         crowds = np.hstack([self._counts(*cloud, 1, 1) for cloud in zip(x.T, y.T, strict=True)])
         crowds = crowds.reshape(self.rows, self.columns, -1)
         inks = np.array([self._role(name) for name in roles], np.uint32)
-        np.copyto(self._layer(1), inks[crowds.argmax(2)], where=crowds.any(2))
+        np.copyto(self._layer(_INKS), inks[crowds.argmax(2)], where=crowds.any(2))
 
     def line(self, x: Any, y: Any, role: str | Sequence[str], merge: bool = False) -> None:
         """Braille lines through the points, broken at NaN. Each row of a 2-D `y` is a line."""
@@ -195,22 +201,24 @@ class Canvas:
         fill[self.rows - floor :] = 0
         names, which = np.unique(role, return_inverse=True)
         inks = np.array([self._role(str(name)) for name in names])[which].reshape(np.shape(role))
-        np.copyto(self._layer(0), np.array([ord(glyph) for glyph in RISING], np.uint32)[fill], where=fill > 0)
-        np.copyto(self._layer(1), np.array(inks, np.uint32), where=fill > 0)
+        np.copyto(
+            self._layer(_GLYPHS), np.array([ord(glyph) for glyph in RISING], np.uint32)[fill], where=fill > 0
+        )
+        np.copyto(self._layer(_INKS), np.array(inks, np.uint32), where=fill > 0)
 
     def shade(self, levels: Any, roles: Sequence[str]) -> None:
         """Backgrounds for (rows, columns) cells. Level 0 is left as it is."""
         levels = np.asarray(levels, int)
         papers = np.array([self._role(name) for name in roles], np.uint32)
-        np.copyto(self._layer(2), papers[levels], where=levels > 0)
+        np.copyto(self._layer(_PAPERS), papers[levels], where=levels > 0)
 
     def ground(self, levels: Any) -> None:
         """Levels of `GROUND` for (2 × rows, columns) half cells."""
         upper, lower = levels[::2], levels[1::2]
         self.shade(lower, GROUND)
         inks = np.array([self._role(f"{name}.upper") for name in GROUND], np.uint32)
-        np.copyto(self._layer(0), ord("▀"), where=upper != lower)
-        np.copyto(self._layer(1), inks[upper], where=upper != lower)
+        np.copyto(self._layer(_GLYPHS), ord("▀"), where=upper != lower)
+        np.copyto(self._layer(_INKS), inks[upper], where=upper != lower)
 
     def band(self, low: Any, high: Any, role: str = "band") -> None:
         """A background between two heights: numbers, or one a column."""
@@ -219,7 +227,7 @@ class Canvas:
 
     def upright(self, x: float, glyph: str, role: str) -> None:
         if 0 <= (column := self.column(x)) < self.columns:
-            self._cells[:2, :, self.gutter + column] = [[ord(glyph)], [self._role(role)]]
+            self._cells[:_PAPERS, :, self.gutter + column] = [[ord(glyph)], [self._role(role)]]
 
     def write(self, column: int, row: int, text: str, role: str, paper: str | None = None) -> None:
         """Text at a cell, cut at the plot's edges."""
@@ -232,10 +240,10 @@ class Canvas:
         """A character that is not one cell wide becomes a question mark."""
         if 0 <= row < self.rows:
             cells = self._cells[:, row, start : start + len(text)]
-            cells[0] = [ord(character) for character in one_cell_each(text[: cells.shape[1]])]
-            cells[1] = self._role(role)
+            cells[_GLYPHS] = [ord(character) for character in one_cell_each(text[: cells.shape[1]])]
+            cells[_INKS] = self._role(role)
             if paper:
-                cells[2] = self._role(paper)
+                cells[_PAPERS] = self._role(paper)
 
     def lines(self, console: Console) -> list[list[Segment]]:
         styles = [console.get_style(name or "none") for name in self._roles]

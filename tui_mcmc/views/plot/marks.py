@@ -234,6 +234,14 @@ class Chances:
     role: str
     dim: str
 
+    def scaled(self, heights: Array, starts: Any) -> Array:
+        """Bars that begin at these x, each scaled with the others that are nearest its peak."""
+        places, peaks = np.array(self.peaks).T
+        nearest, heights = np.searchsorted((places[1:] + places[:-1]) / 2, starts), heights.copy()
+        for peak in np.unique(nearest):
+            heights[nearest == peak] *= peaks[peak] / (heights[nearest == peak].max() or 1)
+        return heights
+
 
 # Marks in lanes, on a plot whose y is `Lanes`.
 

@@ -7,7 +7,7 @@ import numpy as np
 from rich.text import Text
 
 from tui_mcmc.changes.detect import Detail
-from tui_mcmc.changes.generated import Truth
+from tui_mcmc.changes.generated import ChartTruth
 from tui_mcmc.changes.results import ChartResult
 from tui_mcmc.changes.review.together import Event
 from tui_mcmc.core.axis import Axis
@@ -33,7 +33,7 @@ class Chosen:
     result: ChartResult
     states: list[str]
     detail: Detail | None = None
-    truth: Truth | None = None  # of a generated chart
+    truth: ChartTruth | None = None  # of a generated chart
     event: Event | None = None  # that the change on show is part of
 
     @cached_property

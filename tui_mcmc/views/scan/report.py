@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from tui_mcmc.changes.results import GROUPS, ChartResult
+from tui_mcmc.changes.results import CALM, GROUPS, PRESSING, ChartResult
 from tui_mcmc.changes.review.marks import MARKED, STATES, MarkedScan
 from tui_mcmc.core.figures import capital, count, moment, printable
 from tui_mcmc.views.report import report
@@ -30,7 +30,7 @@ def scan_report(scan: MarkedScan, width: int, top: int = 10, saved: Sequence[Pat
     summary += map(Text, gate_sentences(scan))
 
     lists = [
-        _listing(scan, group, places, top if group in GROUPS[:2] or total <= top else top // 3, width)
+        _listing(scan, group, places, top if group in PRESSING or total <= top else top // 3, width)
         for group, places in grouped(scan).items()
         if places and top and (group != "steady" or total <= top)
     ]
@@ -68,11 +68,9 @@ def grouped(scan: MarkedScan) -> dict[str, list[int]]:
         groups[chart.group].append(place)
     doubtful, sure = (
         min((scan.charts[place] for place in groups[group]), key=scan.marks.rank, default=None)
-        for group in GROUPS[:2]
+        for group in PRESSING
     )
-    order = (
-        (*GROUPS[1::-1], *GROUPS[2:]) if sure and doubtful and scan.marks.leads(sure, doubtful) else GROUPS
-    )
+    order = (*PRESSING[::-1], *CALM) if sure and doubtful and scan.marks.leads(sure, doubtful) else GROUPS
     return {group: groups[group] for group in order}
 
 

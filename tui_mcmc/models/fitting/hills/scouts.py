@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_mcmc.core.arrays import Array, Mask, Rows
+from tui_mcmc.core.arrays import Array, Mask, Rows, thinned
 from tui_mcmc.core.errors import InputError
+from tui_mcmc.models.fitting.hills.survey import hill_of_each
 from tui_mcmc.models.fitting.preparing import Prepared
-from tui_mcmc.models.fitting.survey import hill_of_each
 from tui_mcmc.sampling.target import Target
 from tui_mcmc.sampling.targets.gradient import with_gradient
 
@@ -58,7 +58,7 @@ class _Home:
         return np.asarray((np.abs(guesses - self.middle) < self.reach).all(axis=1))
 
 
-class Report(NamedTuple):
+class Sightings(NamedTuple):
     """The tops that scouts reached, well outside the draws. Each is (tops, dials)."""
 
     weighty: Array  # those that may hold part of the answer
@@ -68,7 +68,7 @@ class Report(NamedTuple):
 @np.errstate(all="ignore")
 def scout(
     prepared: Prepared, draws: Array, effort: int, leads: Sequence[Array], rng: np.random.Generator
-) -> Report:
+) -> Sightings:
     """Look round from one hill's `draws`, which took `effort` steps. Scouts also climb from any `leads`."""
     posterior, target = prepared.posterior, prepared.target
     reach = posterior.each(lambda dial: np.inf if dial.free else _FARTHEST_LOG) / posterior.units
@@ -83,7 +83,7 @@ def scout(
             dropped = np.concatenate([dropped, _scattered(target, home, draws, probes // 2, rng)])
     with suppress(InputError):
         return _weighed(target, home, draws, dropped, rng)
-    return Report(draws[:0], draws[:0])
+    return Sightings(draws[:0], draws[:0])
 
 
 def _dropped(home: _Home, rng: np.random.Generator) -> Array:
@@ -153,14 +153,15 @@ def _scores(target: Target, probes: Array) -> Array:
     return np.concatenate([target.score(probes[at : at + _BATCH]) for at in range(0, len(probes), _BATCH)])
 
 
-def _weighed(target: Target, home: _Home, draws: Array, scouts: Array, rng: np.random.Generator) -> Report:
+def _weighed(target: Target, home: _Home, draws: Array, scouts: Array, rng: np.random.Generator) -> Sightings:
     scouts, scores, resting = _climb(target, scouts, home.middle, home.sd)
-    typical = target.score(draws[:: len(draws) // 8 + 1])
+    some = thinned(draws, 8)
+    typical = target.score(some)
     away = home.outside(scouts) & home.within_reach(scouts)
     hopeful = np.flatnonzero(away & (scores > typical.min() - 3 * (NEGLIGIBLE + len(home.sd))))
     tops = scouts[:0]
     if len(hopeful):
-        best = draws[:: len(draws) // 8 + 1][[typical.argmax()]]
+        best = some[[typical.argmax()]]
         numbers, tops = hill_of_each(target, np.concatenate([best, scouts[hopeful]]))
         tops = np.delete(tops, numbers[0], axis=0)[:_MOST_TOPS] if numbers[0] >= 0 else tops[:_MOST_TOPS]
     if len(tops):
@@ -168,17 +169,17 @@ def _weighed(target: Target, home: _Home, draws: Array, scouts: Array, rng: np.r
         weight = typical[0] + len(home.sd) / 2 + _log_volume(target, draws[0], home.sd, dials)
         weights = target.score(tops) + [_log_volume(target, top, home.sd, dials) for top in tops]
         tops = tops[weights > weight - NEGLIGIBLE]
-    return Report(tops, scouts[away & resting])
+    return Sightings(tops, scouts[away & resting])
 
 
 def _climb(target: Target, scouts: Array, middle: Array, sd: Array) -> tuple[Array, Array, Mask]:
     """Steepest ascent, with each step's length from the curvature met by the last (Barzilai and Borwein)."""
-    feel = with_gradient(target).score_and_gradient
-    assert feel is not None
+    both = with_gradient(target).score_and_gradient
+    assert both is not None
     for _ in range(4):
         lost = ~np.isfinite(target.score(scouts))
         scouts[lost] = middle + (scouts[lost] - middle) / 4
-    scores, slopes = feel(scouts)
+    scores, slopes = both(scouts)
     lengths = np.ones(len(scouts))
     for _ in range(_CLIMB):
         moves = lengths[:, None] * sd**2 * slopes
@@ -186,7 +187,7 @@ def _climb(target: Target, scouts: Array, middle: Array, sd: Array) -> tuple[Arr
         if not len(active):
             break
         moves = moves[active]
-        new_scores, new_slopes = feel(scouts[active] + moves)
+        new_scores, new_slopes = both(scouts[active] + moves)
         better = new_scores > scores[active]
         secant = np.vecdot(moves, slopes[active]) / np.vecdot(moves, slopes[active] - new_slopes)
         secant = np.where(secant > 0, secant, np.where(better, 4, 0))

@@ -1,0 +1,1 @@
+"""Answers with several hills: finding those that were missed, measuring them, and each one's share."""
