@@ -16,9 +16,7 @@ class Record(Struct, eq=False, dict=True):
     """Errors are in true sds. Costs include the warm-up. A failed run has its cause, its cost and no more."""
 
     run: int
-    batch: int = field(
-        name="heat"
-    )  # runs of one batch shared an array, and a stopwatch; the name is the file's
+    batch: int = field(name="heat")  # its runs shared an array, and so a stopwatch. Files call it heat
     seconds: float
     chain_scores: Array
     chain_gradients: Array
