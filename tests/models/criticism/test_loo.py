@@ -54,7 +54,7 @@ def test_a_logged_outcome_is_compared_in_the_same_units():
     logged = line(outcome=lambda data: np.log(data["y"]))
     ranking = fit([line(lambda y, mean: lognormal(y, mean, 1)), logged], DATA | {"y": np.exp(Y)})
     assert [each.elpd for each in ranking.comparison] == pytest.approx([(REFITTED - Y).sum()] * 2, abs=0.4)
-    assert "cannot tell" in ranking.sentences[0]
+    assert not ranking.comparison[1].clearly_worse
 
 
 def test_models_of_other_data_are_not_compared():

@@ -84,3 +84,9 @@ def test_flags_of_censoring_are_not_needed_but_trials_are():
 def test_rows_that_cannot_be_predicted_are_refused(candidate, new, words):
     with pytest.raises(InputError, match=words):
         fit(candidate, None if candidate == "failures" else DATA, predict=new)
+
+
+def test_another_word_for_yes_is_not_taken_for_no(saved):
+    old = saved("on,y\n" + "yes,5\nno,0\n" * 9)
+    with pytest.raises(InputError, match='never saw "true"'):
+        fit(line(x=lambda data: data["on"] == "yes"), old, predict=saved("on\ntrue\n", "new.csv"))

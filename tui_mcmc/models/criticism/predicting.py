@@ -18,7 +18,7 @@ from tui_mcmc.models.criticism.calls import Evaluation, batches
 from tui_mcmc.models.criticism.new_rows import LongerData, given
 from tui_mcmc.models.criticism.observations import Observation, find_observations
 from tui_mcmc.models.language.data import Data
-from tui_mcmc.models.language.labels import listed
+from tui_mcmc.models.language.labels import folded, listed
 from tui_mcmc.models.language.posterior import Posterior
 
 _DRAWS, _VALUES = range(200, 8001), 2 * 10**7  # as many as fit in so many values
@@ -119,7 +119,7 @@ class Predictor:
                 f"{self._where}: the model cannot take these rows. It may have a dial for each row, or none "
                 f"for a new group. {error}"
             ) from error
-        self._check_labels(longer_data.used_as_numbered_labels(), Data.__getitem__)
+        self._check_labels(longer_data.used_as_numbered_labels(), _as_compared)
         self._check_picks(self._longer({}, original))
         if len(run.calls) != len(before.calls):
             raise original.mistake(
@@ -180,6 +180,12 @@ class Predictor:
                 picks[: -self.rows].min(initial=0), 0
             ):
                 raise InputError(f"{self._where}: a row's group is numbered below any that was fitted.")
+
+
+def _as_compared(data: Data, name: str) -> Any:
+    """Yes and true are both 1, but a model that asks for "yes" would take "true" for no."""
+    column: Any = data[name]
+    return [folded(cell) for cell in column.spelling.text] if column.spelling.yes_or_no else column
 
 
 def _lengthened(old: Observation, run: Evaluation) -> Observation | None:

@@ -142,6 +142,8 @@ class Ranking(Result):
         )
         if second.clearly_worse:
             answer = f"{best.name} predicts best: its elpd is {gap} above that of {second.name}."
+        elif -second.difference > _ERRORS * second.difference_se:
+            answer = f"{best.name} leads {second.name} by an elpd of {gap}, which is too little to choose by."
         else:
             answer = f"The data cannot tell {best.name} from {second.name}: their elpds differ by {gap}."
         if not self.converged:
