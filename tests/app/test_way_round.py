@@ -15,7 +15,7 @@ from tui_mcmc.app.fit.page import FitPage
 from tui_mcmc.app.shell import Shell
 from tui_mcmc.core import clock
 from tui_mcmc.core.out import Destination
-from tui_mcmc.models.fitting.stages import Fitting, Settings
+from tui_mcmc.models.fitting.stages import FitSettings, Fitting
 
 MODEL = """
 from tui_mcmc import Real, logpdf, model
@@ -127,7 +127,7 @@ async def test_an_example_and_a_model_with_its_table_are_opened(folder):
 
 async def test_a_paused_fit_stands_still_and_one_that_is_left_is_still_saved(folder):
     (folder / "level.py").write_text(MODEL)
-    fitting = Fitting(read_model("level.py", {"y": [4.0, 6.0]}), Settings(), live=True)
+    fitting = Fitting(read_model("level.py", {"y": [4.0, 6.0]}), FitSettings(), live=True)
     job = FitJob(fitting, Destination(["kept.csv"]))
     job.paused = True
     async with piloted(Shell(lambda: FitPage(job), 7)) as pilot:
