@@ -33,7 +33,7 @@ class Weighed(NamedTuple):
     memory: Array  # these three are means over the backgrounds
     corner: Array
     drifting: Array
-    next_row: Rows  # where one more step would explain the most
+    next_row: Array  # where one more step would explain the most
     next_clarity: Array  # its z²
     next_breadth: Array  # the log of how many rows it stands for
 
@@ -48,7 +48,9 @@ class StepSet(NamedTuple):
     volume: Array  # the log of how much room the data leaves the heights
 
 
-def weigh(values: Array, rows: Rows, breadth: Array, grain: Array, temper: Array, view: View) -> Weighed:
+def weigh(
+    values: Array, rows: Rows, breadth: Array, grain: Array, temper: Array, view: View, searched: bool
+) -> Weighed:
     """`rows` and `breadth` are (charts, cuts). `temper` is the share of the evidence that is believed."""
     count, n = values.shape
     rivals = backgrounds(n, view.backgrounds)
@@ -64,7 +66,14 @@ def weigh(values: Array, rows: Rows, breadth: Array, grain: Array, temper: Array
     chance = np.add.reduce([own * one.members[:, 0] for own, one in zip(by_set, sets, strict=True)]).T
     means = ((by_background * figure).sum(axis=1) for figure in (rivals.memory, rivals.corner, rivals.drifts))
     best = by_background.argmax(axis=1)
-    further = _further(rivals, columns, products[:, :, best, np.arange(count)], best, rows, chance > 0.5)
+    # In white noise the search has missed nothing.
+    k, further = (
+        np.flatnonzero((rivals.memory[best] > 0) | rivals.drifts[best] | (not searched)),
+        np.zeros((3, count)),
+    )
+    if len(k):
+        own = [column[k] if len(column) == count else column for column in columns]
+        further[:, k] = _further(rivals, own, products[:, :, best[k], k], best[k], rows[k], chance[k] > 0.5)
     return Weighed(np.minimum(chance, 1), 1 - by_set[-1], *means, *further)
 
 

@@ -6,7 +6,6 @@ from tui_mcmc.changes.judge.spells import Spells, evened
 from tui_mcmc.changes.judge.steps import Charts, Steps, judged
 from tui_mcmc.changes.model.priors import (
     BRIEF,
-    FICKLE,
     LEVEL,
     NEWS,
     ROWS_A_NEWS,
@@ -15,34 +14,49 @@ from tui_mcmc.changes.model.priors import (
     TOGETHER,
     TOWERING,
 )
-from tui_mcmc.changes.model.segments import Rows, Sums
+from tui_mcmc.changes.model.segments import Rows, Sums, fit
 from tui_mcmc.changes.prepare.outliers import Noise, differences, scaled
-from tui_mcmc.changes.search.cuts import Cuts, chance_of
+from tui_mcmc.changes.search.cuts import Cuts, chance_of, joined
 from tui_mcmc.changes.search.refine import Settled
 from tui_mcmc.core.arrays import Array, Mask
 
+OBVIOUS, FLAT = 150, 8  # the z² of a step; and of the slopes and curves beside it, together
 TRIMMED_KURTOSIS = 2.7  # of normal noise without its farthest points
 
 
 def level_steps(sums: Sums, noise: Noise, proposed: Settled, rough: Spells) -> Steps:
     """A chart in which even the generous search saw only white noise needs no judge."""
     (cuts, memory, faint), lengths = proposed, sums.lengths
-    asked = (cuts.counts(lengths) > 0) | (memory > 0)
-    temper = _temper(noise, lengths, memory) * np.where(
-        cuts.counts(lengths, rough.edges) >= FICKLE[0], FICKLE[1], 1
-    )
-    block = Charts(evened(sums, rough, memory), lengths, sums.grain, temper)
+    obvious = _obvious(sums, proposed, rough)
+    sure = cuts._replace(weight=np.ones(len(obvious))).where(obvious)
+    asked = ((cuts.counts(lengths) > 0) | (memory > 0)) & (sure.counts(lengths) == 0)
+    even = evened(sums, rough, memory)
+    block = Charts(even, lengths, sums.grain, _temper(noise, lengths, memory))
     together = np.zeros(len(cuts.row))
     together[rough.edges] = np.clip(rough.clarity / 2 - TOGETHER, 0, TOGETHER) * ~rough.bursts(lengths)
     cuts = cuts._replace(weight=cuts.weight + together)
-    steps = judged(block, np.flatnonzero(asked), cuts, LEVEL)
+    steps = judged(block, np.flatnonzero(asked), cuts.where(~obvious), LEVEL)
     slight = _slight(sums, steps.cuts) & (steps.drifting[steps.cuts.chart] > 0.5)
     kept, p_any = (
         steps.cuts.where(~slight),
         np.where(asked, steps.p_any, chance_of(faint + np.log(LEVEL.odds))),
     )
     most = np.where(steps.cuts.counts(lengths, slight) > 0, kept.counts(lengths, kept.weight), 1)
-    return steps._replace(cuts=kept, p_any=np.minimum(p_any, most))
+    return steps._replace(
+        cuts=joined(kept, sure), p_any=np.maximum(np.minimum(p_any, most), sure.counts(lengths))
+    )
+
+
+def _obvious(sums: Sums, proposed: Settled, rough: Spells) -> Mask:
+    """Lone, tall steps between flat levels in white noise. The judge would pass them all, and is spared."""
+    cuts = proposed.cuts
+    edges = np.stack([0 * cuts.row, cuts.row, sums.lengths[cuts.chart]])
+    level, _, curve = fit(sums, cuts.chart, edges[:2], edges[1:], np.zeros(1)).terms
+    variance = np.maximum(level.misfit.sum(axis=0), 1e-30) / edges[2]
+    tall = (level.size[1] - level.size[0]) ** 2 / (1 / level.precision).sum(axis=0) > OBVIOUS * variance
+    flat = (level.misfit - curve.misfit).sum(axis=0) < FLAT * variance
+    lone = ((cuts.counts(sums.lengths) == 1) & (proposed.memory == 0))[cuts.chart]
+    return tall & flat & lone & ~rough.edges
 
 
 def _temper(noise: Noise, lengths: Rows, memory: Array) -> Array:

@@ -91,7 +91,7 @@ def evened(sums: Sums, found: Spells, memory: Array) -> Array:
     low = np.where(calm_first, np.maximum(start[after - 1], row - PIVOT), row)
     high = np.where(calm_first, row, np.minimum(stop[after], row + PIVOT))
     mean = sums.between(0, own * (sums.width + 1) + low, own * (sums.width + 1) + high) / (high - low)
-    pivot = mean + memory[own] ** 2 * (sums.values[own, row - calm_first] - mean)
+    pivot = mean + (memory[own] > 0.9) * (sums.values[own, row - calm_first] - mean)
     # A few rough rows may be a change in passing, so the calm spells on either side stay as far apart.
     passing = np.flatnonzero(
         calm_first[:-1] & ~calm_first[1:] & (np.diff(after) == 1) & (np.diff(row) <= BRIEF)

@@ -31,6 +31,7 @@ class Charts(NamedTuple):
     lengths: Rows
     grain: Array  # the variance that rounding adds
     temper: Array
+    searched: bool = True  # the cuts are all that a search of white noise would find
 
 
 def judged(block: Charts, charts: Rows, cuts: Cuts, view: View, rounds: int = ROUNDS) -> Steps:
@@ -65,7 +66,7 @@ def _once(block: Charts, charts: Rows, cuts: Cuts, view: View) -> tuple[Array, A
             own, origin = first[k, None] + np.arange(many), start[k, None]
             values = block.values[chart[k, None], origin + np.arange(n)]
             noise = block.grain[chart[k]], block.temper[chart[k]]
-            found = weigh(values, cuts.row[own] - origin, cuts.weight[own], *noise, view)
+            found = weigh(values, cuts.row[own] - origin, cuts.weight[own], *noise, view, block.searched)
             chance[own] = found.chance
             figures[:, k] = found.p_any, found.memory, found.corner / n, found.drifting
             further[:, k] = start[k] + found.next_row, found.next_breadth, found.next_clarity

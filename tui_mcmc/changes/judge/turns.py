@@ -57,7 +57,9 @@ def turns(sums: Sums, noise: Noise, levels: Steps, log_size: Array) -> Cuts:
     free = steps._replace(weight=np.log(lengths[steps.chart]))
     visible = judged(even, every, joined(_with_breadth(gains, seen), free), GROWTH, rounds=1).cuts
     likely = visible.where((visible.weight > 0.5) & ~np.isin(visible.places, free.places))
-    exact = judged(block, every, joined(_with_breadth(gains, likely), free), FAINT_GROWTH)
+    exact = judged(
+        block._replace(searched=False), every, joined(_with_breadth(gains, likely), free), FAINT_GROWTH
+    )
     plain = (exact.p_any > 0.5) & (exact.memory < PLAIN_MEMORY) & (exact.drifting < 0.5)
     found = joined(visible.where(~plain[visible.chart]), exact.cuts.where(plain[exact.cuts.chart]))
     found = found.where(~np.isin(found.places, free.places[:, None] + NEAR_A_STEP))

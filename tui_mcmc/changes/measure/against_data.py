@@ -1,5 +1,6 @@
 """The answer checked against the chart as it was given, before anyone sees it."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -25,15 +26,15 @@ def within_data(points: Points, edges: Sequence[int], levels: Array) -> Array:
 
     An interval may reach as far again beyond them, but not below zero in a chart that never goes there.
     """
-    kept = levels.copy()
-    for level, values in zip(kept, _sides(points, edges), strict=True):
-        least, most = values.min(), values.max()
-        level[[0, 2, 3, 4]] += np.clip(level[2], least, most) - level[2]
-        if most > least:
-            level[3:] = level[3:].clip(least - 2 * (most - least), most + 2 * (most - least))
-    if kept[:, 3].min() < 0 <= np.nanmin(points.series.values):
-        kept[:, 3] = np.maximum(kept[:, 3], 0)
-    return kept
+    kept = []
+    for (mean, sd, median, low, high), values in zip(levels.tolist(), _sides(points, edges), strict=True):
+        least, most = float(values.min()), float(values.max())
+        move, room = min(max(median, least), most) - median, 2 * (most - least) or math.inf
+        low, high = max(low + move, least - room), min(high + move, most + room)
+        if low < 0 <= least and np.nanmin(points.series.values) >= 0:
+            low = 0.0
+        kept.append((mean + move, sd, median + move, low, high))
+    return np.array(kept)
 
 
 def growth(points: Points, edges: Sequence[int]) -> tuple[tuple[float, float], str, float]:

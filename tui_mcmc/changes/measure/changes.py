@@ -7,6 +7,7 @@ import numpy as np
 from tui_mcmc.changes.measure import levels
 from tui_mcmc.changes.measure.levels import Side
 from tui_mcmc.changes.measure.walkers import between, walk
+from tui_mcmc.changes.model.priors import FEWEST_POINTS
 from tui_mcmc.changes.model.segments import Rows, Sums, fit
 from tui_mcmc.changes.search.positions import Curves, around, cells
 from tui_mcmc.changes.study import Study
@@ -25,6 +26,7 @@ class Measured(NamedTuple):
     estimates: Array  # (changes, 4, 5): the levels before and after, then the spreads
     kind: Rows
     size: Array
+    plain: Mask  # both sides are flat and long, so each level is simply its mean
     spans: Rows  # the start and stop of its frame
     split: Mask  # the likely rows are in separate places
     disputed: Mask  # many walkers stand outside the interval
@@ -46,9 +48,9 @@ def measure(studied: Study, seed: int) -> Measured | None:
     split = _split(curves, high - low + 1)
     rows = np.column_stack([cuts.row, low, high])
     kind, spans = studied.found.kind, np.column_stack([frames.start, frames.stop])
-    return Measured(
-        cuts.chart, cuts.weight, rows, estimates, kind, size(estimates), spans, split, outside > DISPUTED
-    )
+    plain = frames.flat & (np.abs(spans - cuts.row[:, None]).min(axis=1) >= FEWEST_POINTS)
+    doubts = split, outside > DISPUTED
+    return Measured(cuts.chart, cuts.weight, rows, estimates, kind, size(estimates), plain, spans, *doubts)
 
 
 def size(estimates: Array) -> Array:

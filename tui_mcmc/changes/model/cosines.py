@@ -18,7 +18,9 @@ def cosines(values: Array) -> Array:
 
 def steps_at(rows: Rows, n: int) -> Array:
     """The cosines of a unit step at each of `rows`, along a new last axis."""
-    return _sines(n).take(rows[..., None] * np.arange(1, n) % (2 * n)) * step_size(n)
+    turns = rows[..., None] * np.arange(1, n)
+    turns -= turns // (2 * n) * (2 * n)  # several times as quick as %
+    return _sines(n).take(turns) * step_size(n)
 
 
 @lru_cache(maxsize=64)

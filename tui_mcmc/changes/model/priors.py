@@ -28,6 +28,7 @@ HEAVY_TAILS = 4.6  # kurtosis
 FEWEST_TURNS, FEWEST_CALENDAR_TURNS = 2.7, 1.95  # a day, a week or a year needs less showing
 EXPECTED = 0.6  # of the height that a peak needs elsewhere, at periods such as 7 and 24 rows
 CALENDAR_PEAK = 7.0  # times its background, at a period that the calendar names: one chance in a thousand
+REPEATS = 0.4  # how far a chart is from itself a turn later, over half a turn later. A random walk has 1.4
 HARMONIC_COST = 3.5  # times the noise's power, which a harmonic must have to be kept
 MOST_CYCLES = 3
 CYCLE_ERROR = 0.003  # of its swing. Without it, a square wave with no noise changed in its sixth decimal
@@ -59,7 +60,7 @@ class View(NamedTuple):
 # charts. Without `stairs`, 4 stairs of 2 sd in 100 points are called a ramp. With `restless` at 1, 4 and 10,
 # real CI timings showed 59%, 63% and 67% of half-range steps, and "pink" had 9%, 13% and 19% listed.
 LEVEL = View(
-    odds=0.17,
+    odds=0.2,
     reluctance=6,
     backgrounds=(
         ("still", 0.73),
@@ -72,11 +73,11 @@ LEVEL = View(
     ),
     short=55,
     stairs=0.1,
-    restless=4,
+    restless=6,
 )
 # A spread that doubles in 500 points is listed 80% of the time, and "walking spread" 9%. At odds of 0.25
 # those were 85% and 11%.
-SPREAD = View(0.17, 3, (("white", 0.8), ("ramp", 0.05), ("rough", 0.1), ("smooth", 0.05)))
+SPREAD = View(0.12, 3, (("white", 0.8), ("ramp", 0.05), ("rough", 0.1), ("smooth", 0.05)))
 # Gains have no memory here: a spell of fast growth is what people call a change. At odds of 4, a tenth of
 # random walks had a turn, for 0.01 more in annotated F1. Without "curving", 99% of "tall S-curve" had one.
 GROWTH = View(0.7, 1, (("white", 0.5), ("parabola", 0.05), ("undone", 0.25), ("curving", 0.2)), short=40)
@@ -96,7 +97,7 @@ NEWS, ROWS_A_NEWS = (
     2,
     200,
 )  # so many jumps, and one more in so many rows, may be news; any others are the chart's tails
-TAILS = 2.5  # the excess kurtosis of a walk's moves that halves the evidence, as Student's t would at 6 sd
+TAILS = 4.0  # the excess kurtosis of a walk's moves that halves the evidence, about as Student's t does
 SLIGHT = 0.12  # of the chart's sd: an unseen step. Without it, 21% of "tall S-curve" had one
 TOWERING = 7.0  # sd of the noise, beyond which no step is slight
 
@@ -108,8 +109,7 @@ PLAINLY = 2.2  # standard errors that the ratio must reach too. At 3, "bursts" r
 FEW = 14  # points that cannot show their own spread. At 6 and 8, "bursts" raised 20% and 17%
 BURST_SHARE, BURST_ROWS = 0.25, (60, 500)  # a rough spell is brief under this share, within these bounds
 TOGETHER = 3.5  # log odds that a step in level gains where the spread plainly steps too, as counts do
-FICKLE = 3, 0.8  # with so many changes of spread, more have gone unseen, and this share is believed
-MANYFOLD = 1.8  # a spread seldom drifts manyfold: a step gains this in log odds, times its doublings squared
+MANYFOLD = 1.7  # a spread seldom drifts manyfold: a step gains this in log odds, times its doublings squared
 
 # Growth
 

@@ -11,7 +11,7 @@ from tui_mcmc.changes.model.segments import Rows
 from tui_mcmc.changes.prepare.blocks import Singles, singles
 from tui_mcmc.changes.prepare.clock import Clock
 from tui_mcmc.changes.prepare.outliers import running_median
-from tui_mcmc.changes.prepare.periods import WAVES, best_period, memory_of, suspected, tallest
+from tui_mcmc.changes.prepare.periods import WAVES, best_period, memory_of, repeating, suspected, tallest
 from tui_mcmc.core.arrays import Array, Mask
 
 FEW_STAIRS = 13  # so few may show only as a wave
@@ -35,14 +35,21 @@ def find_cycles(values: Array, lengths: Rows, present: Mask, clocks: Sequence[Cl
     limit = 6 * np.abs(x).mean(axis=1, keepdims=True)
     median += np.minimum(np.maximum(x, -limit, out=x), limit, out=x)
     calm = _levelled(median, lengths)
-    chart = np.flatnonzero(suspected(calm, lengths))
+    calendar = np.array([clock.calendar for clock in clocks])
+    repeats = repeating(calm, lengths, calendar)
+    chart = np.flatnonzero(suspected(calm, lengths) | (repeats > 0))
     step, memory = _hidden_step(calm[chart], lengths[chart], present[chart])
-    again = suspected(calm[chart] - step, lengths[chart])  # a step alone looks like a slow cycle
+    step[repeats[chart] > 0] = 0
+    again = suspected(calm[chart] - step, lengths[chart]) | (
+        repeats[chart] > 0
+    )  # a step is like a slow cycle
     chart, step, memory = chart[again], step[again], memory[again]
     if not len(chart):
         return Cycles(chart, np.zeros(0), chart > 0, values[:0])
-    calendar, even = np.array([clocks[c].calendar for c in chart]), np.array([clocks[c].even for c in chart])
+    calendar, repeats, even = calendar[chart], repeats[chart], np.array([clocks[c].even for c in chart])
     period, harmonics = best_period(calm[chart] - step, lengths[chart], memory, calendar, even)
+    sudden = (harmonics == 0) & (repeats > 0)
+    period[sudden], harmonics[sudden] = repeats[sudden], WAVES + 1
     found, dated = harmonics > 0, (period[:, None] == calendar).any(axis=1)
     chart, period, harmonics, step, dated = (
         column[found] for column in (chart, period, harmonics, step, dated)

@@ -10,6 +10,7 @@ from tui_mcmc.changes.model.priors import (
     FEWEST_CALENDAR_TURNS,
     FEWEST_TURNS,
     HARMONIC_COST,
+    REPEATS,
 )
 from tui_mcmc.changes.model.segments import Rows
 from tui_mcmc.changes.prepare.blocks import Singles
@@ -34,6 +35,23 @@ def suspected(calm: Singles, lengths: Rows) -> Mask:
     ratio = _whitened(power, memory_of(calm))
     slow = (ratio[:, 2:15] * (power[:, 2:15] > 1.5 * power[:, :13])).max(axis=1)
     return (np.maximum(slow + 4, ratio[:, 3:].max(axis=1)) > np.log(lengths) + 3.5) & (lengths >= 20)
+
+
+def repeating(calm: Singles, lengths: Rows, calendar: Array) -> Array:
+    """The shortest of each chart's `calendar` periods at which it all but repeats itself, or else 0.
+
+    A few turns of a square wave are a few jumps, and make no tall peak.
+    """
+    found, calendar = np.zeros(len(calm)), calendar * (calendar * FEWEST_TURNS <= lengths[:, None])
+    smooth = memory_of(calm) > 0.8
+    for which in range(calendar.shape[1])[::-1]:
+        chart = np.flatnonzero(smooth & (calendar[:, which] >= 12))
+        span = calendar[chart, which, None].round().astype(np.intp)
+        first = (lengths[chart, None] - span - 1) * np.arange(61) // 60
+        start, half, whole = (calm[chart[:, None], first + span * k // 2] for k in range(3))
+        alike = np.median(np.abs(whole - start), axis=1) < REPEATS * np.median(np.abs(half - start), axis=1)
+        found[chart[alike]] = calendar[chart[alike], which]
+    return found
 
 
 def tallest(calm: Singles, lengths: Rows) -> Array:
@@ -120,7 +138,7 @@ def _peak(power: Singles, ratio: Singles, n: Rows, calendar: Array, even: Mask) 
     ] = True
     bar[:, np.round(size / COMMON).astype(np.intp)[:, None] + near] *= EXPECTED
     clear = even[:, None] & (turns >= FEWEST_TURNS) & (ratio > bar)
-    clear |= dated & (ratio > CALENDAR_PEAK + 6 / (turns + 1e-9))
+    clear |= dated & (ratio > CALENDAR_PEAK + 6 / (turns + 1e-9) + 80 / n)
     clear[:, 1:] &= power[:, 1:] >= power[:, :-1]
     clear[:, :-1] &= power[:, :-1] >= power[:, 1:]
     peak = np.maximum((power * clear).argmax(axis=1, keepdims=True), 1)

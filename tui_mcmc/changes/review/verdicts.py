@@ -53,14 +53,18 @@ def _changes(charts: list[Points], size: Array, measured: Measured) -> Iterator[
     real = np.abs(measured.estimates) > 1e-16  # of the largest value: anything less is rounding
     tables = np.where(real, measured.estimates, 0) * size[measured.chart, None, None]
     label = cache(Timeline.label)
-    edges = np.column_stack([measured.spans[:, 0], measured.rows[:, 0], measured.spans[:, 1]])
-    for table, chart, own in zip(tables, measured.chart.tolist(), edges.tolist(), strict=True):
-        if charts[chart].logged or charts[chart].climbed is not None:
-            table[:] = _restored(charts[chart], own[1], table)
-        table[:2] = within_data(charts[chart], own, table[:2])
+    edges = np.column_stack([measured.spans[:, 0], measured.rows[:, 0], measured.spans[:, 1]]).tolist()
+    for place, (chart, plain) in enumerate(
+        zip(measured.chart.tolist(), measured.plain.tolist(), strict=True)
+    ):
+        points = charts[chart]
+        if points.logged or points.climbed is not None:
+            tables[place] = _restored(points, edges[place][1], tables[place])
+        if points.cycles or not plain:
+            tables[place, :2] = within_data(points, edges[place], tables[place, :2])
     estimates = map(Estimate, *tables.reshape(-1, 5).T.tolist())
     columns = (column.tolist() for column in measured if column is not measured.estimates)
-    for chart, chance, rows, kind, shift, span, split, disputed in zip(*columns, strict=True):
+    for chart, chance, rows, kind, shift, _, span, split, disputed in zip(*columns, strict=True):
         points, timeline = charts[chart], charts[chart].series.timeline
         at, low, high = rows if points.rows is None else points.rows[rows].tolist()
         labels = label(timeline, at), label(timeline, low), label(timeline, high)
