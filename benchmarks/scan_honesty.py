@@ -221,6 +221,12 @@ def shape_trial(shape, rng, charts, length):
     return np.mean(right), np.mean([chart.verdict == "drift" for chart in found])
 
 
+def any_size(rng, charts):
+    """The share listed of shifts drawn from N(0, 1.2²) sd, in 300 normal points."""
+    values, *_ = shifted(rng, white(rng, (charts, 300)), rng.normal(0, 1.2, charts))
+    return np.mean([bool(chart.changes) for chart in scanned(values)])
+
+
 def against_exact(rng, charts, length, size):
     """Coverage and mean width of the scan's intervals, then of the exact ones for known normal noise."""
     values, at, _ = shifted(rng, white(rng, (charts, length)), size)
@@ -258,6 +264,7 @@ def main():
         for name, shape in SHAPES.items():
             cells = (shape_trial(shape, rng, options.charts // 5, length) for length in LENGTHS)
             print(f"{name:21}" + "".join(f"{right:.0%} ({drift:.0%})".rjust(12) for right, drift in cells))
+        print(f"\nOne shift of N(0, 1.2²) sd in 300 normal points is listed: {any_size(rng, 4000):.1%}")
         print(f"\n{'intervals':21}{'hold':>8}{'rows':>8}{'exact':>8}{'rows':>8}")
         for length, size in ((100, 1.5), (500, 0.75), (500, 1), (500, 2), (2000, 0.5)):
             print(

@@ -21,7 +21,7 @@ from tui_mcmc.core.series import Series
 
 __all__ = ["Detail", "checked", "detail", "detect", "no_collection"]
 
-BLOCK = 2**19  # points
+BLOCK = 5 * 2**17  # points: its totals stay under the 32 MB that the C allocator will reuse
 DISAGREE = "The walkers disagree about where the changes are."
 
 

@@ -33,18 +33,23 @@ def study(charts: Sequence[Points], values: Array, lengths: Rows) -> Study:
     logged, blur = np.array([(points.logged, points.blur) for points in charts]).T
     values, size = sized(values)
     noise = tame(values, lengths, blur / size)
-    sums = Sums.of(noise.scored, lengths)
+    sums = Sums.of(noise.scored, lengths, flat=True)
     grain = noise.grain / sums.scale**2 + LEAST_VARIANCE
     # A large step swells the mean squared difference, and leaves the typical one alone.
     variance = np.minimum(sums.noise, 2 * (noise.typical / sums.scale) ** 2)
     sums = replace(sums, noise=variance + grain, grain=grain)
 
     proposed = search(sums, candidates(noise, lengths))
+    eventful = np.flatnonzero((proposed.cuts.counts(lengths) > 0) | (proposed.memory > 0))
+    sums.add_trends(eventful)
     rough = spells(sums, proposed.cuts, proposed.memory)
     levels = level_steps(sums, noise, proposed, rough)
     spreads, bursts = spread_steps(sums, noise, proposed, rough)
     found = listed(sums, noise, levels, spreads, turns(sums, noise, levels, size * logged), bursts)
 
-    charts = np.arange(len(lengths))
-    rise = fit(sums, charts, 0 * charts, lengths, np.zeros(1)).terms[1].size * lengths / np.sqrt(sums.noise)
+    rise, slope = (
+        np.zeros(len(lengths)),
+        fit(sums, eventful, 0 * eventful, lengths[eventful], np.zeros(1)).terms[1],
+    )
+    rise[eventful] = slope.size * (lengths / np.sqrt(sums.noise))[eventful]
     return Study(size, with_short_levels(noise, found.cuts, lengths), sums, rise, found)

@@ -56,26 +56,27 @@ class View(NamedTuple):
     restless: float = 1.0  # how many times likelier a step is in a chart that wanders
 
 
-# The odds list 65% of shifts of N(0, 1.2²) sd in 300 normal points, and 0.5% of the demonstration's quiet
-# charts. Without `stairs`, 4 stairs of 2 sd in 100 points are called a ramp. With `restless` at 1, 4 and 10,
-# real CI timings showed 59%, 63% and 67% of half-range steps, and "pink" had 9%, 13% and 19% listed.
+# The odds list about 0.4% of the demonstration's quiet charts; at 0.1 they miss 4% more faint shifts.
+# Without `stairs`, 4 stairs of 2 sd in 100 points are called a ramp. With `restless` at 1, 4 and 10, real CI
+# timings showed 59%, 63% and 67% of half-range steps, and "pink" had 9%, 13% and 19% listed. With `short` at
+# 55, annotated F1 rose by 0.02, but 8% of quiet charts of 30 points had a change listed.
 LEVEL = View(
     odds=0.2,
     reluctance=6,
     backgrounds=(
-        ("still", 0.73),
-        ("ramp", 0.04),
+        ("still", 0.7),
+        ("ramp", 0.07),
         ("walk", 0.03),
         ("rough", 0.08),
         ("smooth", 0.07),
         ("layered", 0.03),
         ("momentum", 0.02),
     ),
-    short=55,
+    short=30,
     stairs=0.1,
-    restless=6,
+    restless=5,
 )
-# A spread that doubles in 500 points is listed 80% of the time, and "walking spread" 9%. At odds of 0.25
+# A spread that doubles in 500 points is listed 73% of the time, and "walking spread" 9%. At odds of 0.25
 # those were 85% and 11%.
 SPREAD = View(0.12, 3, (("white", 0.8), ("ramp", 0.05), ("rough", 0.1), ("smooth", 0.05)))
 # Gains have no memory here: a spell of fast growth is what people call a change. At odds of 4, a tenth of
@@ -103,12 +104,12 @@ TOWERING = 7.0  # sd of the noise, beyond which no step is slight
 
 # Spread
 
-UNEQUAL = 1.3  # the ratio of two spreads under which they are taken as one
+UNEQUAL = 1.3  # the ratio under which two spreads are taken as one. At 1.7, "bursts" had 14% listed, not 10%
 UNEQUAL_GAINS = 2.5  # the same among gains. Annotated F1 is level from 2 to 3, and 0.02 lower at 1.5
-PLAINLY = 2.2  # standard errors that the ratio must reach too. At 3, "bursts" raised 12% and not 10%
-FEW = 14  # points that cannot show their own spread. At 6 and 8, "bursts" raised 20% and 17%
+PLAINLY = 2.2  # standard errors that the ratio must reach too. At 3, "bursts" had 17% listed, not 13%
+FEW = 14  # points that cannot show their own spread. At 6, 8 and 12, "bursts" had 20%, 17% and 12% listed
 BURST_SHARE, BURST_ROWS = 0.25, (60, 500)  # a rough spell is brief under this share, within these bounds
-TOGETHER = 3.5  # log odds that a step in level gains where the spread plainly steps too, as counts do
+TOGETHER = 3.5  # the most log odds that a step in level gains from one in spread. Without it, coal is drift
 MANYFOLD = 1.7  # a spread seldom drifts manyfold: a step gains this in log odds, times its doublings squared
 
 # Growth

@@ -42,28 +42,36 @@ class Sums:
     grain: Array  # the variance that rounding adds
 
     @classmethod
-    def of(cls, charts: Array, lengths: Rows) -> "Sums":
-        """`charts` is (charts, width), and what lies beyond a length is ignored."""
+    def of(cls, charts: Array, lengths: Rows, *, flat: bool = False) -> "Sums":
+        """`charts` is (charts, width), and what lies beyond a length is ignored.
+
+        If `flat`, a chart's slopes and curves cannot be fitted until it has been given to `add_trends`.
+        """
         count, width = charts.shape
         planes = np.empty((6, count, width + 1), np.int64)  # in one piece, which the allocator reuses best
         values, totals = planes[5].view(float), planes[:5]
         centre, scale = np.empty((2, count))
-        unit, t = _unit(width), np.arange(width + 1) / width
+        unit = _unit(width)
         for rows in slabs(count, width):
             x = values[rows]
             centre[rows], scale[rows] = _standardise(charts[rows], lengths[rows], x)
-            # In fixed point the totals subtract without error, and NumPy adds them up eight times as fast.
-            fixed, steps, own = x * unit, np.zeros_like(x), totals[:, rows]
+            fixed, steps = x * unit, np.zeros_like(x)
             np.subtract(x.ravel()[1:], x.ravel()[:-1], out=steps.ravel()[:-1])
-            for total, terms in zip(
-                own, (fixed, fixed * x, steps * steps * unit, fixed * t, fixed * t**2), strict=False
-            ):
-                total.ravel()[1:] = terms.ravel()[:-1]
-            own[..., 0] = 0
-            np.cumsum(own, axis=2, out=own)
+            _accumulate((fixed, fixed * x, steps * steps * unit), totals[:3, rows])
         noise = totals[2, np.arange(count), lengths - 1] / unit / (2 * np.maximum(lengths - 1, 1))
         least = np.full(count, LEAST_VARIANCE)
-        return cls(values, totals, lengths, centre, scale, noise + least, least)
+        sums = cls(values, totals, lengths, centre, scale, noise + least, least)
+        sums.add_trends(np.arange(0 if flat else count))
+        return sums
+
+    def add_trends(self, charts: Rows) -> None:
+        """Fill in the totals that only slopes and curves need. Most charts never do."""
+        t = np.arange(self.width + 1) / self.width
+        for rows in slabs(len(charts), self.width):
+            leaning = self.values[charts[rows]] * (_unit(self.width) * t)
+            totals = np.empty((2, *leaning.shape), np.int64)
+            _accumulate((leaning, leaning * t), totals)
+            self.totals[3:, charts[rows]] = totals
 
     @property
     def width(self) -> int:
@@ -93,6 +101,14 @@ def _standardise(charts: Array, lengths: Rows, out: Array) -> tuple[Array, Array
     scale[scale == 0] = 1
     out *= 1 / scale[:, None]
     return centre + charts[:, 0], scale
+
+
+def _accumulate(terms: tuple[Array, ...], totals: Totals) -> None:
+    """In fixed point the totals subtract without error, and NumPy adds them up eight times as fast."""
+    for total, own in zip(totals, terms, strict=True):
+        total.ravel()[1:] = own.ravel()[:-1]
+    totals[..., 0] = 0
+    np.cumsum(totals, axis=2, out=totals)
 
 
 def _unit(width: int) -> float:

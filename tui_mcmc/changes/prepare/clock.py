@@ -31,7 +31,7 @@ class Clock(NamedTuple):
 
     def named(self, period: float, found: tuple[Cycle, ...]) -> Cycle:
         """A cycle of so many ticks. One that fits several times into a cycle `found` is part of its shape."""
-        for name, own in zip(CALENDAR, self.calendar, strict=True):
+        for name, own in zip(CALENDAR, self.calendar.tolist(), strict=True):
             cycle = Cycle(name, CALENDAR[name])
             if abs(period * (round(own / period) if cycle in found else 1) - own) < NEAR * own:
                 return cycle

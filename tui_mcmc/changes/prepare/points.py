@@ -99,9 +99,9 @@ def _remove_a_cycle(charts: list[Timed], first: bool) -> list[Timed]:
             _cap_and_log(own, block, lengths)
         block, size = sized(block)
         found = find_cycles(block, lengths, _present(clocks, lengths, block.shape[1]), clocks)
-        for row, period, scales, cycle in zip(*found, strict=True):
+        for row, period, scales, cycle in zip(*(c.tolist() for c in found[:3]), found.values, strict=True):
             points, clock = own[row], clocks[row]
-            ticks = np.arange(lengths[row]) if clock.ticks is None else clock.ticks
+            ticks = np.arange(len(points.values)) if clock.ticks is None else clock.ticks
             untouched = not (points.cycles or points.logged)
             if untouched and (opened := open_hours(points.values, ticks, period)) is not None:
                 points.keep(opened, "Passed over {} at the times when it is always zero.")
@@ -110,7 +110,7 @@ def _remove_a_cycle(charts: list[Timed], first: bool) -> list[Timed]:
                 points.values, points.logged = np.log(points.values), True
             else:
                 cycle = size[row] * cycle[ticks]
-                points.cycles += (clock.named(float(period), points.cycles),)
+                points.cycles += (clock.named(period, points.cycles),)
                 if points.cycles[-1].name == "daily" and lengths[row] < FEW_WEEKS * 7 * period:
                     times = points.series.timeline.times
                     cycle = with_weekends(
