@@ -84,7 +84,8 @@ def _detailed(points: Points, seed: int, thorough: bool) -> Detail:
         converged = True
         if measured:
             measured, converged, worth = check(studied, measured, seed)
-        changes = results([points], studied, measured)[0].changes
-        review = result.review or (None if converged else DISAGREE)
-        result = replace(result, changes=changes, review=review, converged=converged)
+        [result] = results([points], studied, measured)
+        result = replace(
+            result, review=result.review or (None if converged else DISAGREE), converged=converged
+        )
     return replace(drawn(result, points, studied), worth=worth)

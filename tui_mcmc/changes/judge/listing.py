@@ -50,7 +50,10 @@ def listed(sums: Sums, noise: Noise, levels: Steps, spreads: Cuts, turns: Cuts, 
     beside = sums.values[chart[:, None], cuts.row[:, None] + np.arange(-SHORTEST, SHORTEST)]
     leap = np.abs(np.median(beside[:, SHORTEST:], axis=1) - np.median(beside[:, :SHORTEST], axis=1))
     towers = (kind == KINDS.index("level")) & (leap > 2 * TOWERING * np.sqrt(sums.noise[chart]))
-    frames = Frames(chart, start, stop, memory, flat, trust, np.where(towers, 1, stop - start))
+    # A turn stays nearer to its own corner than to the next, whose place the score would gladly take.
+    turn_room = np.maximum(np.minimum(cuts.row - start, stop - cuts.row) // 2, 1)
+    leeway = np.select([towers, kind == KINDS.index("slope")], [1, turn_room], stop - start)
+    frames = Frames(chart, start, stop, memory, flat, trust, leeway)
     return Found(cuts, kind, frames, p_change, levels.memory, levels.pace, levels.drifting, bursts)
 
 

@@ -51,6 +51,7 @@ class Spells(NamedTuple):
         over = (
             brief[rough] & ~ongoing & ((start[rough] == 0) | (beyond**2 < 2 * spread[rough] * spread[calm]))
         )
+        over |= (stop - start < FEW)[rough]
         return (
             over | brief[rough] & ongoing & (np.bincount(chart[after], over, len(lengths)) > 0)[chart[after]]
         )

@@ -20,6 +20,7 @@ SWEEPS = 200  # before the first look; each later look doubles the walk
 LOOKS = 5
 MOST_FOOTPRINTS = 10_000_000
 MOST_FITS = 200_000  # footprints at which the sides are fitted, over all of a chart's changes
+WIDER = 0.4  # the power that such a curve is raised to
 REACH = 1000  # cells on either side of a change
 
 
@@ -29,7 +30,12 @@ def check(studied: Study, measured: Measured, seed: int) -> tuple[Measured, bool
     There is no ESS if no walker ever moved.
     """
     sums, cuts, frames = studied.sums, studied.found.cuts, studied.found.frames
-    walking = walk(sums, cuts, frames, around(sums, frames, cuts.row, min(REACH, sums.width)), WALKERS, seed)
+    curves = around(sums, frames, cuts.row, min(REACH, sums.width))
+    if len(cuts.row) > 1 and not frames.flat.all():
+        # Between slopes, a change's curve moves with its neighbours, so proposals must range more widely.
+        score = curves.score * WIDER
+        curves = curves._replace(score=score, mass=np.exp(score) * curves.size)
+    walking = walk(sums, cuts, frames, curves, WALKERS, seed)
     walking = islice(walking, WARM_UP, None)
     sweeps: list[Rows] = []
     for _ in range(LOOKS):

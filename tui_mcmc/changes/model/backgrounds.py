@@ -94,10 +94,11 @@ def _every(k: Array, n: int) -> Iterator[Background]:
             if phi < 0.8 and corner < n * (1 - phi):
                 pace = (corner / (1 - phi)) ** 2
                 yield Background("rough", weight * share, noise(phi) + pace / k**2, phi, corner, 9 * pace / n)
-    for phi, weight in ((0, 0.7), (0.55, 0.2), (0.96, 0.1)):  # noise on a smooth curve
+    # Noise on a curve: one with corners, or a smoother one.
+    for phi, steepness, weight in ((0, 4, 0.3), (0, 8, 0.45), (0.55, 6, 0.17), (0.96, 6, 0.08)):
         for corner, share in zip(corners[:5], faint, strict=False):
-            power = noise(phi) + noise(phi)[0] * (corner / k) ** 8
-            bend = noise(phi)[0] * corner**8 / n
+            power = noise(phi) + noise(phi)[0] * (corner / k) ** steepness
+            bend = noise(phi)[0] * corner**steepness / n
             yield Background("smooth", weight * share / corner, power, phi, corner, 9 + 4 * bend, bend / 2)
     for slope in (NONE, n**2 / 4, 100 * n**2):  # with no heading, a faint one, or a counter's
         yield Background("walk", 1.0, noise(1), walk, slope=slope)

@@ -73,8 +73,8 @@ LEVEL = View(
         ("momentum", 0.02),
     ),
     short=30,
-    stairs=0.1,
-    restless=5,
+    stairs=0.2,
+    restless=3,
 )
 # A spread that doubles in 500 points is listed 73% of the time, and "walking spread" 9%. At odds of 0.25
 # those were 85% and 11%.
@@ -82,7 +82,7 @@ SPREAD = View(0.12, 3, (("white", 0.8), ("ramp", 0.05), ("rough", 0.1), ("smooth
 # Gains have no memory here: a spell of fast growth is what people call a change. At odds of 4, a tenth of
 # random walks had a turn, for 0.01 more in annotated F1. Without "curving", 99% of "tall S-curve" had one.
 GROWTH = View(0.7, 1, (("white", 0.5), ("parabola", 0.05), ("undone", 0.25), ("curving", 0.2)), short=40)
-# For a turn too slight to see, every background is a rival again.
+# For a turn too slight to see, every background is a rival again. With fewer, annotated F1 fell by 0.02.
 FAINT_GROWTH = View(
     0.05,
     4,

@@ -35,6 +35,9 @@ class Clock(NamedTuple):
             cycle = Cycle(name, CALENDAR[name])
             if abs(period * (round(own / period) if cycle in found else 1) - own) < NEAR * own:
                 return cycle
+        for cycle in found:  # one that keeps no exact time has several peaks
+            if abs(period * self.tick / cycle.period - 1) < 2 * NEAR:
+                return cycle
         tidy = round(period) if abs(period - round(period)) < period / 100 else round(period, 1)
         return Cycle(f"every {tidy:,g} points", period * self.tick)
 
