@@ -65,12 +65,9 @@ def weigh(
     by_set, by_background = share(by_set - whole), np.ascontiguousarray(share(log_sum(scores) - whole).T)
     chance = np.add.reduce([own * one.members[:, 0] for own, one in zip(by_set, sets, strict=True)]).T
     means = ((by_background * figure).sum(axis=1) for figure in (rivals.memory, rivals.corner, rivals.drifts))
-    best = by_background.argmax(axis=1)
-    # In white noise the search has missed nothing.
-    k, further = (
-        np.flatnonzero((rivals.memory[best] > 0) | rivals.drifts[best] | (not searched)),
-        np.zeros((3, count)),
-    )
+    best, further = by_background.argmax(axis=1), np.zeros((3, count))
+    # In white noise, a search will have missed nothing.
+    k = np.flatnonzero((rivals.memory[best] > 0) | rivals.drifts[best] | (not searched))
     if len(k):
         own = [column[k] if len(column) == count else column for column in columns]
         further[:, k] = _further(rivals, own, products[:, :, best[k], k], best[k], rows[k], chance[k] > 0.5)
@@ -127,7 +124,7 @@ def _prior(steps: StepSet, rows: Rows, breadth: Array, rivals: Backgrounds, n: i
     if not many:
         return np.zeros(steps.fitness.shape)
     so_many = lgamma(many) + lgamma(1 + view.reluctance) - lgamma(many + view.reluctance)
-    so_many += log(view.odds * (1 + (view.short / n) ** 2)) + log(view.restless) * rivals.restless[:, None]
+    so_many += log(view.odds * (1 + (view.short / n) ** 2))
     placed = lgamma(many + 1) - many * log(n) + sum(members[:, 0] * breadth.T)
     # A chart's steps tend to be of a size, so their scale is learnt. Its prior is worth two steps.
     scale = rivals.height[:, None] ** 2
@@ -136,7 +133,7 @@ def _prior(steps: StepSet, rows: Rows, breadth: Array, rivals: Backgrounds, n: i
     )
     heights = sum(members * _cauchy(steps.heights, learnt + steps.doubts))
     if view.stairs and many > 1:
-        mean = sum(members * steps.heights) / many
+        mean = np.add.reduce(members * steps.heights) / many
         doubts = (mean * STAIR_HEIGHTS) ** 2 + steps.doubts
         alike = -sum(members * (np.log(doubts) + (steps.heights - mean) ** 2 / doubts)) / 2
         alike += _cauchy(mean, scale) + np.log(sum(members * doubts)) / 2 - log(many)
@@ -144,7 +141,7 @@ def _prior(steps: StepSet, rows: Rows, breadth: Array, rivals: Backgrounds, n: i
         even = lgamma(STAIR_EVENNESS * (many + 1)) - (many + 1) * lgamma(STAIR_EVENNESS) - lgamma(many + 1)
         even += (STAIR_EVENNESS - 1) * np.log(treads).sum(axis=1)
         heights = np.logaddexp(heights, alike + even + log(view.stairs * STAIR_BY_STAIR ** (many - 1)))
-    return so_many + placed + heights + steps.volume
+    return so_many + log(view.restless) * rivals.restless[:, None] + placed + heights + steps.volume
 
 
 def _cauchy(height: Array, variance: Array) -> Array:

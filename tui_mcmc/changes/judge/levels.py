@@ -30,21 +30,18 @@ def level_steps(sums: Sums, noise: Noise, proposed: Settled, rough: Spells) -> S
     obvious = _obvious(sums, proposed, rough)
     sure = cuts._replace(weight=np.ones(len(obvious))).where(obvious)
     asked = ((cuts.counts(lengths) > 0) | (memory > 0)) & (sure.counts(lengths) == 0)
-    even = evened(sums, rough, memory)
-    block = Charts(even, lengths, sums.grain, _temper(noise, lengths, memory))
-    together = np.zeros(len(cuts.row))
-    together[rough.edges] = np.clip(rough.clarity / 2 - TOGETHER, 0, TOGETHER) * ~rough.bursts(lengths)
-    cuts = cuts._replace(weight=cuts.weight + together)
-    steps = judged(block, np.flatnonzero(asked), cuts.where(~obvious), LEVEL)
+
+    weight = cuts.weight.copy()
+    weight[rough.edges] += np.clip(rough.clarity / 2 - TOGETHER, 0, TOGETHER) * ~rough.bursts(lengths)
+    block = Charts(evened(sums, rough, memory), lengths, sums.grain, _temper(noise, lengths, memory))
+    steps = judged(block, np.flatnonzero(asked), cuts._replace(weight=weight).where(~obvious), LEVEL)
+
     slight = _slight(sums, steps.cuts) & (steps.drifting[steps.cuts.chart] > 0.5)
-    kept, p_any = (
-        steps.cuts.where(~slight),
-        np.where(asked, steps.p_any, chance_of(faint + np.log(LEVEL.odds))),
-    )
-    most = np.where(steps.cuts.counts(lengths, slight) > 0, kept.counts(lengths, kept.weight), 1)
-    return steps._replace(
-        cuts=joined(kept, sure), p_any=np.maximum(np.minimum(p_any, most), sure.counts(lengths))
-    )
+    kept = joined(steps.cuts.where(~slight), sure)
+    p_any = np.where(asked, steps.p_any, chance_of(faint + np.log(LEVEL.odds)))
+    recounted = steps.cuts.counts(lengths, slight) + sure.counts(lengths) > 0
+    p_any[recounted] = np.minimum(kept.counts(lengths, kept.weight), np.where(asked, p_any, 1))[recounted]
+    return steps._replace(cuts=kept, p_any=p_any)
 
 
 def _obvious(sums: Sums, proposed: Settled, rough: Spells) -> Mask:

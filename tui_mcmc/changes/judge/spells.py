@@ -41,20 +41,16 @@ class Spells(NamedTuple):
         """Which edges bound a brief rough spell. One still going on is news, unless there were others."""
         _, chart, start, stop, spread = self
         n, after = lengths[chart], self.later
-        fewest, most = BURST_ROWS  # the first spell may have been going on for long before the chart began
-        brief = stop - start < np.clip(
-            BURST_SHARE * n, np.minimum(fewest, n / 2) * np.where(start > 0, 1, 0.6), most
-        )
+        # The first spell may have been going on for long before the chart began.
+        fewest = np.minimum(BURST_ROWS[0], n / 2) * np.where(start > 0, 1, 0.6)
+        brief = stop - start < np.clip(BURST_SHARE * n, fewest, BURST_ROWS[1])
         way = np.where(spread[after] > spread[after - 1], 1, -1)
         rough, calm = after - (way < 0), after - (way > 0)
         beyond, ongoing = spread.take(rough + way, mode="clip"), (stop == n)[rough]
-        over = (
-            brief[rough] & ~ongoing & ((start[rough] == 0) | (beyond**2 < 2 * spread[rough] * spread[calm]))
-        )
-        over |= (stop - start < FEW)[rough]
-        return (
-            over | brief[rough] & ongoing & (np.bincount(chart[after], over, len(lengths)) > 0)[chart[after]]
-        )
+        returns = (start[rough] == 0) | (beyond**2 < 2 * spread[rough] * spread[calm])  # about half way
+        passing = brief[rough] & ~ongoing & returns | (stop - start < FEW)[rough]
+        others = np.bincount(chart[after], passing, len(lengths))[chart[after]] > 0
+        return passing | brief[rough] & ongoing & others
 
 
 def spells(sums: Sums, cuts: Cuts, memory: Array, unequal: float = UNEQUAL) -> Spells:
@@ -72,13 +68,9 @@ def spells(sums: Sums, cuts: Cuts, memory: Array, unequal: float = UNEQUAL) -> S
     opens[after[edges]] = True
     first, spell = np.flatnonzero(opens), opens.cumsum() - 1
     rows = np.bincount(spell, n).astype(np.intp)
-    columns = (
-        chart[first],
-        start[first],
-        start[first] + rows,
-        np.sqrt(np.bincount(spell, variance * n) / rows),
-    )
-    return Spells(edges, *(column[rows < sums.lengths[chart[first]]] for column in columns))
+    spread, uneven = np.sqrt(np.bincount(spell, variance * n) / rows), rows < sums.lengths[chart[first]]
+    first = first[uneven]
+    return Spells(edges, chart[first], start[first], start[first] + rows[uneven], spread[uneven])
 
 
 def evened(sums: Sums, found: Spells, memory: Array) -> Array:

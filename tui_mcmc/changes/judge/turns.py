@@ -30,15 +30,8 @@ def turns(sums: Sums, noise: Noise, levels: Steps, log_size: Array) -> Cuts:
     A corner that anyone can see has only to be more than a random walk or a smooth curve would give. Where
     the gains are otherwise plain noise, as a counter's are, any step in them counts, seen or not.
     """
-    steps, clean = levels.cuts.where(levels.cuts.weight > 0.5), CLEAN * (1 + GROWTH.short / sums.lengths)
-    moves = (sums.noise < clean) & (levels.memory + levels.drifting > 0.5)
-    charts = np.flatnonzero(moves & (sums.lengths >= FEWEST_TO_TURN))
-    if len(charts):  # it must move far even without its steps
-        gains = _gains(sums.values[charts, :-1], sums.lengths[charts] - 1, _among(steps, charts))
-        charts = charts[
-            sums.noise[charts]
-            < clean[charts] * Sums.of(gains.cumsum(axis=1), sums.lengths[charts] - 1).scale ** 2
-        ]
+    steps = levels.cuts.where(levels.cuts.weight > 0.5)
+    charts = _far_moving(sums, levels, steps)
     if not len(charts):
         return steps.where(charts)
     values, lengths, every = noise.cleaned[charts], sums.lengths[charts] - 1, np.arange(len(charts))
@@ -57,13 +50,24 @@ def turns(sums: Sums, noise: Noise, levels: Steps, log_size: Array) -> Cuts:
     free = steps._replace(weight=np.log(lengths[steps.chart]))
     visible = judged(even, every, joined(_with_breadth(gains, seen), free), GROWTH, rounds=1).cuts
     likely = visible.where((visible.weight > 0.5) & ~np.isin(visible.places, free.places))
-    exact = judged(
-        block._replace(searched=False), every, joined(_with_breadth(gains, likely), free), FAINT_GROWTH
-    )
+    tried = joined(_with_breadth(gains, likely), free)
+    exact = judged(block._replace(searched=False), every, tried, FAINT_GROWTH)
     plain = (exact.p_any > 0.5) & (exact.memory < PLAIN_MEMORY) & (exact.drifting < 0.5)
     found = joined(visible.where(~plain[visible.chart]), exact.cuts.where(plain[exact.cuts.chart]))
     found = found.where(~np.isin(found.places, free.places[:, None] + NEAR_A_STEP))
     return Cuts(charts[found.chart], found.row + 1, found.weight)
+
+
+def _far_moving(sums: Sums, levels: Steps, steps: Cuts) -> Rows:
+    """The charts that move far more than their noise, even without their steps."""
+    least = sums.noise / (CLEAN * (1 + GROWTH.short / sums.lengths))  # variance, of a chart whose own is 1
+    moves = (least < 1) & (levels.memory + levels.drifting > 0.5)
+    charts = np.flatnonzero(moves & (sums.lengths >= FEWEST_TO_TURN))
+    if not len(charts):
+        return charts
+    lengths = sums.lengths[charts] - 1
+    rest = _gains(sums.values[charts, :-1], lengths, _among(steps, charts)).cumsum(axis=1)
+    return charts[Sums.of(rest, lengths, flat=True).scale ** 2 > least[charts]]
 
 
 def _among(cuts: Cuts, charts: Rows) -> Cuts:

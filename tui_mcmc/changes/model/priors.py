@@ -118,7 +118,7 @@ CLEAN = 0.1  # noise over the chart's variance, under which it could show a turn
 CORNER = (
     0.09  # of the range, over the whole width. Annotated F1 was 0.80, 0.85, 0.85, 0.82 at .04, .08, .1, .13
 )
-PLAIN_MEMORY = 0.2  # of gains that are plain noise
+PLAIN_MEMORY = 0.35  # of gains that are plain noise
 
 # Checking the answer
 

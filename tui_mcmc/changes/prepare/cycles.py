@@ -29,31 +29,23 @@ class Cycles(NamedTuple):
 
 def find_cycles(values: Array, lengths: Rows, present: Mask, clocks: Sequence[Clock]) -> Cycles:
     """The plainest cycle of each chart. Values that are not `present` are only filling."""
-    x = singles(values)
-    median = running_median(x, lengths)
-    x -= median
-    limit = 6 * np.abs(x).mean(axis=1, keepdims=True)
-    median += np.minimum(np.maximum(x, -limit, out=x), limit, out=x)
-    calm = _levelled(median, lengths)
-    calendar = np.array([clock.calendar for clock in clocks])
+    calm, calendar = _calmed(values, lengths), np.array([clock.calendar for clock in clocks])
     repeats = repeating(calm, lengths, calendar)
-    chart = np.flatnonzero(suspected(calm, lengths) | (repeats > 0))
+    chart: Rows = np.flatnonzero(suspected(calm, lengths) | (repeats > 0))
     step, memory = _hidden_step(calm[chart], lengths[chart], present[chart])
     step[repeats[chart] > 0] = 0
-    again = suspected(calm[chart] - step, lengths[chart]) | (
-        repeats[chart] > 0
-    )  # a step is like a slow cycle
+    # A step alone looks like a slow cycle.
+    again = suspected(calm[chart] - step, lengths[chart]) | (repeats[chart] > 0)
     chart, step, memory = chart[again], step[again], memory[again]
     if not len(chart):
         return Cycles(chart, np.zeros(0), chart > 0, values[:0])
-    calendar, repeats, even = calendar[chart], repeats[chart], np.array([clocks[c].even for c in chart])
-    period, harmonics = best_period(calm[chart] - step, lengths[chart], memory, calendar, even)
-    sudden = (harmonics == 0) & (repeats > 0)
-    period[sudden], harmonics[sudden] = repeats[sudden], WAVES + 1
-    found, dated = harmonics > 0, (period[:, None] == calendar).any(axis=1)
-    chart, period, harmonics, step, dated = (
-        column[found] for column in (chart, period, harmonics, step, dated)
-    )
+    even = np.array([clocks[number].even for number in chart.tolist()])
+    period, harmonics = best_period(calm[chart] - step, lengths[chart], memory, calendar[chart], even)
+    sudden = (harmonics == 0) & (repeats[chart] > 0)
+    period[sudden], harmonics[sudden] = repeats[chart[sudden]], WAVES + 1
+    found = harmonics > 0
+    chart, period, harmonics, step = chart[found], period[found], harmonics[found], step[found]
+    dated = (period[:, None] == calendar[chart]).sum(axis=1) > 0
 
     # A smooth cycle is a few waves, fitted without the spikes. A sharp one may be made of spikes.
     sharp = (dated | (period % 1 == 0)) & ((harmonics > WAVES) | (2 * harmonics + 1 >= period))
@@ -78,12 +70,22 @@ def with_weekends(cycle: Array, values: Array, times: NDArray[np.datetime64]) ->
     size = shape @ shape
     if weekend.mean() > 0.7 or size <= len(cycle) * cycle.var() / 20:  # too little of either kind of day
         return cycle
-    share = shape @ seen / size
+    share = float(shape @ seen / size)
     if share > 0.7 or (1 - share) ** 2 * size < PLAIN**2 * (seen - share * shape).var():
         return cycle
     trough = np.quantile(cycle, 0.1)
     lowered = np.where(weekend, trough + max(share, 0) * (cycle - trough), cycle)
     return lowered - lowered.mean()
+
+
+def _calmed(values: Array, lengths: Rows) -> Singles:
+    """With spikes pulled in, and levelled."""
+    x = singles(values)
+    median = running_median(x, lengths)
+    x -= median
+    limit = 6 * np.abs(x).mean(axis=1, keepdims=True)
+    median += np.minimum(np.maximum(x, -limit, out=x), limit, out=x)
+    return _levelled(median, lengths)
 
 
 def _scales(values: Array, rest: Array, cycles: Array) -> Mask:
@@ -168,7 +170,8 @@ def _folded(rest: Singles, present: Mask, period: Array, harmonics: Rows) -> Arr
         slot = (np.arange(rest.shape[1]) * (span / own) + 0.5).astype(np.intp) % span
         phase, there = np.arange(these.sum())[:, None] * span + slot, present[these]
         seen = np.bincount(phase.ravel(), there.ravel(), phase.shape[0] * span)
-        profile, away = np.zeros(len(seen)), rest[these] * there
+        profile: Array = np.zeros(len(seen))
+        away = rest[these] * there
         for _ in range(4):
             profile += np.bincount(phase.ravel(), away.ravel(), len(seen)) / np.maximum(seen, 1)
             away = (rest[these] - profile.take(phase)) * there

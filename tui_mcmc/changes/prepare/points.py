@@ -66,9 +66,10 @@ def prepare(charts: Sequence[Series]) -> list[Points]:
     cyclic = timed
     for turn in range(MOST_CYCLES + 2):  # a chart may first be found to shut, and then to need logs
         cyclic = [pair for pair in _remove_a_cycle(cyclic, turn == 0) if len(pair[0].cycles) < MOST_CYCLES]
-    for points, clock in timed:
-        gappy = clock.even and clock.ticks is not None and len(clock.ticks) == len(points.values)
-        if gappy and (climbed := climbs(points.values, clock.ticks)) is not None:
+    for points, (ticks, _, _, even) in timed:
+        if ticks is None or not even or len(ticks) > len(points.values):
+            continue
+        if (climbed := climbs(points.values, ticks)) is not None:
             points.values, points.climbed = points.values - climbed, climbed
     return prepared
 

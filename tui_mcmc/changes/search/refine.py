@@ -28,7 +28,8 @@ class Settled(NamedTuple):
 
 def search(sums: Sums, suggested: Cuts) -> Settled:
     lengths, rounds = sums.lengths, 2 if sums.width <= 2048 else 4
-    active, faint, done = np.arange(len(lengths)), np.full(len(lengths), NEVER), []
+    active, faint = np.arange(len(lengths)), np.full(len(lengths), NEVER)
+    done: list[Cuts] = []
     # A chart whose differences vary as much as its values has no long memory to look for.
     chosen, memory = partition(sums, active, suggested, np.where(sums.noise > 0.8, 2, len(MEMORIES)))
     cuts, memories = suggested.where(chosen), np.where(memory > 0, len(MEMORIES), 1)
