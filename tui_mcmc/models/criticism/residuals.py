@@ -72,6 +72,7 @@ def misses(name: str, scores: Array, predictors: Mapping[str, Array]) -> Iterato
     spread = centred.std(axis=1, keepdims=True) + _LEAST
     if along := _pattern(centred / spread, predictors):
         yield Miss(f"{name} follows {along} in a way that the model does not", along)
+        return  # a missed curve would also show as a spread and a skew
     size = np.abs(centred) - np.abs(centred).mean(axis=1, keepdims=True)
     if along := _pattern(size / (size.std(axis=1, keepdims=True) + _LEAST), predictors):
         yield Miss(f"the spread of {name} changes with {along}, and the model's does not keep up", along)
