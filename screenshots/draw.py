@@ -40,11 +40,19 @@ PICTURES = {
 }
 
 
+def folder_in(scratch):
+    """With a name fit to be seen."""
+    (folder := Path(scratch, "work")).mkdir()
+    return folder
+
+
 def draw(name):
     arguments, size, script = PICTURES[name]
     with (
-        TemporaryDirectory() as folder,
-        Session(*arguments.split(), size=size, env={"COLORTERM": "truecolor"}, cwd=folder) as session,
+        TemporaryDirectory() as scratch,
+        Session(
+            *arguments.split(), size=size, env={"COLORTERM": "truecolor"}, cwd=folder_in(scratch)
+        ) as session,
     ):
         session.expect("quit")
         for part in script:

@@ -1,5 +1,6 @@
 """The story and the four questions."""
 
+import gc
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -47,10 +48,17 @@ def changepoint(
     out: Out = None,
 ) -> None:
     """When did the level and the spread shift, and from what to what?"""
-    from tui_mcmc.api.questions import changepoint_data
-
     [data] = files = read_as(sources(file, start.made_up), sheet, encoding) or [None]
-    _ask("changepoint", changepoint_data(data, time, value), start, output, _destination(out, files))
+    series = None
+    if output.app and (data, time, value) == (None, None, None):
+        gc.disable()  # until the first frame is out, which is then about 25 ms sooner
+    else:
+        from tui_mcmc.api.questions import changepoint_data
+
+        series = changepoint_data(data, time, value)
+    from tui_mcmc.scenarios.changepoint import ChangePoint
+
+    _ask(ChangePoint, series, start, output, _destination(out, files))
 
 
 def trend(
@@ -66,11 +74,10 @@ def trend(
 ) -> None:
     """How steep is it really?"""
     from tui_mcmc.api.questions import trend_data
+    from tui_mcmc.scenarios.trend import Trend
 
     [data] = files = read_as(sources(file, start.made_up), sheet, encoding) or [None]
-    _ask(
-        "trend", trend_data(data, time, value, reaches, output.seed), start, output, _destination(out, files)
-    )
+    _ask(Trend, trend_data(data, time, value, reaches, output.seed), start, output, _destination(out, files))
 
 
 def ab(
@@ -100,10 +107,11 @@ def ab(
 ) -> None:
     """Is B better than A, and by how much? With more arms, which is best?"""
     from tui_mcmc.api.questions import ab_data
+    from tui_mcmc.scenarios.ab import ABTest
 
     data = read_as(sources(data, start.made_up), sheet, encoding)
     test = ab_data(data, group, value, visitors, who, time, control, yes, worse)
-    _ask("ab", test, start, output, _destination(out, data))
+    _ask(ABTest, test, start, output, _destination(out, data))
 
 
 def coin(
@@ -122,9 +130,10 @@ def coin(
 ) -> None:
     """Is it loaded?"""
     from tui_mcmc.api.questions import coin_data
+    from tui_mcmc.scenarios.coin import Coin
 
     [data] = files = read_as(sources(tosses, start.made_up), sheet, encoding) or [None]
-    _ask("coin", coin_data(data, fair, value, yes, output.seed), start, output, _destination(out, files))
+    _ask(Coin, coin_data(data, fair, value, yes, output.seed), start, output, _destination(out, files))
 
 
 def _destination(out: list[str] | None, inputs: list[Any]) -> list[Path]:
@@ -133,18 +142,20 @@ def _destination(out: list[str] | None, inputs: list[Any]) -> list[Path]:
     return Destination(out or (), inputs).paths
 
 
-def _ask(name: str, data: "Scenario | Series | None", start: Start, output: Output, out: list[Path]) -> None:
+def _ask(
+    kind: "type[Scenario]", data: "Scenario | Series | None", start: Start, output: Output, out: list[Path]
+) -> None:
     """Open the app if there is to be one, then print the checked answer."""
-    from tui_mcmc.scenarios.catalogue import SCENARIOS
+    from tui_mcmc.scenarios.changepoint import ChangePoint
 
     if start.beat and data:
         raise InputError("--beat opens the story, which is told on made-up data. Leave out one or the other.")
     if not output.app:
-        return tell(data or SCENARIOS[name].invent(output.seed), output.seed, output, out)
+        return tell(data or kind.invent(output.seed), output.seed, output, out)
     if out:  # now, since the app may be left open, or lose its line
         from tui_mcmc.scenarios.checked import answer_to
 
-        answer_to(data or SCENARIOS[name].invent(output.seed), output.seed).save(*out)
+        answer_to(data or kind.invent(output.seed), output.seed).save(*out)
     from tui_mcmc.app.walk.page import WalkPage
     from tui_mcmc.walk.own import Own
     from tui_mcmc.walk.walk import Settings
@@ -153,8 +164,8 @@ def _ask(name: str, data: "Scenario | Series | None", start: Start, output: Outp
         Settings(output.seed, start.walkers, start.step_size),
         Own(data, output.seed) if data else None,
     )
-    beat = start.beat or int(name == "changepoint" and not data and not start.no_story)
-    asked = output.run(lambda: WalkPage(settings, SCENARIOS[name], own, beat - 1 if beat else None))
+    beat = start.beat or int(kind is ChangePoint and not data and not start.no_story)
+    asked = output.run(lambda: WalkPage(settings, kind, own, beat - 1 if beat else None))
     return tell(*asked, output) if asked else None
 
 

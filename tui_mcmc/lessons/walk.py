@@ -14,7 +14,6 @@ from tui_mcmc.lessons.walking import WalkScene, worth
 from tui_mcmc.sampling.step import Step
 from tui_mcmc.scenarios.changepoint import ChangePoint
 from tui_mcmc.scenarios.exact import exact
-from tui_mcmc.scenarios.trend import Trend
 from tui_mcmc.views.walk.layout import Showing
 from tui_mcmc.walk.camera import EASING, Shot
 from tui_mcmc.walk.player import NUDGING, Phase, Player
@@ -163,6 +162,8 @@ def _counting(given: Settings) -> WalkScene:
 
 
 def _onward(given: Settings) -> WalkScene:
+    from tui_mcmc.scenarios.trend import Trend  # late, to keep the first frame quick
+
     walk = Walk(Trend.invent(given.seed), replace(given, walkers=32))
     return WalkScene(
         Player(walk, 10, stop_at=AGREED, quickens=(20, 1_000)),

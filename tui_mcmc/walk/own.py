@@ -8,7 +8,6 @@ from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.series import Series
 from tui_mcmc.scenarios.changepoint import ChangePoint
 from tui_mcmc.scenarios.scenario import Scenario
-from tui_mcmc.scenarios.trend import Trend
 
 
 class Own:
@@ -26,6 +25,8 @@ class Own:
         return scenario
 
     def seen_as(self, kind: type[Scenario]) -> Scenario | None:
+        from tui_mcmc.scenarios.trend import Trend
+
         with suppress(InputError):  # too short for this question
             if kind in self._seen:
                 return self.keep(self._seen[kind])

@@ -21,7 +21,6 @@ from tui_mcmc.app.walk.controls import (
     ZOOM_KEYS,
 )
 from tui_mcmc.app.walk.free_play import FreePlayPage
-from tui_mcmc.app.walk.staging import KINDS
 from tui_mcmc.core.result import Result
 from tui_mcmc.core.series import Series
 from tui_mcmc.lessons.catalogue import LESSONS, STORY
@@ -97,7 +96,7 @@ class WalkPage(FreePlayPage):
         self._put_on(self._fresh_walk())
 
     def tabs(self) -> Sequence[str]:
-        return [] if self.telling or self._challenged else [kind.title for kind in KINDS]
+        return [] if self.telling or self._challenged else [kind.title for kind in self.kinds]
 
     def explain(self) -> RenderableType:
         return explanation()
@@ -271,16 +270,16 @@ class WalkPage(FreePlayPage):
         self.say(LESSON_KEPT)
 
     def action_tab(self, index: int) -> None:
-        if index < len(KINDS):
+        if index < len(self.kinds):
             if self.telling:
                 self._drive()
                 self.say(LESSON_KEPT)
             self.telling, self.player.playing = None, True
-            own = self._own and self._own.seen_as(KINDS[index])
-            self._start(own or KINDS[index].invent(self.walk.settings.seed), leapfrog_size=None)
+            own = self._own and self._own.seen_as(self.kinds[index])
+            self._start(own or self.kinds[index].invent(self.walk.settings.seed), leapfrog_size=None)
 
     def action_turn_tab(self, by: int) -> None:
-        self.action_tab((self.tab + by) % len(KINDS))
+        self.action_tab((self.tab + by) % len(self.kinds))
 
 
 def demo(seed: int) -> WalkPage:

@@ -17,7 +17,6 @@ from tui_mcmc.lessons.scene import Scene
 from tui_mcmc.lessons.telling import Telling
 from tui_mcmc.lessons.walking import WalkScene
 from tui_mcmc.play.race import Race
-from tui_mcmc.scenarios.catalogue import SCENARIOS
 from tui_mcmc.scenarios.changepoint import ChangePoint
 from tui_mcmc.scenarios.scenario import Scenario
 from tui_mcmc.views.card import Card, Frame
@@ -27,9 +26,8 @@ from tui_mcmc.walk.own import Own
 from tui_mcmc.walk.player import Player
 from tui_mcmc.walk.walk import Settings, Walk
 
-KINDS = list(SCENARIOS.values())
-# For R-hat and ESS. They are loaded once the first frame is out, before anything waits for them.
-SOON_NEEDED = ("scipy.special", "scipy.fft")
+# For the tabs, R-hat and ESS. They are loaded once the first frame is out, before anything waits for them.
+SOON_NEEDED = ("tui_mcmc.scenarios.catalogue", "scipy.special", "scipy.fft")
 SCARCE = 0.15  # seconds between frames, beyond which easing looks worse than a cut
 
 
@@ -70,6 +68,18 @@ class StagingPage(Page):
     def beat(self) -> Beat | None:
         return self.telling.beat if self.telling else None
 
+    @property
+    def kinds(self) -> list[type[Scenario]]:
+        """Of scenario, a tab each. A lesson has no tabs, so its first frame need not wait for them."""
+        from tui_mcmc.scenarios.catalogue import SCENARIOS
+
+        return list(SCENARIOS.values())
+
+    @property
+    def tab(self) -> int:  # type: ignore[override]
+        scenario = self.walk.scenario if self.scene is self.walking else None
+        return next((index for index, kind in enumerate(self.kinds) if isinstance(scenario, kind)), -1)
+
     def body(self) -> Iterable[Widget]:
         yield self.stage
 
@@ -81,10 +91,9 @@ class StagingPage(Page):
 
     def _put_on(self, scene: Scene) -> None:
         scene.follow(self.scene)
-        self.scene, self.tab = scene, -1
+        self.scene = scene
         if isinstance(scene, WalkScene):
             self.walking = scene
-            self.tab = next((i for i, kind in enumerate(KINDS) if isinstance(self.walk.scenario, kind)), -1)
 
     @property
     def _notes(self) -> Sequence[str]:
@@ -189,3 +198,4 @@ def _prepare(for_good: bool) -> None:
         import_module(module)
     if for_good:
         gc.freeze()
+        gc.enable()  # the command holds it off while it launches
