@@ -166,7 +166,7 @@ def _ask(
     )
     beat = start.beat or int(kind is ChangePoint and not data and not start.no_story)
     asked = output.run(lambda: WalkPage(settings, kind, own, beat - 1 if beat else None))
-    return tell(*asked, output) if asked else None
+    return tell(asked[0], asked[1], output) if asked else None
 
 
 def tell(scenario: "Scenario | Series", seed: int, output: Output, out: Sequence[Path] = ()) -> None:

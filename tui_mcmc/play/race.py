@@ -24,7 +24,7 @@ OWN = ("method", "step_size", "leapfrog_size", "leapfrog_steps")  # settings tha
 class Race(WalkScene):
     """The walk's keys act on the `chosen` side. Any change starts both again, so the work stays equal."""
 
-    frames = LEAPING  # type: ignore[assignment]
+    frames = LEAPING
 
     def __init__(
         self, scenario: Scenario, sides: Sequence[Settings], chosen: int = -1, budget: float = inf

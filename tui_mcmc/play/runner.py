@@ -14,7 +14,7 @@ from tui_mcmc.views.glyphs import meter
 from tui_mcmc.views.layout import Panel, Stack
 from tui_mcmc.views.plot.terminal import draw
 from tui_mcmc.views.walk.histogram import footprints_plot
-from tui_mcmc.views.walk.map import map_card, shared_gutter
+from tui_mcmc.views.walk.map import map_card, map_dials, shared_gutter
 from tui_mcmc.walk.player import Player
 from tui_mcmc.walk.walk import METROPOLIS, Settings, Walk
 
@@ -74,7 +74,7 @@ class Runner:
     def _map(self, role: str, width: int, height: int) -> Card:
         card = map_card(self.player, width, height, keyed=height >= 12)
         urgent = self.walk.warming or self.walk.diverged
-        names = " × ".join(axis.name for axis in self.walk.scenario.axes)
+        names = map_dials(self.walk.scenario)
         return Card(Text(self.title, role), card.body, card.note if urgent else Text(names, "caption"))
 
     def _histogram(self, width: int, height: int) -> Card:

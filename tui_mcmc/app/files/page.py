@@ -62,7 +62,7 @@ class FilesPage(FilteredPage):
         Binding(
             "enter,right", "choose", "open", tooltip="Open the folder, or choose what to do with the file"
         ),
-        Binding("left,backspace", "up", "up", key_display="←", tooltip="The folder above"),
+        Binding("left,backspace", "up", "folder above", key_display="←", tooltip="The folder above"),
         Binding("slash", "filter", "name or path", key_display="/", tooltip="Type part of a name, or a path"),
     ]
     AUTO_FOCUS = "Rows"
@@ -243,7 +243,7 @@ class FilesPage(FilteredPage):
         try:
             begun = opening.result()
         except InputError as error:
-            self._trouble = str(error)
+            self._trouble = str(error).replace(f"{printable(str(self._listed))}/", "")
             self.paint()
             return
         self._model = None

@@ -82,11 +82,13 @@ def _table(path: Path, text: Text, first: list[Use]) -> Preview:
     table, refusal = _tried(partial(read_table, str(path)))
     if table is None:
         return Preview(text, uses=first, refusal=_without(path, refusal))
-    offered = [use for use in uses.questions(path) if _tried(partial(uses.read_question, use.name, path))[0]]
-    offered.sort(key=lambda use: use.name != "A/B test")  # its reader is the hardest to satisfy
     charts, refusal = _tried(partial(read_charts, str(path)))
-    if charts:
-        offered.insert(len(offered) if len(charts) == 1 or offered else 0, uses.scan(path))
+    change, trend, ab, coin = uses.questions(path)
+    borne = [use for use in (ab, change, coin) if _tried(partial(uses.read_question, use.name, path))[0]]
+    offered = [use for use in (ab, change, trend, coin) if (change if use is trend else use) in borne]
+    if charts:  # several charts in time also read as the arms of a test, but they seldom are
+        in_time = len(charts) > 1 and charts[0].timeline.dated
+        offered.insert(0 if in_time else len(offered), uses.scan(path))
     if SAMPLERS_COLUMNS & {name.lower() for name in table.columns}:
         offered.insert(0, uses.draws(path))
     elif charts and len(charts) > 1 and table.height >= FEWEST_DRAWS:

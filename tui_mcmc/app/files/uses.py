@@ -75,7 +75,7 @@ def draws(path: Path, numbered: bool = False) -> Use:
 
 def model(path: Path, data: Path | None = None) -> list[Use]:
     to = f"{path.name} on this table" if data else "this model"
-    table = data and str(data)
+    table = str(data) if data else None
     return [
         Use("Fit", f"Fit {to}", partial(_fit, str(path), table)),
         Use("Arena", f"Compare samplers on {'it' if data else to}", partial(_contest, str(path), table)),

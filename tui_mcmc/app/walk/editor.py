@@ -128,5 +128,8 @@ def _bare_map(surface: Callable[[Array, Array], Array]) -> Panel:
     scores = surface(x[:, None], y)
     top = np.max(scores, where=np.isfinite(scores), initial=-1e300)
     ground = (Terrain(lambda guesses: surface(*guesses.T), top - DEPTHS),)
-    title, note = Text.assemble("Map", (" x × y", "caption")), Text("no walker can cover it", "caution")
+    title, note = (
+        Text.assemble("Map", (" x across, y up", "caption")),
+        Text("no walker can cover it", "caution"),
+    )
     return Panel("map", lambda w, h: Card(title, draw(Plot(*BARE, backdrop=ground), w, h), note))

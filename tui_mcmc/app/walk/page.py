@@ -84,7 +84,7 @@ class WalkPage(FreePlayPage):
         elif place == "play" and self.telling:
             self._leave()
             self.telling = None
-            self._put_on(self._left_in.pop(place, None) or self._fresh_walk())
+            self._put_on(self._left_in.pop(place) if place in self._left_in else self._fresh_walk())
 
     def _leave(self) -> None:
         self._left_in["learn" if self.telling else "play"], self.zoomed = self.scene, ""

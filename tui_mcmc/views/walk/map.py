@@ -84,11 +84,14 @@ def map_plot(player: Player, dropping: bool = False) -> Plot:
     return Plot(x, y, marks, _backdrop(player.walk.scenario, shades))
 
 
+def map_dials(scenario: Scenario) -> str:
+    across, up = (axis.name for axis in whole_map(scenario))
+    return f"{across} × {up}" if len(across) > 1 else f"{across} across, {up} up"  # x × y is hard to read
+
+
 def map_card(player: Player, width: int, height: int, dropping: bool = False, keyed: bool = False) -> Card:
     walk, scenario = player.walk, player.walk.scenario
-    about = f"{scenario.about} · " * bool(scenario.about) + " × ".join(
-        axis.name for axis in whole_map(scenario)
-    )
+    about = f"{scenario.about} · " * bool(scenario.about) + map_dials(scenario)
     note = Text()
     if walk.diverged:
         note = Text(f"✗ {count(walk.diverged, 'divergence')}", "refused")
