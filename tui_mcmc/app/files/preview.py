@@ -85,7 +85,8 @@ def _table(path: Path, text: Text, first: list[Use]) -> Preview:
     charts, refusal = _tried(partial(read_charts, str(path)))
     change, trend, ab, coin = uses.questions(path)
     borne = [use for use in (ab, change, coin) if _tried(partial(uses.read_question, use.name, path))[0]]
-    offered = [use for use in (ab, change, trend, coin) if (change if use is trend else use) in borne]
+    likeliest = (change, trend, ab, coin) if charts else (ab, change, trend, coin)
+    offered = [use for use in likeliest if (change if use is trend else use) in borne]
     if charts:  # several charts in time also read as the arms of a test, but they seldom are
         in_time = len(charts) > 1 and charts[0].timeline.dated
         offered.insert(0 if in_time else len(offered), uses.scan(path))
