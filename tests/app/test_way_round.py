@@ -125,6 +125,13 @@ async def test_an_example_and_a_model_with_its_table_are_opened(folder):
         assert [len(each.reports()) for each in pilot.app.pages] == [1, 0, 1]
 
 
+async def test_a_model_that_will_not_open_is_explained_beside_its_file(folder):
+    (folder / "broken.py").write_text(MODEL.replace(", data)", ")").replace('data["y"]', "unheard_of"))
+    async with running() as (_, pilot):
+        await pilot.press("O", "enter", "enter")
+        await until(lambda: "NameError" in text(pilot.app.screen))
+
+
 async def test_a_paused_fit_stands_still_and_one_that_is_left_is_still_saved(folder):
     (folder / "level.py").write_text(MODEL)
     fitting = Fitting(read_model("level.py", {"y": [4.0, 6.0]}), FitSettings(), live=True)

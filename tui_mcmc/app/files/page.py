@@ -64,6 +64,7 @@ class FilesPage(FilteredPage):
         ),
         Binding("left,backspace", "up", "folder above", key_display="←", tooltip="The folder above"),
         Binding("slash", "filter", "name or path", key_display="/", tooltip="Type part of a name, or a path"),
+        Binding("K", "abandon", "stop", tooltip="Stop waiting for the file to open"),
     ]
     AUTO_FOCUS = "Rows"
     place_name = "open"
@@ -215,7 +216,7 @@ class FilesPage(FilteredPage):
             self._opening = None
 
     async def action_choose(self) -> None:
-        if not (item := self.item) or self._opening:
+        if not (item := self.item):
             return
         if item.is_folder:
             self._enter(item.path)
@@ -224,6 +225,16 @@ class FilesPage(FilteredPage):
             looked = apart(partial(look_at, item, self._model))
             self.preview, self._previewed = await asyncio.wrap_future(looked), item
         self._trouble, self.prompt = "", self._menu() if self.preview.uses else None
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("abandon", "choose"):
+            return bool(self._opening) == (action == "abandon")
+        return super().check_action(action, parameters)
+
+    def action_abandon(self) -> None:
+        if self._opening:
+            self._opening[1].add_done_callback(_stop)
+            self._opening = None
 
     def action_pick(self, index: int) -> None:
         if self._advice() is None:
@@ -262,6 +273,11 @@ def _begun(begin: Callable[[int], Own | Job[Any]], seed: int) -> Own | Job[Any]:
         if begun.error and begun.look() is None:
             raise begun.error
     return begun
+
+
+def _stop(opening: Future[Own | Job[Any]]) -> None:
+    if not opening.exception() and isinstance(job := opening.result(), Job):
+        job.stop()
 
 
 def _page_for(job: Job[Any]) -> Page:

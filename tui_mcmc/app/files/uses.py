@@ -83,10 +83,11 @@ def model(path: Path, data: Path | None = None) -> list[Use]:
 
 
 def _fit(path: str, data: str | None, seed: int) -> Job[Any]:
-    from tui_mcmc.api.fit import FitJob, read_model
-    from tui_mcmc.models.fitting.stages import FitSettings, Fitting
+    from tui_mcmc.api.fit import fit_job
+    from tui_mcmc.models.fitting.stages import FitSettings
 
-    return FitJob(Fitting(read_model(path, data, seed), FitSettings(seed=seed), live=True))
+    settings = FitSettings(seed=seed)
+    return fit_job([path], data, settings, out=(), prior=False, loo=False, predict=None, live=True)
 
 
 def _contest(path: str, data: str | None, seed: int) -> Job[Any]:
