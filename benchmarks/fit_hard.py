@@ -1,7 +1,7 @@
 """Default fits of the awkward models in hard_models/, against an answer found another way.
 
 The other way is importance sampling from a wide Student t, or where its weights are too uneven, a long run
-with very short leaps. Errors are those of the worst dial and seed, in reference sds; the aim is 0.15.
+with very short steps. Errors are those of the worst dial and seed, in reference sds; the aim is 0.15.
 """
 
 import argparse

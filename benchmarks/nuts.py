@@ -37,8 +37,8 @@ def ours(ground, start):
     draws, diverged = (
         np.array([getattr(step, part) for _, step, _ in steps]) for part in ("position", "diverged")
     )
-    leaps = np.array([after - before for before, _, after in steps])
-    return draws, leaps, diverged, walk.gi_frame.f_locals["tuning"].step_size
+    leapfrogs = np.array([after - before for before, _, after in steps])
+    return draws, leapfrogs, diverged, walk.gi_frame.f_locals["tuning"].step_size
 
 
 def theirs(potential, start):
@@ -57,16 +57,16 @@ def theirs(potential, start):
 
 def main():
     jax.config.update("jax_enable_x64", True)
-    print(f"{'':38}{'step size':>10}{'depth':>7}{'leaps':>7}{'diverged':>10}{'ESS/gradient':>14}")
+    print(f"{'':38}{'step size':>10}{'depth':>7}{'steps':>7}{'diverged':>10}{'ESS/gradient':>14}")
     for ground, potential in CASES:
         dials = len(ground.target.names)
         start = np.random.default_rng(1).uniform(-2, 2, (CHAINS, dials))
         for name, found in (("ours", ours(ground, start)), ("NumPyro", theirs(potential, start))):
-            draws, leaps, diverged, step_size = found
-            depth, ess = np.ceil(np.log2(leaps + 1)).mean(), 1 / np.mean(1 / ess_mean(draws))
+            draws, leapfrogs, diverged, step_size = found
+            depth, ess = np.ceil(np.log2(leapfrogs + 1)).mean(), 1 / np.mean(1 / ess_mean(draws))
             print(
                 f"{f'{ground.title}, {dials}':29}{name:9}{np.mean(step_size):10.3f}{depth:7.2f}"
-                f"{leaps.mean():7.1f}{diverged.mean():10.2%}{ess / leaps.sum():14.4f}",
+                f"{leapfrogs.mean():7.1f}{diverged.mean():10.2%}{ess / leapfrogs.sum():14.4f}",
                 flush=True,
             )
 

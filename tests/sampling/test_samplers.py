@@ -147,13 +147,13 @@ def test_tempering_finds_the_shares_of_hills_that_trap_other_walkers():
 
 def test_every_rung_stays_exact():
     """At temperature T the standard normal has variance T."""
-    rng, heat, target = np.random.default_rng(0), np.array([1.0, 2, 5, 9]), grounds.normal(2).target
-    start = np.sqrt(heat)[:, None, None] * rng.standard_normal((4, 4000, 2))
+    rng, ladder, target = np.random.default_rng(0), np.array([1.0, 2, 5, 9]), grounds.normal(2).target
+    start = np.sqrt(ladder)[:, None, None] * rng.standard_normal((4, 4000, 2))
     copies = tempering.Copies(start, np.array([target.score(rung) for rung in start]))
     for _ in range(10):
-        copies = tempering.nudge(target, copies, heat, Metric(np.ones((16000, 2))), rng)[1]
-        copies = tempering.swap(copies, heat, rng)[1]
-    assert copies.position.var(axis=(1, 2)) == pytest.approx(heat, rel=5 * (2 / 8000) ** 0.5)
+        copies = tempering.nudge(target, copies, ladder, Metric(np.ones((16000, 2))), rng)[1]
+        copies = tempering.swap(copies, ladder, rng)[1]
+    assert copies.position.var(axis=(1, 2)) == pytest.approx(ladder, rel=5 * (2 / 8000) ** 0.5)
 
 
 def test_the_ladder_shows_who_swapped_with_whom():

@@ -16,7 +16,7 @@ from tui_mcmc.arena.settings import ArenaSettings
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import printable
 from tui_mcmc.core.job import Job, Throttle
-from tui_mcmc.core.out import Destination
+from tui_mcmc.core.out import Destination, Out
 from tui_mcmc.core.workers import Workers
 from tui_mcmc.tables.named import read_as
 
@@ -29,7 +29,7 @@ def compare(
     data: str | Path | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
-    out: Any = (),
+    out: Out = None,
     jobs: int = 1,
     cluster: str | None = None,
     **options: float | None,
@@ -43,7 +43,7 @@ def compare(
     targets, samplers = listed(targets), listed(samplers)
     data = None if data is None else os.fspath(data)
     *references, data = read_as([*reference_files(listed(reference)), data], sheet, encoding)
-    destination = runs_destination(listed(out), targets, *references, data)
+    destination = Destination(out, [*targets, *references, data])
     if saved := saved_among(targets, samplers, references, data, *options.values()):
         return ArenaJob(saved, out=destination).run().outcome()
     contest = Contest(targets, samplers, ArenaSettings.given(**options), references, data)
@@ -94,10 +94,6 @@ def listed(given: Any) -> list[Any]:
     """One thing or several, with paths as text."""
     things = [] if given is None else given if isinstance(given, list | tuple) else [given]
     return [os.fspath(thing) if isinstance(thing, os.PathLike) else thing for thing in things]
-
-
-def runs_destination(names: Sequence[str], targets: Sequence[Any], *inputs: str | None) -> Destination:
-    return Destination(names, [source for source in (*targets, *inputs) if isinstance(source, str)])
 
 
 def saved_among(targets: Sequence[Any], *options: Any) -> Comparison | None:

@@ -1,14 +1,12 @@
 """Anyone's draws, from files to a verdict."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from tui_mcmc.api.waiting import see_through
 from tui_mcmc.core.job import Job
-from tui_mcmc.core.out import Destination
+from tui_mcmc.core.out import Destination, Out
 from tui_mcmc.draws.following import Following
-from tui_mcmc.draws.formats.writing import draws_destination
 from tui_mcmc.draws.reading import ESS, Reading
 from tui_mcmc.tables.named import read_as
 
@@ -20,7 +18,7 @@ def read_draws(
     warmup: int | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
-    out: str | Path | None = None,
+    out: Out = None,
 ) -> Reading:
     """Judge another sampler's draws, as `mcmc-tui draws` does. Always look at `.converged`.
 
@@ -28,7 +26,7 @@ def read_draws(
     """
     named = [each for given in files for each in (given if isinstance(given, list | tuple) else [given])]
     following = Following(read_as(named, sheet, encoding), follow, ess, warmup)
-    destination = draws_destination([] if out is None else [out], *following.files)
+    destination = Destination(out, following.files, Reading.DATA)
     return see_through(ReadingJob(following, destination), interruptible=follow)
 
 

@@ -9,9 +9,8 @@ from tui_mcmc.api.threads import one_thread
 from tui_mcmc.api.waiting import see_through
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.job import Job
-from tui_mcmc.core.out import Destination
+from tui_mcmc.core.out import Destination, Out
 from tui_mcmc.core.seed import DEFAULT_SEED
-from tui_mcmc.draws.formats.writing import draws_destination
 from tui_mcmc.models.criticism.inquiry import Asked, Inquiry
 from tui_mcmc.models.criticism.ranking import Match, Ranking, matched
 from tui_mcmc.models.fitting.result import Fit
@@ -46,7 +45,7 @@ def fit(
     walkers: int | None = None,
     warmup: int | None = None,
     jobs: int = 0,
-    out: str | Path | None = None,
+    out: Out = None,
     seed: int = DEFAULT_SEED,
 ) -> Any:
     """Fit a model, as `mcmc-tui fit` does; the options are the command's. Always look at `.converged`.
@@ -58,9 +57,9 @@ def fit(
     """
     settings = FitSettings(sampler, ess, seconds, budget, seed, walkers, warmup, jobs)
     models = list(model) if isinstance(model, list | tuple) else [model]
-    outs, emcee = [] if out is None else [out], {"start": start, "args": args, "names": names}
+    emcee = {"start": start, "args": args, "names": names}
     with one_thread():
-        job: Job[Any] = fit_job(models, data, settings, outs, prior, loo, predict, False, **emcee)
+        job: Job[Any] = fit_job(models, data, settings, out, prior, loo, predict, False, **emcee)
         return see_through(job)
 
 
@@ -68,7 +67,7 @@ def fit_job(
     models: Sequence[Any],
     data: Any,
     settings: FitSettings,
-    out: Sequence[str | Path],
+    out: Out,
     prior: bool,
     loo: bool,
     predict: Any,
@@ -77,8 +76,8 @@ def fit_job(
 ) -> "FitJob | RankingJob":
     if not models:
         raise InputError("There is no model to fit.")
-    sources, several = [each for each in (*models, data, predict) if is_path(each)], len(models) > 1
-    destination = Destination(out, sources) if several else draws_destination(out, *sources)
+    several = len(models) > 1
+    destination = Destination(out, [*models, data, predict], Ranking.DATA if several else Fit.DATA)
     asked = Asked(prior, loo or several, _columns(predict))
     if several and not any(map(is_stan, models)):
         data = _columns(data)  # once, since it may be a pipe

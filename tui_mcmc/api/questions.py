@@ -15,7 +15,7 @@ import numpy as np
 from tui_mcmc.changes.model.priors import FEWEST_POINTS
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import count, printable
-from tui_mcmc.core.out import Destination
+from tui_mcmc.core.out import Destination, Out
 from tui_mcmc.core.seed import DEFAULT_SEED
 from tui_mcmc.core.series import Series
 from tui_mcmc.scenarios.ab import ABTest, letter
@@ -27,8 +27,6 @@ from tui_mcmc.scenarios.coin import Coin
 from tui_mcmc.scenarios.counts import Count
 from tui_mcmc.scenarios.trend import FEWEST, Trend
 from tui_mcmc.tables.named import is_path, read_as
-
-Out = str | Path | None
 
 
 def changepoint(
@@ -42,7 +40,7 @@ def changepoint(
     out: Out = None,
 ) -> ChartAnswer:
     """When did the level and the spread shift? `data` is a path, a frame, or the values in order."""
-    destination = _destination(out, [data])
+    destination = Destination(out, [data])
     series = changepoint_data(read_as(data, sheet, encoding), time, value)
     answer = check_chart(series or ChangePoint.invent(seed).series, seed, made_up=series is None)
     return answer.save(*destination.paths)
@@ -60,7 +58,7 @@ def trend(
     out: Out = None,
 ) -> Checked:
     """How steep is it, and when will it reach a value? `data` is a path, a frame, or the values in order."""
-    destination = _destination(out, [data])
+    destination = Destination(out, [data])
     scenario = trend_data(read_as(data, sheet, encoding), time, value, reaches, seed)
     return check(scenario or Trend.invent(seed), seed).save(*destination.paths)
 
@@ -84,7 +82,7 @@ def ab(
     given = (
         data[0] if len(data) == 1 and isinstance(data[0], list | tuple) and not _is_count(data[0]) else data
     )
-    destination = _destination(out, given)
+    destination = Destination(out, given)
     test = ab_data(read_as(given, sheet, encoding), group, value, visitors, id, time, control, yes, worse)
     return check(test or ABTest.invent(seed), seed).save(*destination.paths)
 
@@ -102,7 +100,7 @@ def coin(
     out: Out = None,
 ) -> Checked:
     """Is it loaded? Give "61/100", or 61 and 100; or the tosses, as a path, a frame or a list."""
-    destination, data = _destination(out, [data]), data if tosses is None else (data, tosses)
+    destination, data = Destination(out, [data]), data if tosses is None else (data, tosses)
     tossed = coin_data(read_as(data, sheet, encoding), fair, value, yes, seed)
     return check(tossed or Coin.invent(seed), seed).save(*destination.paths)
 
@@ -174,10 +172,6 @@ def coin_data(data: Any, fair: float | str, value: str | None, yes: str | None, 
     tossed = Coin(Count.of(int(read.heads.sum()), len(read.heads), "The coin"), chance, read.heads.cumsum())
     tossed.notes, tossed.reading = read.notes, {"columns": {"value": read.column}}
     return tossed
-
-
-def _destination(out: Out, data: Sequence[Any]) -> Destination:
-    return Destination([] if out is None else [out], [*filter(is_path, data)])
 
 
 def _table(data: Any, column: str) -> Any:

@@ -22,7 +22,7 @@ from tui_mcmc.core import clock
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import count
 from tui_mcmc.core.job import Job
-from tui_mcmc.core.out import Destination
+from tui_mcmc.core.out import Destination, Out
 from tui_mcmc.core.seed import DEFAULT_SEED, MADE_UP
 from tui_mcmc.core.series import Series
 from tui_mcmc.core.workers import Workers
@@ -44,7 +44,7 @@ def scan(
     min_shift: object = None,
     worse: str | Sequence[str] = (),
     marks: str | Path | None = None,
-    out: str | Path | None = None,
+    out: Out = None,
     per_change: bool = False,
     seed: int = DEFAULT_SEED,
     jobs: int = 1,
@@ -56,7 +56,7 @@ def scan(
     With none, 10,000 charts are generated.
     """
     data = read_as(data, sheet, encoding)
-    destination = Destination([] if out is None else [out], [*_paths(data), marks])
+    destination = Destination(out, [*_paths(data), marks])
     with Workers(jobs, cluster) as workers, no_collection():
         request = Request(name, time, value, label, since, min_shift, worse, marks, seed)
         scanning = Scanning.of(data, request, workers)

@@ -1,4 +1,8 @@
-"""What goes down the line to the terminal: only the cells that changed, and no faster than it can take."""
+"""What goes down the line to the terminal: only the cells that changed, and no faster than it can take.
+
+Textual does not compare frames, so this reads its compositor's updates. They are private, which is why
+Textual is held below its next major version.
+"""
 
 from collections.abc import Iterator
 from time import monotonic
@@ -13,8 +17,9 @@ from tui_mcmc.views.glyphs import graphemes, one_cell_wide, to_ascii
 
 Cell = tuple[str, str]  # a character (none, for the right half of a wide one) and its SGR codes
 
-# Bytes a second. SSH buffers megabytes before a write blocks, so a slow link cannot be felt in time:
-# wherever the terminal may be remote, the pace is one that 256 kbit/s carries.
+# Bytes a second. SSH buffers megabytes before a write blocks, so a slow link cannot be felt in time,
+# and a probe's reply would land in recordings. Wherever the terminal may be remote, the pace is one that
+# 256 kbit/s carries.
 LOCAL, REMOTE = 500_000, 26_000
 
 

@@ -87,12 +87,12 @@ def _changes(
                 own = recent[row]
                 own[:-age] += np.median(own[-age:][:SHORTEST]) - np.median(own[:-age][-LEVEL_POINTS:])
         error = _usual_error(recent)
-        leaps = np.array([_leaps(recent, run, error) for run in RUNS]).T
+        jumps = np.array([_jumps(recent, run, error) for run in RUNS]).T
         small = np.where(logs | logged, SMALL, np.inf)
-        leaps *= np.abs(leaps) > np.maximum(_bar(np.array(RUNS), error[:, None], small[:, None]), least)
-        for row in np.flatnonzero(leaps.any(axis=1)).tolist():
+        jumps *= np.abs(jumps) > np.maximum(_bar(np.array(RUNS), error[:, None], small[:, None]), least)
+        for row in np.flatnonzero(jumps.any(axis=1)).tolist():
             place = places[row]
-            if change := _judged(charts[place], results[place], leaps[row], error[row], logs[row]):
+            if change := _judged(charts[place], results[place], jumps[row], error[row], logs[row]):
                 yield place, change
 
 
@@ -105,10 +105,10 @@ def _age(points: Points, result: ChartResult) -> int:
 
 
 def _standing(result: ChartResult) -> tuple[Change, ...]:
-    """Its changes, less a new spread in the last few rows: that is how a leap looks to the segments."""
+    """Its changes, less a new spread in the last few rows: that is how a jump looks to the segments."""
     last = result.changes[-1] if result.changes else None
-    leap = last and last.kind == "spread" and result.n - last.index <= RUNS[-1]
-    return result.changes[:-1] if leap else result.changes
+    jump = last and last.kind == "spread" and result.n - last.index <= RUNS[-1]
+    return result.changes[:-1] if jump else result.changes
 
 
 def _at_even_pace(points: Points) -> Points:
@@ -153,18 +153,18 @@ def _usual_error(recent: Array) -> Array:
     return np.where(median > 0, median, ninth_decile) * little_known + ROUNDING * np.abs(recent[:, -1])
 
 
-def _leaps(recent: Array, run: int, error: Array) -> Array:
+def _jumps(recent: Array, run: int, error: Array) -> Array:
     """How far each row's last `run` points stand from its level, or 0 where they fail rule 1."""
-    earlier, leaps = recent.shape[1] - run, np.zeros(len(recent))
+    earlier, jumps = recent.shape[1] - run, np.zeros(len(recent))
     if earlier <= max(NEIGHBOURS, 2 * run):
-        return leaps
+        return jumps
     steps = recent[:, earlier - NEIGHBOURS :].T.copy()  # a row a step, which NumPy reduces far faster
     before, after = steps[:NEIGHBOURS], steps[NEIGHBOURS:]
     gap = np.maximum(after.min(axis=0) - before.max(axis=0), before.min(axis=0) - after.max(axis=0))
     if (clear := np.flatnonzero(gap > CLEAR * error)).size:
         last = recent[clear, max(earlier - LEVEL_POINTS, 0) : earlier]
-        leaps[clear] = _beyond(recent[clear, earlier:], _median(last), _median(last[:, -3:]))
-    return leaps
+        jumps[clear] = _beyond(recent[clear, earlier:], _median(last), _median(last[:, -3:]))
+    return jumps
 
 
 def _bar(run: Any, error: Any, small: Any) -> Array:
@@ -187,7 +187,7 @@ def _beyond(run: Array, *levels: Array) -> Array:
 def _blips(history: Array, run: int) -> Array:
     """The size of each earlier run of this length, as far as it came back. A lasting change is no blip.
 
-    A chart that wanders or climbs never comes back, so there every leap counts.
+    A chart that wanders or climbs never comes back, so there every jump counts.
     """
     windows = sliding_window_view(
         np.pad(history, (LEVEL_POINTS, NEIGHBOURS), "reflect"), LEVEL_POINTS + run + NEIGHBOURS
@@ -200,24 +200,24 @@ def _blips(history: Array, run: int) -> Array:
     return _beyond(own, _median(before), _median(before[:, -3:]), *later)
 
 
-def _judged(points: Points, result: ChartResult, leaps: Array, error: float, logs: bool) -> Change | None:
-    """The longest of the runs with a leap that passes rule 3, and comes after every listed change."""
+def _judged(points: Points, result: ChartResult, jumps: Array, error: float, logs: bool) -> Change | None:
+    """The longest of the runs with a jump that passes rule 3, and comes after every listed change."""
     values = points.values[-HISTORY:]
     values = np.log(values[values > 0]) if logs else values
     rows = np.arange(len(points.values)) if points.rows is None else points.rows
     since = _age(points, result)
-    for run in (np.flatnonzero(leaps[: max(since - SHORTEST, 0)])[::-1] + 1).tolist():
+    for run in (np.flatnonzero(jumps[: max(since - SHORTEST, 0)])[::-1] + 1).tolist():
         before, after = values[-min(since, run + LEVEL_POINTS) : -run], values[-run:]
         if since < min(len(rows), YOUNG):  # a young level may be noisier than the points before it
             error = max(error, NORMAL_ERROR * before.std(ddof=1) * (1 + SHORTEST / len(before)))
-        leap, blips = leaps[run - 1], _blips(values[:-run], run)
+        jump, blips = jumps[run - 1], _blips(values[:-run], run)
         # Where nearly all points are equal, as rare counts are, even one blip shows what is ordinary.
         exact = error <= 2 * ROUNDING * abs(values[-1])
         grain = min(filter(None, np.abs(_blips(values[:-run], 1))), default=0.0) if exact else 0.0
-        blip = max(np.sort(blips * np.sign(leap))[-BLIPS], grain)
+        blip = max(np.sort(blips * np.sign(jump))[-BLIPS], grain)
         bar = max(PAST_BLIPS * blip, _bar(run, error, SMALL if logs or points.logged else np.inf))
-        if abs(leap) > bar:
-            chance = _chance_of_lasting(run, abs(leap) / bar)
+        if abs(jump) > bar:
+            chance = _chance_of_lasting(run, abs(jump) / bar)
             return _change(points, int(rows[-run]), before, after, error / NORMAL_ERROR, chance, logs)
     return None
 

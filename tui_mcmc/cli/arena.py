@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tui_mcmc.cli.attend import attend, no_keyboard, progress_bar, raise_any_trouble, reserve_stdout
-from tui_mcmc.cli.options import Cluster, Encoding, Jobs, Sheet, option, out_option
+from tui_mcmc.cli.options import Cluster, Encoding, Jobs, ModelData, Sheet, option, out_option
 from tui_mcmc.cli.output import Output
 from tui_mcmc.tables.named import read_as
 
@@ -59,9 +59,7 @@ def arena(
             "FILE", "A model's truth: draws, or fit's JSON. Repeatable, or a pattern such as 'out_*.csv'."
         ),
     ] = None,
-    data: Annotated[
-        str | None, option("FILE", "A table for the model's `data`, or a Stan program's JSON.")
-    ] = None,
+    data: ModelData = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
     out: Annotated[list[str] | None, out_option("the runs, as .json to reopen, .csv or .parquet")] = None,
@@ -69,16 +67,17 @@ def arena(
     cluster: Cluster = None,
 ) -> None:
     """Compare samplers over many independent runs, and say how sure the verdict is."""
-    from tui_mcmc.api.compare import ArenaJob, runs_destination, saved_among
+    from tui_mcmc.api.compare import ArenaJob, saved_among
     from tui_mcmc.arena.problems.reference import reference_files
     from tui_mcmc.arena.running.contest import Contest
     from tui_mcmc.arena.settings import ArenaSettings
+    from tui_mcmc.core.out import Destination
     from tui_mcmc.core.workers import Workers
     from tui_mcmc.views.arena.report import arena_report
 
     targets, options = targets or [], asdict(rules)
     *reference, data = read_as([*reference_files(reference or []), data], sheet, encoding)
-    destination = runs_destination(out or [], targets, *reference, data)
+    destination = Destination(out, [*targets, *reference, data])
     reserve_stdout(output)
 
     def page() -> "Page":

@@ -33,14 +33,15 @@ def draws(
 ) -> None:
     """Judge another sampler's draws, or watch them arrive."""
     from tui_mcmc.api.draws import ReadingJob
+    from tui_mcmc.core.out import Destination
     from tui_mcmc.draws.following import Following
-    from tui_mcmc.draws.formats.writing import draws_destination
+    from tui_mcmc.draws.formats.writing import DRAWS
     from tui_mcmc.views.fit.report import fit_report
 
     following = Following(
         read_as(files, sheet, encoding), follow or (None if output.app else False), ess, warmup
     )
-    job = ReadingJob(following, draws_destination(out or (), *following.files))
+    job = ReadingJob(following, Destination(out, following.files, DRAWS))
 
     def page() -> "Page":
         from tui_mcmc.app.fit.reading import ReadingPage

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tui_mcmc.cli.attend import attend, raise_any_trouble, reserve_stdout
-from tui_mcmc.cli.options import Encoding, Jobs, Sheet, option, out_option
+from tui_mcmc.cli.options import Encoding, Jobs, ModelData, Sheet, option, out_option
 from tui_mcmc.cli.output import NOT_CONVERGED, Output, write
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.tables.named import read_as
@@ -26,9 +26,7 @@ def fit(
             help="Several are compared. With none, the examples are listed.",
         ),
     ] = None,
-    data: Annotated[
-        str | None, option("FILE", "A table for the model's `data`, or a Stan program's JSON.")
-    ] = None,
+    data: ModelData = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
     prior: Annotated[bool, typer.Option("--prior", help="Show what the priors alone predict.")] = False,
@@ -90,7 +88,7 @@ def fit(
         output = replace(output, report=True)  # a comparison has no screen of its own
     reserve_stdout(output)
     table = read_as(data, sheet, encoding)
-    job: Any = fit_job(models, table, settings, out or (), prior, loo, predict, output.app)
+    job: Any = fit_job(models, table, settings, out, prior, loo, predict, output.app)
     report: Any = partial(fit_report, every=every) if isinstance(job, FitJob) else ranking_report
 
     def page() -> "Page":

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from tui_mcmc.cli.options import Encoding, Seed, Sheet, Time, Value, option
+from tui_mcmc.cli.options import Encoding, Label, MarksFile, Names, Seed, Sheet, Time, Value, option
 from tui_mcmc.cli.output import Output
 from tui_mcmc.core.seed import DEFAULT_SEED
 from tui_mcmc.tables.named import read_as
@@ -19,13 +19,11 @@ def mark(
     ],
     at: Annotated[str | None, option("WHEN", "Which change, by its time or its label.")] = None,
     note: Annotated[str | None, option("TEXT", "Why. It is kept with the mark.")] = None,
-    marks: Annotated[str | None, option("FILE", "Where marks are kept. By default, beside the data.")] = None,
-    name: Annotated[
-        list[str] | None, option("COL", "The column that names a long table's charts. Repeatable.")
-    ] = None,
+    marks: MarksFile = None,
+    name: Names = None,
     time: Time = None,
     value: Value = None,
-    label: Annotated[str | None, option("COL", "The column that names each row, such as a commit.")] = None,
+    label: Label = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
     seed: Seed = DEFAULT_SEED,

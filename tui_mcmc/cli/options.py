@@ -8,18 +8,26 @@ from typing import Annotated, Any
 
 import typer
 
-Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Fixes everything that is random.")]
-Time = Annotated[str | None, typer.Option(metavar="COL", help="The column of times; row counts the rows.")]
-Value = Annotated[str | None, typer.Option(metavar="COL", help="The column of values.")]
-Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="Which sheet of a workbook.")]
-Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="A text file's encoding, such as cp1251.")]
-MadeUp = Annotated[bool, typer.Option("--made-up", help="Make up data, and leave standard input unread.")]
-Jobs = Annotated[int, typer.Option(min=0, metavar="N", help="Local cores to use; 0 for all.")]
-Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to send the work to.")]
-
 
 def option(metavar: str, help: str) -> Any:
     return typer.Option(metavar=metavar, help=help)
+
+
+Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Fixes everything that is random.")]
+Time = Annotated[str | None, option("COL", "The column of times; row counts the rows.")]
+Value = Annotated[str | None, option("COL", "The column of values.")]
+Names = Annotated[
+    list[str] | None,
+    option("COL", "The column that names a long table's charts. Repeatable."),
+]
+Label = Annotated[str | None, option("COL", "The column that names each row, such as a commit.")]
+MarksFile = Annotated[str | None, option("FILE", "Where marks are kept. By default, beside the data.")]
+ModelData = Annotated[str | None, option("FILE", "A table for the model's `data`, or a Stan program's JSON.")]
+Sheet = Annotated[str | None, option("NAME", "Which sheet of a workbook.")]
+Encoding = Annotated[str | None, option("NAME", "A text file's encoding, such as cp1251.")]
+MadeUp = Annotated[bool, typer.Option("--made-up", help="Make up data, and leave standard input unread.")]
+Jobs = Annotated[int, typer.Option(min=0, metavar="N", help="Local cores to use; 0 for all.")]
+Cluster = Annotated[str | None, option("ADDRESS", "A Dask scheduler to send the work to.")]
 
 
 def out_option(data: str) -> Any:

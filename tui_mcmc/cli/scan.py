@@ -6,7 +6,20 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tui_mcmc.cli.attend import attend, progress_bar, raise_any_trouble
-from tui_mcmc.cli.options import Cluster, Encoding, Jobs, MadeUp, Sheet, Time, Value, option, out_option
+from tui_mcmc.cli.options import (
+    Cluster,
+    Encoding,
+    Jobs,
+    Label,
+    MadeUp,
+    MarksFile,
+    Names,
+    Sheet,
+    Time,
+    Value,
+    option,
+    out_option,
+)
 from tui_mcmc.cli.output import CHANGED, Output
 from tui_mcmc.cli.pipe import sources
 from tui_mcmc.core.errors import InputError
@@ -24,12 +37,10 @@ def scan(
             metavar="[FILE]...", help="A wide table, a long one, or many files. None: made-up charts."
         ),
     ] = None,
-    name: Annotated[
-        list[str] | None, option("COL", "The column that names a long table's charts. Repeatable.")
-    ] = None,
+    name: Names = None,
     time: Time = None,
     value: Value = None,
-    label: Annotated[str | None, option("COL", "The column that names each row, such as a commit.")] = None,
+    label: Label = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
     since: Annotated[str | None, option("WHEN", "Keep only changes since then: 7d, 36h, 2026-08-03.")] = None,
@@ -48,7 +59,7 @@ def scan(
     per_change: Annotated[
         bool, typer.Option("--per-change", help="Give the table of --out a row for each change.")
     ] = False,
-    marks: Annotated[str | None, option("FILE", "Where marks are kept. By default, beside the data.")] = None,
+    marks: MarksFile = None,
     top: Annotated[int, typer.Option(min=0, metavar="N", help="Charts in each list of the report.")] = 10,
     jobs: Jobs = 1,
     cluster: Cluster = None,
@@ -63,7 +74,7 @@ def scan(
     if follow and (made_up or len(files or ()) > 1):
         raise InputError("--follow watches one file, or a pipe. A long table can hold all the charts.")
     files = read_as((files or ["-"]) if follow else sources(files, made_up), sheet, encoding)
-    destination = Destination(out or (), [*files, marks])
+    destination = Destination(out, [*files, marks])
     request = Request(name or (), time, value, label, since, min_shift, worse or (), marks, output.seed)
 
     def page() -> "Page":

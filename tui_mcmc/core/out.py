@@ -19,6 +19,7 @@ from tui_mcmc.core.figures import printable
 
 TABLES = (".csv", ".tsv", ".parquet", ".json")
 DOCUMENTS = (".html", ".md", ".svg", ".png")  # which every result can be written as
+Out = str | Path | Sequence[str | Path] | None  # one file, several or none
 _CELLS_AT_ONCE = 1_000_000  # about 20 MB of text
 _EXTRAS = {".html": "figures", ".svg": "figures", ".png": "figures", ".nc": "netcdf"}
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
@@ -51,11 +52,16 @@ def check_out(path: str | Path, inputs: Iterable[Any] = (), formats: Sequence[st
 
 
 class Destination:
-    """The files that a result goes to. They are fixed before any model runs, since it may change folder."""
+    """The files that a result goes to. They are fixed before any model runs, since it may change folder.
+
+    Those of the `inputs` that are paths may not be written over.
+    """
 
     def __init__(
-        self, names: Iterable[str | Path] = (), inputs: Sequence[Any] = (), formats: Sequence[str] = TABLES
+        self, names: Out = None, inputs: Iterable[Any] = (), formats: Sequence[str] = TABLES
     ) -> None:
+        names = [names] if isinstance(names, str | os.PathLike) else names or ()
+        inputs = [source for source in inputs if isinstance(source, str | os.PathLike)]
         try:
             self._folder = Path.cwd()
         except OSError:  # it has gone, which matters only to a file that is to be written there

@@ -11,7 +11,7 @@ def test_a_walker_named_twice_is_billed_twice():
     assert meter.counts[0].tolist() == [2, 0, 1]
 
 
-def test_each_nuts_chain_is_billed_for_its_own_leaps():
+def test_each_nuts_chain_is_billed_for_its_own_leapfrog_steps():
     meter, rng = Meter(grounds.funnel(3).target, 12), np.random.default_rng(0)
     step = next(nuts(meter.target, rng.uniform(-2, 2, (12, 3)), rng, warmup=0, show=True))
     points = np.isfinite(step.path[..., 0]).sum(axis=1)

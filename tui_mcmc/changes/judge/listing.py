@@ -48,8 +48,8 @@ def listed(sums: Sums, noise: Noise, levels: Steps, spreads: Cuts, turns: Cuts, 
     trust = np.maximum((flat & (noise.kurtosis[chart] < HEAVY_TAILS)) * (1 - memory**2), APPROXIMATE)
     # A step that takes two rows suits the score badly wherever it is cut. If it towers, it stays put.
     beside = sums.values[chart[:, None], cuts.row[:, None] + np.arange(-SHORTEST, SHORTEST)]
-    leap = np.abs(np.median(beside[:, SHORTEST:], axis=1) - np.median(beside[:, :SHORTEST], axis=1))
-    towers = (kind == KINDS.index("level")) & (leap > 2 * TOWERING * np.sqrt(sums.noise[chart]))
+    jump = np.abs(np.median(beside[:, SHORTEST:], axis=1) - np.median(beside[:, :SHORTEST], axis=1))
+    towers = (kind == KINDS.index("level")) & (jump > 2 * TOWERING * np.sqrt(sums.noise[chart]))
     # A turn stays nearer to its own corner than to the next, whose place the score would gladly take.
     turn_room = np.maximum(np.minimum(cuts.row - start, stop - cuts.row) // 2, 1)
     leeway = np.select([towers, kind == KINDS.index("slope")], [1, turn_room], stop - start)

@@ -17,7 +17,7 @@ from tui_mcmc.core.arrays import Array, Mask
 
 WEAK = 5, 24  # weak peaks kept: more, the farther a chart climbs, since it may be a staircase
 STEEP = 0.04  # standard deviations a row
-LEAP = 5.0  # from one row to the next, in standard deviations of white noise
+JUMP = 5.0  # from one row to the next, in standard deviations of white noise
 PLAIN = 1.25  # the strength beyond which peaks are equally plain
 
 
@@ -50,8 +50,8 @@ def candidates(noise: Noise, lengths: Rows) -> Cuts:
             if (
                 span == 3
             ):  # steps that come every few rows do not stand out from each other, only from the noise
-                leap = np.abs(level[chart, row] - level[chart, row - 1]) * calm[chart, row // RUN]
-                strength = np.maximum(strength, np.minimum(leap / LEAP, PLAIN))
+                jump = np.abs(level[chart, row] - level[chart, row - 1]) * calm[chart, row // RUN]
+                strength = np.maximum(strength, np.minimum(jump / JUMP, PLAIN))
             found.append((chart, row, strength, vague))
     chart, row, strength, weight = map(np.concatenate, zip(*found, strict=True))
     order = np.lexsort((weight, -np.minimum(strength, PLAIN), chart))  # among plain peaks, the finest first

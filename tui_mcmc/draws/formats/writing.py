@@ -1,20 +1,12 @@
 """Draws written out, in the format that a file's ending names."""
 
-from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tui_mcmc.core.out import Destination
 from tui_mcmc.draws.draws import Draws
 
 DRAWS = (".csv", ".tsv", ".parquet", ".nc")
-
-
-def draws_destination(names: Sequence[str | Path], *inputs: Any) -> Destination:
-    sources = [source for source in inputs if isinstance(source, str | Path)]
-    return Destination(names, sources, DRAWS)
 
 
 def draws_table(draws: Draws) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import numpy as np
 from rich.text import Text
 
 from tui_mcmc.core.axis import Axis
-from tui_mcmc.core.figures import count
+from tui_mcmc.core.figures import count, two_digits
 from tui_mcmc.views.card import Card
 from tui_mcmc.views.palette import HEAT
 from tui_mcmc.views.plot.canvas import Canvas
@@ -100,7 +100,7 @@ def wait(dials: int) -> str:
             return "twice the age of the universe"
         return f"{f'{ages:,.0f}' if ages < 1e6 else f'10^{log10(ages):.0f}'} times the age of the universe"
     name = [name for name, span in SPANS.items() if span <= seconds][-1]
-    return count(round(float(f"{seconds / SPANS[name]:.2g}")), name)
+    return count(round(two_digits(seconds / SPANS[name])), name)
 
 
 def number_card(dials: int, width: int, height: int) -> Card:

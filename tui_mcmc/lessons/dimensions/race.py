@@ -62,9 +62,8 @@ class DialRace(Scene):
         """(guesses, runs, dials)."""
         if name == "Darts":
             return self._darts[: self.work]
-        return (self._rolled.upto(self.work / LEAPFROGS) if name == "HMC" else self._nudged.upto(self.work))[
-            1:
-        ]
+        walked = self._rolled.upto(self.work / LEAPFROGS) if name == "HMC" else self._nudged.upto(self.work)
+        return walked[1:]
 
     def worth(self, name: str) -> float:
         """Darts count by their scores, and footprints all alike, after a warm-up."""

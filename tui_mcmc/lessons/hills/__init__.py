@@ -30,13 +30,13 @@ def _valley(given: Settings) -> Film:
 
 
 def _melting(given: Settings) -> Film:
-    def heat(share: float) -> float:
+    def temperature(share: float) -> float:
         return HOT ** through(share, 0.15, 1)
 
     return Film(
         9,
-        lambda share: Panel("ground", partial(melting_card, heat(share))),
-        lambda share: {"heat": heat(share)},
+        lambda share: Panel("ground", partial(melting_card, temperature(share))),
+        lambda share: {"temperature": temperature(share)},
         10,
     )
 
@@ -70,8 +70,8 @@ LESSON = Lesson(
         ),
         Beat(
             "Turn up the heat",
-            "Divide every log score by a [caution]temperature[/] of [caution]{heat:.1f}[/]. The hills melt "
-            "and spread, and the valley between them fills in.",
+            "Divide every log score by a [caution]temperature[/] of [caution]{temperature:.1f}[/]. The hills "
+            "melt and spread, and the valley between them fills in.",
             _melting,
         ),
         Beat(

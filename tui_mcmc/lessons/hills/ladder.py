@@ -15,7 +15,7 @@ from tui_mcmc.sampling.targets import grounds
 
 GAP, EASTERN = 14.0, 0.7  # sds between the summits, and the eastern hill's share of the answer
 HILLS = grounds.hills(2, GAP, EASTERN).target
-NUDGE = 1.4  # on cold ground, where a leap to the other hill's foot would be one of six sds
+NUDGE = 1.4  # on cold ground, where a nudge to the other hill's foot would be one of six sds
 STRETCH = 0.7  # hot ground is wider by the root of its temperature, and wider still for having both hills
 HOT = 10.0
 EAST, NORTH, OWNER = range(3)  # what is kept of each copy. Its owner is the rung that it began on
@@ -26,19 +26,19 @@ def tempered(seed: int, temperatures: Sequence[float], walkers: int, rounds: int
 
     The walkers start on the western summit and the eastern by turns.
     """
-    heat, rng = np.array(temperatures, float), np.random.default_rng(seed)
-    start = np.zeros((len(heat), walkers, 3))
-    start[..., EAST], start[..., OWNER] = np.resize([-GAP / 2, GAP / 2], walkers), np.c_[: len(heat)]
-    stride = Metric(NUDGE * (heat**STRETCH).repeat(walkers)[:, None] * np.ones(2))
+    ladder, rng = np.array(temperatures, float), np.random.default_rng(seed)
+    start = np.zeros((len(ladder), walkers, 3))
+    start[..., EAST], start[..., OWNER] = np.resize([-GAP / 2, GAP / 2], walkers), np.c_[: len(ladder)]
+    stride = Metric(NUDGE * (ladder**STRETCH).repeat(walkers)[:, None] * np.ones(2))
 
     def steps() -> Iterator[Array]:
         position, owners = start[..., :OWNER], start[..., OWNER]
         copies = Copies(position, HILLS.score(position.reshape(-1, 2)).reshape(owners.shape))
         while True:
-            _, copies = nudge(HILLS, copies, heat, stride, rng)
+            _, copies = nudge(HILLS, copies, ladder, stride, rng)
             yield np.dstack([copies.position, owners])
-            if swaps and len(heat) > 1:
-                step, copies = swap(copies, heat, rng, show=True)
+            if swaps and len(ladder) > 1:
+                step, copies = swap(copies, ladder, rng, show=True)
                 assert step.ladder is not None
                 assert step.ladder.came_from is not None
                 owners = np.take_along_axis(owners, step.ladder.came_from.T, 0)

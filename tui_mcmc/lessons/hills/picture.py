@@ -9,7 +9,7 @@ from rich.text import Text
 
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.axis import Axis
-from tui_mcmc.core.figures import count
+from tui_mcmc.core.figures import count, two_digits
 from tui_mcmc.lessons.hills.ladder import EAST, EASTERN, GAP, HILLS, NORTH, OWNER, eastern
 from tui_mcmc.lessons.looks import SHADES, WALKER
 from tui_mcmc.lessons.pacing import eased, through
@@ -71,7 +71,7 @@ def valley_card(steps: Sequence[Step], share: float, width: int, height: int) ->
 
 def melting_card(temperature: float, width: int, height: int) -> Card:
     valley = float(height_at(np.zeros(1), temperature)[0])
-    said = Words(0, valley, f"1/{float(f'{1 / valley:.2g}'):,.0f} ", "strong", 2)
+    said = Words(0, valley, f"1/{two_digits(1 / valley):,.0f} ", "strong", 2)
     title = Text.assemble("The ground", (" with the valley as a share of the summit", "caption"))
     return Card(title, side_view(temperature, [said], width, height), Text(*named(temperature)))
 

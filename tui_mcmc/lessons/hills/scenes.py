@@ -21,7 +21,7 @@ from tui_mcmc.views.plot.marks import Line, Mark, Symbols, Words
 from tui_mcmc.walk.player import neighbour
 
 PAIR, RUNGS = (1.0, HOT), (1.0, 2.7, 7.4, 20.0)
-HEATS = (1.5, 2, 3, 5, 10, 20, 50, 200, 1000)
+TEMPERATURES = (1.5, 2, 3, 5, 10, 20, 50, 200, 1000)
 DRAWN = 24  # walkers, at most, or they would hide the ground
 NUDGED, OFFERED = 0.25, 0.55  # shares of a round
 
@@ -134,7 +134,7 @@ class Heating(Roaming):
 
     def _again(self, by: int, swaps: bool) -> None:
         hot = self.temperatures[1]
-        self.temperatures, self.swaps = (1.0, neighbour(HEATS, hot, by) if by else hot), swaps
+        self.temperatures, self.swaps = (1.0, neighbour(TEMPERATURES, hot, by) if by else hot), swaps
         self.replay()
         self.__post_init__()
 

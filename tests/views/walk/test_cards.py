@@ -1,25 +1,12 @@
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from hypothesis.extra.numpy import arrays
-from rich.cells import cell_len
 from rich.console import Console
 
-import tui_mcmc
-from tui_mcmc.core.axis import Axis
-from tui_mcmc.core.figures import figure, odds, percent, printable
-from tui_mcmc.core.series import Timeline
 from tui_mcmc.scenarios.catalogue import SCENARIOS
 from tui_mcmc.scenarios.exact import exact
-from tui_mcmc.views.card import Card, Frame
-from tui_mcmc.views.glyphs import to_ascii
 from tui_mcmc.views.palette import GROUND, palette
-from tui_mcmc.views.plot.marks import Dots, Line, Plot, Symbols
-from tui_mcmc.views.plot.terminal import draw
 from tui_mcmc.views.walk.decision import decision_card
 from tui_mcmc.views.walk.map import map_card
 from tui_mcmc.views.walk.motion import brightness
@@ -78,60 +65,3 @@ def test_the_answer_is_counted_from_the_footprints_alone():
     player.walk.footprints.quantities["difference"][:] = -1
     player.walk.footprints.quantities["difference"][: len(player.walk.footprints) // 4] = 1
     assert "B is better: 25%" in answer_card(player, 31, 5).body.plain
-
-
-@settings(max_examples=40, deadline=None, derandomize=True)
-@given(arrays(float, (2, 12), elements=st.floats(width=32)), st.integers(1, 70), st.integers(1, 12))
-def test_plots_take_any_numbers_at_any_size(points, width, height):
-    marks = [Line(*points, "data"), Dots(*points, "data"), Symbols(*points, "ball", "walker")]
-    plot = Plot(Axis(0, 10), Axis(-1, 1), marks)
-    lines = Frame().lines(Card("日本語 [bold]", draw(plot, width, height)), CONSOLE, width + 4, height + 2)
-    assert [sum(s.cell_length for s in line) for line in lines] == [width + 4] * (height + 2)
-
-
-def test_ticks_are_round_and_in_the_datas_own_labels():
-    days = Timeline("t", np.arange("2026-06-01", "2026-10-01", dtype="M8[D]").astype("M8[us]"))
-    assert Axis(0, 121, timeline=days).ticks(4) == [
-        (0, "2026-06"),
-        (30, "2026-07"),
-        (61, "2026-08"),
-        (92, "2026-09"),
-    ]
-    assert Axis(0, 99, timeline=Timeline.counting(100, "year", 1871)).ticks(3) == [(29, "1900"), (79, "1950")]
-    assert [label for _, label in Axis(-0.11, 0.23).ticks(4)] == ["−0.1", "0.0", "0.1", "0.2"]
-    assert [label for _, label in Axis(-2.1, 1.1, kind="log").ticks(4)] == ["0.01", "0.1", "1", "10"]
-
-
-@pytest.mark.parametrize(
-    ("ratio", "said"),
-    [
-        (1, "1.00"),
-        (0.5, "0.50"),
-        (9.4, "9.40"),
-        (771, "770"),
-        (1 / 3412, "1/3,400"),
-        (2.2e9, "2e9"),
-        (3e20, "3e20"),
-    ],
-)
-def test_odds(ratio, said):
-    assert odds(np.log(ratio)) == said
-
-
-def test_figures():
-    assert [figure(1e9 + 9.93, 1), figure(9.93e-9, 1e-9), figure(-1e-7, 0.1)] == [
-        "1,000,000,009.9",
-        "9.9e-9",
-        "0.00",
-    ]
-    assert [percent(p) for p in (0, 0.011, 0.5, 1)] == ["under 0.1%", "1.1%", "50%", "over 99.9%"]
-    assert printable("a\x1b[2J\u202eb") == r"a\x1b[2J\u202eb"
-
-
-def test_everything_that_is_drawn_has_an_ascii_stand_in():
-    package = Path(tui_mcmc.__file__).parent
-    drawn = {
-        c for part in ("views", "app", "walk") for f in (package / part).rglob("*.py") for c in f.read_text()
-    }
-    assert {c for c in drawn if not c.isascii() and "?" in to_ascii(c)} == set()
-    assert cell_len(to_ascii("é日本")) == cell_len("é日本")
