@@ -12,6 +12,7 @@ import typer
 from tui_mcmc.cli.arena import arena
 from tui_mcmc.cli.draws import draws
 from tui_mcmc.cli.fit import fit
+from tui_mcmc.cli.help import Command, Commands
 from tui_mcmc.cli.learn import learn
 from tui_mcmc.cli.mark import mark
 from tui_mcmc.cli.options import with_groups
@@ -24,22 +25,36 @@ from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import printable
 from tui_mcmc.core.result import Result
 
-COMMANDS: list[Callable[..., None]] = [
-    changepoint,
-    trend,
-    ab,
-    coin,
-    learn,
-    shapes,
-    tour,
-    scan,
-    mark,
-    fit,
-    draws,
-    arena,
-]
+# What people want, the commands that give it, and examples of each.
+COMMANDS: dict[str, dict[Callable[..., None], list[str]]] = {
+    "Learn MCMC": {
+        learn: ["", "islands", "hmc --beat 3 --theme light"],
+        shapes: ["ridge --sampler metropolis --sampler hmc", '"-(y - x^2)^2 - x^2"', "--challenge steps"],
+        tour: ["", "--lesson funnel"],
+    },
+    "Ask a question of your data": {
+        changepoint: ["nile", "sales.csv --time week --value units --report"],
+        trend: ["coal", "disk.csv --reaches 500"],
+        ab: ["120/2400 150/2380", "visits.csv --group arm --value revenue --out test.html"],
+        coin: ["61/100", "24/90 --fair 1/6"],
+    },
+    "Watch many charts": {
+        scan: ["", "timings.csv --since 7d --min-shift 5% --fail-on-change"],
+        mark: ['timings.csv parse --as accepted --note "It checks more now"'],
+    },
+    "Fit a model, or judge a sampler": {
+        fit: ["failures", "shops.py --data sales.csv --out draws.parquet", "eight.stan --data eight.json"],
+        draws: ["trace.nc", "output_*.csv --follow"],
+        arena: ["", "banana --sampler nuts --sampler mine.py:my_sampler"],
+    },
+}
 
-cli = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
+cli = typer.Typer(
+    cls=Commands,
+    epilog="mcmc-tui\nmcmc-tui ab 120/2400 150/2380\nmcmc-tui fit --help",
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 
 
 @cli.callback(invoke_without_command=True)
@@ -61,8 +76,14 @@ def story(
         raise InputError(f"Options come after the command: mcmc-tui {context.invoked_subcommand} ...")
 
 
-for command in COMMANDS:
-    cli.command(context_settings=FORMULA_FIRST if command is shapes else None)(with_groups(command))
+for want, commands in COMMANDS.items():
+    for command, examples in commands.items():
+        cli.command(
+            cls=Command,
+            rich_help_panel=want,
+            epilog="\n".join(f"mcmc-tui {command.__name__} {example}".strip() for example in examples),
+            context_settings=FORMULA_FIRST if command is shapes else None,
+        )(with_groups(command))
 
 
 def main() -> None:
