@@ -9,6 +9,7 @@ With --press, those keys are pressed first. The beat after the last is the free 
 import argparse
 import asyncio
 from math import inf
+from typing import NamedTuple
 
 import pyte
 from PIL import Image
@@ -25,6 +26,14 @@ TICK = 1 / 20
 ENDLESS = 6  # seconds shown of a scene that does not end
 
 
+class Look(NamedTuple):
+    size: tuple[int, int]
+    theme: str = "dark"
+    colours: str = "truecolor"
+    ascii: bool = False
+    cell: int = 8
+
+
 def tick(scene):
     scene.go_on() if scene.waiting else scene.advance(TICK, inf)
 
@@ -37,18 +46,25 @@ def ticks_in(scene):
     return ticks
 
 
-def picture(app, asked):
-    wire, screen = Wire(asked.colours, LOCAL, asked.ascii), pyte.Screen(*asked.size)
+def still_app(page, seed, look):
+    """An app in which no time passes by itself."""
+    app = Shell(page, seed)
+    app.touring, app.colours, app.fps = True, look.colours, 1e-9
+    app._dress(look.theme)
+    return app
+
+
+def picture(app, look):
+    wire, screen = Wire(look.colours, LOCAL, look.ascii), pyte.Screen(*look.size)
     wire.stage(app.screen._compositor.render_full_update())
     pyte.Stream(screen).feed(wire.render_segments(app.console))
-    return paint(screen, asked.cell)
+    return paint(screen, look.cell)
 
 
 async def strip(asked, beat):
     settings, lesson = Settings(asked.seed), lesson_named(asked.lesson)
-    app = Shell(lambda: WalkPage(settings, beat=beat - 1, lesson=asked.lesson), asked.seed)
-    app.touring, app.colours, app.fps = True, asked.colours, 1e-9
-    app._dress(asked.theme)
+    look = Look(*(getattr(asked, name) for name in Look._fields))
+    app = still_app(lambda: WalkPage(settings, beat=beat - 1, lesson=asked.lesson), asked.seed, look)
     told = beat <= len(lesson.beats) and not asked.press
     length = ticks_in(lesson.beats[beat - 1].stage(settings)) if told else ENDLESS / TICK
     frames, done = [], 0
@@ -60,7 +76,7 @@ async def strip(asked, beat):
                 done += 1
             app.home.paint()
             await pilot.settle()
-            frames.append(picture(app, asked))
+            frames.append(picture(app, look))
     print(f"beat {beat}: {length * TICK:.1f} s")
     return frames
 

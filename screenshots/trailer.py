@@ -1,0 +1,104 @@
+"""The README's GIF: a few short clips of the real app, cut together. It needs the DejaVu Sans Mono font.
+
+python -m screenshots.trailer
+
+The app runs without a terminal and its time is the script's, so the frames are the same on any machine.
+"""
+
+import asyncio
+from collections.abc import Callable
+from math import inf
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL import Image
+from rich.text import Text
+
+from screenshots.strip import Look, picture, still_app
+from tests.app.pilot import piloted
+from tui_mcmc.app.walk.page import WalkPage
+from tui_mcmc.lessons.walking import WalkScene
+from tui_mcmc.play.race import Race
+from tui_mcmc.scenarios.formula.ground import Formula
+from tui_mcmc.scenarios.shapes import shape_named
+from tui_mcmc.views.walk.layout import Showing
+from tui_mcmc.walk.camera import Shot
+from tui_mcmc.walk.player import Player
+from tui_mcmc.walk.walk import Settings, Walk
+
+GIF = Path(__file__).with_name("tour.gif")
+LOOK = Look(size=(100, 28))
+FRAME = 0.08  # seconds
+SEED = 7
+MOST_BYTES = 2_000_000
+FLOWER = "-(hypot(x, y) - 3 - cos(5 * atan(y / x)) * x / abs(x))^2 / 0.08"
+
+
+class Part(NamedTuple):
+    """So many seconds of film, in which the app's time runs `faster` than life."""
+
+    caption: str
+    seconds: float
+    faster: float = 1
+    press: str = ""
+
+
+def lesson(name, beat):
+    return lambda: WalkPage(Settings(SEED), beat=beat - 1, lesson=name)
+
+
+def crowd():
+    walk = Walk(Formula(FLOWER), Settings(SEED, walkers=256, step_size=0.3))
+    scene = WalkScene(Player(walk, 10, quickens=(12, 300), shot=Shot.WIDE), Showing(("map",)))
+    return WalkPage(walk.settings, scene=scene)
+
+
+def race():
+    sides = [Settings(SEED), Settings(SEED, method="hmc")]
+    return WalkPage(sides[0], scene=Race(shape_named("banana"), sides))
+
+
+CLIPS: list[tuple[Callable[[], WalkPage], list[Part]]] = [
+    (
+        crowd,
+        [
+            Part("Walkers set out in the dark. Each feels only the ground under its feet.", 2.2),
+            Part("Where they spend their time is the answer.", 2.2),
+            Part("Reveal the ground that they never saw.", 1.8, press="v"),
+        ],
+    ),
+    (lesson("hmc", 4), [Part("See every step. This walker is a rolling ball.", 4.4, 1.6)]),
+    (race, [Part("Race two samplers, with equal work.", 4.4, 2)]),
+    (lesson("walk", 12), [Part("Then put the same walker to work on your own data.", 4, 1.6)]),
+]
+
+
+async def filmed(page, parts):
+    app, frames = still_app(page, SEED, LOOK), []
+    async with piloted(app, LOOK.size) as pilot:
+        for part in parts:
+            await pilot.press(*part.press.split())
+            app.caption = Text(part.caption, "strong", justify="center")
+            for _ in range(round(part.seconds / FRAME)):
+                app.home.paint()
+                await pilot.settle()
+                frames.append(picture(app, LOOK))
+                app.home.scene.advance(FRAME * part.faster, inf)
+    return frames
+
+
+def main():
+    pictures = [frame for clip in CLIPS for frame in asyncio.run(filmed(*clip))]
+    samples, (width, height) = pictures[::10], pictures[0].size
+    sheet = Image.new("RGB", (width, height * len(samples)))
+    for index, sample in enumerate(samples):
+        sheet.paste(sample, (0, index * height))
+    palette = sheet.quantize(127, Image.Quantize.FASTOCTREE)
+    first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in pictures)
+    first.save(GIF, save_all=True, append_images=rest, duration=round(1000 * FRAME), loop=0, optimize=True)
+    print(f"screenshots/tour.gif: {len(pictures) * FRAME:.0f} s, {GIF.stat().st_size / 1e6:.1f} MB")
+    assert GIF.stat().st_size < MOST_BYTES, "It is too large for a front page."
+
+
+if __name__ == "__main__":
+    main()
