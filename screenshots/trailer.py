@@ -11,12 +11,14 @@ from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from PIL import Image
 from rich.text import Text
 
 from screenshots.strip import Look, picture, still_app
 from tests.app.pilot import piloted
 from tui_mcmc.app.walk.page import WalkPage
+from tui_mcmc.lessons.casting import first_roll
 from tui_mcmc.lessons.walking import WalkScene
 from tui_mcmc.play.race import Race
 from tui_mcmc.scenarios.formula.ground import Formula
@@ -31,7 +33,7 @@ LOOK = Look(size=(100, 28))
 FRAME = 0.08  # seconds
 SEED = 7
 MOST_BYTES = 2_000_000
-FLOWER = "-(hypot(x, y) - 3 - cos(5 * atan(y / x)) * x / abs(x))^2 / 0.08"
+STAR = "-(hypot(x, y) - 3 - cos(5 * atan(y / x)) * x / abs(x))^2 / 0.12"
 
 
 class Part(NamedTuple):
@@ -41,6 +43,7 @@ class Part(NamedTuple):
     seconds: float
     faster: float = 1
     press: str = ""
+    skip: float = 0  # seconds that pass unfilmed first
 
 
 def lesson(name, beat):
@@ -48,28 +51,41 @@ def lesson(name, beat):
 
 
 def crowd():
-    walk = Walk(Formula(FLOWER), Settings(SEED, walkers=256, step_size=0.3))
-    scene = WalkScene(Player(walk, 10, quickens=(12, 300), shot=Shot.WIDE), Showing(("map",)))
-    return WalkPage(walk.settings, scene=scene)
+    star, settings = Formula(STAR), Settings(SEED, walkers=256, step_size=0.3)
+    star.starts = lambda count, rng: star.positions(rng.uniform(-4.6, 4.6, (count, 2)))  # all over the map
+    player = Player(Walk(star, settings), 9, quickens=(10, 300), shot=Shot.WIDE)
+    return WalkPage(settings, scene=WalkScene(player, Showing(("map",))))
+
+
+def ball():
+    def goes_round(roll):
+        turned = np.ptp(np.unwrap(np.arctan2(*roll.path.T)))
+        return 4.5 < turned < 5.8 and np.ptp(np.hypot(*roll.path.T)) > 0.8
+
+    settings = Settings(SEED, method="hmc", leapfrog_size=0.07, leapfrog_steps=100)
+    walk = first_roll(shape_named("ring"), settings, (-2.6, 0), goes_round)
+    player = Player(walk, 0.21, stop_at=1, revealed=True, shot=Shot.WIDE)
+    return WalkPage(settings, scene=WalkScene(player, Showing(("map",), ("energy",))))
 
 
 def race():
     sides = [Settings(SEED), Settings(SEED, method="hmc")]
-    return WalkPage(sides[0], scene=Race(shape_named("banana"), sides))
+    return WalkPage(sides[0], scene=Race(shape_named("ridge"), sides))
 
 
 CLIPS: list[tuple[Callable[[], WalkPage], list[Part]]] = [
     (
         crowd,
         [
-            Part("Walkers set out in the dark. Each feels only the ground under its feet.", 2.2),
-            Part("Where they spend their time is the answer.", 2.2),
+            Part("Walkers set out in the dark, and feel only the ground under their feet.", 2.2),
+            Part("Where they spend their time is the answer.", 2.2, 1.5),
             Part("Reveal the ground that they never saw.", 1.8, press="v"),
         ],
     ),
-    (lesson("hmc", 4), [Part("See every step. This walker is a rolling ball.", 4.4, 1.6)]),
-    (race, [Part("Race two samplers, with equal work.", 4.4, 2)]),
-    (lesson("walk", 12), [Part("Then put the same walker to work on your own data.", 4, 1.6)]),
+    (ball, [Part("Slow it down. This walker is a rolling ball.", 3.8)]),
+    (race, [Part("Race two samplers, with equal work.", 3.4, 1.2)]),
+    (lesson("islands", 5), [Part("Eight short lessons show why it works.", 3, 3, skip=8)]),
+    (lesson("walk", 12), [Part("Then put the same walker to work on your own data.", 3.6, 2.4, skip=1)]),
 ]
 
 
@@ -78,6 +94,8 @@ async def filmed(page, parts):
     async with piloted(app, LOOK.size) as pilot:
         for part in parts:
             await pilot.press(*part.press.split())
+            for _ in range(round(part.skip / FRAME)):
+                app.home.scene.advance(FRAME, inf)
             app.caption = Text(part.caption, "strong", justify="center")
             for _ in range(round(part.seconds / FRAME)):
                 app.home.paint()
