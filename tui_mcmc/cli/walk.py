@@ -72,7 +72,7 @@ def trend(
     reaches: Annotated[float | None, option("VALUE", "Say when the series will first reach this.")] = None,
     out: Out = None,
 ) -> None:
-    """How steep is it really?"""
+    """Is it rising or falling, and how fast?"""
     from tui_mcmc.api.questions import trend_data
     from tui_mcmc.scenarios.trend import Trend
 
@@ -128,7 +128,7 @@ def coin(
     encoding: Encoding = None,
     out: Out = None,
 ) -> None:
-    """Is it loaded?"""
+    """Is the coin loaded? Any count of yes and no will do."""
     from tui_mcmc.api.questions import coin_data
     from tui_mcmc.scenarios.coin import Coin
 

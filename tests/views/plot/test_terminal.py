@@ -106,3 +106,11 @@ def test_a_place_off_the_plot_is_an_arrow_where_the_way_to_it_leaves():
 
 def test_a_line_that_runs_far_off_the_plot_stays_solid():
     assert text(Plot(Axis(0, 1), marks=[marks.Line([-1e12, 1e12], [0.6, 0.6], "data")]), 9, 1) == ["⠒" * 9]
+
+
+def test_the_exact_curve_hides_no_tail_that_is_there_and_shows_one_that_is_not():
+    exact = np.random.default_rng(0).normal(4.5, 1.5, 100_000)
+    plot = Plot(X, marks=[marks.Histogram(exact[exact > 2.5], "footprint", exact=exact)])
+    floor = "".join(segment.text for segment in draw(plot, 44, 4).lines(CONSOLE)[-1])
+    assert set(floor[33:37]) <= set("▁▂▃▄▅▆▇█")  # from 7.25 to 8.25
+    assert all(glyph >= "⠁" for glyph in floor[8:12])  # from 1 to 2

@@ -19,14 +19,18 @@ def histogram(canvas: Canvas, mark: Histogram) -> None:
     scale = (rows - floor) / rows / (1.03 * max(bars.max(), line.max(), least) or 1)
     if mark.falling:
         _falling(canvas, *mark.falling, bars * scale + floor / rows)
+    roles = np.where(_lit(canvas, mark), mark.role, mark.dim or mark.role)
     if len(mark.values):
-        roles = np.where(_lit(canvas, mark), mark.role, mark.dim or mark.role)
-        canvas.bars(bars * scale, _owners(canvas, mark, scale, floor) if mark.owners else roles, floor=floor)
+        roles = _owners(canvas, mark, scale, floor) if mark.owners else roles
+        canvas.bars(bars * scale, roles, floor=floor)
         if mark.bracket and floor and np.isfinite(mark.bracket).all():
             _bracket(canvas, *mark.bracket)
     if mark.exact is not None:
         heights = np.where(line * scale > 0.004, line * scale + floor / rows, np.nan)
         canvas.line(centres, heights, "exact", merge=True)
+        # The curve has wiped out the bars that share its cell, and a tail that is there would seem missing.
+        tails = (bars * scale * rows < 1) & (bars > line / 2)
+        canvas.bars(bars * scale * tails, roles, floor=floor)
     if mark.prior:
         belief = np.interp(centres, *mark.prior)
         belief *= 0.9 / (belief.max() or 1)

@@ -98,7 +98,7 @@ def map_card(player: Player, width: int, height: int, dropping: bool = False, ke
     elif walk.warming and not player.hidden:
         note = Text("warming up", "warmup")
     elif player.revealed and not player.hidden:
-        note = Text.assemble("low ", *zip("░▒▓█", (f"{g}.upper" for g in GROUND[-4:]), strict=True), " high")
+        note = Text.assemble("poor ", *zip("░▒▓█", (f"{g}.upper" for g in GROUND[-4:]), strict=True), " good")
     plot = replace(map_plot(player, dropping), key=_key(player) if keyed and height >= KEYED else ())
     canvas = draw(plot, width, height, shared_gutter(player))
     return Card(Text.assemble("Map", (f" {about}", "caption")), canvas, note)
