@@ -32,7 +32,7 @@ PICTURES = {
     "hmc": ("learn hmc --beat 4", SMALL, ["✓ MOVE", "space play"]),
     "funnel": ("learn funnel --beat 4", SMALL, ["of 4,800"]),
     "race": ("shapes ridge --sampler metropolis --sampler hmc --scores 8000", LARGE, ["space play"]),
-    "formula": ("shapes", SMALL, [["e", "up", "up"], "sqrt\\(abs", "low", "●"]),
+    "formula": ("shapes", SMALL, [["e", "up", "up"], "sqrt\\(abs", "●"]),
     "open": ("", SMALL, [["O"], "Aswan", ["enter"], "choose"]),
     "scan": ("scan", LARGE, ["These charts are made up", ["down"] * 2, "confirm"]),
     "fit": ("fit fleet", LARGE, ["Converged"]),

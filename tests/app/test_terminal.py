@@ -178,7 +178,7 @@ def test_fewer_colours(env, unwanted):
         session.expect("alike")
         assert not any(re.search(unwanted, codes) for codes in re.findall(rb"\x1b\[[\d;]*m", session.raw))
         session.press("5")
-        session.expect("(?s)Banana.*··")
+        session.expect("(?s)Banana.*(··|░░)")
 
 
 def test_keys_work_with_piped_data_and_its_name_stays_text():
@@ -190,7 +190,7 @@ def test_keys_work_with_piped_data_and_its_name_stays_text():
         os.close(read)
         session.expect(r"\[red\]日本\\x1b\[2J")
         session.expect("Most likely change: 20")
-        assert session.screen.buffer[1][139].data == "╮"
+        assert session.screen.buffer[2][139].data == "╮"
         session.press("q")
         assert session.finish() == 0
         assert r"[red]日本\x1b[2J" in session.scrollback

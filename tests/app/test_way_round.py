@@ -80,7 +80,7 @@ async def test_a_race_on_a_typed_ground():
         await pilot.press("enter", "-", "q")
         await until(lambda: 'There is no "q"' in text(page))
         await pilot.press("backspace", *"y^4", "enter")
-        screen = await shown(pilot, "vertical_line", "left", "plus", seconds=1)
+        screen = await shown(pilot, "vertical_line", "left", "plus", seconds=5)
         assert screen.count("% alike") == screen.count("ESS") == 2
         assert "Metropolis, step 1.5" in screen and "HMC" in screen
         assert page.walk.scenario.text == "-x^2-y^4"

@@ -31,6 +31,11 @@ class RaceResult:
         for runner, row in zip(self.race.runners, told["samplers"], strict=True):
             counts = [f"{row[name]:,}" for name in ("scores", "steps")]
             worth = f"{row['alike']:.0%}", f"{row['ess']:,.0f}"
-            table.add_row(runner.title, *counts, *worth, f"{row['divergences']:,}")
+            table.add_row(
+                runner.title + " (still warming up)" * row["warming"],
+                *counts,
+                *worth,
+                f"{row['divergences']:,}",
+            )
         caveat = "One run each, so luck plays a part. For a verdict over many runs, use mcmc-tui arena."
         return Group(Text(f"{told['ground']}, seed {told['seed']}", "strong"), table, Text(caveat, "muted"))

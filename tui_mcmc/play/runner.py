@@ -22,7 +22,7 @@ BATCH = 64  # Metropolis's steps at a time
 SHOWN_SPEED = 300  # the map goes by a player's speed, and at this one it draws no trail
 
 
-class Standing(NamedTuple):
+class Worth(NamedTuple):
     alike: float  # to the exact answer, in the first dial
     ess: float  # the least of any dial
 
@@ -47,17 +47,22 @@ class Runner:
         walk.take(min(max(int((scores - walk.work) / walk.settings.walkers), 1), BATCH) if steady else 1)
         self.player.halt()
 
-    def standing(self, fresh: bool = True) -> Standing:
+    def standing(self, fresh: bool = True) -> Worth:
         walk, name = self.walk, self.player.shown.name
         judged = walk.diagnostics(fresh)
         alike = (
             exact(walk.scenario).likeness(name, walk.footprints.quantities[name]) if walk.footprints else 0
         )
-        return Standing(alike, judged.worst_ess if judged and not judged.stuck.any() else 0.0)
+        return Worth(alike, judged.worst_ess if judged and not judged.stuck.any() else 0.0)
 
     def to_dict(self) -> dict[str, Any]:
         walk = self.walk
-        counts = {"scores": round(walk.work), "steps": walk.steps, "divergences": walk.diverged}
+        counts = {
+            "scores": round(walk.work),
+            "steps": walk.steps,
+            "divergences": walk.diverged,
+            "warming": walk.warming,
+        }
         return {
             "sampler": walk.settings.method,
             "walkers": walk.settings.walkers,
@@ -89,5 +94,7 @@ class Runner:
             Text.assemble((f"{alike:>4.0%}", "strong"), " alike  ", meter(alike, room, role)),
             Text.assemble("ESS ", (f"{ess:<8,.0f}", "strong"), meter(ess / max(best, 1), room, role)),
         ]
+        if self.walk.warming:
+            lines = [Text("Warming up: nothing counts yet", "faint")]
         title = count(round(self.walk.work), "score")
         return Card(title, Text("\n", no_wrap=True).join(lines), count(self.walk.steps, "step"))
