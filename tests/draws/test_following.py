@@ -1,3 +1,6 @@
+import os
+from itertools import islice
+
 import numpy as np
 import pytest
 
@@ -54,6 +57,23 @@ def test_a_table_is_followed_until_it_goes_quiet(tmp_path, monkeypatch):
     monkeypatch.setattr(following, "QUIET", 0)
     list(watching)
     assert np.array_equal(run.result().sample["x"], x)
+
+
+def test_a_killed_run_is_given_up_but_a_silent_warm_up_is_not(tmp_path, monkeypatch):
+    monkeypatch.setattr(following, "QUIET", 0)
+    monkeypatch.setattr(following, "_GAPS_TO_DEATH", 0)
+    content = SCHOOLS[0].read_bytes()
+    header = content.index(b"\n", content.index(b"lp__")) + 1
+    (path := tmp_path / "a.csv").write_bytes(content[:header])
+    os.utime(path, (0, 0))
+    run = Following([path], follow=True)
+    watching = iter(run)
+    assert len(list(islice(watching, 20))) == 20
+    os.utime(path)
+    next(watching)
+    list(grown(path, content[header : content.index(b"#  Elapsed") - 2000], watching, []))
+    assert len(list(islice(watching, 20))) < 20
+    assert run.whole and "seems to have been killed" in " ".join(run.result().notes)
 
 
 def test_the_draws_said_to_be_enough_are_about_enough():

@@ -12,10 +12,11 @@ import signal
 import sys
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Generic, NoReturn, TypeVar
 
 Item = TypeVar("Item")
@@ -24,7 +25,28 @@ CAN_FORK = sys.platform == "linux"  # macOS's own libraries are not safe in a fo
 _PIPE_BYTES = 2**20  # how far ahead the copy may get; the most that Linux grants to anyone
 # The copy is given up when it is late by these seconds, and this many times the reader's longest absence.
 _PATIENCE, _TIMES_THE_READER = 3.0, 10
+_TIMES_ASLEEP = 2  # likewise, with no seconds to spare, if it only sleeps: so it does on a pool left behind
 _GLANCE = 0.05  # seconds; waits are counted in these, so that a suspended program has not been waiting
+
+
+def safe_to_copy(work: Callable[[], object]) -> bool:
+    """Whether two processes could do this at once: that is, whether it reads and writes nothing.
+
+    A copy shares every open file's place, every pipe to a simulator and every scratch file's name.
+    """
+    if not CAN_FORK:
+        return False
+    try:
+        first, second = _reads_and_writes(), _reads_and_writes()
+    except OSError:
+        return False
+    work()
+    return _reads_and_writes() - second == second - first  # looking is itself a read
+
+
+def _reads_and_writes() -> int:
+    counts = dict(map(str.split, Path("/proc/thread-self/io").read_text().splitlines()))
+    return int(counts["syscr:"]) + int(counts["syscw:"])
 
 
 class Ahead(Generic[Item]):
@@ -47,9 +69,8 @@ class Ahead(Generic[Item]):
     def __next__(self) -> Item:
         if self._process:
             self._longest = max(self._longest, time.perf_counter() - self._left)
-            glances = int((_PATIENCE + _TIMES_THE_READER * self._longest) / _GLANCE)
             with suppress(EOFError, OSError):
-                if any(self._ready.poll(1000 * _GLANCE) for _ in range(glances)):
+                if self._arrives():
                     item = self._pipe.recv()
                     self._taken, self._left = self._taken + 1, time.perf_counter()
                     return item
@@ -64,6 +85,17 @@ class Ahead(Generic[Item]):
             with suppress(ProcessLookupError, ChildProcessError):  # a program may ignore its children
                 os.kill(process, signal.SIGKILL)
                 os.waitpid(process, 0)
+
+    def _arrives(self) -> bool:
+        asleep = 0.0
+        for _ in range(int((_PATIENCE + _TIMES_THE_READER * self._longest) / _GLANCE)):
+            if self._ready.poll(1000 * _GLANCE):
+                return True
+            state = Path(f"/proc/{self._process}/stat").read_bytes().rpartition(b")")[2].split()[0]
+            asleep = asleep + _GLANCE if state == b"S" else 0.0
+            if asleep > _GLANCE + _TIMES_ASLEEP * self._longest:
+                break
+        return False
 
     def _fork(self) -> None:
         import fcntl

@@ -9,11 +9,14 @@ import os
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from importlib import import_module
+from types import ModuleType
 
 import numpy as np
 
 from tui_mcmc.core.arrays import Array, Mask, Rows
 from tui_mcmc.core.figures import figure
+from tui_mcmc.core.normal import normal_quantile
 from tui_mcmc.draws.summary import plain, quantiles
 
 RHAT_LIMIT = 1.01
@@ -21,6 +24,7 @@ FEWEST_DRAWS = 8
 _BLOCK = 2**16  # values worked on at a time, so that they stay in the cache
 # From this many values the blocks are shared among threads. The interpreter's part limits how many help.
 _SHARED, _MOST_THREADS = 2**20, 4
+_QUICK_FACTORS = (1, 3, 5, 9, 15, 25, 27, 45, 125)  # times a power of two, lengths that an FFT is quick on
 
 
 @dataclass(frozen=True)
@@ -83,12 +87,10 @@ def beyond_judging(values: Array, dials: int) -> Mask:
 
 def diagnose(draws: Array, ensemble: int = 1) -> Diagnostics:
     """Rank-normalised split R-hat, bulk and tail ESS, and the error of the mean."""
-    from scipy.special import ndtri
-
     rhat, bulk, tail, mcse = np.full((4, draws.shape[2]), np.nan)
-    stuck = _stuck(draws)
+    stuck, fft = _stuck(draws), _fft_for(draws)
     size = len(draws) // 2 * 2 * draws.shape[1]
-    normal = ndtri((np.arange(1, size + 0.5, 0.5) - 3 / 8) / (size + 1 / 4)).astype(np.float32)
+    normal = normal_quantile((np.arange(1, size + 0.5, 0.5) - 3 / 8) / (size + 1 / 4)).astype(np.float32)
 
     def fill(dials: Rows) -> None:
         halves = _halves(draws, dials)
@@ -105,12 +107,12 @@ def diagnose(draws: Array, ensemble: int = 1) -> Diagnostics:
         folded = _normal_scores(distance.take(outwards), order.take(outwards), normal).reshape(halves.shape)
 
         rhat[dials] = np.fmax(_rhat(ranked), _rhat(folded))
-        bulk[dials] = _ess(ranked, ensemble)
+        bulk[dials] = _ess(ranked, ensemble, fft)
         tail[dials] = np.fmin(
-            *(_ess(np.float32(1) * (halves <= q[..., None]), ensemble) for q in (low, high))
+            *(_ess(np.float32(1) * (halves <= q[..., None]), ensemble, fft) for q in (low, high))
         )
         standard, sd = _standardise(halves)
-        mcse[dials] = sd / np.sqrt(_ess(standard, ensemble))
+        mcse[dials] = sd / np.sqrt(_ess(standard, ensemble, fft))
 
     if draws.size < _SHARED:
         deque(map(fill, _blocks(draws, stuck)), maxlen=0)
@@ -124,7 +126,7 @@ def ess_mean(draws: Array, ensemble: int = 1) -> Array:
     """The ESS that the chains claim for each dial's mean. It needs no ranks, so it is quick."""
     ess = np.full(draws.shape[2], np.nan)
     for dials in _blocks(draws, _stuck(draws)):
-        ess[dials] = _ess(_standardise(_halves(draws, dials))[0], ensemble)
+        ess[dials] = _ess(_standardise(_halves(draws, dials))[0], ensemble, _fft_for(draws))
     return ess
 
 
@@ -155,7 +157,7 @@ def suspects(draws: Array, count: int) -> Rows:
 def autocorrelation(draws: Array, lags: int) -> Array:
     """(lags + 1, dials), averaged over the walkers. NaN for a dial that never moved."""
     with np.errstate(all="ignore"):
-        covariance = _autocovariance((draws - draws[0]).T)
+        covariance = _autocovariance((draws - draws[0]).T, np.fft)
         return (covariance[:, : lags + 1] / covariance[:, :1]).T
 
 
@@ -220,22 +222,25 @@ def _rhat(chains: np.ndarray) -> Array:
         return np.sqrt(1 - 1 / chains.shape[2] + between / within)
 
 
-def _autocovariance(chains: np.ndarray) -> Array:
+def _fft_for(draws: Array) -> ModuleType:
+    """SciPy's is twice as fast as NumPy's, but only many draws repay its import."""
+    return np.fft if draws.size < _SHARED else import_module("scipy.fft")
+
+
+def _autocovariance(chains: np.ndarray, fft: ModuleType) -> Array:
     """(dials, chains, draws) to (dials, lags), averaged over the chains."""
-    from scipy import fft
-
     length = chains.shape[-1]
-    padded = fft.next_fast_len(2 * length, real=True)
-    spectrum = fft.rfft(chains - chains.mean(axis=2, keepdims=True), padded)
+    padded = min(odd << (2 * length // odd).bit_length() for odd in _QUICK_FACTORS)
+    spectrum = fft.rfft(chains - chains.mean(axis=2, keepdims=True), padded, norm="ortho")
     power = (spectrum.real**2 + spectrum.imag**2).mean(axis=1, dtype=float)
-    return fft.irfft(power, padded)[:, :length] / length
+    return fft.irfft(power, padded, norm="forward")[:, :length] / length
 
 
-def _ess(halves: np.ndarray, ensemble: int) -> Array:
+def _ess(halves: np.ndarray, ensemble: int, fft: ModuleType) -> Array:
     """Geyer's (1992) initial monotone sequence: add up pairs of lags while they stay positive."""
     chains = _chains(halves, ensemble)
     length, size = chains.shape[2], chains[0].size
-    covariance = _autocovariance(chains)
+    covariance = _autocovariance(chains, fft)
     variance = covariance[:, :1] + chains.mean(axis=2).var(axis=1, ddof=1, keepdims=True)
     with np.errstate(all="ignore"):
         rho = 1 - (covariance[:, :1] * length / (length - 1) - covariance) / variance

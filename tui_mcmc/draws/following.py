@@ -25,7 +25,8 @@ POLL_SECONDS = 0.5
 # Seconds without a write, after which a run is taken to have ended if its files do not say.
 QUIET = 60.0
 _JUST_WRITTEN = 3.0  # likewise, when nobody asked to follow and nothing has been seen to grow
-_ABANDONED = 600.0  # likewise, when nobody asked to follow but the files say that there is more to come
+_ABANDONED = 600.0  # likewise, when the files say that there is more to come but have not been seen to grow
+_GAPS_TO_DEATH = 10  # times the longest wait so far, after which such a run is taken to have been killed
 _PACE_POLLS = 120  # over which the pace is taken
 
 
@@ -134,6 +135,8 @@ class Following:
                 seen.append((time.monotonic(), len(reading.sample)))
         if behind:
             self._judge(sources)
+        if self._follow is not False and self._latest:
+            self._latest = replace(self._latest[0], idle=idle), *self._latest[1:]
         self._refuse_empty(sources)
         self.whole = True
 
@@ -161,7 +164,10 @@ class Following:
             return -math.inf
         wanted = self._follow or grown
         if reading.finished is False:
-            return math.inf if wanted else _ABANDONED
+            midway = any(0 < len(chain.values) != chain.planned for chain in reading.chains)
+            if wanted and not midway:
+                return math.inf  # a warm-up writes nothing, however long it takes
+            return max(QUIET, _GAPS_TO_DEATH * longest_gap) if grown else _ABANDONED
         return max(QUIET, 3 * longest_gap) if wanted else _JUST_WRITTEN
 
     def _refuse_empty(self, sources: Sequence[Source]) -> None:

@@ -193,7 +193,9 @@ def _is_neck(reading: Reading, gathering: findings.Gathering) -> bool:
 
 def _remarks(reading: Reading, burn_in: int) -> Iterator[str]:
     sample, lengths = reading.sample, [len(chain.values) for chain in reading.used]
-    if reading.finished is False:
+    if reading.finished is False and reading.idle:
+        yield "The run has not finished, and nothing more is being written: it seems to have been killed."
+    elif reading.finished is False:
         yield "The run has not finished. --follow waits for its end."
     if burn_in:
         yield f"Left out as burn-in: the first {count(burn_in, 'draw')} of each chain. See --warmup."

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from tui_mcmc.core.ahead import CAN_FORK, Ahead
+from tui_mcmc.core.ahead import Ahead, safe_to_copy
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.sampling.method import Method
 from tui_mcmc.sampling.step import Step
@@ -34,7 +34,9 @@ class Teams:
         starts = np.array_split(start, self.count)
         parts = zip(starts, rng.spawn(self.count), strict=True)
         walks = [method.walk(target, walkers, dice, warmup=warmup) for walkers, dice in parts]
-        shares = np.array_split(range(self.count), min(self.jobs, self.count) if CAN_FORK else 1)
+        if self.jobs > 1 and not safe_to_copy(lambda: target.score(start[:1])):
+            self.jobs = 1
+        shares = np.array_split(range(self.count), min(self.jobs, self.count))
         own, *others = (map(_joined, zip(*walks[each[0] : each[-1] + 1], strict=False)) for each in shares)
         with ExitStack() as running:
             copies = [running.enter_context(closing(Ahead(map(_packed, walk)))) for walk in others]

@@ -278,6 +278,7 @@ class MarkedScan(ScanResult, Result):
             "review": [chart.review for chart in self.charts],
             "state": [self.marks.state(chart) if subjects(chart) else None for chart in self.charts],
             "notes": [" ".join(chart.notes) or None for chart in self.charts],
+            **_standing(heads),  # last, for programs that take the columns by their places
         }
 
     def to_change_columns(self) -> dict[str, list[Any]]:
@@ -288,6 +289,7 @@ class MarkedScan(ScanResult, Result):
         return {
             "name": [name for name, _ in rows],
             **_figures([change for _, change in rows]),
+            **_standing([change for _, change in rows]),
             "together": [shared.get((name, change.index)) for name, change in rows],
             "review": [change.doubt for _, change in rows],
             "state": [state for chart in changed for state in self.marks.states(chart)],
@@ -301,6 +303,9 @@ def _figures(changes: Sequence[Change | None]) -> dict[str, list[Any]]:
         columns[name] = [change and getattr(change, name) for change in changes]
     for name in ("level_before", "level_after", "spread_before", "spread_after"):
         columns[name] = [change and getattr(change, name).median for change in changes]
-    for name in ("provisional", "worse", "label_before", "label"):
-        columns[name] = [change and getattr(change, name) for change in changes]
     return columns
+
+
+def _standing(changes: Sequence[Change | None]) -> dict[str, list[Any]]:
+    names = "provisional", "worse", "label_before", "label"
+    return {name: [change and getattr(change, name) for change in changes] for name in names}

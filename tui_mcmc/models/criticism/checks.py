@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tui_mcmc.core.arrays import Array
+from tui_mcmc.core.normal import share_below
 from tui_mcmc.draws.summary import Estimate, estimate, plain
-from tui_mcmc.logpdf.arithmetic import special
 from tui_mcmc.models.criticism.anatomy import Anatomy
 from tui_mcmc.models.criticism.calls import Evaluation, batches
 from tui_mcmc.models.criticism.naming import arrays_used
@@ -161,7 +161,7 @@ def _worst(observation: Observation, replicates: Array, scores: Array, few: Eval
     values, calls = observation.values, [few.calls[piece.calls[0]] for piece in observation.pieces]
     exact = all(call.family.has_tail for call in calls) and observation.pieces[0].term is None
     if exact:
-        under = special().ndtr(scores).mean(axis=0), special().ndtr(-scores).mean(axis=0)
+        under = share_below(scores).mean(axis=0), share_below(-scores).mean(axis=0)
         chances = 2 * np.minimum(*under)
     else:
         beyond = np.minimum((replicates <= values).sum(axis=0), (replicates >= values).sum(axis=0))

@@ -6,13 +6,14 @@ with known tests. Each test is made at a few draws, and the middle result stands
 """
 
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tui_mcmc.core.arrays import Array, Rows
 from tui_mcmc.core.figures import count, percent
-from tui_mcmc.logpdf import censored
+from tui_mcmc.core.normal import FARTHEST, normal_quantile, share_below
+from tui_mcmc.logpdf import censored, normal
 from tui_mcmc.logpdf.arithmetic import special
 from tui_mcmc.models.criticism.calls import Call, Evaluation
 from tui_mcmc.models.criticism.observations import Observation, bounds_of
@@ -44,6 +45,8 @@ def residuals(observation: Observation, run: Evaluation, rng: np.random.Generato
 @np.errstate(all="ignore")
 def _scores(call: Call, discrete: bool, rng: np.random.Generator) -> Array:
     family, parameters, named, guesses = call.family, call.parameters, call.named, len(call.score)
+    if family is normal:
+        return _in_sds(call.value, *parameters, **named, shape=call.score.shape).reshape(guesses, -1)
     low, high = bounds_of(call, limits=True)
     if family is censored:
         family, *parameters = parameters  # type: ignore[assignment]
@@ -53,7 +56,7 @@ def _scores(call: Call, discrete: bool, rng: np.random.Generator) -> Array:
         for _ in range(_RANKED_AMONG):
             drawn = call.draw(rng)
             below, same = below + (drawn < value), same + (drawn == value)
-        return special().ndtri((below + same * rng.random(drawn.shape)) / (_RANKED_AMONG + 1))
+        return normal_quantile((below + same * rng.random(drawn.shape)) / (_RANKED_AMONG + 1))
     luck, ends = rng.random(call.score.shape), (low - discrete, high)
 
     def chance(side: int) -> Array:
@@ -62,7 +65,11 @@ def _scores(call: Call, discrete: bool, rng: np.random.Generator) -> Array:
         return np.maximum(first + luck * (last - first), _LEAST).reshape(guesses, -1)
 
     under, over = chance(-1), chance(1)
-    return np.sign(under - over) * -special().ndtri(np.minimum(under, over))
+    return np.sign(under - over) * -normal_quantile(np.minimum(under, over))
+
+
+def _in_sds(value: Array, mean: Any = 0.0, sd: Any = 1.0, *, shape: tuple[int, ...]) -> Array:
+    return np.clip(np.broadcast_to((value - mean) / sd, shape), -FARTHEST, FARTHEST)
 
 
 def misses(name: str, scores: Array, predictors: Mapping[str, Array]) -> Iterator[Miss]:
@@ -79,22 +86,23 @@ def misses(name: str, scores: Array, predictors: Mapping[str, Array]) -> Iterato
     shift, square = np.median(z.mean(axis=1)), np.median(np.mean(centred**2, axis=1))
     if _beyond_chance(shift * np.sqrt(rows)) and abs(shift) > _SHIFT:
         yield Miss(f"{name} is {'higher' if shift > 0 else 'lower'} than the model expects")
-    if rows > 1 and special().chdtrc(rows - 1, rows * square) < _CHANCE / 2 and square > _WIDER**2:
+    unlikely = rows > 1 and _beyond_chance(_ratio_in_sds(square * rows / (rows - 1), rows - 1, np.inf))
+    if unlikely and square > _WIDER**2:
         yield Miss(f"{name} varies more than the model allows")
-    if rows > 1 and special().chdtr(rows - 1, rows * square) < _CHANCE / 2 and square < _WIDER**-2:
+    if unlikely and square < _WIDER**-2:
         yield Miss(f"{name} varies less than the model expects")
     skew = np.median(np.mean((centred / spread) ** 3, axis=1))
     if _beyond_chance(skew * np.sqrt(rows / 6)) and abs(skew) > _SKEW:
         yield Miss(f"{name} has a longer tail {'above' if skew > 0 else 'below'} than the model's")
     far = np.median((np.abs(scores) > _FAR).sum(axis=1))
-    many = far > _FAR_SHARE * rows and special().pdtrc(far - 1, rows * 2 * special().ndtr(-_FAR)) < _CHANCE
-    wild = int((2 * rows * special().ndtr(-np.median(np.abs(scores), axis=0)) < _CHANCE).sum())
+    many = far > _FAR_SHARE * rows and special().pdtrc(far - 1, rows * 2 * share_below(-_FAR)) < _CHANCE
+    wild = int((2 * rows * share_below(-np.median(np.abs(scores), axis=0)) < _CHANCE).sum())
     if many or wild:
         far = max(int(far) * many, wild)
         yield Miss(f"{count(far, 'value')} of {name} {'is' if far == 1 else 'are'} too far out for the model")
-    places = special().ndtr(np.sort(z, axis=1))
+    places = share_below(np.sort(z, axis=1))
     gap = np.median(np.abs(places - (np.arange(rows) + 0.5) / rows).max(axis=1))
-    if special().kolmogorov(gap * np.sqrt(rows)) < _CHANCE and gap > _GAP:
+    if 2 * np.exp(-2 * rows * gap**2) < _CHANCE and gap > _GAP:  # Kolmogorov's test
         yield Miss(f"{name} has another shape than the model's")
 
 
@@ -106,7 +114,7 @@ def zeros_missed(name: str, values: Array, replicates: Array) -> Iterator[Miss]:
 
 
 def _beyond_chance(score: float | np.floating) -> bool:
-    return bool(2 * special().ndtr(-abs(float(score))) < _CHANCE)
+    return bool(2 * share_below(-abs(float(score))) < _CHANCE)
 
 
 def _pattern(scores: Array, predictors: Mapping[str, Array]) -> str:
@@ -127,7 +135,14 @@ def _between(scores: Array, bins: Rows) -> tuple[float, float]:
     explained, used = np.sum(totals**2 / np.maximum(sizes, 1)) / rows, np.count_nonzero(sizes)
     if not 1 < used < rows:
         return 0.0, 1.0
-    return explained, special().betainc((rows - used) / 2, (used - 1) / 2, max(1 - explained, 0))
+    ratio = explained / (used - 1) / (max(1 - explained, _LEAST) / (rows - used))
+    return explained, float(share_below(-_ratio_in_sds(ratio, used - 1, rows - used)))
+
+
+def _ratio_in_sds(ratio: float, above: float, below: float) -> float:
+    """A ratio of two variances, with these degrees of freedom, as a normal score (Paulson, 1942)."""
+    root, top, bottom = np.cbrt(ratio), 2 / (9 * above), 2 / (9 * below)
+    return float(((1 - bottom) * root - (1 - top)) / np.sqrt(top + bottom * root**2))
 
 
 def bins_of(values: Array, most: int) -> Rows:

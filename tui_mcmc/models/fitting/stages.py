@@ -88,7 +88,6 @@ class Fitting:
         self._budget = Budget(max(settings.budget, _OVERRUN * (settings.seconds or 0)))
 
     def __iter__(self) -> Iterator[Fit]:
-        diagnose(np.zeros((0, 1, 1)))  # so that loading SciPy is not timed as walking
         self._budget = Budget(self._budget.seconds)
         try:
             yield from self._fit()
