@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from tui_mcmc.changes.model.priors import MEMORIES, MEMORY_LOG_PRIOR
-from tui_mcmc.changes.model.segments import Posterior, Segments
+from tui_mcmc.changes.model.segments import SegmentPosterior, Segments
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.axis import Axis
 from tui_mcmc.core.figures import briefer, figure, percent
@@ -62,7 +62,9 @@ class ChangePoint(Scenario):
         self._stride = (last - first) // MOST_CELLS + 1
         self._rows = np.arange(first, last + 1, self._stride)
         halves = self._segments.flat(0, self._rows), self._segments.flat(self._rows, self._length)
-        self._before, self._after = before, after = [Posterior(*(a.T for a in half)) for half in halves]
+        self._before, self._after = before, after = [
+            SegmentPosterior(*(a.T for a in half)) for half in halves
+        ]
         evidence = MEMORY_LOG_PRIOR + before.evidence + after.evidence
         self._weights = normalised(evidence)
         self._curve, self._profile = self._weights.sum(1), summed(evidence)

@@ -57,7 +57,10 @@ def spells(sums: Sums, cuts: Cuts, memory: Array, unequal: float = UNEQUAL) -> S
     chart, start, stop = cuts.segments(np.unique(cuts.chart), sums.lengths)
     n, after = stop - start, np.flatnonzero(start > 0)
     fitted = fit(sums, chart, start, stop, memory[chart], flat=True)
-    variance = (fitted.prior_rate / 4 + np.maximum(fitted.terms[0].misfit, 0)) / (n - 0.5)
+    [level] = fitted.terms
+    # A far level strains its prior, which is no part of the noise.
+    misfit = level.misfit - level.size**2 * level.prior * level.precision / (level.precision - level.prior)
+    variance = (fitted.prior_rate / 4 + np.maximum(misfit, 0)) / (n - 0.5)
     # A few points that lean one way may be the start of another burst, so they are taken to be as rough.
     variance = np.maximum(variance, _largest(variance * (n >= FEW), chart) * (n < FEW))
     doubt = 2 / np.where(n < FEW, 4 * FEW, n)

@@ -73,7 +73,9 @@ def _once(block: Charts, charts: Rows, cuts: Cuts, view: View) -> tuple[Array, A
     firsts, rows = np.searchsorted(chart, charts), stop - start
     means = np.add.reduceat(figures * rows, firsts, axis=1) / np.add.reduceat(rows, firsts)
     means[0] = np.maximum.reduceat(figures[0], firsts)
-    more = joined(Cuts(chart, further[0].astype(np.intp), further[1]).where(further[2] > WORTH_A_TRY))
+    more = joined(
+        Cuts(chart, further[0].astype(np.intp), further[1]).where(further[2] > WORTH_A_TRY * np.log(rows))
+    )
     return chance, means, more.apart(block.lengths)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_mcmc.changes.model.priors import FEWEST_POINTS
-from tui_mcmc.changes.model.segments import Fit, Rows, Sums, fit
+from tui_mcmc.changes.model.segments import Rows, SegmentFit, Sums, fit
 from tui_mcmc.core.arrays import Array
 
 LARGEST_MEMORY = 0.98
@@ -92,6 +92,6 @@ def summarised(one: Side) -> tuple[Array, Array]:
     )
 
 
-def _misfit(found: Fit, terms: Array) -> Array:
+def _misfit(found: SegmentFit, terms: Array) -> Array:
     flat, sloped, curved = (term.misfit for term in found.terms)
     return np.maximum(flat + terms[1] * (sloped - flat) + terms[2] * (curved - sloped), 0)

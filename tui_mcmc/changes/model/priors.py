@@ -61,7 +61,7 @@ class View(NamedTuple):
 # timings showed 59%, 63% and 67% of half-range steps, and "pink" had 9%, 13% and 19% listed. With `short` at
 # 55, annotated F1 rose by 0.02, but 8% of quiet charts of 30 points had a change listed.
 LEVEL = View(
-    odds=0.2,
+    odds=0.23,
     reluctance=6,
     backgrounds=(
         ("still", 0.7),
@@ -93,7 +93,7 @@ FAINT_DRIFT = 0.1  # the weight of the faintest drifts, which a faint step is to
 STAIR_HEIGHTS = 0.15  # their standard deviation, over their mean
 STAIR_EVENNESS = 10  # the Dirichlet concentration of the treads' lengths: they vary by about 30%
 STAIR_BY_STAIR = 1.5  # how many times likelier one more step is in a staircase
-WORTH_A_TRY = 7.0  # the z² at which a row that the search passed over is put to the judge
+WORTH_A_TRY = 1.8  # times log n: the z² at which a row that the search passed over is put to the judge
 NEWS, ROWS_A_NEWS = (
     2,
     200,

@@ -116,7 +116,7 @@ def _unit(width: int) -> float:
     return 2.0**59 / width
 
 
-class Term(NamedTuple):
+class ShapeTerm(NamedTuple):
     """A level, slope or curve, orthogonal to those before it. Its posterior is N(size, σ² / precision)."""
 
     pull: Array
@@ -134,11 +134,11 @@ class Term(NamedTuple):
         return np.sqrt(self.prior / self.precision)
 
 
-class Fit(NamedTuple):
+class SegmentFit(NamedTuple):
     """Fitted segments. Given the terms up to any one of them, σ² ~ IG(shape, rate(its misfit))."""
 
     length: Array
-    terms: tuple[Term, ...]
+    terms: tuple[ShapeTerm, ...]
     lean: Array  # how much of the level was taken out of the curve
     shape: Array
     prior_rate: Array
@@ -173,7 +173,7 @@ class Fit(NamedTuple):
         return shared + np.log(sum(factors[1:], factors[0]))
 
 
-def fit(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array, *, flat: bool = False) -> Fit:
+def fit(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array, *, flat: bool = False) -> SegmentFit:
     """Rows start to stop − 1 of each chart, one row at least. All four arrays broadcast together."""
     a, b = chart * (sums.width + 1) + start, chart * (sums.width + 1) + stop
     n, first, last = (stop - start).astype(float), sums.values.take(a), sums.values.take(b - 1)
@@ -182,14 +182,14 @@ def fit(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array, *, flat: b
     inner, edge = (1 - phi) ** 2, phi * (1 - phi)
     noise = sums.noise[chart] * (1 + phi)
 
-    def term(pull: Array, precision: Array, prior: Array, misfit: Array) -> Term:
+    def term(pull: Array, precision: Array, prior: Array, misfit: Array) -> ShapeTerm:
         precision += prior
-        return Term(pull, precision, prior, misfit - pull * pull / precision)
+        return ShapeTerm(pull, precision, prior, misfit - pull * pull / precision)
 
     whole = phi * steps + edge * (first * first + last * last) + inner * squares
     whole = whole + sums.grain[chart] * (1 + phi**2) * n
     level = term(inner * x + edge * ends, inner * n + 2 * edge, noise / LEVEL_VARIANCE, whole)
-    terms: tuple[Term, ...] = (level,)
+    terms: tuple[ShapeTerm, ...] = (level,)
     lean = np.zeros(())
     if not flat:
         # With u the rows counted from the middle, the slope is u and the curve is u² less its mean.
@@ -219,10 +219,10 @@ def fit(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array, *, flat: b
     shape, prior_rate = PRIOR_SHAPE + n / 2, PRIOR_SHAPE * noise
     log_gamma = (shape - 0.5) * np.log(shape) - shape + (1 / 12) / shape + LOG_ROOT_TAU  # Stirling's
     fixed = PRIOR_SHAPE * np.log(prior_rate) + np.log(1 - phi**2) / 2
-    return Fit(n, terms, lean, shape, prior_rate, log_gamma - LOG_ROOT_TAU * n + fixed)
+    return SegmentFit(n, terms, lean, shape, prior_rate, log_gamma - LOG_ROOT_TAU * n + fixed)
 
 
-class Posterior(NamedTuple):
+class SegmentPosterior(NamedTuple):
     """σ² ~ IG(shape, rate), and level ~ N(mean, σ² / precision). The spread is σ / √(1 − φ²)."""
 
     evidence: Array
@@ -248,7 +248,7 @@ class Segments:
         sums = Sums.of(values[None, present], seen[-1:])
         return cls(float(sums.centre[0]), float(sums.scale[0]), seen, sums)
 
-    def flat(self, start: Rows | int, stop: Rows | int) -> Posterior:
+    def flat(self, start: Rows | int, stop: Rows | int) -> SegmentPosterior:
         """Rows start to stop − 1 as one flat segment, in standardised units. Arrays are (memories, ...)."""
         a, b = np.broadcast_arrays(self._seen[start], self._seen[stop])
         phi = MEMORIES.reshape(-1, *[1] * a.ndim)
@@ -256,7 +256,7 @@ class Segments:
         found = fit(self._sums, np.zeros((), np.intp), a * some, np.where(some, b, 1), phi, flat=True)
         [level] = found.terms
         rate = np.where(some, found.rate(level.misfit), found.prior_rate)
-        return Posterior(
+        return SegmentPosterior(
             some * (found.evidence() - np.log(SHAPE_PRIOR[0])),
             some * level.size,
             np.where(some, level.precision, level.prior),
