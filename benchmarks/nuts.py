@@ -38,7 +38,7 @@ def ours(ground, start):
         np.array([getattr(step, part) for _, step, _ in steps]) for part in ("position", "diverged")
     )
     leapfrogs = np.array([after - before for before, _, after in steps])
-    return draws, leapfrogs, diverged, walk.gi_frame.f_locals["tuning"].step_size
+    return draws, leapfrogs, diverged, walk.gi_frame.f_locals["tuning"]._tuning.step_size
 
 
 def theirs(potential, start):

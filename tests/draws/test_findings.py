@@ -41,6 +41,13 @@ def test_it_says_which_chain_is_wrong_and_how(x, spoil, words):
     assert found.startswith("Not converged") and words in found
 
 
+@pytest.mark.parametrize(("apart", "words"), [(0.2, "Converged"), (0.36, "(R-hat 1.017, ESS 2,000)")])
+def test_a_slight_disagreement_counts_however_many_draws_there_are(apart, words):
+    x = np.random.default_rng(0).normal(size=(40, 500))
+    x[::2] += apart
+    assert words in verdict(x=x)
+
+
 def test_a_chain_that_died_young_is_not_forgotten(x):
     reading = read_draws(frame(x=x).head(1510))
     assert reading.sample.walkers == 3 and not reading.converged

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from tui_mcmc.draws.diagnostics import ess_mean
+from tui_mcmc.draws.findings import bfmi
 from tui_mcmc.sampling.adaptation.metric import Metric
 from tui_mcmc.sampling.catalogue import SAMPLERS, choose
 from tui_mcmc.sampling.kernels import tempering
@@ -199,6 +200,12 @@ def test_hmc_keeps_many_dials_exact_while_it_mirrors_its_speed():
     assert abs(np.corrcoef(start[:, 0], end[:, 0])[0, 1]) < 0.2
     assert squares.mean() == pytest.approx(24, abs=5 * (48 / 4000) ** 0.5)
     assert squares.var() == pytest.approx(48, rel=5 * (2.5 / 4000) ** 0.5)
+
+
+def test_mirroring_the_speed_moves_the_energy_further_than_a_fresh_one_would():
+    start = np.random.default_rng(3).standard_normal((32, 24))
+    steps = walk("hmc", grounds.normal(24).target, start, 300, warmup=100)[100:]
+    assert bfmi(np.array([step.energy for step in steps])).mean() > 1.35  # about 1 without
 
 
 def test_paired_leapfrog_steps_can_be_retraced_and_lose_less_energy():

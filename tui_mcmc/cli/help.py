@@ -12,7 +12,7 @@ WIDEST = 100
 NAMES = 21  # the column of names. A longer name has a line to itself
 
 
-class Page:
+class _HelpPage:
     """A command's `epilog` holds its examples, one to a line."""
 
     def get_help(self, context: Any) -> str:
@@ -35,11 +35,11 @@ class Page:
         return "\n\n".join([usage, textwrap.fill(command.help, width), *blocks])
 
 
-class Command(Page, TyperCommand):
+class Command(_HelpPage, TyperCommand):
     pass
 
 
-class Commands(Page, TyperGroup):
+class Group(_HelpPage, TyperGroup):
     pass
 
 

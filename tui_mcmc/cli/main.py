@@ -12,7 +12,7 @@ import typer
 from tui_mcmc.cli.arena import arena
 from tui_mcmc.cli.draws import draws
 from tui_mcmc.cli.fit import fit
-from tui_mcmc.cli.help import Command, Commands
+from tui_mcmc.cli.help import Command, Group
 from tui_mcmc.cli.learn import learn
 from tui_mcmc.cli.mark import mark
 from tui_mcmc.cli.options import with_groups
@@ -50,7 +50,7 @@ COMMANDS: dict[str, dict[Callable[..., None], list[str]]] = {
 }
 
 cli = typer.Typer(
-    cls=Commands,
+    cls=Group,
     epilog="mcmc-tui\nmcmc-tui ab 120/2400 150/2380\nmcmc-tui fit --help",
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},

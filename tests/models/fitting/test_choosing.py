@@ -71,6 +71,15 @@ def test_jobs_is_how_many_processes_score(tmp_path, jobs):
     assert (len(list(tmp_path.iterdir())) > 1) == (jobs > 1)
 
 
+def test_a_plain_model_is_offered_a_gradient_in_single_precision():
+    """Where the shortcut cannot be made the exact gradient stands in, silently and more slowly."""
+    prepared = prepare(load(cheap), rng := np.random.default_rng(0))
+    guesses = prepared.starts(16, rng)
+    slopes = prepared.target.shortcuts[0](guesses)
+    assert slopes.dtype == np.float32
+    assert slopes == pytest.approx(Y[:5].sum() - 5 * guesses, abs=1e-4)
+
+
 def test_a_slow_score_is_not_blamed_on_the_sampler():
     prepared = prepare(load(cheap), rng := np.random.default_rng(0))
     run = sample(prepared.target, prepared.starts(4, rng), rng, "hmc", max_steps=90)

@@ -48,6 +48,18 @@ def test_trend_intervals_hold_the_truth_when_the_noise_has_memory():
     assert_calibrated(ranks)
 
 
+def test_a_slow_wander_under_the_scatter_is_not_taken_for_a_short_memory():
+    """AR(1) alone would doubt the slope about a third as much as one who knew the noise."""
+    rng, t, doubts = np.random.default_rng(5), np.arange(300.0), []
+    root = np.linalg.cholesky(0.3 * 0.97 ** abs(t[:, None] - t) + 0.7 * np.eye(300))
+    for _ in range(10):
+        trend = Trend(series(root @ rng.standard_normal(300)))
+        positions, weights = survey(trend)
+        doubts.append(np.cov(trend.guesses(positions)[:, 0], aweights=weights, ddof=0) ** 0.5)
+    design = linalg.solve(root, np.column_stack([t, np.ones_like(t)]))
+    assert 0.8 < np.mean(doubts) / linalg.inv(design.T @ design)[0, 0] ** 0.5 < 2.5
+
+
 @pytest.mark.parametrize(("unit", "per", "slope"), [("D", "day", 0.1), ("M", "year", 1.2), ("m", "hour", 6)])
 def test_the_slope_is_in_the_datas_units(unit, per, slope):
     times = (np.datetime64("2020-01", unit) + np.arange(120).astype(f"m8[{unit}]")).astype("M8[us]")

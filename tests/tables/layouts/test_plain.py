@@ -23,3 +23,11 @@ def test_it_agrees_with_the_full_reader(tmp_path):
             assert np.array_equal(quick.values, full.values)
             assert np.array_equal(quick.timeline.times, full.timeline.times)
     assert taken > 30
+
+
+def test_plain_files_never_reach_the_full_reader(tmp_path, monkeypatch):
+    paths = [tmp_path / "a.csv", tmp_path / "b.csv"]
+    for path in paths:
+        path.write_text("day,ms\n" + "".join(f"2026-01-{day:02},{day * 7 % 5}.5\n" for day in range(1, 21)))
+    monkeypatch.delattr("tui_mcmc.tables.layouts.charts.reading")
+    assert [len(chart.values) for chart in read_charts(paths)] == [20, 20]
