@@ -20,7 +20,7 @@ MEMORY_LOG_PRIOR = np.log([0.5, 0.16, 0.16, 0.12, 0.03, 0.015, 0.015])
 PULL_IN = 2.6  # where tails are long, a point counts for no more than this
 SPIKE = 5.0  # beyond which a point is set aside: one normal point in a million
 SPIKE_IN_LONG_TAILS = 25.0  # so that the far points of "log-normal 1" stay in its mean
-LONGEST_SPIKE = 6  # rows, where spikes are common. With 2, real half-range steps fell from 82% to 75%
+LONGEST_SPIKE = 6  # rows, where spikes are common. With 2, real metrics showed fewer steps
 HEAVY_TAILS = 4.6  # kurtosis
 
 # Cycles
