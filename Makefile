@@ -19,6 +19,7 @@ screenshots: .venv/pictures
 	$(BIN)/python -m screenshots.draw
 
 recording: .venv/pictures
+	$(BIN)/python -m screenshots.trailer
 	$(BIN)/python -m screenshots.record
 
 $(BIN)/pip:

@@ -1,17 +1,27 @@
-"""Draw every picture in this folder from the real program. It needs the DejaVu Sans Mono font.
+"""Draw every picture in this folder from the real program. It needs DejaVu Sans Mono, and Chromium.
 
 python -m screenshots.draw [NAME...]
 """
 
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from PIL import Image
+
 from screenshots.paint import paint
-from tests.terminal import Session
+from tests.terminal import COMMAND, Session
 
 LARGE, SMALL = (132, 38), (80, 24)
 FAST, SLOW = ["up"] * 3, ["down"] * 3
+HERE = Path(__file__).parent
+MODELS = ("straight.py", "schools.py")
+FIRST = {  # commands that write what a picture shows
+    "draws": "fit schools.py --sampler nuts --walkers 4 --seconds 10 --out trace.nc",
+    "page": "ab 120/2400 150/2380 141/2410 --out test.html",
+}
 WALKED = r"\d,\d\d\d footprints"
 
 # name: (arguments, size, what to do: a list is keys to press, and a string is a pattern to wait for)
@@ -22,7 +32,6 @@ PICTURES = {
     "trend": ("trend --walkers 4", LARGE, [[*FAST, "v"], "agree \\(R-hat 1.00", SLOW]),
     "ab": ("ab", LARGE, [["]", *FAST], r"[4-9],\d\d\d footprints", SLOW]),
     "coin": ("coin", LARGE, [["p", "v", *FAST], r"[4-9],\d\d\d footprints", SLOW]),
-    "shapes": ("--no-story", LARGE, [[*"5vmmmm", "up"], WALKED, ["down"] * 3]),
     "light": ("--beat 8 --theme light", SMALL, ["space pause", "space play"]),
     "islands": ("learn islands --beat 5", SMALL, ["After 60,000"]),
     "dimensions": ("learn dimensions --beat 10", SMALL, ["after 5,000"]),
@@ -36,6 +45,8 @@ PICTURES = {
     "open": ("", SMALL, [["O"], "Aswan", ["enter"], "choose"]),
     "scan": ("scan", LARGE, ["These charts are made up", ["down"] * 2, "confirm"]),
     "fit": ("fit fleet", LARGE, ["Converged"]),
+    "checks": ("fit straight.py", LARGE, ["The model misses", ["c"]]),
+    "draws": ("draws trace.nc", LARGE, ["diverge"]),
     "arena": ("arena", LARGE, [r"(?<!of) 640 runs"]),
 }
 
@@ -46,25 +57,36 @@ def folder_in(scratch):
     return folder
 
 
-def draw(name):
+def screen(name, folder):
     arguments, size, script = PICTURES[name]
-    with (
-        TemporaryDirectory() as scratch,
-        Session(
-            *arguments.split(), size=size, env={"COLORTERM": "truecolor"}, cwd=folder_in(scratch)
-        ) as session,
-    ):
+    with Session(*arguments.split(), size=size, env={"COLORTERM": "truecolor"}, cwd=folder) as session:
         session.expect("quit")
         for part in script:
             session.expect(part, patience=120) if isinstance(part, str) else session.press(*part)
         session.watch(1.5)
         session.expect("quit|cancel")
-        paint(session.screen, width=10).quantize(255).save(
-            Path(__file__).with_name(f"{name}.png"), optimize=True
-        )
+        return paint(session.screen, width=10)
+
+
+def page(folder):
+    """A browser's view of an answer that was saved as a page."""
+    view = "--headless --no-sandbox --hide-scrollbars --window-size=1000,900 --screenshot=page.png"
+    command = ["chromium", *view.split(), f"--user-data-dir={folder}/profile", "test.html"]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    return Image.open(Path(folder, "page.png")).convert("RGB")
+
+
+def draw(name):
+    with TemporaryDirectory() as folder:
+        for model in MODELS:
+            shutil.copy(HERE / model, folder)
+        if name in FIRST:
+            subprocess.run([*COMMAND, *FIRST[name].split()], cwd=folder, stdout=subprocess.DEVNULL)
+        picture = page(folder) if name == "page" else screen(name, folder)
+    picture.quantize(255).save(HERE / f"{name}.png", optimize=True)
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or PICTURES:
+    for name in sys.argv[1:] or [*PICTURES, "page"]:
         draw(name)
         print(f"screenshots/{name}.png")

@@ -33,7 +33,8 @@ LOOK = Look(size=(100, 28))
 FRAME = 0.08  # seconds
 SEED = 7
 MOST_BYTES = 2_000_000
-STAR = "-(hypot(x, y) - 3 - cos(5 * atan(y / x)) * x / abs(x))^2 / 0.12"
+STAR = "-(hypot(x, y) - 3 - cos(5 * atan(x / y)) * y / abs(y))^2 / 0.12"
+RING = "-(hypot(x, y) - 3)^2 / 0.18"
 
 
 class Part(NamedTuple):
@@ -60,10 +61,10 @@ def crowd():
 def ball():
     def goes_round(roll):
         turned = np.ptp(np.unwrap(np.arctan2(*roll.path.T)))
-        return 4.5 < turned < 5.8 and np.ptp(np.hypot(*roll.path.T)) > 0.8
+        return 3.6 < turned < 5.8 and np.ptp(np.hypot(*roll.path.T)) > 0.8
 
-    settings = Settings(SEED, method="hmc", leapfrog_size=0.07, leapfrog_steps=100)
-    walk = first_roll(shape_named("ring"), settings, (-2.6, 0), goes_round)
+    settings = Settings(SEED, method="hmc", leapfrog_size=0.04, leapfrog_steps=100)
+    walk = first_roll(Formula(RING), settings, (-2.6, 0), goes_round)
     player = Player(walk, 0.21, stop_at=1, revealed=True, shot=Shot.WIDE)
     return WalkPage(settings, scene=WalkScene(player, Showing(("map",), ("energy",))))
 
@@ -84,7 +85,7 @@ CLIPS: list[tuple[Callable[[], WalkPage], list[Part]]] = [
     ),
     (ball, [Part("Slow it down. This walker is a rolling ball.", 3.8)]),
     (race, [Part("Race two samplers, with equal work.", 3.4, 1.2)]),
-    (lesson("islands", 5), [Part("Eight short lessons show why it works.", 3, 3, skip=8)]),
+    (lesson("islands", 5), [Part("Eight short lessons show how and why it works.", 3, 3, skip=8)]),
     (lesson("walk", 12), [Part("Then put the same walker to work on your own data.", 3.6, 2.4, skip=1)]),
 ]
 
