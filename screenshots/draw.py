@@ -19,7 +19,7 @@ FAST, SLOW = ["up"] * 3, ["down"] * 3
 HERE = Path(__file__).parent
 MODELS = ("straight.py", "schools.py")
 FIRST = {  # commands that write what a picture shows
-    "draws": "fit schools.py --sampler nuts --walkers 4 --seconds 10 --out trace.nc",
+    "draws": "fit schools.py --sampler nuts --walkers 4 --seconds 10 --out trace.csv",
     "page": "ab 120/2400 150/2380 141/2410 --out test.html",
 }
 WALKED = r"\d,\d\d\d footprints"
@@ -46,7 +46,7 @@ PICTURES = {
     "scan": ("scan", LARGE, ["These charts are made up", ["down"] * 2, "confirm"]),
     "fit": ("fit fleet", LARGE, ["Converged"]),
     "checks": ("fit straight.py", LARGE, ["The model misses", ["c"]]),
-    "draws": ("draws trace.nc", LARGE, ["diverge"]),
+    "draws": ("draws trace.csv", LARGE, ["diverge"]),
     "arena": ("arena", LARGE, [r"(?<!of) 640 runs"]),
 }
 

@@ -27,10 +27,10 @@ def test_the_single_steps_are_what_the_words_say_and_fill_the_view(seed):
     assert figures[0] == pytest.approx([up.here_score[0]], abs=0.006)
     assert players[1].phase == Phase.PROPOSED
     assert up.moved[0]
-    assert figures[2][:2] == pytest.approx([up.proposal_score[0], up.here_score[0]], abs=0.006)
-    assert figures[2][0] >= figures[2][1]
+    assert figures[2] == pytest.approx([np.exp(up.proposal_score[0] - up.here_score[0])], rel=0.01)
+    assert figures[2][0] >= 1
     assert (won.moved[0], lost.moved[0]) == (True, False)
-    for step, (chance, dice) in zip((won, lost), figures[3:], strict=True):
+    for step, (chance, *_, dice) in zip((won, lost), figures[3:], strict=True):
         assert (chance, dice) == pytest.approx(
             (np.exp(step.proposal_score[0] - step.here_score[0]), step.dice[0]), abs=0.011
         )
