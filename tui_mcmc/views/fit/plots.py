@@ -106,4 +106,7 @@ def map_card(across: DialView, up: DialView, width: int, height: int) -> Card:
         return Card(title, plot)
     with np.errstate(all="ignore"):
         correlation = np.corrcoef(x.ravel(), y.ravel())[0, 1]
-    return Card(title, plot, f"r = {figure(correlation, 0.1)}" if np.isfinite(correlation) else "")
+    note = Text(f"r = {figure(correlation, 0.1)}" if np.isfinite(correlation) else "")
+    return Card(
+        title, plot, Text.assemble(("× diverged  ", "refused"), note) if across.fit.divergences else note
+    )

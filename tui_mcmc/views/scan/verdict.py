@@ -104,8 +104,9 @@ def _several(chosen: Chosen, width: int, rows: int) -> list[Text]:
     result, lines = chosen.result, []
     states = {change.index: state for change, state in zip(result.changes, chosen.states, strict=False)}
     shown = cells.weightiest(result, rows if len(result.changes) <= rows else rows - 1)
+    one_year = len({change.at[:4] for change in shown}) == 1
     for change in shown:
-        when = cells.when(change, 11)
+        when = cells.when(change, 11) if one_year or ":" not in change.at else Text(change.at[:10])
         when.stylize("walker" if change is result.headline else "trail")
         sizes, share = cells.levels(change, max(width - when.cell_len - 13, 5)), cells.shift(change)
         sizes.align("left", width - when.cell_len - 13)
