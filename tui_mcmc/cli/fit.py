@@ -32,12 +32,13 @@ def fit(
     prior: Annotated[bool, typer.Option("--prior", help="Show what the priors alone predict.")] = False,
     loo: Annotated[bool, typer.Option("--loo", help="Score each point as if it were left out.")] = False,
     predict: Annotated[str | None, option("FILE", "Predict each observation at this table's rows.")] = None,
+    predict_sheet: Annotated[str | None, option("NAME", "Which sheet holds the rows to predict.")] = None,
     sampler: Annotated[
         str | None,
         option(
             "NAME",
-            "hmc, nuts, adaptive, metropolis, gibbs, ensemble, tempering or FILE.py:FUNCTION; "
-            "options as hmc:steps=20.",
+            "hmc, nuts, delayed, uncentred, adaptive, metropolis, gibbs, ensemble, tempering "
+            "or FILE.py:FUNCTION; options as hmc:steps=20.",
         ),
     ] = None,
     ess: Annotated[
@@ -87,7 +88,8 @@ def fit(
     if models[1:]:
         output = replace(output, report=True)  # a comparison has no screen of its own
     reserve_stdout(output)
-    table = read_as(data, sheet, encoding)
+    table = read_as(data, sheet, encoding if data or not predict else None)
+    predict = predict and read_as(predict, predict_sheet, encoding)
     job: Any = fit_job(models, table, settings, out, prior, loo, predict, output.app)
     report: Any = partial(fit_report, every=every) if isinstance(job, FitJob) else ranking_report
 

@@ -1,5 +1,6 @@
 """The `mcmc-tui` command."""
 
+import atexit
 import gc
 import os
 import shlex
@@ -89,6 +90,7 @@ for want, commands in COMMANDS.items():
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as `api.threads` does, but before NumPy starts any
     gc.set_threshold(10_000)  # at the usual 700, sweeping the modules as they load takes 7% of a launch
+    atexit.register(gc.freeze)  # nor need they be swept on the way out
     Result.command = shlex.join(["mcmc-tui", *sys.argv[1:]])
     try:
         sys.exit(cli(prog_name="mcmc-tui", standalone_mode=False) or 0)

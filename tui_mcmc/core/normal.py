@@ -12,14 +12,18 @@ from numpy.typing import ArrayLike
 
 from tui_mcmc.core.arrays import Array
 
-FARTHEST = 37.0  # sds, where the tail is about the smallest float; any further out count as this
+_FARTHEST = 37.0  # sds, where the tail is about the smallest float; any further out count as this
 
 
 @cache
 def _table() -> tuple[Array, Array]:
-    sds = FARTHEST * np.linspace(0, 1, 8192) ** 2
+    sds = _FARTHEST * np.linspace(0, 1, 8192) ** 2
     tails = np.array([math.erfc(each) for each in (sds / math.sqrt(2)).tolist()]) / 2
     return sds, np.sqrt(-np.log(tails))
+
+
+def in_sds(x: Array, mean: ArrayLike = 0.0, sd: ArrayLike = 1.0) -> Array:
+    return np.clip(np.divide(np.subtract(x, mean), sd), -_FARTHEST, _FARTHEST)
 
 
 def share_below(sds: ArrayLike) -> Array:

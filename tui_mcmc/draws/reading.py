@@ -98,10 +98,12 @@ def caught_up(reading: Reading, sources: Sequence[Source]) -> Reading:
 
 
 def _share_done(chains: Sequence[Chain]) -> float:
-    if not all(chain.planned for chain in chains):
+    """A chain that has not begun is taken to be as long as the others."""
+    longest = max((chain.warmup + chain.planned for chain in chains if chain.planned), default=0)
+    if not longest:
         return 0
     done = sum(chain.warmed + len(chain.values) for chain in chains)
-    return min(done / sum(chain.warmup + (chain.planned or 0) for chain in chains), 1)
+    return min(done / sum(chain.warmup + chain.planned if chain.planned else longest for chain in chains), 1)
 
 
 def judged(reading: Reading) -> Reading:

@@ -31,6 +31,22 @@ def test_a_centred_hierarchy_matches_its_effects_summed_out():
     )
 
 
+def test_laplace_effects_match_their_own_sum():
+    @model(tau=Positive(), theta=Real(8))
+    def kinked(tau, theta):
+        yield normal(tau, 0, 8)
+        yield -np.abs(theta - 5) / tau - np.log(tau)
+        yield normal(EFFECTS, theta, ERRORS)
+
+    tau, z = np.linspace(0.05, 39.95, 400), stats.laplace.ppf(np.linspace(0, 1, 801)[1::2])
+    fits = stats.norm.pdf(EFFECTS, 5 + np.outer(tau, z)[..., None], ERRORS).mean(axis=1).prod(axis=-1)
+    weights, result = fits * stats.norm.pdf(tau, 0, 8), fit(kinked, budget=30)
+    assert result.converged and result.sampler == "uncentred"
+    assert result.estimates["tau"].mean == pytest.approx(np.average(tau, weights=weights), abs=0.25)
+    near_zero = np.average(tau < 0.5, weights=weights)
+    assert (result.draws["tau"] < 0.5).mean() == pytest.approx(near_zero, abs=0.03)
+
+
 def test_neals_funnel_is_walked_to_its_neck():
     @model(v=Real(), x=Real(9))
     def funnel(v, x):

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tui_mcmc.core.arrays import Array, Mask
+from tui_mcmc.core.normal import in_sds, share_below
 from tui_mcmc.logpdf import dirichlet, lkj, normal
 from tui_mcmc.models.criticism.anatomy import Anatomy, singly
 from tui_mcmc.models.criticism.calls import Call, Evaluation
@@ -117,7 +118,11 @@ def _heights(call: Call, grid: Array) -> Array:
 @np.errstate(all="ignore")
 def _below(call: Call, marks: Array, ends: Array) -> Array:
     """The prior's chance of less than each mark, as it is cut off by the dial's range."""
-    below = np.exp(_at(call, partial(call.family.tail, -1), np.vstack([ends, marks]))[:, 0])
+    points = np.vstack([ends, marks])
+    if call.family is normal:
+        below = share_below(_at(call, in_sds, points)[:, 0])
+    else:
+        below = np.exp(_at(call, partial(call.family.tail, -1), points)[:, 0])
     least, most = np.where(np.isfinite(ends), below[:2], [[0], [1]])
     return (below[2:] - least) / (most - least)
 

@@ -6,13 +6,13 @@ with known tests. Each test is made at a few draws, and the middle result stands
 """
 
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from tui_mcmc.core.arrays import Array, Rows
 from tui_mcmc.core.figures import count, percent
-from tui_mcmc.core.normal import FARTHEST, normal_quantile, share_below
+from tui_mcmc.core.normal import in_sds, normal_quantile, share_below
 from tui_mcmc.logpdf import censored, normal
 from tui_mcmc.logpdf.arithmetic import special
 from tui_mcmc.models.criticism.calls import Call, Evaluation
@@ -46,7 +46,9 @@ def residuals(observation: Observation, run: Evaluation, rng: np.random.Generato
 def _scores(call: Call, discrete: bool, rng: np.random.Generator) -> Array:
     family, parameters, named, guesses = call.family, call.parameters, call.named, len(call.score)
     if family is normal:
-        return _in_sds(call.value, *parameters, **named, shape=call.score.shape).reshape(guesses, -1)
+        return np.broadcast_to(in_sds(call.value, *parameters, **named), call.score.shape).reshape(
+            guesses, -1
+        )
     low, high = bounds_of(call, limits=True)
     if family is censored:
         family, *parameters = parameters  # type: ignore[assignment]
@@ -66,10 +68,6 @@ def _scores(call: Call, discrete: bool, rng: np.random.Generator) -> Array:
 
     under, over = chance(-1), chance(1)
     return np.sign(under - over) * -normal_quantile(np.minimum(under, over))
-
-
-def _in_sds(value: Array, mean: Any = 0.0, sd: Any = 1.0, *, shape: tuple[int, ...]) -> Array:
-    return np.clip(np.broadcast_to((value - mean) / sd, shape), -FARTHEST, FARTHEST)
 
 
 def misses(name: str, scores: Array, predictors: Mapping[str, Array]) -> Iterator[Miss]:
@@ -132,7 +130,7 @@ def _pattern(scores: Array, predictors: Mapping[str, Array]) -> str:
 def _between(scores: Array, bins: Rows) -> tuple[float, float]:
     """The share of the variance that lies between the bins, and the chance of so much."""
     sizes, totals, rows = np.bincount(bins), np.bincount(bins, scores), len(scores)
-    explained, used = np.sum(totals**2 / np.maximum(sizes, 1)) / rows, np.count_nonzero(sizes)
+    explained, used = np.sum(totals**2 / np.maximum(sizes, 1)) / rows, int(np.count_nonzero(sizes))
     if not 1 < used < rows:
         return 0.0, 1.0
     ratio = explained / (used - 1) / (max(1 - explained, _LEAST) / (rows - used))

@@ -34,6 +34,7 @@ from tui_mcmc.sampling.warps.hills import Hills, folding
 # How far apart the walkers keep over a stretch of steps: the variance between them over that within them.
 _APART = 1.0  # an R-hat of 1.4
 _CRAWLING = 0.3  # over 64 steps, about 20 steps to an independent draw, where HMC usually needs 1 or 2
+_LONG = 12  # stretches: twice HMC's usual walk, as when a few walkers at a time stick in a funnel's neck
 _RUGGED = 5  # hills, however slight; a period has dozens of aliases, and an ordered mixture one or two ledges
 _MOST_TEMPERED = 12  # dials; with more, tempering takes long and seldom finds anything
 _MOST_FOLDED = 200  # dials; each hill needs a full covariance
@@ -102,6 +103,8 @@ class Plan:
                 self._prepared.guard.forget()  # a trajectory that diverges overflows in any model
             if kept in (stretch, 4 * stretch):
                 self._look_back(np.array(trail))
+            elif kept == _LONG * stretch and self._is_plain_hmc and not self.hills:
+                self._leave_any_funnel(np.array(trail))
             yield step
 
     def other_hill(self, run: Run) -> Array | None:
@@ -148,7 +151,11 @@ class Plan:
             with suppress(InputError):
                 if found := self._search(trail.mean(axis=0)):
                     self._fold(found)
-        if apart > _CRAWLING and self._is_plain_hmc and not self.hills and self._has_a_funnel(trail):
+        if apart > _CRAWLING and self._is_plain_hmc and not self.hills:
+            self._leave_any_funnel(trail)
+
+    def _leave_any_funnel(self, trail: Array) -> None:
+        if self._has_a_funnel(trail):
             self._uncentre("The walkers crawled", trail[-1])
 
     def _search(self, guesses: Array, slight: Array | None = None) -> Hills | None:

@@ -1,10 +1,12 @@
 """Find the funnels in a target, from some footprints and the way its curvature changes around them."""
 
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
 from tui_mcmc.core.arrays import Array, Rows
+from tui_mcmc.sampling.adaptation.kinks import kinked_funnel
 from tui_mcmc.sampling.target import Target
 from tui_mcmc.sampling.warps.funnel import Funnel
 
@@ -58,6 +60,8 @@ def _measured(target: Target, footprints: Array, spread: int) -> Funnel:
 
     The steepest footprints show roughly where that is. Each look finds it better, and the next goes deeper.
     """
+    with suppress(ValueError):
+        return kinked_funnel(partial(_gradients, target), footprints, spread)
     origin, sd = footprints.mean(axis=0), footprints.std(axis=0)
     others, gap = np.flatnonzero(np.arange(len(sd)) != spread), min(sd[spread], 0.5)
     ends = np.array_split(footprints[np.argsort(footprints[:, spread])], 10)[::9]

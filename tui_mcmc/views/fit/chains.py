@@ -84,7 +84,7 @@ def following_lines(reading: Reading | None, width: int) -> list[Text]:
     if reading.idle > _IDLE:
         outlook.append(f" Nothing new for {_duration(reading.idle)}.", "caution")
     faults = [Text.assemble(("! ", "caution"), (printable(note), "muted")) for note in reading.notes]
-    if not all(chain.planned for chain in reading.chains):  # then the bar runs to the point of being enough
+    if not any(chain.planned for chain in reading.chains):  # then the bar runs to the point of being enough
         share = len(reading.sample) / (reading.draws_needed or 1)
     return [
         progress_line(stage, share, width, "footprint" if len(reading.sample) else "warmup"),
@@ -102,6 +102,10 @@ def _outlook(reading: Reading) -> Text:
             else " A warm-up that is not saved shows nothing."
         )
         return Text(f"There are no draws yet.{hidden}", "muted")
+    if reading.passes.all() and len(reading.used) < len(reading.chains):
+        return Text(
+            f"Only {len(reading.used)} of the {len(reading.chains)} chains can be judged yet.", "muted"
+        )
     if reading.passes.all():
         role = "muted" if reading.too_divergent else "taken"
         return Text(f"Every dial passes, after {count(draws, 'draw')} a chain.", role)
