@@ -41,6 +41,7 @@ class Patient(Pilot):
         quiet = 0
         async with asyncio.timeout(PATIENCE):
             while quiet < 2 and self.app.return_code is None:
+                await until(lambda: not self.app._batch_count)  # a change of screen holds back the layout
                 self.stirred = False
                 await self.pause(0)
                 await asyncio.wrap_future(SAVING.submit(str))

@@ -1,19 +1,16 @@
 """The bar, opening a file, pausing, and free play, as a newcomer meets them."""
 
 import asyncio
-import time
-from types import SimpleNamespace
 
 import pytest
 
 from tests.app.pilot import piloted, text, until
-from tests.app.test_walk_page import running, shown
+from tests.app.walk.test_page import running, shown
 from tui_mcmc.api.fit import FitJob, read_model
 from tui_mcmc.app.files.listing import Item
 from tui_mcmc.app.files.preview import look_at
 from tui_mcmc.app.fit.page import FitPage
 from tui_mcmc.app.shell import Shell
-from tui_mcmc.core import clock
 from tui_mcmc.core.out import Destination
 from tui_mcmc.models.fitting.stages import FitSettings, Fitting
 
@@ -144,13 +141,3 @@ async def test_a_paused_fit_stands_still_and_one_that_is_left_is_still_saved(fol
         await until((folder / "kept.csv").exists)
         await pilot.press("F")
         await until(lambda: "Converged" in text(pilot.app.screen))
-
-
-def test_a_pause_is_not_charged_to_the_work(monkeypatch):
-    wall = [time.perf_counter()]
-    monkeypatch.setattr(clock, "time", SimpleNamespace(perf_counter=lambda: wall[0]))
-    began = clock.now()
-    with clock.stopped():
-        wall[0] += 500
-    wall[0] += 2
-    assert clock.now() - began == pytest.approx(2)

@@ -8,6 +8,8 @@ from typer.main import get_command
 from typer.testing import CliRunner
 
 from tui_mcmc.cli.main import cli
+from tui_mcmc.lessons.walk import LESSON
+from tui_mcmc.sampling.catalogue import SAMPLERS
 
 COMMANDS = get_command(cli).commands
 
@@ -33,3 +35,14 @@ def test_a_page_fits_and_its_examples_parse(name):
     assert examples
     for example in examples:
         command.make_context(name, shlex.split(example))
+
+
+@pytest.mark.parametrize("command", ["fit", "arena"])
+def test_every_sampler_is_named(command):
+    """The names are written out, so that the help need not import the samplers."""
+    assert set(SAMPLERS) <= set(re.findall(r"\w+", help_of(command)))
+
+
+def test_the_last_beat_that_can_be_asked_for_is_the_storys():
+    [beat] = (option for option in get_command(cli).params if option.name == "beat")
+    assert beat.max == len(LESSON.beats)

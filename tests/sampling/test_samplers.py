@@ -81,9 +81,9 @@ def test_the_record_is_the_whole_truth(name, walkers, dials):
         assert step.chance == pytest.approx(np.exp(np.minimum(odds, 0)))
         assert (step.moved == (step.dice < step.chance)).all()
         assert (step.position == np.where(step.moved[:, None], step.proposal, here)).all()
-        if step.path is None:
+        if step.path is None and "show" in SAMPLERS[name].needs:
             assert step.shape.shape == (walkers, dials, dials)
-        else:
+        if step.path is not None:
             for point in (here, step.proposal):
                 assert (step.path == point[:, None]).all(axis=2).any(axis=1).all()
         here = step.position

@@ -105,12 +105,12 @@ def coin(
     return check(tossed or Coin.invent(seed), seed).save(*destination.paths)
 
 
-def changepoint_data(data: Any, time: str | None, value: str | None) -> Series | None:
+def changepoint_data(data: Any, time: str | None = None, value: str | None = None) -> Series | None:
     return _series(data, time, value, FEWEST_POINTS)
 
 
 def trend_data(
-    data: Any, time: str | None, value: str | None, reaches: float | None, seed: int
+    data: Any, time: str | None = None, value: str | None = None, reaches: float | None = None, seed: int = 0
 ) -> Trend | None:
     series = _series(data, time, value, FEWEST)
     if series is None and reaches is not None:
@@ -120,14 +120,14 @@ def trend_data(
 
 def ab_data(
     data: Sequence[Any],
-    group: str | None,
-    value: str | None,
-    visitors: str | None,
-    who: str | None,
-    time: str | None,
-    control: str | None,
-    yes: str | None,
-    worse: str,
+    group: str | None = None,
+    value: str | None = None,
+    visitors: str | None = None,
+    who: str | None = None,
+    time: str | None = None,
+    control: str | None = None,
+    yes: str | None = None,
+    worse: str = "down",
 ) -> ABTest | None:
     if worse not in ("up", "down"):
         raise InputError(f'--worse "{printable(str(worse))}" is no direction. Give up or down.')
@@ -158,7 +158,9 @@ def ab_data(
     return test
 
 
-def coin_data(data: Any, fair: float | str, value: str | None, yes: str | None, seed: int) -> Coin | None:
+def coin_data(
+    data: Any, fair: float | str = 0.5, value: str | None = None, yes: str | None = None, seed: int = 0
+) -> Coin | None:
     chance = _chance(str(fair))
     if data is None or _is_count(data):
         _refuse_columns(value, yes)

@@ -143,7 +143,7 @@ class Shell(App[Any]):
         self.run_worker(self._keep_time())
 
     def on_unmount(self) -> None:
-        SAVING.submit(str).result()  # wait for any file that is still being written
+        SAVING.submit(lambda: None).result()  # wait for any file that is still being written
 
     async def _keep_time(self) -> None:
         """Steps are taken by the clock, whatever is drawn: a slow line loses frames and nothing else."""

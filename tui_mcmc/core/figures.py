@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from typing import SupportsFloat
 
 SIZES = (1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")
@@ -53,6 +54,17 @@ def percent(chance: SupportsFloat) -> str:
 def count(number: int, noun: str, plural: str | None = None) -> str:
     """'1 row', '1,204 rows'."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def in_a_list(names: Sequence[object]) -> str:
+    """'a, b and c'."""
+    *others, last = map(str, names)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def some(names: Sequence[object], most: int = 4) -> str:
+    """As `in_a_list`, or 'a, b, c, d and 7 others'."""
+    return in_a_list([*names[:most], count(len(names) - most, "other")] if names[most:] else names)
 
 
 def capital(text: str) -> str:

@@ -14,7 +14,7 @@ from tui_mcmc.lessons.casting import first_roll, walk_from
 from tui_mcmc.lessons.lesson import Beat, Lesson
 from tui_mcmc.lessons.pacing import eased
 from tui_mcmc.lessons.scene import Key
-from tui_mcmc.lessons.walking import LEAPING, WalkScene
+from tui_mcmc.lessons.walking import FEW_FRAMES, WalkScene
 from tui_mcmc.sampling.targets import grounds
 from tui_mcmc.scenarios.exact import exact
 from tui_mcmc.scenarios.shapes import SHAPES, Shapes, shape_named
@@ -80,7 +80,7 @@ class Morph(WalkScene):
 
     centred: bool = True  # the form that it starts in
     lasts: float = MORPHING
-    frames = LEAPING  # each scores the whole ground afresh
+    frames = FEW_FRAMES  # each scores the whole ground afresh
 
     def layout(self, width: int, height: int) -> Layout:
         return Panel("map", self._card) if self.showing else super().layout(width, height)

@@ -11,7 +11,7 @@ from tui_mcmc.views.layout import Layout
 from tui_mcmc.views.walk.layout import Showing, walk_layout
 from tui_mcmc.walk.player import Player
 
-LEAPING = 12  # frames a second
+FEW_FRAMES = 12  # a second, for a picture in which nothing glides
 
 
 @dataclass(eq=False)
@@ -46,8 +46,10 @@ class WalkScene(Scene):
 
     @property
     def frames(self) -> int:  # type: ignore[override]
-        """Motion needs more of them than a walker that leaps from place to place."""
-        return Scene.frames if self.player.slow or self.player.camera.easing or self.in_prelude else LEAPING
+        """Motion needs more of them than a walker that jumps from place to place."""
+        return (
+            Scene.frames if self.player.slow or self.player.camera.easing or self.in_prelude else FEW_FRAMES
+        )
 
     @property
     def in_prelude(self) -> bool:

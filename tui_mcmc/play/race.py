@@ -8,7 +8,7 @@ from time import monotonic
 from typing import Any
 
 from tui_mcmc.lessons.scene import Key, Scene
-from tui_mcmc.lessons.walking import LEAPING, WalkScene
+from tui_mcmc.lessons.walking import FEW_FRAMES, WalkScene
 from tui_mcmc.play.runner import Runner
 from tui_mcmc.scenarios.scenario import Scenario
 from tui_mcmc.views.card import Card
@@ -24,7 +24,7 @@ OWN = ("method", "step_size", "leapfrog_size", "leapfrog_steps")  # settings tha
 class Race(WalkScene):
     """The walk's keys act on the `chosen` side. Any change starts both again, so the work stays equal."""
 
-    frames = LEAPING
+    frames = FEW_FRAMES
 
     def __init__(
         self, scenario: Scenario, sides: Sequence[Settings], chosen: int = -1, budget: float = inf

@@ -27,12 +27,12 @@ def read_question(name: str, path: Path) -> Any:
 
     match name:
         case "Change point":
-            return questions.changepoint_data(str(path), None, None)
+            return questions.changepoint_data(str(path))
         case "Trend":
-            return questions.trend_data(str(path), None, None, None, 0)
+            return questions.trend_data(str(path))
         case "A/B test":
-            return questions.ab_data([str(path)], None, None, None, None, None, None, None, "down")
-    return questions.coin_data(str(path), 0.5, None, None, 0)
+            return questions.ab_data([str(path)])
+    return questions.coin_data(str(path))
 
 
 def questions(path: Path) -> list[Use]:

@@ -31,6 +31,7 @@ from tui_mcmc.views.fit.cells import DialView
 from tui_mcmc.views.fit.verdict import explanation, verdict_lines
 
 REORDER_SECONDS = 2.0
+FOR_A_FRAME, FOR_A_KEY = 0.02, 0.1  # seconds for which the fit gives way to the screen
 TABS = ("Overview", "Dials", "Traces", "Map", "Chains")
 
 
@@ -186,7 +187,7 @@ class DialsPage(FilteredPage, JobPage):
         super().animate_frame()
 
     def take(self, latest: Assessment | None) -> None:
-        self.job.give_way(0.02)
+        self.job.give_way(FOR_A_FRAME)
         now, first, self.fit = monotonic(), self.fit is None, latest
         if first:
             gc.freeze()  # or the collector would stop the screen to look through SciPy's modules
@@ -211,7 +212,7 @@ class DialsPage(FilteredPage, JobPage):
 
     @on(events.Key)
     def _give_way(self) -> None:
-        self.job.give_way(0.1)
+        self.job.give_way(FOR_A_KEY)
 
     def on_rows_moved(self) -> None:
         self._steered = True

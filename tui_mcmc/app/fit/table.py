@@ -15,11 +15,11 @@ ORDERS = ("worst first", "the model's order", "largest first", "fewest ESS first
 
 def ordered(fit: Assessment, order: int, query: str) -> list[int]:
     """The places of the names that hold `query`."""
-    if order == 0:
+    if ORDERS[order] == "worst first":
         places = fit.worst_first
-    elif order == 1 or not len(fit.values):
+    elif ORDERS[order] == "the model's order" or not len(fit.values):
         places = np.arange(len(fit.names))
-    elif order == 2:
+    elif ORDERS[order] == "largest first":
         means = [found.mean for found in fit.estimates.values()] if fit.verdict else _rough_means(fit)
         places = np.argsort(np.negative(means), kind="stable")
     else:

@@ -21,7 +21,7 @@ from tui_mcmc.app.scan import table
 from tui_mcmc.app.scan.panels import Panels, Shown
 from tui_mcmc.app.scan.shelves import Shelves
 from tui_mcmc.app.watching import JobPage
-from tui_mcmc.changes.results import CALM
+from tui_mcmc.changes.results import CALM, PRESSING
 from tui_mcmc.changes.review.marks import MARKED
 from tui_mcmc.changes.review.marks_file import Status
 from tui_mcmc.core.errors import InputError
@@ -164,7 +164,7 @@ class ScanPage(FilteredPage, JobPage):
             self.tab = tab
 
     def _count_marks(self) -> None:
-        charts = map(self.scan.results.__getitem__, self.places if self.tab < 2 else ())
+        charts = map(self.scan.results.__getitem__, self.places if self._group in PRESSING else ())
         states = [self.scan.marks.state(chart) for chart in charts]
         if self._group == words.TIMELINE:
             states = list(map(self._state, self.shelves.timeline))

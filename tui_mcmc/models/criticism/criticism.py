@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tui_mcmc.core.arrays import Array
-from tui_mcmc.core.figures import count, figure, percent
+from tui_mcmc.core.figures import count, figure, percent, some
 from tui_mcmc.draws.draws import Draws
 from tui_mcmc.draws.quantities import Quantity, columns, numbered
 from tui_mcmc.models.checks.mistakes import WALKERS
@@ -17,7 +17,6 @@ from tui_mcmc.models.criticism.loo import Loo
 from tui_mcmc.models.criticism.observations import Observation
 from tui_mcmc.models.criticism.predicting import Prediction
 from tui_mcmc.models.criticism.priors import priors_behind
-from tui_mcmc.models.criticism.wording import some
 from tui_mcmc.models.language.posterior import Posterior
 
 _PICKED, _PICKED_VALUES = 8000, 4 * 10**6  # the most draws that anything here needs

@@ -9,6 +9,7 @@ import numpy as np
 
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.errors import InputError
+from tui_mcmc.core.figures import some
 from tui_mcmc.draws.assessment import Progress
 from tui_mcmc.draws.diagnostics import FEWEST_DRAWS, diagnose
 from tui_mcmc.draws.draws import Draws
@@ -18,7 +19,6 @@ from tui_mcmc.models.criticism.criticism import Criticism, criticise, picked
 from tui_mcmc.models.criticism.loo import check_loo, loo_of_observations, loo_of_scores
 from tui_mcmc.models.criticism.predicting import Predictor
 from tui_mcmc.models.criticism.prior_draws import check_priors, draw_directly, without_data
-from tui_mcmc.models.criticism.wording import some
 from tui_mcmc.models.fitting.result import Fit
 from tui_mcmc.models.fitting.stages import Fitting
 from tui_mcmc.models.language.running import explained

@@ -13,12 +13,11 @@ import numpy as np
 from tui_mcmc.core.arrays import Array, Rows
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.extras import need
-from tui_mcmc.core.figures import count, figure
+from tui_mcmc.core.figures import count, figure, some
 from tui_mcmc.draws.summary import plain
 from tui_mcmc.logpdf.arithmetic import special
 from tui_mcmc.models.criticism.anatomy import Anatomy
 from tui_mcmc.models.criticism.calls import batches
-from tui_mcmc.models.criticism.wording import some
 
 Stream = Callable[[], Iterable[Array]]  # of log likelihoods, as (some draws, points)
 _DRAWS, _VALUES = range(1000, 8001), 10**8  # as many as fit in so many values

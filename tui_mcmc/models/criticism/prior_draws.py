@@ -6,11 +6,10 @@ from functools import partial
 import numpy as np
 
 from tui_mcmc.core.arrays import Array
-from tui_mcmc.core.figures import printable
+from tui_mcmc.core.figures import printable, some
 from tui_mcmc.logpdf import truncated
 from tui_mcmc.models.criticism.anatomy import AS_DENSITY, Anatomy, singly
 from tui_mcmc.models.criticism.calls import Call, batches, guesses_at
-from tui_mcmc.models.criticism.wording import some
 from tui_mcmc.models.language.posterior import Posterior
 
 _DEEPEST = 8  # levels of a hierarchy

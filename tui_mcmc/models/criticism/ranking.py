@@ -9,13 +9,12 @@ import numpy as np
 
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.errors import InputError
-from tui_mcmc.core.figures import figure, printable
+from tui_mcmc.core.figures import figure, printable, some
 from tui_mcmc.core.result import Result
 from tui_mcmc.draws.summary import plain
 from tui_mcmc.models.criticism.loo import Loo, error_of_sum
 from tui_mcmc.models.criticism.observations import Observation
 from tui_mcmc.models.criticism.scales import scale_of
-from tui_mcmc.models.criticism.wording import some
 from tui_mcmc.models.fitting.result import Fit
 
 # Under 4, the difference's error is itself unreliable: Sivula, Magnusson, Matamoros and Vehtari (2025).

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_mcmc.core.errors import InputError
-from tui_mcmc.core.figures import printable
+from tui_mcmc.core.figures import in_a_list, printable
 from tui_mcmc.models.language.source import place
 from tui_mcmc.models.stan.compiled import Compiled, StanError
 from tui_mcmc.models.stan.declarations import Declaration, declarations
@@ -44,8 +44,7 @@ class StanData:
     def _check_present(self, held: Mapping[str, Any], given: bool) -> None:
         if not (lacking := [each for each in self._declared if each.name not in held]):
             return
-        *others, last = (each.name for each in lacking)
-        names, them = (f"{', '.join(others)} and {last}", "them") if others else (last, "it")
+        names, them = in_a_list([each.name for each in lacking]), "them" if lacking[1:] else "it"
         if not given:
             raise self._mistake(lacking[0], f"the program needs {names}. Give {them} with --data FILE.json.")
         spare = {str(name).lower(): name for name in held.keys() - {each.name for each in self._declared}}

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tui_mcmc.core.arrays import Array
-from tui_mcmc.core.figures import count, figure, moment, percent
+from tui_mcmc.core.figures import count, figure, in_a_list, moment, percent
 from tui_mcmc.draws.summary import Estimate, estimate
 from tui_mcmc.scenarios.scenario import Quantities
 from tui_mcmc.scenarios.words import SURE, between, in_figures, in_percent
@@ -124,11 +124,7 @@ def _seasons(trend: "Trend") -> list[str]:
         cycles.append(
             f"{cycle} that swings by {figure(100 * swing) + '%' if trend.shape.logs else figure(swing)}"
         )
-    return [f"It allows for {_listed(cycles)}."] if cycles else []
-
-
-def _listed(things: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(things[:-1]), things[-1]]))
+    return [f"It allows for {in_a_list(cycles)}."] if cycles else []
 
 
 def _steps(trend: "Trend") -> list[str]:
@@ -139,7 +135,7 @@ def _steps(trend: "Trend") -> list[str]:
         if at in largest
     ]
     among = f", among {count(len(trend.steps), 'step')}" * (len(trend.steps) > len(named))
-    return [f"It allows for {_listed(named)}{among}."] if named else []
+    return [f"It allows for {in_a_list(named)}{among}."] if named else []
 
 
 def _said(trend: "Trend", change: Estimate) -> list[str]:
