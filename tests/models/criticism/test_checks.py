@@ -23,6 +23,7 @@ COUNTS = line(lambda k, mean: poisson(k, np.exp(mean)))
         (line(), RNG.normal(X, np.exp(X / 2 - 1)), "the spread of y changes with x"),
         (line(), RNG.normal(X, 0.5), "y varies less"),
         (COUNTS, RNG.poisson(6, 300) * (RNG.random(300) < 0.8), "of y is zero"),
+        (line(), X + np.convolve(RNG.normal(size=303), [0.5] * 4, "valid"), "rows of y stray together"),
     ],
 )
 def test_a_miss_is_told_only_when_there_is_one(candidate, y, words):
@@ -30,6 +31,18 @@ def test_a_miss_is_told_only_when_there_is_one(candidate, y, words):
     assert result.criticism.checks[0].judged
     assert len(told := [note for note in result.notes if "misses" in note]) == bool(words)
     assert words in "".join(told)
+
+
+def test_rows_sorted_by_the_outcome_do_not_pass_for_a_drift():
+    assert not fit(line(), {name: each[Y.argsort()] for name, each in DATA.items()}).checks["y"].misses
+
+
+def test_an_observation_is_named_after_its_column_in_any_frame():
+    @model(level=Real())
+    def flat(level):
+        yield normal(np.log(abs(DATA["y"].astype(float))), level, 1)
+
+    assert list(fit(flat, None).checks) == ["log(abs(y))"]
 
 
 def test_the_worst_point_is_named_by_its_row():

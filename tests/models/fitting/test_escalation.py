@@ -40,7 +40,7 @@ def test_laplace_effects_match_their_own_sum():
 
     tau, z = np.linspace(0.05, 39.95, 400), stats.laplace.ppf(np.linspace(0, 1, 801)[1::2])
     fits = stats.norm.pdf(EFFECTS, 5 + np.outer(tau, z)[..., None], ERRORS).mean(axis=1).prod(axis=-1)
-    weights, result = fits * stats.norm.pdf(tau, 0, 8), fit(kinked, budget=30)
+    weights, result = fits * stats.norm.pdf(tau, 0, 8), fit(kinked, walkers=32)
     assert result.converged and result.sampler == "uncentred"
     assert result.estimates["tau"].mean == pytest.approx(np.average(tau, weights=weights), abs=0.25)
     near_zero = np.average(tau < 0.5, weights=weights)

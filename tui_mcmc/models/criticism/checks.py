@@ -14,7 +14,14 @@ from tui_mcmc.models.criticism.anatomy import Anatomy
 from tui_mcmc.models.criticism.calls import Evaluation, batches
 from tui_mcmc.models.criticism.naming import arrays_used
 from tui_mcmc.models.criticism.observations import Observation
-from tui_mcmc.models.criticism.residuals import PREDICTION, Miss, misses, residuals, zeros_missed
+from tui_mcmc.models.criticism.residuals import (
+    PREDICTION,
+    Miss,
+    drift_missed,
+    misses,
+    residuals,
+    zeros_missed,
+)
 from tui_mcmc.models.criticism.scales import scale_of
 
 _REPLICATES, _VALUES = range(20, 301), 200_000  # as many as fit in so many values
@@ -115,6 +122,7 @@ def _check(
         if observation.discrete and not observation.censored.any():
             found += zeros_missed(name, values, replicates)
         found += misses(name, scores, predictors | _own_predictor(observation, few))
+        found += drift_missed(name, values, scores)
     sample = rng.choice(values.size, min(values.size, _PLOTTED), replace=False)
     rows = np.union1d(sample, [point.place for point in worst]).astype(int)
     kept = replicates[:, rows]

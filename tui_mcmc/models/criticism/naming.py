@@ -14,6 +14,7 @@ from tui_mcmc.core.arrays import Array
 from tui_mcmc.models.language.posterior import Posterior
 
 _MOST_COLUMNS = 20  # of a matrix of predictors
+_BEFORE_A_NAME = r"\b\w+\['(.+?)'\]|\bdata\.(?:codes\('(.+?)'.*?\))?|\bnp\."  # a column of any frame is one
 
 
 def written(site: tuple[CodeType, int]) -> str:
@@ -26,7 +27,7 @@ def written(site: tuple[CodeType, int]) -> str:
         lines[-1] = lines[-1][:end]
         call = ast.parse(b"(" + b"".join(lines)[start:] + b")", mode="eval").body
         value = [*call.args, *(each.value for each in call.keywords)][0]  # type: ignore[attr-defined]
-        text = re.sub(r"\bdata(?:\['(.+?)'\]|\.codes\('(.+?)'.*?\)|\.)|\bnp\.", r"\1\2", ast.unparse(value))
+        text = re.sub(_BEFORE_A_NAME, r"\1\2", ast.unparse(value))
         name = re.sub(r"\[.*\]|\.(astype|to_numpy|values)\b(\(.*?\))?", "", text)
         if re.search(r"[^\W\d]", name):
             return name

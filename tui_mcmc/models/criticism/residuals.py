@@ -26,6 +26,8 @@ _CHANCE = 1e-3
 _SHIFT, _WIDER, _SKEW, _GAP, _EXPLAINED, _ZEROS = 0.25, 1.2, 0.4, 0.05, 0.02, 0.03
 _FAR, _FAR_SHARE = 3.0, 0.01  # sds, beyond which 0.27% belong; and the share that is plainly more
 _CLIPPED = 4.0  # sds, so that one wild value is not also told as a skew and a spread
+_MEMORY = 0.25  # a correlation between neighbours, at which a mean's interval should be 30% wider
+_SORTED = 0.25  # with fewer rises than this, or fewer falls, the rows may have been sorted
 _BINS, _A_BIN = 8, 5
 
 
@@ -109,6 +111,18 @@ def zeros_missed(name: str, values: Array, replicates: Array) -> Iterator[Miss]:
     gap, noise = seen - expected.mean(), max(expected.std(), 1 / len(values))
     if values.max() > 1 and abs(gap) > _ZEROS and _beyond_chance(gap / noise / _WIDER):
         yield Miss(f"{percent(seen)} of {name} is zero, where the model expects {percent(expected.mean())}")
+
+
+def drift_missed(name: str, values: Array, scores: Array) -> Iterator[Miss]:
+    """Rows that were sorted by the outcome, wholly or within groups, are like their neighbours anyway."""
+    steps = np.diff(values)
+    if not len(steps) or min(np.mean(steps > 0), np.mean(steps < 0)) < _SORTED:
+        return
+    z = np.clip(scores, -_CLIPPED, _CLIPPED)
+    z = z - z.mean(axis=1, keepdims=True)
+    memory = np.median(np.vecdot(z[:, 1:], z[:, :-1]) / (np.vecdot(z, z) + _LEAST))
+    if memory > _MEMORY and _beyond_chance(memory * np.sqrt(len(values))):
+        yield Miss(f"neighbouring rows of {name} stray together, so the intervals are likely too narrow")
 
 
 def _beyond_chance(score: float | np.floating) -> bool:

@@ -7,6 +7,7 @@ from tui_mcmc.core.figures import count
 from tui_mcmc.draws.assessment import Assessment
 from tui_mcmc.draws.draws import Draws
 from tui_mcmc.draws.summary import Estimate
+from tui_mcmc.models.criticism.checks import Check
 from tui_mcmc.models.criticism.criticism import Criticism
 from tui_mcmc.models.criticism.loo import Loo
 from tui_mcmc.models.fitting.hills.shares import Share
@@ -20,6 +21,11 @@ class Fit(Assessment):
     seed: int
     hills: tuple[Share, ...] = ()  # if the answer has several, the largest first
     criticism: Criticism | None = None  # once the walk is over
+
+    @property
+    def checks(self) -> dict[str, Check]:
+        """For each observation, how it stands beside its replicates."""
+        return {each.name: each for each in (self.criticism.checks if self.criticism else ())}
 
     @property
     def loo(self) -> Loo | None:
