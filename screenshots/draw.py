@@ -19,19 +19,19 @@ FAST, SLOW = ["up"] * 3, ["down"] * 3
 HERE = Path(__file__).parent
 MODELS = ("straight.py", "schools.py")
 FIRST = {  # commands that write what a picture shows
-    "draws": "fit schools.py --sampler nuts --walkers 4 --seconds 10 --out trace.csv",
+    "draws": "fit schools.py --sampler nuts --walkers 4 --seconds 12 --out trace.nc",
     "page": "ab 120/2400 150/2380 141/2410 --out test.html",
 }
-WALKED = r"\d,\d\d\d footprints"
+WALKED = r"[4-9],\d\d\d footprints"
 
 # name: (arguments, size, what to do: a list is keys to press, and a string is a pattern to wait for)
 PICTURES = {
     "story": ("--beat 5", SMALL, ["✓ MOVE", "space play"]),
     "reveal": ("--beat 8", LARGE, ["space pause", "space play"]),
-    "changepoint": ("changepoint nile", LARGE, [FAST, WALKED, SLOW]),
+    "changepoint": ("changepoint nile", LARGE, [[*FAST, "v"], WALKED, SLOW]),
     "trend": ("trend --walkers 4", LARGE, [[*FAST, "v"], "agree \\(R-hat 1.00", SLOW]),
-    "ab": ("ab", LARGE, [["]", *FAST], r"[4-9],\d\d\d footprints", SLOW]),
-    "coin": ("coin", LARGE, [["p", "v", *FAST], r"[4-9],\d\d\d footprints", SLOW]),
+    "ab": ("ab", LARGE, [["]", *FAST], WALKED, SLOW]),
+    "coin": ("coin", LARGE, [["p", "v", *FAST], WALKED, SLOW]),
     "light": ("--beat 8 --theme light", SMALL, ["space pause", "space play"]),
     "islands": ("learn islands --beat 5", SMALL, ["After 60,000"]),
     "dimensions": ("learn dimensions --beat 10", SMALL, ["after 5,000"]),
@@ -42,11 +42,11 @@ PICTURES = {
     "funnel": ("learn funnel --beat 4", SMALL, ["of 4,800"]),
     "race": ("shapes ridge --sampler metropolis --sampler hmc --scores 8000", LARGE, ["space play"]),
     "formula": ("shapes", SMALL, [["e", "up", "up"], "sqrt\\(abs", "●"]),
-    "open": ("", SMALL, [["O"], "Aswan", ["enter"], "choose"]),
-    "scan": ("scan", LARGE, ["These charts are made up", ["down"] * 2, "confirm"]),
+    "open": ("", SMALL, [["O"], "a model", ["down"] * 2, "Aswan", ["enter"], "choose"]),
+    "scan": ("scan", LARGE, ["These charts are made up", ["down"] * 4, "confirm"]),
     "fit": ("fit fleet", LARGE, ["Converged"]),
     "checks": ("fit straight.py", LARGE, ["The model misses", ["c"]]),
-    "draws": ("draws trace.csv", LARGE, ["diverge"]),
+    "draws": ("draws trace.nc", LARGE, ["diverge"]),
     "arena": ("arena", LARGE, [r"(?<!of) 640 runs"]),
 }
 
@@ -73,11 +73,12 @@ def page(folder):
     view = "--headless --no-sandbox --hide-scrollbars --window-size=1000,900 --screenshot=page.png"
     command = ["chromium", *view.split(), f"--user-data-dir={folder}/profile", "test.html"]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    return Image.open(Path(folder, "page.png")).convert("RGB")
+    return Image.open(folder / "page.png").convert("RGB")
 
 
 def draw(name):
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory() as parent:
+        (folder := Path(parent, "work")).mkdir()
         for model in MODELS:
             shutil.copy(HERE / model, folder)
         if name in FIRST:

@@ -54,7 +54,7 @@ def lesson(name, beat):
 def crowd():
     star, settings = Formula(STAR), Settings(SEED, walkers=256, step_size=0.3)
     star.starts = lambda count, rng: star.positions(rng.uniform(-4.6, 4.6, (count, 2)))  # all over the map
-    player = Player(Walk(star, settings), 9, quickens=(10, 300), shot=Shot.WIDE)
+    player = Player(Walk(star, settings), 6, quickens=(7, 300), shot=Shot.WIDE)
     return WalkPage(settings, scene=WalkScene(player, Showing(("map",))))
 
 

@@ -128,11 +128,12 @@ def concluded(reading: Reading, sources: Sequence[Source], burn_in: int) -> Read
         few = f"With {count(len(sample), 'draw')} a chain, there are too few to judge."
         return replace(reading, verdict=(_NOT_CONVERGED, few), notes=tuple(notes))
     names = [chain_name(chain) for chain in reading.used]
+    writers = [] if reading.too_divergent else sources[:1]  # of divergences, one would say what we say
     flaws = [
         *findings.twins(sample, names),
         *_left_out(reading),
         *_unmoved(reading),
-        *(f"The fit that wrote it said: {source.doubt}" for source in sources[:1] if source.doubt),
+        *(f"The fit that wrote it said: {source.doubt}" for source in writers if source.doubt),
     ]
     notes += findings.sampler_strains(sample, names)
     if reading.passes.all() and not flaws and not reading.too_divergent:

@@ -106,7 +106,7 @@ LESSON = Lesson(
         ),
         Beat(
             "Three dials",
-            "A third dial stacks ten such grids: [walker]1,000 scores[/]. Only the [heat3]bright few[/] in "
+            "A third dial stacks ten such grids: [walker]1,000 scores[/]. Only the [heat3]few[/] in "
             "the middle are good guesses, and every new dial multiplies the work by ten.",
             _cube,
         ),
