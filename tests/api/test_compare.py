@@ -105,6 +105,9 @@ def test_a_models_truth_is_a_labelled_long_run_or_the_reference(monkeypatch):
     [
         ("r.csv", "other\n1\n2\n", 'it has no "rate"'),
         ("r.csv", "rate\n" + "1\n" * 20, "a dial is constant"),
+        ("r.csv", "chain,rate\n" + "".join(f"{n // 20},{n}\n" for n in range(40)), "its chains disagree"),
+        ("r.csv", "lp__,divergent__,rate\n" + "0,1,2\n0,0,3\n" * 9, "9 of its 18 steps diverged"),
+        ("r.json", '{"converged": false, "dials": {"rate": {"mean": 1, "sd": 1}}}', "did not converge"),
         ("r.json", '{"rate": 3}', "it is no summary"),
         ("r.json", '{"rate": {"mean": 1, "sd": null}}', "a dial is constant"),
     ],

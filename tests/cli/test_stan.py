@@ -45,10 +45,15 @@ def test_the_arena_judges_a_simplex_by_its_values(shares, command_line):
 
 
 @pytest.mark.parametrize("reference", ["schools_1.csv --reference schools_2.csv", "schools_*.csv"])
-def test_a_reference_is_every_chain_of_a_cmdstan_run(command_line, reference):
+def test_a_reference_is_every_chain_of_a_cmdstan_run(command_line, reference, monkeypatch):
     for file in (WRITTEN / "schools.stan", *WRITTEN.glob("written/schools_*.csv")):
         shutil.copy(file, ".")
     Path("d.json").write_text(json.dumps({"J": 8, "K": 1, "y": [5] * 8, "sigma": [10] * 8}))
     rules = "--sampler metropolis --runs 2 --draws 50 --warmup 20 --json"
-    status, out, _ = command_line(f"arena schools.stan --data d.json --reference {reference} {rules}")
+    line = f"arena schools.stan --data d.json --reference {reference} {rules}"
+    status, _, error = command_line(line)
+    assert status == 2 and "cannot stand as the truth" in error
+    for limit in ("MOST_DIVERGENT", "_APART"):  # so short a run can only be used by waiving both
+        monkeypatch.setattr(f"tui_mcmc.arena.problems.reference.{limit}", 99)
+    status, out, _ = command_line(line)
     assert status == 0 and "the 80 draws in schools_1.csv and 1 other file" in out

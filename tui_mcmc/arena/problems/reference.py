@@ -14,12 +14,14 @@ from tui_mcmc.arena.problems.problem import Problem
 from tui_mcmc.core.arrays import Array
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.figures import count, printable
-from tui_mcmc.draws.diagnostics import ess_mean
+from tui_mcmc.draws.diagnostics import diagnose, ess_mean, rhat_text
+from tui_mcmc.draws.findings import MOST_DIVERGENT
 from tui_mcmc.draws.quantities import Quantity, gather, numbered
 from tui_mcmc.sampling.targets.grounds import Truth
 from tui_mcmc.tables.named import TableFile
 
 LONG_RUN_ESS = 50_000
+_APART = 1.1  # an R-hat at which a reference is plainly wrong; short of it, its own error is shown
 
 
 class Reference(NamedTuple):
@@ -93,8 +95,20 @@ def _from_draws(paths: Sequence[str], names: Sequence[str]) -> Reference:
     places = {name: place for place, name in enumerate(sample.names)}
     wanted = _as_the_file_has_them(names, sample.names)
     draws = sample.values[..., [places[name] for name in _matched(paths[0], wanted, places)]]
+    diverged = np.count_nonzero(sample.stats.get("diverging", 0))
+    if diverged > MOST_DIVERGENT * sample.size:
+        raise _unsound(paths[0], f"{diverged:,} of its {sample.size:,} steps diverged")
+    if sample.walkers > 1 and (rhat := diagnose(draws, sample.ensemble).worst_rhat) > _APART:
+        raise _unsound(paths[0], f"its chains disagree (R-hat {rhat_text(rhat)})")
     files = Path(paths[0]).name + (f" and {count(len(paths) - 1, 'other file')}" if paths[1:] else "")
     return _of_draws(draws, f"the {sample.size:,} draws in {files}", sample.ensemble)
+
+
+def _unsound(path: str, why: str) -> InputError:
+    return InputError(
+        f"{printable(path)}: {why}, so it cannot stand as the truth. "
+        "Give a run that converged, or leave out --reference for a long run of our own."
+    )
 
 
 def _as_the_file_has_them(names: Sequence[str], held: Sequence[str]) -> Sequence[str]:
@@ -124,6 +138,8 @@ def _from_summary(path: str, names: Sequence[str]) -> Reference:
         raise InputError(
             f'{printable(path)}: it is no summary. Write {{"mu": {{"mean": 1.5, "sd": 0.2}}, ...}}.'
         ) from None
+    if outer.get("converged") is False:
+        raise _unsound(path, "its fit did not converge")
     mean, sd, mcse = np.array([(row.mean, row.sd, row.mcse or 0) for row in rows], float).T
     with np.errstate(all="ignore"):
         error = float(np.sqrt(np.mean((mcse / sd) ** 2)))
