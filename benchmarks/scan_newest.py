@@ -23,7 +23,6 @@ from tui_mcmc.changes.review.filters import Filter
 from tui_mcmc.core.series import Series, Timeline
 
 RUNS, SLOWDOWNS, LEAST = 60, (1, 1.2, 1.5, 3), 0.05
-EVERY = 3  # runs from one window to the next
 LATER = 5  # runs that show whether a change lasted
 
 
@@ -43,7 +42,7 @@ def until(chart, time):
 def windows(charts, half):
     """Each window, the same runs of the other benchmarks, and its own later values."""
     for chart in charts[half::2]:
-        for last in range(RUNS - 1, len(chart.values), EVERY):
+        for last in range(RUNS - 1, len(chart.values)):
             time = chart.timeline.times[last]
             if len((own := until(chart, time)).values) == RUNS:
                 others = [until(other, time) for other in charts if other is not chart]
