@@ -27,16 +27,17 @@ def shifted(kind, size, times=1):
 
 
 def test_false_alarms_are_as_rare_as_the_manual_says():
-    """The bounds here are the rates in docs/performance.md, rounded up. Twice the overall rate would fail."""
+    """The bounds are the rates on five times as many charts, provisional changes included, rounded up."""
     kinds = {kind: [chart for chart, _ in shifted(kind, 0, 2)] for kind in KINDS}
+    rates = {"normal": 0.003, "counts": 0.001, "rounding": 0.001, "cycles": 0.005, "drift": 0.016}
     for kind, charts in kinds.items():
-        listed = {"normal": 0.005, "skew": 0.03}.get(kind, 0.015)
+        listed = rates.get(kind, 0.012)
         assert within([bool(chart.changes) for chart in charts], most=listed), kind
-        assert within([bool(chart.review) for chart in charts], most=0.03), kind
+        assert within([bool(chart.review) for chart in charts], most=1.5 * listed + 0.001), kind
     charts = [chart for charts in kinds.values() for chart in charts]
-    assert within([bool(chart.changes) for chart in charts], most=0.01)
-    assert within([bool(chart.review) for chart in charts], most=0.015)
-    assert within([chart.p_change >= 0.95 for chart in charts], most=0.0015)
+    assert within([bool(chart.changes) for chart in charts], most=0.0075)
+    assert within([bool(chart.review) for chart in charts], most=0.011)
+    assert within([chart.p_change >= 0.95 for chart in charts], most=0.0005)
 
 
 @pytest.mark.parametrize("kind", KINDS)

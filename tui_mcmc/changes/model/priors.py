@@ -130,16 +130,16 @@ FEWEST_SINCE = 8  # points
 WIDE = 0.2  # of the chart: an interval that says little
 
 # The newest points. The evidence is the tuning half of scan_newest: the most slowdowns of a fifth caught,
-# with 3% of untouched runs red. A chart's "usual error" is its median miss, a point ahead.
+# with about 3% of untouched runs red. A chart's "usual error" is its median miss, a point ahead.
 
 NEIGHBOURS, LEVEL_POINTS, RECENT, HISTORY = 5, 10, 60, 500  # to clear; behind the level, the error, the blips
 YOUNG = 20  # points since a change
-CLEAR, FAR = 1.0, 3.0  # usual errors past the neighbours, and from the level
+CLEAR, FAR = 1.0, 2.8  # usual errors past the neighbours, and from the level
 FURTHER = 0.2  # of FAR, for each further point in a run: noise with a memory strays so
 # A move of under 15% needs more, or else a second run. On 30 made-up points, 0.5% are listed and not 1.6%.
 SMALL, FAR_IF_SMALL = 0.14, 7.0  # in logs, and in usual errors
 # Times the third largest blip. With the second, made-up spiky timings showed a fifth fewer slowdowns.
-PAST_BLIPS, BLIPS = 1.5, 3
+PAST_BLIPS, BLIPS = 1.8, 3
 WANDERS = 2.6  # times as far in LEVEL_POINTS steps as in one: white noise goes 1, and a random walk 3.2
 SHORT_HISTORY = 12  # points at which the usual error is doubled, for being so little known
 # The odds that one point at the bar lasts, and their gain with each further point. scan_newest checks them.
