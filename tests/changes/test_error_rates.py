@@ -27,7 +27,7 @@ def shifted(kind, size, times=1):
 
 
 def test_false_alarms_are_as_rare_as_the_manual_says():
-    """The bounds are the rates on five times as many charts, provisional ones included; none is under 0.3%."""
+    """Each bound is the rate on five times as many charts, provisional ones included, and at least 0.3%."""
     kinds = {kind: [chart for chart, _ in shifted(kind, 0, 2)] for kind in KINDS}
     rates = {"normal": 0.003, "counts": 0.003, "rounding": 0.003, "cycles": 0.005, "drift": 0.016}
     for kind, charts in kinds.items():
