@@ -15,6 +15,8 @@ GROUPS = (*PRESSING, *CALM)
 NOISELESS = 1e-6  # of a shift; less than this is rounding in the sums
 SPREAD_SHOWS = 20  # points since, at which a new spread has half its weight: a few spikes can pass for one
 FOR_THE_BETTER = 0.25  # of a change's weight, if --worse says that it is no harm
+WANDERS = 0.5  # standard deviations from end to end, under which a drift has no direction
+_CHANGES, _DOUBTS, _DRIFTS, _STEADY, _SKIPPED = range(5)  # the order in which charts are ranked
 _HASH = re.compile(r"[0-9a-f]{32,64}")
 
 
@@ -201,14 +203,14 @@ class ChartResult:
 
     @property
     def rank(self) -> tuple[int, float]:
-        """A sort key, lowest first: changes, then doubts, drifts, steady charts and skipped ones."""
+        """A sort key, lowest first."""
         if head := self.headline:
-            return 0, -self.weight(head)
+            return _CHANGES, -self.weight(head)
         if self.group == "drifting":
-            return 2, -abs(self.drift)
+            return _DRIFTS, -abs(self.drift)
         if self.verdict == "skipped":
-            return 4, -self.unread
-        return (1 if self.review else 3, -self.p_change)
+            return _SKIPPED, -self.unread
+        return (_DOUBTS if self.review else _STEADY, -self.p_change)
 
     @property
     def reason(self) -> str:
@@ -223,7 +225,7 @@ class ChartResult:
         if self.verdict == "steady":
             return f"Steady: {chance}."
         if self.verdict == "drift":
-            way = "wanders" if abs(self.drift) < 0.5 else "drifts up" if self.drift > 0 else "drifts down"
+            way = "wanders" if abs(self.drift) < WANDERS else "drifts up" if self.drift > 0 else "drifts down"
             return f"It {way} gradually: {chance}."
         return f"No change is listed, though {chance}."
 

@@ -35,7 +35,7 @@ class Mark:
     before: float = 0.0  # the levels and the larger spread, which say how large the change was
     after: float = 0.0
     spread: float = 0.0
-    # The rest came with version 2.
+    # A file of version 1 lacks the rest.
     source: str | None = None  # None stands for any source
     readings: tuple[float, ...] = ()  # a few values in a row, by which the data is known under another name
     stopped: str | None = None  # where the doubt is that the chart has stopped: its last time

@@ -38,11 +38,11 @@ class News:
         """Nothing before row `settled` is new: it was judged when more of its past was held."""
         if not (chart.changes or chart.name in self._told) or not len(times := series.timeline.times):
             return
-        kind = times.dtype.kind == "M"
         told = [
             each
             for each in self._told.pop(chart.name, ())
-            if isinstance(each.change.time, np.datetime64) == kind and each.change.time >= times[0]
+            if isinstance(each.change.time, np.datetime64) == series.timeline.dated
+            and each.change.time >= times[0]
         ]
         pairs = sorted(
             (gap, old, new)

@@ -20,6 +20,10 @@ from tui_mcmc.core.figures import count, percent
 from tui_mcmc.core.series import Timeline
 from tui_mcmc.draws.summary import Estimate
 
+# A change's table has a row for each level and then each spread, and a column for each field of an Estimate.
+_LEVELS, _SPREADS = slice(0, 2), slice(2, 4)
+_SD, _MEDIAN = slice(1, 2), slice(2, 3)
+
 
 def results(charts: list[Points], studied: Study, measured: Measured | None) -> list[ChartResult]:
     """A result for each chart of a block."""
@@ -61,7 +65,7 @@ def _changes(charts: list[Points], size: Array, measured: Measured) -> Iterator[
         if points.logged or points.climbed is not None:
             tables[place] = _restored(points, edges[place][1], tables[place])
         if points.cycles or not plain:
-            tables[place, :2] = within_data(points, edges[place], tables[place, :2])
+            tables[place, _LEVELS] = within_data(points, edges[place], tables[place, _LEVELS])
     estimates = map(Estimate, *tables.reshape(-1, 5).T.tolist())
     columns = (column.tolist() for column in measured if column is not measured.estimates)
     for chart, chance, rows, kind, shift, _, span, split, disputed in zip(*columns, strict=True):
@@ -80,11 +84,11 @@ def _changes(charts: list[Points], size: Array, measured: Measured) -> Iterator[
 
 def _restored(points: Points, point: int, estimates: Array) -> Array:
     """One change's levels and spreads in the data's units. Logs are read as log-normal noise."""
-    levels, spreads = estimates[:2], estimates[2:]
-    lift = np.minimum(spreads[:, 2:3], 1) ** 2 / 2 * points.logged
+    levels, spreads = estimates[_LEVELS], estimates[_SPREADS]
+    lift = np.minimum(spreads[:, _MEDIAN], 1) ** 2 / 2 * points.logged
     restored = points.restored(levels + lift, point)
-    scale = restored[:, 2:3] if points.logged else np.ones((2, 1))
-    restored[:, 1:2] = levels[:, 1:2] * scale
+    scale = restored[:, _MEDIAN] if points.logged else np.ones((2, 1))
+    restored[:, _SD] = levels[:, _SD] * scale
     return np.vstack([restored, spreads * scale * (1 + lift / 2)])
 
 
