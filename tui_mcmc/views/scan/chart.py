@@ -62,8 +62,8 @@ def data_card(chosen: Chosen, width: int, height: int) -> Card:
     title = printable(chosen.result.name)
     if not len(chosen.series.values):
         return Card(title, Text("There is nothing to draw.", "muted"))
-    change = [("  ┃", "walker"), " change"] * bool(chosen.result.changes)
-    key = Text.assemble(("⠂", "data"), " data  ", ("⠒⠒", "walker"), " fitted level", *change)
+    change = Text.assemble(("  ┃", "walker"), " change") if chosen.result.changes else ""
+    key = Text.assemble(("⠂", "data"), " data  ", ("⠒⠒", "walker"), " fitted level", change)
     note = key if chosen.detail else ""
     return Card(title, aligned(levels_plot(chosen), chosen, width, height), note)
 
