@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tui_mcmc.cli.main import main
+from tui_mcmc.play.challenges import CHALLENGES
 
 ROOT = Path(__file__).parents[1]
 PAGES = pytest.mark.parametrize(
@@ -46,3 +47,18 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings], anchor
+
+
+def test_the_front_page_lists_every_page_and_every_picture_is_shown():
+    front, pages = (ROOT / "README.md").read_text(), sorted(ROOT.glob("docs/*.md"))
+    assert [page.name for page in pages if f"](docs/{page.name})" not in front] == []
+    manual = front + "".join(page.read_text() for page in pages)
+    assert [path.name for path in ROOT.glob("screenshots/*.png") if f"/{path.name})" not in manual] == []
+
+
+def test_the_homework_has_answers_that_pass():
+    given = re.findall(
+        r"--challenge (\w+) --seed (\d+) --answer (\S+)", (ROOT / "docs/teaching.md").read_text()
+    )
+    passed = {name for name, seed, answer in given if CHALLENGES[name].mark(int(seed), answer).passed}
+    assert passed == set(CHALLENGES)
