@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.special import logsumexp
 
 from tests.arena import known
 from tui_mcmc import InputError, Positive, Real, fit, model
@@ -56,6 +57,18 @@ def test_neals_funnel_is_walked_to_its_neck():
     result = fit(funnel)
     assert result.converged
     assert np.quantile(result.draws["v"], [0.025, 0.5, 0.975]) == pytest.approx([-5.88, 0, 5.88], abs=0.8)
+
+
+@pytest.mark.parametrize("total", [lambda a, b: np.logaddexp(a, b), lambda a, b: logsumexp([a, b], axis=0)])
+def test_a_narrow_component_is_found_off_every_axis(total):
+    far = np.random.default_rng(0).uniform(-12, 12, 8)
+
+    @model(x=Real(8))
+    def hills(x):
+        yield total(normal(x, 0, 1.5).sum(axis=-1), normal(x, far, 0.3).sum(axis=-1))
+
+    result = fit(hills)
+    assert result.converged and [hill.share for hill in result.hills] == pytest.approx([0.5, 0.5], abs=0.04)
 
 
 @pytest.mark.parametrize("dials", [2, 15])

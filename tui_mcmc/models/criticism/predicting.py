@@ -77,7 +77,7 @@ class Predictor:
 
     def _has(self, name: str, outcome: bool) -> bool:
         """Whether the new rows can be used for this column. An outcome is often left blank."""
-        if name not in self._new:
+        if name.casefold() not in (str(each).casefold() for each in self._new):
             return False
         blanks = np.flatnonzero(self._new._text(name) == "")
         kind = self._old[name].dtype.kind if name in self._old.read() else "U"

@@ -2,7 +2,7 @@
 
 On one hill the score only falls along any ray from its middle, so scouts are put down wherever a ray has
 a bump. Among more dials no ray comes near anything, so lone probes are scattered too, and a few scouts
-are dropped at random. All climb.
+are dropped at random. A score that is written as a mixture also gets one for each component. All climb.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,8 +14,10 @@ import numpy as np
 
 from tui_mcmc.core.arrays import Array, Mask, Rows, thinned
 from tui_mcmc.core.errors import InputError
+from tui_mcmc.models.fitting.hills.components import components
 from tui_mcmc.models.fitting.hills.survey import hill_of_each
 from tui_mcmc.models.fitting.preparing import Prepared
+from tui_mcmc.models.stan.posterior import StanPosterior
 from tui_mcmc.sampling.target import Target
 from tui_mcmc.sampling.targets.gradient import with_gradient
 
@@ -81,6 +83,11 @@ def scout(
         dropped = np.concatenate([dropped, _peaks(target, home, rays)])
         if _FEW_DIALS < len(home.sd) <= _MANY_DIALS:
             dropped = np.concatenate([dropped, _scattered(target, home, draws, probes // 2, rng)])
+    if len(home.sd) <= _MOST_WEIGHED and not isinstance(posterior, StanPosterior):
+        with suppress(InputError):
+            for score in components(posterior, draws[0]):
+                top = _climb(Target(target.names, score), draws[[0]], home.middle, home.sd)[0]
+                dropped = np.concatenate([dropped, top[home.outside(top)]])
     with suppress(InputError):
         return _weighed(target, home, draws, dropped, rng)
     return Sightings(draws[:0], draws[:0])
