@@ -78,8 +78,6 @@ def fit(
 
     from tui_mcmc.api.fit import FitJob, fit_job
     from tui_mcmc.models.fitting.stages import FitSettings
-    from tui_mcmc.views.fit.ranking import ranking_report
-    from tui_mcmc.views.fit.report import fit_report
 
     goal = {name: value for name, value in (("ess", ess), ("budget", budget)) if value is not None}
     settings = FitSettings(
@@ -91,7 +89,14 @@ def fit(
     table = read_as(data, sheet, encoding if data or not predict else None)
     predict = predict and read_as(predict, predict_sheet, encoding)
     job: Any = fit_job(models, table, settings, out, prior, loo, predict, output.app)
-    report: Any = partial(fit_report, every=every) if isinstance(job, FitJob) else ranking_report
+
+    def report(result: Any, width: int) -> Any:
+        from tui_mcmc.views.fit.ranking import ranking_report
+        from tui_mcmc.views.fit.report import fit_report
+
+        if isinstance(job, FitJob):
+            return fit_report(result, width, every=every, saved=job.saved)
+        return ranking_report(result, width, saved=job.saved)
 
     def page() -> "Page":
         from tui_mcmc.app.fit.page import FitPage
@@ -100,7 +105,7 @@ def fit(
 
     attend(job, output, page)
     if job.result and (job.whole or not job.failed):
-        output.show(job.result, partial(report, saved=job.saved))
+        output.show(job.result, report)
     elif not job.failed:
         print("Stopped before the first step, so there is nothing to show.", file=sys.stderr)
     raise_any_trouble(job)
