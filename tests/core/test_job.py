@@ -82,7 +82,10 @@ def test_however_runs_end_whole_work_is_in_its_file_and_the_rest_is_named(seed, 
             assert saved == names or all(name in job.set_aside for name in saved)
 
 
-def test_ctrl_c_waits_for_a_save(tmp_path):
+def test_ctrl_c_waits_for_a_save(tmp_path, request):
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell ignores it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, usual))
+
     class Slow(Counting):
         def _write(self, result, path):
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
