@@ -176,9 +176,12 @@ class SegmentFit(NamedTuple):
 def fit(sums: Sums, chart: Rows, start: Rows, stop: Rows, phi: Array, *, flat: bool = False) -> SegmentFit:
     """Rows start to stop − 1 of each chart, one row at least. All four arrays broadcast together."""
     a, b = chart * (sums.width + 1) + start, chart * (sums.width + 1) + stop
-    n, first, last = (stop - start).astype(float), sums.values.take(a), sums.values.take(b - 1)
-    x, squares = sums.between(0, a, b), sums.between(1, a, b)
-    steps, ends = sums.between(2, a, b - 1), first + last
+    n, x, squares = (stop - start).astype(float), sums.between(0, a, b), sums.between(1, a, b)
+    if phi.any():
+        first, last, steps = sums.values.take(a), sums.values.take(b - 1), sums.between(2, a, b - 1)
+    else:  # white noise gives these no weight, and looking them up is half of the work
+        first = last = steps = np.zeros(())
+    ends = first + last
     inner, edge = (1 - phi) ** 2, phi * (1 - phi)
     noise = sums.noise[chart] * (1 + phi)
 

@@ -106,7 +106,8 @@ def _staircase(values: Array, lengths: Rows, period: Array, cycles: Array, few: 
     )
     size, sawtooth = cycles.std(axis=1), np.abs(climb) / 12**0.5
     moves = np.diff(cycles) * np.sign(climb)[:, None]
-    leans = (moves**3).mean(axis=1) > 0.5 * (moves**2).mean(axis=1) ** 1.5  # it jumps the way that it climbs
+    squares = moves**2
+    leans = (squares * moves).mean(axis=1) > 0.5 * squares.mean(axis=1) ** 1.5  # it jumps as it climbs
     return (0.3 * sawtooth < size) & (size < 1.4 * sawtooth) & (leans | few)
 
 

@@ -1,5 +1,6 @@
 """The rows on which a cut is placed and measured."""
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -28,8 +29,8 @@ class Frames(NamedTuple):
         start = self.start[:, None] if start is None else start
         stop = self.stop[:, None] if stop is None else stop
         score, step = np.empty(rows.shape), max(1, SLAB // rows.shape[1])
-        for flat in (True, False):
-            these = np.flatnonzero(self.flat == flat)
+        for flat, white in product((True, False), repeat=2):  # apart, since either is quicker to fit
+            these = np.flatnonzero((self.flat == flat) & ((self.memory == 0) == white))
             for first in range(0, len(these), step):
                 part = these[first : first + step]
                 # NumPy is quickest with the longer axis last.
