@@ -105,7 +105,7 @@ def test_the_far_points_of_a_short_skewed_chart_are_no_outliers():
     assert within([any("outlier" in note for note in chart.notes) for chart in charts], most=0.06)
 
 
-@pytest.mark.parametrize(("height", "steps", "least"), [(2, 2, 0.85), (2, 4, 0.7), (5, 8, 0.9)])
+@pytest.mark.parametrize(("height", "steps", "least"), [(2, 2, 0.85), (2, 4, 0.7), (3, 8, 0.9), (5, 8, 0.9)])
 def test_close_stairs_are_told_from_a_ramp_as_steep(height, steps, least):
     white, climb = np.random.default_rng(6).normal(size=(150, 100)), np.arange(100) * (steps + 1) / 100
     assert within([bool(chart.changes) for chart in scanned(white + height * np.floor(climb))], least)
@@ -124,10 +124,9 @@ def test_a_spread_that_moves_gradually_is_no_change(spread):
     assert within([bool(chart.changes) for chart in charts], most=0.1)
 
 
-def test_a_spread_that_doubles_is_mostly_found():
-    """The rest are taken for a spread that wanders, which must seldom be listed."""
+def test_a_spread_that_doubles_is_found():
     charts = scanned(np.random.default_rng(8).normal(size=(150, 500)) * np.repeat([1, 2], [300, 200]))
-    assert within([[change.kind for change in chart.changes] == ["spread"] for chart in charts], least=0.8)
+    assert within([[change.kind for change in chart.changes] == ["spread"] for chart in charts], least=0.9)
 
 
 def test_memory_on_a_ramp_is_no_staircase():

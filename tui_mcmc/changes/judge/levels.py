@@ -6,22 +6,22 @@ from tui_mcmc.changes.judge.spells import Spells, evened
 from tui_mcmc.changes.judge.steps import Charts, Steps, judged
 from tui_mcmc.changes.model.priors import (
     BRIEF,
+    FLAT,
     LEVEL,
     NEWS,
+    OBVIOUS,
     ROWS_A_NEWS,
     SLIGHT,
     TAILS,
     TOGETHER,
     TOWERING,
+    TRIMMED_KURTOSIS,
 )
 from tui_mcmc.changes.model.segments import Rows, Sums, fit
 from tui_mcmc.changes.prepare.outliers import Noise, differences, scaled
 from tui_mcmc.changes.search.cuts import Cuts, chance_of, joined
 from tui_mcmc.changes.search.refine import Settled
 from tui_mcmc.core.arrays import Array, Mask
-
-OBVIOUS, FLAT = 150, 8  # the z² of a step; and of the slopes and curves beside it, together
-TRIMMED_KURTOSIS = 2.7  # of normal noise without its farthest points
 
 
 def level_steps(sums: Sums, noise: Noise, proposed: Settled, rough: Spells) -> Steps:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_mcmc.changes.judge.steps import Steps
-from tui_mcmc.changes.model.priors import APPROXIMATE, HEAVY_TAILS, SHORTEST, TOWERING
+from tui_mcmc.changes.model.priors import APPROXIMATE, HEAVY_TAILS, NARROWEST, SHORTEST, TOWERING
 from tui_mcmc.changes.model.segments import Rows, Sums
 from tui_mcmc.changes.prepare.outliers import Noise
 from tui_mcmc.changes.search.cuts import Cuts
@@ -13,7 +13,6 @@ from tui_mcmc.changes.search.windows import Frames
 from tui_mcmc.core.arrays import Array, Mask
 
 KINDS = ("level", "spread", "slope")
-NARROWEST = 48  # rows on one side of a change
 
 
 class Found(NamedTuple):

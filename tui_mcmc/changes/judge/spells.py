@@ -4,12 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_mcmc.changes.model.priors import BRIEF, BURST_ROWS, BURST_SHARE, FEW, PLAINLY, UNEQUAL
+from tui_mcmc.changes.model.priors import BRIEF, BURST_ROWS, BURST_SHARE, FEW, PIVOT, PLAINLY, UNEQUAL
 from tui_mcmc.changes.model.segments import Rows, Sums, fit
 from tui_mcmc.changes.search.cuts import Cuts
 from tui_mcmc.core.arrays import Array, Mask
-
-PIVOT = 32  # rows whose mean is the level at a spell's edge
 
 
 class Spells(NamedTuple):
@@ -63,7 +61,8 @@ def spells(sums: Sums, cuts: Cuts, memory: Array, unequal: float = UNEQUAL) -> S
     variance = (fitted.prior_rate / 4 + np.maximum(misfit, 0)) / (n - 0.5)
     # A few points that lean one way may be the start of another burst, so they are taken to be as rough.
     variance = np.maximum(variance, _largest(variance * (n >= FEW), chart) * (n < FEW))
-    doubt = 2 / np.where(n < FEW, 4 * FEW, n)
+    # That is known no better than the chart's longest segment shows it.
+    doubt = 2 / np.where(n < FEW, np.minimum(_largest(n, chart), 4 * FEW), n)
     ratio = np.abs(np.log(variance[after] / variance[after - 1]))
     edges = ratio > np.maximum(2 * np.log(unequal), PLAINLY * np.sqrt(doubt[after] + doubt[after - 1]))
 

@@ -5,14 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_mcmc.changes.judge.evidence import weigh
-from tui_mcmc.changes.model.priors import WORTH_A_TRY, View
+from tui_mcmc.changes.model.priors import HOPELESS, WORTH_A_TRY, View
 from tui_mcmc.changes.model.segments import Rows
 from tui_mcmc.changes.search.cuts import Cuts, joined
 from tui_mcmc.core.arrays import Array
 
 ROUNDS = 6
 MOST_CUTS_AT_ONCE = 12  # the work grows as their cube
-HOPELESS = 0.02  # the chance under which a cut is not weighed again
 SLAB = 2**17  # numbers in the columns of the charts that are weighed together
 
 

@@ -7,14 +7,13 @@ import numpy as np
 from tui_mcmc.changes.measure import levels
 from tui_mcmc.changes.measure.levels import Side
 from tui_mcmc.changes.measure.walkers import between, walk
-from tui_mcmc.changes.model.priors import FEWEST_POINTS
+from tui_mcmc.changes.model.priors import DISPUTED, FEWEST_POINTS
 from tui_mcmc.changes.model.segments import Rows, Sums, fit
 from tui_mcmc.changes.search.positions import Curves, around, cells
 from tui_mcmc.changes.study import Study
 from tui_mcmc.core.arrays import Array, Mask
 
 WALKERS = 8
-DISPUTED = 0.4  # the share of walkers outside the interval
 
 
 class Measured(NamedTuple):

@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_mcmc.changes.model.priors import FEWEST_POINTS
+from tui_mcmc.changes.model.priors import FEWEST_POINTS, LOOSE
 from tui_mcmc.changes.model.segments import Rows, SegmentFit, Sums, fit
 from tui_mcmc.core.arrays import Array
 
 LARGEST_MEMORY = 0.98
-LOOSE = 0.975  # with more memory than this, a chart has no level to return to
 
 
 class Side(NamedTuple):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_mcmc.changes.model.cosines import cosines
-from tui_mcmc.changes.model.priors import FAINT_DRIFT, HEIGHT, MEMORIES, MEMORY_LOG_PRIOR
+from tui_mcmc.changes.model.priors import FAINT_DRIFT, FEWEST_FORGETTINGS, HEIGHT, MEMORIES, MEMORY_LOG_PRIOR
 from tui_mcmc.changes.model.segments import Rows
 from tui_mcmc.core.arrays import Array, Mask
 
@@ -19,7 +19,6 @@ BANDS = 20  # of cosines, evenly spaced in log frequency, over each of which a s
 NONE = 1e-9  # the variance of a term that is not there
 LEVEL_KINDS = ("white", "still", "layered", "undone")  # those that keep to one level
 RESTLESS_KINDS = ("rough", "layered")
-FEWEST_FORGETTINGS = 20  # a memory that fades fewer times than this in a chart is drift by another name
 
 
 class Background(NamedTuple):

@@ -22,6 +22,8 @@ SPIKE = 5.0  # beyond which a point is set aside: one normal point in a million
 SPIKE_IN_LONG_TAILS = 25.0  # so that the far points of "log-normal 1" stay in its mean
 LONGEST_SPIKE = 6  # rows, where spikes are common. With 2, real metrics showed fewer steps
 HEAVY_TAILS = 4.6  # kurtosis
+FEW_MOVES = 12  # in a setting, which has no noise
+SENTINEL = 1e4  # times the rest of the chart
 
 # Cycles
 
@@ -32,6 +34,9 @@ REPEATS = 0.4  # how far a chart is from itself a turn later, over half a turn l
 HARMONIC_COST = 3.5  # times the noise's power, which a harmonic must have to be kept
 MOST_CYCLES = 3
 CYCLE_ERROR = 0.003  # of its swing. Without it, a square wave with no noise changed in its sixth decimal
+FEW_STAIRS = 13  # so few may show only as a wave
+FEW_WEEKS = 2.7  # in which a weekly cycle may go unseen
+WAVES = 4  # the most harmonics for a period that is no whole number of rows
 
 # A segment's own priors, on the standardised chart. They are wide, and serve to place and measure a change.
 
@@ -41,6 +46,14 @@ LEVEL_VARIANCE = 2.0
 TREND_VARIANCE = 1.0  # of a slope's or a curve's root mean square
 APPROXIMATE = 0.8  # the trust in a row's score away from white, normal noise, so that 95% intervals hold
 CUT_RATE = 2.0  # cuts a chart that the search expects. At 5 it found no more real steps, and listed more
+WALKING = 0.7  # the memory that close stairs may pass for
+# The log evidence by which so much memory must beat steps in white noise. Without it, a fifth of
+# "8 stairs of 3 sd" in 100 points were found. Asked of every memory, it lost 2% of steps in real metrics.
+BENEFIT = 15.0
+WEAK = 5, 24  # weak peaks kept: more, the farther a chart climbs, since it may be a staircase
+STEEP = 0.04  # standard deviations a row
+JUMP = 5.0  # from one row to the next, in standard deviations of white noise
+USUAL = 6  # candidates in a chart; any more are a sign of as many cuts
 
 # The judge
 
@@ -59,7 +72,8 @@ class View(NamedTuple):
 # The odds list about 0.4% of the demonstration's quiet charts; at 0.1 they miss 4% more faint shifts.
 # Without `stairs`, 4 stairs of 2 sd in 100 points are called a ramp. With `restless` at 1, 4 and 10, real CI
 # timings showed 59%, 63% and 67% of half-range steps, and "pink" had 9%, 13% and 19% listed. With `short` at
-# 55, annotated F1 rose by 0.02, but 8% of quiet charts of 30 points had a change listed.
+# 55, annotated F1 rose by 0.02, but 8% of quiet charts of 30 points had a change listed. With "rough" at 0.2
+# and `restless` at 2, noisy walks had 10% listed and not 14%, but CI timings showed 5% fewer steps.
 LEVEL = View(
     odds=0.23,
     reluctance=6,
@@ -76,9 +90,9 @@ LEVEL = View(
     stairs=0.2,
     restless=3,
 )
-# A spread that doubles in 500 points is listed 73% of the time, and "walking spread" 9%. At odds of 0.25
-# those were 85% and 11%.
-SPREAD = View(0.12, 3, (("white", 0.8), ("ramp", 0.05), ("rough", 0.1), ("smooth", 0.05)))
+# A spread that doubles in 500 points is listed about 90% of the time, and "walking spread" 9%. With
+# `restless` at 1, two in a hundred more of the latter were listed, and no more of the former.
+SPREAD = View(0.5, 6, (("white", 0.8), ("ramp", 0.05), ("rough", 0.15)), restless=0.1)
 # Gains have no memory here: a spell of fast growth is what people call a change. At odds of 4, a tenth of
 # random walks had a turn, for 0.01 more in annotated F1. Without "curving", 99% of "tall S-curve" had one.
 GROWTH = View(0.7, 1, (("white", 0.5), ("parabola", 0.05), ("undone", 0.25), ("curving", 0.2)), short=40)
@@ -101,16 +115,25 @@ NEWS, ROWS_A_NEWS = (
 TAILS = 4.0  # the excess kurtosis of a walk's moves that halves the evidence, about as Student's t does
 SLIGHT = 0.12  # of the chart's sd: an unseen step. Without it, 21% of "tall S-curve" had one
 TOWERING = 7.0  # sd of the noise, beyond which no step is slight
+OBVIOUS, FLAT = 150, 8  # the z² of a step; and of the slopes and curves beside it, together
+TRIMMED_KURTOSIS = 2.7  # of normal noise without its farthest points
+HOPELESS = 0.02  # the chance under which a cut is not weighed again
+FEWEST_FORGETTINGS = 20  # a memory that fades fewer times than this in a chart is drift by another name
+PIVOT = 32  # rows whose mean is the level at a spell's edge
 
 # Spread
 
+# Rows to a point of the spread's chart; twice as many in a chart of over so many rows. The log of a variance
+# keeps 78% of what four rows tell, and 88% of what eight do, but a short chart cannot spare the points.
+POOLED, LONG_ENOUGH = 4, 256
+FEWEST_POOLS = 6
 UNEQUAL = 1.3  # the ratio under which two spreads are taken as one. At 1.7, "bursts" had 14% listed, not 10%
 UNEQUAL_GAINS = 2.5  # the same among gains. Annotated F1 is level from 2 to 3, and 0.02 lower at 1.5
 PLAINLY = 2.2  # standard errors that the ratio must reach too. At 3, "bursts" had 17% listed, not 13%
 FEW = 14  # points that cannot show their own spread. At 6, 8 and 12, "bursts" had 20%, 17% and 12% listed
 BURST_SHARE, BURST_ROWS = 0.25, (60, 500)  # a rough spell is brief under this share, within these bounds
 TOGETHER = 3.5  # the most log odds that a step in level gains from one in spread. Without it, coal is drift
-MANYFOLD = 1.7  # a spread seldom drifts manyfold: a step gains this in log odds, times its doublings squared
+MANYFOLD = 1.4  # a spread seldom drifts manyfold: a step gains this in log odds, times its doublings squared
 
 # Growth
 
@@ -128,6 +151,9 @@ MIDDLING = (0.4, 0.95)  # chances of a change that a person should look at
 UNSURE_CHANGE = 0.8
 FEWEST_SINCE = 8  # points
 WIDE = 0.2  # of the chart: an interval that says little
+NARROWEST = 48  # rows on one side of a change
+DISPUTED = 0.4  # the share of walkers outside the interval
+LOOSE = 0.975  # with more memory than this, a chart has no level to return to
 
 # The newest points. The evidence is the tuning half of scan_newest: the most slowdowns of a fifth caught,
 # with about 3% of untouched runs red. A chart's "usual error" is its median miss, a point ahead.

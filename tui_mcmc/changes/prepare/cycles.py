@@ -6,15 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_mcmc.changes.model.priors import HARMONIC_COST
+from tui_mcmc.changes.model.priors import FEW_STAIRS, HARMONIC_COST, WAVES
 from tui_mcmc.changes.model.segments import Rows
 from tui_mcmc.changes.prepare.blocks import Singles, singles
 from tui_mcmc.changes.prepare.clock import Clock
 from tui_mcmc.changes.prepare.outliers import running_median
-from tui_mcmc.changes.prepare.periods import WAVES, best_period, memory_of, repeating, suspected, tallest
+from tui_mcmc.changes.prepare.periods import best_period, memory_of, repeating, suspected, tallest
 from tui_mcmc.core.arrays import Array, Mask
 
-FEW_STAIRS = 13  # so few may show only as a wave
 PLAIN = 5  # standard errors
 
 

@@ -4,14 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_mcmc.changes.model.priors import LONGEST_SPIKE, PULL_IN, SPIKE, SPIKE_IN_LONG_TAILS
+from tui_mcmc.changes.model.priors import FEW_MOVES, LONGEST_SPIKE, PULL_IN, SPIKE, SPIKE_IN_LONG_TAILS
 from tui_mcmc.changes.model.segments import Rows, slabs
 from tui_mcmc.changes.prepare.blocks import RUN, Singles
 from tui_mcmc.changes.search.cuts import Cuts
 from tui_mcmc.core.arrays import Array, Mask
 
 WINDOW = 5  # points in the running median
-FEW_MOVES = 12
 TIE = 1e-14  # of a chart's largest value
 
 

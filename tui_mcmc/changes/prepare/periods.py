@@ -11,6 +11,7 @@ from tui_mcmc.changes.model.priors import (
     FEWEST_TURNS,
     HARMONIC_COST,
     REPEATS,
+    WAVES,
 )
 from tui_mcmc.changes.model.segments import Rows
 from tui_mcmc.changes.prepare.blocks import Singles
@@ -18,7 +19,6 @@ from tui_mcmc.core.arrays import Array, Mask
 
 FINE = 4  # frequencies looked at for each one that a chart can resolve
 HARMONICS = 40
-WAVES = 4  # the most harmonics for a period that is no whole number of rows
 # In ticks, for a chart with no dates: periods so common that a lower peak will do, and others that are round.
 COMMON = np.array([7, 12, 24, 168])
 ROUND = np.array([7, 12, 24, 48, 52, 60, 96, 144, 168, 288, 336, 365, 672, 720, 1440, 2016, 10_080])

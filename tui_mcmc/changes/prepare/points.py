@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tui_mcmc.changes.model.priors import CYCLE_ERROR, FEWEST_POINTS, MOST_CYCLES
+from tui_mcmc.changes.model.priors import CYCLE_ERROR, FEW_WEEKS, FEWEST_POINTS, MOST_CYCLES
 from tui_mcmc.changes.model.segments import Rows
 from tui_mcmc.changes.prepare.blocks import blocks, sized
 from tui_mcmc.changes.prepare.clock import Clock, Cycle, clock_of
@@ -17,7 +17,6 @@ from tui_mcmc.core.figures import count
 from tui_mcmc.core.series import Series
 
 LARGEST = 1e300  # anything larger is taken for a blank
-FEW_WEEKS = 2.7  # in which a weekly cycle may go unseen
 BLOCK = 2**18  # points
 
 

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tui_mcmc.changes.model.priors import SENTINEL
 from tui_mcmc.changes.model.segments import Rows
 from tui_mcmc.changes.prepare.blocks import sized
 from tui_mcmc.changes.prepare.outliers import running_median
 from tui_mcmc.core.arrays import Array, Mask
-
-SENTINEL = 1e4  # times the rest of the chart
 
 
 def caps(block: Array, lengths: Rows, largest: Array) -> Iterator[tuple[int, float]]:

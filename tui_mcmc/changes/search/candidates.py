@@ -9,15 +9,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tui_mcmc.changes.model.priors import JUMP, STEEP, WEAK
 from tui_mcmc.changes.model.segments import Rows
 from tui_mcmc.changes.prepare.blocks import RUN, Singles, singles
 from tui_mcmc.changes.prepare.outliers import Noise, differences
 from tui_mcmc.changes.search.cuts import Cuts, joined
 from tui_mcmc.core.arrays import Array, Mask
 
-WEAK = 5, 24  # weak peaks kept: more, the farther a chart climbs, since it may be a staircase
-STEEP = 0.04  # standard deviations a row
-JUMP = 5.0  # from one row to the next, in standard deviations of white noise
 PLAIN = 1.25  # the strength beyond which peaks are equally plain
 
 

@@ -4,12 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_mcmc.changes.model.priors import CUT_RATE, MEMORIES, MEMORY_LOG_PRIOR, SHORTEST
+from tui_mcmc.changes.model.priors import (
+    BENEFIT,
+    CUT_RATE,
+    MEMORIES,
+    MEMORY_LOG_PRIOR,
+    SHORTEST,
+    USUAL,
+    WALKING,
+)
 from tui_mcmc.changes.model.segments import SLAB, Rows, Sums, fit
 from tui_mcmc.changes.search.cuts import NEVER, Cuts, joined
 from tui_mcmc.core.arrays import Array, Mask
 
-USUAL = 6  # candidates in a chart; any more are a sign of as many cuts
 LONGEST = 40  # candidates that a segment may pass over, unless it is the first: so the work is linear in them
 
 
@@ -30,6 +37,8 @@ def partition(sums: Sums, charts: Rows, cuts: Cuts, memories: Rows) -> Partition
         first, edge = np.searchsorted(edges.chart, group), np.searchsorted(edges.chart, group + 1) - 1
         best, back = _forward(sums, edges, first, edge, many)
         which = best[:, edge].argmax(axis=0)
+        # Close stairs pass for a walk here, where each level is paid for in full. The judge can tell.
+        which[(MEMORIES[which] > WALKING) & (best[0, edge] + BENEFIT > best[which, edge])] = 0
         memory[group] = MEMORIES[which]
         while (edge > first).any():
             edge = back[which, edge]
