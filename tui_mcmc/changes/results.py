@@ -13,6 +13,7 @@ from tui_mcmc.draws.summary import Estimate, plain
 PRESSING, CALM = ("needs a look", "changed"), ("drifting", "steady", "skipped")
 GROUPS = (*PRESSING, *CALM)
 NOISELESS = 1e-6  # of a shift; less than this is rounding in the sums
+PROVISIONAL = 0.25  # of its weight, until later points confirm it: in a large fleet, most are spikes
 SPREAD_SHOWS = 20  # points since, at which a new spread has half its weight: a few spikes can pass for one
 FOR_THE_BETTER = 0.25  # of a change's weight, if --worse says that it is no harm
 WANDERS = 0.5  # standard deviations from end to end, under which a drift has no direction
@@ -194,6 +195,8 @@ class ChartResult:
         harm = FOR_THE_BETTER if change.worse is False else 1
         if change.kind == "spread":
             sure *= 1 - SPREAD_SHOWS / (self.n - change.index + SPREAD_SHOWS)
+        if change.provisional:
+            sure *= PROVISIONAL
         return sure * harm * math.log1p(change.size) * 4 ** (change.index / self.n - 1)
 
     @property
