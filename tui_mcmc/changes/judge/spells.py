@@ -62,7 +62,7 @@ def spells(sums: Sums, cuts: Cuts, memory: Array, unequal: float = UNEQUAL) -> S
     # A few points that lean one way may be the start of another burst, so they are taken to be as rough.
     variance = np.maximum(variance, _largest(variance * (n >= FEW), chart) * (n < FEW))
     # That is known no better than the chart's longest segment shows it.
-    doubt = 2 / np.where(n < FEW, np.minimum(_largest(n, chart), 4 * FEW), n)
+    doubt = 2 / np.where(n < FEW, np.minimum(_largest(1.0 * n, chart), 4 * FEW), n)
     ratio = np.abs(np.log(variance[after] / variance[after - 1]))
     edges = ratio > np.maximum(2 * np.log(unequal), PLAINLY * np.sqrt(doubt[after] + doubt[after - 1]))
 

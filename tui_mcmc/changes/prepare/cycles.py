@@ -31,9 +31,11 @@ def find_cycles(values: Array, lengths: Rows, present: Mask, clocks: Sequence[Cl
     calm, calendar = _calmed(values, lengths), np.array([clock.calendar for clock in clocks])
     repeats = repeating(calm, lengths, calendar)
     chart: Rows = np.flatnonzero(suspected(calm, lengths) | (repeats > 0))
+    # A step alone looks like a slow cycle. Most are told from one cheaply, before any wave is fitted.
+    rest = calm[chart]
+    chart = chart[suspected(rest - _best_step(rest, lengths[chart]), lengths[chart]) | (repeats[chart] > 0)]
     step, memory = _hidden_step(calm[chart], lengths[chart], present[chart])
     step[repeats[chart] > 0] = 0
-    # A step alone looks like a slow cycle.
     again = suspected(calm[chart] - step, lengths[chart]) | (repeats[chart] > 0)
     chart, step, memory = chart[again], step[again], memory[again]
     if not len(chart):
@@ -127,12 +129,18 @@ def _hidden_step(calm: Singles, lengths: Rows, present: Mask) -> tuple[Singles, 
     """The best step in what the tallest wave leaves, which would mask a cycle; and the rest's memory."""
     period = tallest(calm, lengths)
     rest = _levelled(calm - _waves(calm, present, period, np.ones(len(calm), np.intp)), lengths)
-    rows, n = np.arange(1, calm.shape[1] + 1, dtype=np.float32), lengths.astype(np.float32)[:, None]
+    step = _best_step(rest, lengths)
+    return step, memory_of(rest - step)
+
+
+def _best_step(rest: Singles, lengths: Rows) -> Singles:
+    """Levelled, as the charts are."""
+    rows, n = np.arange(1, rest.shape[1] + 1, dtype=np.float32), lengths.astype(np.float32)[:, None]
     balance = np.maximum(rows * (n - rows) / n, 1)
     pull, precision = -rest.cumsum(axis=1), balance * (1 - 3 * balance / n)
     best = (pull**2 / precision).argmax(axis=1)[:, None]
-    step = _levelled(np.take_along_axis(pull / precision, best, 1) * (rows > best + 1), lengths)
-    return step, memory_of(rest - step)
+    height = np.take_along_axis(pull, best, 1) / np.take_along_axis(precision, best, 1)
+    return _levelled(height * (rows > best + 1), lengths)
 
 
 def _without_trend(values: Array, lengths: Rows, period: Array) -> Array:

@@ -138,7 +138,7 @@ def _wide_median(median: Array, lengths: Rows) -> Array:
     """
     wide, charts = running_median(median, lengths, LONGEST_SPIKE // 2), np.arange(len(median))[:, None]
     rows = np.arange(median.shape[1]) + np.array([-1, 1])[:, None, None] * LONGEST_SPIKE
-    before, after = median[charts, rows.clip(0, lengths[:, None] - 1)]
+    before, after = median.take(charts * median.shape[1] + np.minimum(rows.clip(0), lengths[:, None] - 1))
     return np.where(np.abs(after - before) < np.abs(median - wide) / 2, wide, median)
 
 
