@@ -1,4 +1,4 @@
-"""Every prior and threshold of the scan, with the evidence that set it. docs/scan-model.md has the model.
+"""The priors and main thresholds of the scan, and their evidence. docs/scan-model.md has the model.
 
 The evidence is from benchmarks/. "Real" is the tuning half of scan_real; "annotated" is scan_tcpd together
 with 28 model-labelled economic series; and a quoted name is a kind of made-up chart in scan_honesty.
@@ -90,7 +90,7 @@ LEVEL = View(
     stairs=0.2,
     restless=3,
 )
-# A spread that doubles in 500 points is listed about 90% of the time, and "walking spread" 9%. With
+# A spread that doubles in 500 points is listed about 90% of the time, and "walking spread" 10%. With
 # `restless` at 1, two in a hundred more of the latter were listed, and no more of the former.
 SPREAD = View(0.5, 6, (("white", 0.8), ("ramp", 0.05), ("rough", 0.15)), restless=0.1)
 # Gains have no memory here: a spell of fast growth is what people call a change. At odds of 4, a tenth of
