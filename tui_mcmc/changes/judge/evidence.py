@@ -128,9 +128,9 @@ def _prior(steps: StepSet, rows: Rows, breadth: Array, rivals: Backgrounds, n: i
     placed = lgamma(many + 1) - many * log(n) + sum(members[:, 0] * breadth.T)
     # A chart's steps tend to be of a size, so their scale is learnt. Its prior is worth two steps.
     scale = rivals.height[:, None] ** 2
-    learnt = scale * np.exp(
-        sum(members * np.log(np.maximum(steps.heights**2 / scale, 1))) / (many + 2) * (many > 1)
-    )
+    learnt = scale
+    if many > 1:
+        learnt = scale * np.exp(sum(members * np.log(np.maximum(steps.heights**2 / scale, 1))) / (many + 2))
     heights = sum(members * _cauchy(steps.heights, learnt + steps.doubts))
     if view.stairs and many > 1:
         mean = np.add.reduce(members * steps.heights) / many

@@ -1,5 +1,6 @@
 """Where the data ends: the present that --since counts back from, and the charts that have fallen silent."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -18,7 +19,7 @@ LONG_WAIT = 3
 
 def last_time(chart: Series) -> Any:
     """Of a value, since a sheet's dates are often filled in ahead."""
-    blanks = 0 if np.isfinite(chart.values[-1]) else np.isfinite(chart.values[::-1]).argmax()
+    blanks = 0 if math.isfinite(chart.values[-1]) else np.isfinite(chart.values[::-1]).argmax()
     return chart.timeline.times[-1 - blanks]
 
 

@@ -91,9 +91,11 @@ def to_charts(
         keep, said = _repeats(timeline.times, values)
         values, timeline, notes = values[:, keep], Timeline(timeline.name, timeline.times[keep]), notes + said
         labels = None if labels is None else labels[keep]
+    with np.errstate(all="ignore"):
+        whole = np.isfinite(values.sum(axis=1)).tolist()  # which settles most charts in one pass
     charts = []
-    for name, row, origin in zip_longest(names, values, origins):
-        bad = len(row) - int(np.count_nonzero(np.isfinite(row)))
+    for name, row, origin, is_whole in zip_longest(names, values, origins, whole):
+        bad = 0 if is_whole else len(row) - int(np.count_nonzero(np.isfinite(row)))
         if len(row) > limits.MOST_POINTS:
             charts.append(unreadable(name, limits.too_long(len(row))))
         elif bad == len(row):
