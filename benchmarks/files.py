@@ -67,7 +67,7 @@ def command(*arguments):
         _, status, used = os.wait4(child.pid, 0)
         wall = time.perf_counter() - began
         assert status == 0, arguments
-        printed.seek(max(printed.tell() - 2_000, 0))
+        printed.seek(max(printed.tell() - 1_000_000, 0))
         tail = printed.read().decode().rpartition('"seconds": ')[2]
     seconds, _ = json.JSONDecoder().raw_decode(tail)
     return seconds["read"], seconds["scan"], wall, used.ru_utime + used.ru_stime, used.ru_maxrss / 1e3

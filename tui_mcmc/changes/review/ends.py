@@ -65,7 +65,9 @@ class Silences:
 
 
 def _times(chart: Series) -> NDArray[Any]:
-    return np.unique(chart.timeline.times[np.isfinite(chart.values)])
+    """Each time that has a value, once. They are in order already."""
+    times = chart.timeline.times[np.isfinite(chart.values)]
+    return np.concatenate([times[:1], times[1:][times[1:] != times[:-1]]])
 
 
 def _long_wait(waits: NDArray[Any]) -> Any:

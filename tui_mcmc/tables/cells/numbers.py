@@ -125,7 +125,7 @@ def holds_clocks(cells: pl.Series) -> bool:
     if not is_text(cells):
         return False
     text = cells[:40].drop_nulls().to_list()
-    return 2 * sum(bool(re.match(DURATION, cell.strip())) for cell in text) > len(text)
+    return 2 * sum(bool(re.match(DURATION, cell.strip())) for cell in text if ":" in cell) > len(text)
 
 
 def _parse(cells: pl.Series, columns: int, table: Table) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
