@@ -188,6 +188,7 @@ def test_weight_that_rounds_to_a_bound_is_not_called_converged(a, b, converged):
         assert_matches(result, "p", stats.beta(a, b).mean(), stats.beta(a, b).std())
     else:
         assert not result.converged and "p is piled so close to 1 " in result.verdict[-1]
+        assert result.sampler == "hmc"  # a costlier one would only spend the budget
 
 
 def test_a_negative_binomial_that_is_all_but_poisson():

@@ -24,6 +24,7 @@ from tui_mcmc.models.fitting.hills.scouts import NEGLIGIBLE, scout
 from tui_mcmc.models.fitting.hills.survey import MOST_HILLS, hill_of_each, survey, tempered
 from tui_mcmc.models.fitting.plugins import blaming, find_sampler
 from tui_mcmc.models.fitting.preparing import Prepared
+from tui_mcmc.models.fitting.verdict import piled_at_a_bound
 from tui_mcmc.sampling.adaptation.funnels import DEEP, find_funnels
 from tui_mcmc.sampling.catalogue import SAMPLERS, Method, Sampler
 from tui_mcmc.sampling.driver import FEWEST_STEPS, checkpoints, divergence_level, stragglers
@@ -60,6 +61,7 @@ class Plan:
         self.hills: Hills | None = None
         self.notes: list[str] = []
         self._folds, self._has_tempered = 0, False
+        self._piled = False  # against a dial's bound, where no sampler would do better
         self._reached: Array | None = None  # where the last walk got to
         self._abandoned: list[Array] = []  # where walkers were found stranded, which may be a broad hill
 
@@ -94,7 +96,7 @@ class Plan:
                 except Walled:
                     self.how = "no gradients, as the answer lies against an edge of the support"
                     self._change(SAMPLERS["adaptive"], None)
-            if kept > 0 and self._is_plain_hmc:
+            if kept > 0 and self._is_plain_hmc and not self._piled:
                 divergences += int(np.count_nonzero(np.asarray(step.diverged)))
                 if divergence_level(divergences, kept, len(step.score), self._local.careful) > 1:
                     self._after_diverging(np.array(trail))
@@ -155,7 +157,7 @@ class Plan:
             self._leave_any_funnel(trail)
 
     def _leave_any_funnel(self, trail: Array) -> None:
-        if self._has_a_funnel(trail):
+        if not self._piled and self._has_a_funnel(trail):
             self._uncentre("The walkers crawled", trail[-1])
 
     def _search(self, guesses: Array, slight: Array | None = None) -> Hills | None:
@@ -184,8 +186,11 @@ class Plan:
             near = hills.real(self._rng.standard_normal((256, dials)))[0]
             self._change(self._local, near[np.isfinite(self._prepared.target.score(near))])
 
-    def _after_diverging(self, trail: Array) -> NoReturn:
+    def _after_diverging(self, trail: Array) -> None:
         """Short of a funnel, shorter steps are usually enough, and are not worth a word."""
+        self._piled = piled_at_a_bound(trail, self._prepared) is not None
+        if self._piled:
+            return
         if self._local.careful or self._has_a_funnel(trail):
             self._uncentre("Steps diverged", trail[-1])
         self._change(replace(self._local, options=self._local.cautions[0]), trail[-1])

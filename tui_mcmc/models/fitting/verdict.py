@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tui_mcmc.core.arrays import thinned
+from tui_mcmc.core.arrays import Array, thinned
 from tui_mcmc.draws.diagnostics import FEWEST_DRAWS, sd_error
 from tui_mcmc.models.fitting.advice import UNCENTRE
 from tui_mcmc.models.fitting.preparing import Prepared
@@ -84,9 +84,9 @@ def runaway(fit: Fit, run: Run, prepared: Prepared) -> str | None:
     )
 
 
-def rounded_off(fit: Fit, run: Run, prepared: Prepared) -> str | None:
-    """The sentence for a dial with weight so close to its bound that a float cannot tell the two apart."""
-    posterior, free = prepared.posterior, run.draws.reshape(-1, run.draws.shape[-1])
+def piled_at_a_bound(draws: Array, prepared: Prepared) -> tuple[int, float] | None:
+    """A dial, and its bound, if it has weight so close to it that a float cannot tell the two apart."""
+    posterior, free = prepared.posterior, draws.reshape(-1, draws.shape[-1])
     free = thinned(free, 2048) / _NEARLY_THERE
     further = posterior.constrain(free)
     moved = np.zeros(further.shape, bool)
@@ -95,7 +95,13 @@ def rounded_off(fit: Fit, run: Run, prepared: Prepared) -> str | None:
     dial = int(rounded.sum(axis=0).argmax())
     if rounded[:, dial].mean() <= _MOST_ROUNDED:
         return None
-    bound = np.median(further[rounded[:, dial], dial])
+    return dial, float(np.median(further[rounded[:, dial], dial]))
+
+
+def rounded_off(fit: Fit, run: Run, prepared: Prepared) -> str | None:
+    if not (piled := piled_at_a_bound(run.draws, prepared)):
+        return None
+    posterior, (dial, bound) = prepared.posterior, piled
     return (
         f"{place(posterior.path, posterior.line)}: {fit.names[dial]} is piled so close to {bound:g} that "
         "numbers cannot tell them apart, so part of the answer is cut off. Give it a prior that keeps it "
