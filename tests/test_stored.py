@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+import xarray
 
 from tui_mcmc import compare, read_draws, scan
 
@@ -47,3 +48,14 @@ def test_draws_version_1(ending):
     assert opened.names == tuple(table.columns[2:]) and opened.sample["gap"].shape == (3, 12, 2, 2)
     assert opened.values.swapaxes(0, 1).reshape(36, -1).tolist() == table[:, 2:].to_numpy().tolist()
     assert set(opened.sample.stats) == ({"lp", "diverging"} if ending == "nc" else set())
+
+
+def test_draws_version_2():
+    """netCDF with named dimensions and ArviZ's other groups. CSV and Parquet are as in version 1."""
+    opened = read_draws(STORED / "draws-2.nc")
+    with xarray.open_datatree(STORED / "draws-2.nc") as tree:
+        assert opened.sample["mean"].tolist() == tree.posterior["mean"].values.tolist()
+        assert tree.observed_data["sales"].values.tolist() == [9, 4, 10]
+        assert {"log_likelihood", "posterior_predictive"} <= set(tree.children)
+    assert opened.names == ("mean[Bath]", "mean[York]")
+    assert {"lp", "diverging", "energy"} <= set(opened.sample.stats)
