@@ -48,17 +48,16 @@ def document(fit: Assessment) -> Document:
 
 
 def dials_table(fit: Assessment) -> TextTable:
-    places = list(dict.fromkeys([*fit.digest(SHOWN), *range(min(len(fit.names), LISTED))]))
+    shown = fit.digest(SHOWN)
+    places = list(dict.fromkeys([*shown, *range(min(len(fit.names), LISTED))]))
     dials = [DialView(fit, place) for place in places]
     rows = [[dial.cell(heading, _SPARK) for heading in HEADINGS] for dial in dials]
-    return TextTable(HEADINGS, rows, ["footprints"], len(fit.digest(SHOWN)), len(fit.names) - len(rows))
+    return TextTable(HEADINGS, rows, ["footprints"], len(shown), len(fit.names) - len(rows))
 
 
 def _sections(fit: Assessment) -> list[Section]:
-    heavy, criticism = (
-        any(DialView(fit, place).heavy_tailed for place in fit.digest(SHOWN)),
-        criticism_of(fit),
-    )
+    heavy = any(DialView(fit, place).heavy_tailed for place in fit.digest(SHOWN))
+    criticism = criticism_of(fit)
     answer: list[Part] = [dials_table(fit), *[HEAVY] * heavy, _corner(_leading(fit, IN_CORNER))]
     sections = [Section("", answer)]
     if criticism:
