@@ -9,7 +9,8 @@ import numpy as np
 
 from tui_mcmc.api.scan import Request, ScanJob, Scanning
 from tui_mcmc.changes.model.priors import FEWEST_POINTS
-from tui_mcmc.changes.review.marks import PASSING, MarkedScan
+from tui_mcmc.changes.review.marked_scan import MarkedScan
+from tui_mcmc.changes.review.marks import PASSING
 from tui_mcmc.changes.review.news import News, NewsItem
 from tui_mcmc.core.errors import InputError
 from tui_mcmc.core.out import Destination

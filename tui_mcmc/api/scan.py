@@ -15,7 +15,8 @@ from tui_mcmc.changes.pace import with_pace
 from tui_mcmc.changes.results import ChartResult
 from tui_mcmc.changes.review.ends import Silences
 from tui_mcmc.changes.review.filters import Filter
-from tui_mcmc.changes.review.marks import MarkedScan, Marks
+from tui_mcmc.changes.review.marked_scan import MarkedScan
+from tui_mcmc.changes.review.marks import Marks
 from tui_mcmc.changes.review.marks_file import DEFAULT_NAME, UNNAMED, source_of
 from tui_mcmc.changes.review.worse import Worse
 from tui_mcmc.core import clock

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tui_mcmc.changes.detect import detail
 from tui_mcmc.changes.results import PRESSING
-from tui_mcmc.changes.review.marks import MarkedScan
+from tui_mcmc.changes.review.marked_scan import MarkedScan
 from tui_mcmc.core.figures import count, moment
 from tui_mcmc.core.series import columns_used
 from tui_mcmc.export.document import Cell, Document, Figure, Part, Section, TextTable, plain

@@ -9,7 +9,8 @@ from rich.table import Table
 from rich.text import Text
 
 from tui_mcmc.changes.results import CALM, GROUPS, PRESSING, ChartResult
-from tui_mcmc.changes.review.marks import MARKED, STATES, MarkedScan
+from tui_mcmc.changes.review.marked_scan import MarkedScan
+from tui_mcmc.changes.review.marks import MARKED, STATES
 from tui_mcmc.core.figures import capital, count, moment, printable
 from tui_mcmc.views.report import report
 from tui_mcmc.views.scan import cells
